@@ -1,0 +1,5 @@
+"""Measure how stable a feature selection is."""
+
+from importlib.metadata import version
+
+__version__ = version("stabcore")

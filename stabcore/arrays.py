@@ -1,0 +1,43 @@
+"""Array types and block sizes that the whole core shares."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.signedinteger[Any]]
+Flags: TypeAlias = NDArray[np.bool_]
+Words: TypeAlias = NDArray[np.uint64]
+Matrix: TypeAlias = Floats | sparse.csr_array
+Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+
+# One megabyte of float64: a block stays in cache, and no temporary rivals the matrix.
+BLOCK_CELLS = 1 << 17
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile a loop once and cache it on disk.
+
+    Kernels are serial, as shards give the parallelism. They release the GIL so that a worker's
+    heartbeat goes on. Sums may be reordered, which lets them vectorise; NaN and infinity keep
+    their meaning.
+    """
+    options = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+    return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
+
+
+def spans(length: int, breadth: int, cells: int = BLOCK_CELLS) -> Iterator[slice]:
+    """Cut `length` items of `breadth` cells each into slices of about `cells` cells."""
+    step = max(1, cells // max(1, breadth))
+    for start in range(0, length, step):
+        yield slice(start, min(start + step, length))
+
+
+def dense(block: Matrix) -> Floats:
+    return cast(Floats, block.toarray()) if sparse.issparse(block) else block  # type: ignore[union-attr]

@@ -1,0 +1,91 @@
+"""What a study returns."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from stabcore.model import Model, Notice
+
+ReplicateId = int | str
+
+
+class Metric(Model):
+    """One figure. All figures of a study share these columns, so they load as one table."""
+
+    selector: str = Field(examples=["E-svm_rfe"])
+    """The selector's name, or `all_features` for the classifier with no selection."""
+    metric: str = Field(examples=["dice"])
+    """The measure."""
+    k: int | None = Field(examples=[50])
+    """Length of the feature list; null for measures on whole rankings."""
+    sample_size: int = Field(examples=[62])
+    """Samples in the cohort that was resampled."""
+    value: float | None
+    """Mean over the repeats; null where undefined."""
+    low: float | None = None
+    """Lower end of the 95% resampling error. It says nothing about a new cohort."""
+    high: float | None = None
+    """Upper end of the 95% resampling error."""
+    chance: float | None = None
+    """The same figure with shuffled labels."""
+    p_value: float | None = None
+    """Share of label permutations that did at least as well, the real labels counted as one."""
+    standing: Literal["best", "tied", "worse"] | None = None
+    """Among the selectors: `tied` where a paired t-test (p = 0.01) cannot tell it from the best."""
+    reason: str | None = None
+    """Why a figure is null."""
+
+
+class Provenance(Model):
+    """Enough to run the study again."""
+
+    dataset_sha256: str
+    """Hash of the values, names, labels and design."""
+    test_dataset_sha256: str | None
+    """The same for the test set, if one was used."""
+    job: dict[str, Any]
+    """The job, with every default filled in."""
+    versions: dict[str, str]
+    """Versions of Stabcore and of the libraries behind its numbers."""
+
+
+class Result(Model):
+    """The figures of a finished study."""
+
+    metrics: list[Metric]
+    """One flat table."""
+    warnings: list[Notice]
+    """What to know before trusting the figures."""
+    provenance: Provenance
+
+
+class ReplicateRecord(Model):
+    """One training set and the samples left out of it."""
+
+    replicate: int
+    """Counted from 0."""
+    repeat: int
+    """The repeat that it belongs to, counted from 0 within its sample size."""
+    sample_size: int
+    """Samples in the cohort that it was drawn from."""
+    train: list[str]
+    """Sample ids; under `bootstrap` an id stands once for each draw."""
+    test: list[str]
+    """Ids of the samples left out."""
+
+
+class RankingRecord(Model):
+    """One selector's ranking on one training set."""
+
+    selector: str
+    """The selector's name."""
+    replicate: ReplicateId = Field(examples=[0, "full"])
+    """A number from 0, or `full` for the ranking on all samples."""
+    features: list[str]
+    """Best first."""
+    scores: list[float]
+    """Higher is better. Equal scores are ties, and their order is random."""
+    ranks: list[float]
+    """From 1; tied features share their mid-rank."""
+    members: list[list[str]] | None = None
+    """For a group-based selector, the members of the group that each feature stands for."""
