@@ -20,6 +20,8 @@ class Notice(Model):
     """What was seen and what it means, in plain words."""
     selector: str | None = None
     """The selector concerned, if only one is."""
+    count: int | None = None
+    """How many values, features or replicates it is about."""
 
 
 def listing(names: list[str], most: int = 5) -> str:

@@ -7,6 +7,7 @@ from pydantic import Field
 from stabcore.model import Model, Notice
 
 ReplicateId = int | str
+ALL_FEATURES = "all_features"
 
 
 class Metric(Model):

@@ -1,0 +1,75 @@
+"""Rough CPU time and memory of a study: to size its shards, and to refuse what cannot fit."""
+
+from stabcore.dataset import Outline
+from stabcore.measures import MEASURES
+from stabcore.resampling import Design
+from stabcore.selectors import Selector
+from stabcore.selectors.base import Situation
+from stabcore.spec import StudySpec
+
+# The interpreter, the libraries and the blocks in flight.
+BASE_BYTES = 400 << 20
+
+
+def selection_seconds(spec: StudySpec, outline: Outline, n_train: int, labelings: int) -> float:
+    """Preparing one training set, and running every selector on it under each labelling."""
+    n_features = len(outline.features)
+    binary = spec.preprocessing.gives_binary(outline)
+    situation = Situation(n_train, n_features, len(outline.classes), binary, max(spec.top_k or [1]))
+    selectors = spec.selectors or []
+    each = sum(
+        3e-4 + selector.seconds(situation, _bags(selector)) + 1e-8 * _bags(selector) * n_features
+        for selector in selectors
+    )
+    finders = {selector.groups for selector in selectors if selector.groups}
+    searches = sum(groups.runs if groups.finder == "consensus" else 1 for groups in finders)
+    grouping = searches * 1e-10 * n_features**2 * (n_train + 50)
+    return 1e-3 + 4e-9 * n_train * n_features + grouping + labelings * each
+
+
+def run_seconds(spec: StudySpec, outline: Outline, n_train: int, labelings: int) -> float:
+    lists = 1 + len(spec.selectors or []) * len(spec.top_k or [])
+    classifying = lists * len(spec.classifiers or []) * (1.5e-4 + 2e-8 * n_train**2)
+    return selection_seconds(spec, outline, n_train, labelings) + labelings * classifying
+
+
+def summary_seconds(spec: StudySpec, outline: Outline, designs: list[Design]) -> float:
+    per_pair = 0.0
+    for measure in (MEASURES[name] for name in spec.measures or []):
+        if measure.on == "rankings":
+            per_pair += 2e-5 + len(outline.features) * (1e-7 if measure.name == "kendall" else 2e-9)
+        else:
+            per_k = 2e-8 * measure.uses_similarity
+            per_pair += sum(1e-5 + 1e-7 * k + per_k * k**2 for k in spec.top_k or [])
+    pairs = 0
+    for design in designs:
+        size = len(design.replicates if design.pooled else design.repeats[0])
+        within = size if design.reference else size * (size - 1) // 2
+        repeats = len(design.repeats) + spec.permutations
+        pairs += within + spec.permutations if design.pooled else within * repeats
+    return len(spec.selectors or []) * pairs * per_pair
+
+
+def memory_bytes(
+    spec: StudySpec, outline: Outline, test: Outline | None, designs: list[Design]
+) -> int:
+    n_samples, n_features = len(outline.samples), len(outline.features)
+    selectors = spec.selectors or []
+    squares = max(4 * bool(spec.classifiers), *(each.square_matrices() for each in selectors))
+    # Groups are found among dense vectors, held in both precisions.
+    grouping = 16 * n_samples * n_features * any(selector.groups for selector in selectors)
+    scores = 8 * n_features * max(map(_bags, selectors))
+    rankings = 12 * n_features * len(selectors) * (2 + spec.permutations // len(designs[0].repeats))
+    selecting = _matrix_bytes(outline) + grouping + scores + rankings + 8 * squares * n_samples**2
+    comparing = 28 * n_features * max(len(design.replicates) for design in designs)
+    held = _matrix_bytes(outline) + (_matrix_bytes(test) if test else 0) + 100 * n_features
+    return BASE_BYTES + held + max(selecting, comparing)
+
+
+def _bags(selector: Selector) -> int:
+    return selector.ensemble.bags if selector.ensemble else 1
+
+
+def _matrix_bytes(outline: Outline) -> int:
+    dense = 8 * len(outline.samples) * len(outline.features)
+    return dense if outline.n_stored is None else 24 * outline.n_stored

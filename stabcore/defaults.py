@@ -1,0 +1,108 @@
+"""Fill in a study's defaults for a data set, and refuse what cannot run on it."""
+
+from stabcore.dataset import Outline
+from stabcore.errors import InputError
+from stabcore.measures import MEASURES
+from stabcore.model import listing
+from stabcore.presets import CONVENTIONAL, FOR_BINARY
+from stabcore.results import ALL_FEATURES
+from stabcore.selectors import SELECTORS, Selector
+from stabcore.selectors.base import Situation
+from stabcore.spec import StudySpec
+
+# Past this, the defaults leave out whatever needs a samples × samples matrix.
+MANY_SAMPLES = 3000
+# Comparing two lists feature by feature takes k² memory and up to k³ time.
+MAX_K_WITH_SIMILARITY = 1000
+
+
+def settle(spec: StudySpec, outline: Outline) -> StudySpec:
+    """The study with every field filled in. Settling it again changes nothing."""
+    spec.preprocessing.check(outline)
+    top_k = _top_k(spec, outline)
+    situation = Situation(
+        n_samples=len(outline.samples),
+        n_features=len(outline.features),
+        n_classes=len(outline.classes),
+        binary=spec.preprocessing.gives_binary(outline),
+        largest_k=top_k[-1],
+    )
+    classifiers = spec.classifiers
+    if classifiers is None:
+        classifiers = ["svm", "knn"] if situation.n_samples <= MANY_SAMPLES else []
+    filled = {field: getattr(spec, field) for field in StudySpec.model_fields} | {
+        "selectors": _selectors(spec, situation),
+        "resampling": spec.resampling.settled(),
+        "top_k": top_k,
+        "measures": _measures(spec, situation),
+        "classifiers": list(dict.fromkeys(classifiers)),
+        "sample_sizes": _sample_sizes(spec, situation),
+    }
+    return StudySpec.model_construct(**filled)
+
+
+def check_test_set(outline: Outline, test: Outline) -> None:
+    for what, absent in (
+        ("lacks features of the data set", set(outline.features) - set(test.features)),
+        ("has classes that the data set lacks", set(test.labels) - set(outline.labels)),
+    ):
+        if absent:
+            message = f"The test set {what}: {listing(sorted(absent))}."
+            raise InputError("test-set-mismatch", message, pointer="/test_dataset_id")
+    if test.sha256 == outline.sha256:
+        message = "The test set is the data set itself, so its accuracy would not be held out."
+        raise InputError("test-set-mismatch", message, pointer="/test_dataset_id")
+
+
+def _top_k(spec: StudySpec, outline: Outline) -> list[int]:
+    n_features = len(outline.features)
+    for index, k in enumerate(spec.top_k or []):
+        if k > n_features:
+            message = f"k is {k}, but the data set has only {n_features} features."
+            raise InputError("k-too-large", message, pointer=f"/top_k/{index}")
+    usual = [k for k in (10, 50) if 2 * k <= n_features] or [max(1, n_features // 3)]
+    if spec.preset == "stability_study":
+        # The paper takes as many features as are true where it knows them, and 50 elsewhere.
+        n_true = len(outline.truth.true_features) if outline.truth else 0
+        usual = [n_true or usual[-1]]
+    return sorted(set(spec.top_k or usual))
+
+
+def _selectors(spec: StudySpec, situation: Situation) -> list[Selector]:
+    given = spec.selectors
+    if given is None:
+        methods = FOR_BINARY if situation.binary else CONVENTIONAL
+        given = [SELECTORS[method].model_validate({}) for method in methods]
+        if situation.n_samples > MANY_SAMPLES:
+            given = [selector for selector in given if not selector.square_matrices()]
+    settled: dict[str, Selector] = {}
+    for index, selector in enumerate(given):
+        pointer, name = f"/selectors/{index}", selector.title
+        if name in settled or name == ALL_FEATURES:
+            message = f"The name {name!r} is taken. Give this selector a `name` of its own."
+            raise InputError("repeated-name", message, pointer=f"{pointer}/name")
+        try:
+            settled[name] = selector.settle(situation).model_copy(update={"name": name})
+        except ValueError as error:
+            raise InputError("selector-does-not-fit", str(error), pointer=pointer) from error
+    return list(settled.values())
+
+
+def _measures(spec: StudySpec, situation: Situation) -> list[str]:
+    def fits(name: str) -> bool:
+        return not MEASURES[name].uses_similarity or situation.largest_k <= MAX_K_WITH_SIMILARITY
+
+    for index, name in enumerate(spec.measures or []):
+        if not fits(name):
+            message = f"`{name}` takes lists of up to {MAX_K_WITH_SIMILARITY:,} features."
+            raise InputError("k-too-large", message, pointer=f"/measures/{index}")
+    usual = filter(fits, ("dice", "matched_correlation", "nogueira", "spearman"))
+    return list(dict.fromkeys(spec.measures or usual))
+
+
+def _sample_sizes(spec: StudySpec, situation: Situation) -> list[int]:
+    for index, size in enumerate(spec.sample_sizes or []):
+        if size > situation.n_samples:
+            message = f"The data set has {situation.n_samples} samples, fewer than {size}."
+            raise InputError("sample-size-too-large", message, pointer=f"/sample_sizes/{index}")
+    return sorted(set(spec.sample_sizes or [situation.n_samples]))

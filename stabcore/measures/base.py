@@ -1,0 +1,86 @@
+"""What a stability measure is, and how it scores a collection of rankings or sets."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, Literal
+
+import numpy as np
+
+from stabcore.arrays import Floats, Ints
+from stabcore.measures.similarity import Similarity
+from stabcore.ranking import Ranking
+
+Item = Ranking | Ints
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a measure may know beside the selections."""
+
+    n_features: int
+    similarity: Similarity
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measure:
+    """Either the mean of `pair` over all pairs, or `collection` of them all at once.
+
+    Both return NaN where the measure is undefined, and `undefined` says when that is.
+    """
+
+    name: str
+    description: str
+    on: Literal["rankings", "sets"] = "sets"
+    prepare: Callable[[Any], Any] = lambda item: item
+    """Work on one item that its pairs share."""
+    pair: Callable[[Any, Any, Context], float] | None = None
+    collection: Callable[[Sequence[Ints], Context], float] | None = None
+    bounds: tuple[float, float] = (0, 1)
+    higher_is_better: bool = True
+    uses_similarity: bool = False
+    grows_with_collection: bool = False
+    """Its level depends on the number of sets, so a pair is no yardstick for a hundred."""
+    undefined: str = "A list is empty or holds every feature."
+
+    def score(self, items: Sequence[Item], context: Context) -> float:
+        if self.pair is None:
+            return self._of_collection(items, context)
+        return float(self._pairs(items, context).sum() / (len(items) * (len(items) - 1)))
+
+    def jackknife(self, items: Sequence[Item], context: Context) -> tuple[float, Floats]:
+        """The score, and a pseudo-value for each item.
+
+        Pairs that share an item are not independent. The pseudo-values nearly are, so they stand
+        in for repeats in intervals and tests.
+        """
+        n = len(items)
+        if n < 3:
+            value = self.score(items, context)
+            return value, np.array([value])
+        if self.pair is None:
+            value = self._of_collection(items, context)
+            others = ([*items[:i], *items[i + 1 :]] for i in range(n))
+            without = np.array([self._of_collection(rest, context) for rest in others])
+        else:
+            pairs = self._pairs(items, context)
+            value = float(pairs.sum() / (n * (n - 1)))
+            without = (pairs.sum() - 2 * pairs.sum(axis=1)) / ((n - 1) * (n - 2))
+        return value, n * value - (n - 1) * without
+
+    def _pairs(self, items: Sequence[Item], context: Context) -> Floats:
+        assert self.pair is not None
+        prepared = [self.prepare(item) for item in items]
+        values = np.zeros((len(items), len(items)))
+        for i, j in combinations(range(len(items)), 2):
+            values[i, j] = values[j, i] = self.pair(prepared[i], prepared[j], context)
+        return values
+
+    def _of_collection(self, items: Sequence[Any], context: Context) -> float:
+        assert self.collection is not None
+        return self.collection(items, context)
+
+
+def ratio(numerator: float, denominator: float) -> float:
+    """NaN where the denominator is zero up to rounding."""
+    return float(numerator / denominator) if abs(denominator) > 1e-12 else np.nan

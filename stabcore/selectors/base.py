@@ -1,0 +1,95 @@
+"""What a selector is: its settings in a job, and one method that scores all bags at once."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, Literal, Self
+
+from pydantic import Field
+
+from stabcore.arrays import Floats
+from stabcore.bags import Bags
+from stabcore.model import Model
+from stabcore.training import TrainingSet
+
+
+class Ensemble(Model):
+    """Run the selector on class-stratified bootstrap bags, and merge the results."""
+
+    bags: int = Field(default=40, ge=2, le=1000)
+    """Number of bags."""
+    aggregation: Literal["rank_sum", "mean_score", "frequency"] = "rank_sum"
+    """Merge by the sum of ranks, the mean score, or the share of bags that select the feature."""
+    top: int = Field(default=50, ge=1)
+    """For `frequency`: a bag selects this many features, but at most half of them."""
+
+
+class Groups(Model):
+    """Find groups of correlated features first, and select among the groups."""
+
+    finder: Literal["dense", "consensus"] = "dense"
+    """The Dense Group Finder, or the consensus of its runs on resampled samples."""
+    feature: Literal["representative", "virtual"] = "representative"
+    """A group enters as its member closest to the mean, or as the median of its members."""
+    ranking: Literal["selector", "drags"] = "selector"
+    """`drags` ranks groups by their members' mean F; only for `f_statistic`."""
+    neighbors: int = Field(default=5, ge=1, le=100)
+    """The bandwidth is the mean distance to this nearest other feature."""
+    max_bandwidth: float = Field(default=0.9, gt=0, lt=1)
+    """Cap on the bandwidth; 0.9 is the distance of two features that correlate by 0.595."""
+    min_size: int = Field(default=1, ge=1)
+    """Smaller groups are left out."""
+    keep_ungrouped: bool = False
+    """Let each feature that is in no group stand alone, instead of leaving it out."""
+    runs: int = Field(default=10, ge=2, le=32)
+    """For `consensus`: the number of resampled runs."""
+
+
+@dataclass(frozen=True)
+class Situation:
+    """What a selector may know of a job before it runs."""
+
+    n_samples: int
+    """In one training set."""
+    n_features: int
+    n_classes: int
+    binary: bool
+    largest_k: int
+
+
+class Selector(Model):
+    """A subclass gives `method` a literal default, adds its parameters, and writes `score`."""
+
+    method: str
+    name: str | None = Field(default=None, min_length=1, max_length=80)
+    """Its name in the results; by default the method behind `E-`, `G-` or `GE-`."""
+    ensemble: Ensemble | None = None
+    groups: Groups | None = None
+
+    ranks_all: ClassVar[bool] = True
+    """False if it only picks some features. Their scores then count down to 1; the rest get 0."""
+    citation: ClassVar[str] = ""
+
+    @abstractmethod
+    def score(self, training: TrainingSet, bags: Bags) -> Floats:
+        """A fresh array of finite scores, bags × features. Higher is better."""
+
+    def settle(self, situation: Situation) -> Self:
+        """Fill in defaults that depend on the job, or raise ValueError if it cannot run."""
+        return self
+
+    def seconds(self, situation: Situation, n_bags: int) -> float:
+        """A rough CPU time on one training set, to size shards and to estimate a job's cost."""
+        return 1e-10 * (10 + n_bags) * situation.n_samples * situation.n_features
+
+    def square_matrices(self) -> int:
+        """How many samples × samples matrices it holds at once, to estimate memory."""
+        return 0
+
+    @property
+    def title(self) -> str:
+        prefix = "G" * bool(self.groups) + "E" * bool(self.ensemble)
+        return self.name or (f"{prefix}-{self.method}" if prefix else self.method)
+
+    @property
+    def gives_full_ranking(self) -> bool:
+        return self.ranks_all and self.groups is None

@@ -1,0 +1,187 @@
+"""Recursive feature elimination with a linear SVM."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from stabcore import svm
+from stabcore.arrays import Floats, Ints, Words, dense, kernel, spans
+from stabcore.bags import Bags
+from stabcore.randomness import scramble
+from stabcore.ranking import POSITION_MASK, sort_key
+from stabcore.selectors.base import Situation
+from stabcore.selectors.svm_weights import SvmBased, noise_floors, squared_weights
+from stabcore.training import TrainingSet
+
+# Subtraction leaves errors of the size of the Gram matrix as it was. Once it has shrunk this many
+# times over, it is built anew.
+MAX_SHRINKAGE = 64
+# Above this share of the features, one product for all bags beats gathering each bag's own.
+SHARED_PRODUCT_SHARE = 0.15
+
+
+class SvmRfe(SvmBased):
+    """Fit a linear SVM, drop the features of least weight, and repeat until one is left."""
+
+    method: Literal["svm_rfe"] = "svm_rfe"
+    step: float = Field(default=0.1, ge=0.001, le=0.5)
+    """Share of the remaining features to drop in a round, rounded down but at least one."""
+
+    def score(self, training: TrainingSet, bags: Bags) -> Floats:
+        """A feature scores its place in the order of elimination, from 1."""
+        scores = np.empty((len(bags), training.n_features))
+        for span, batch in bags.batches(training.n_features + training.n_samples**2 // 2):
+            self._eliminate(training, batch, scores[span])
+        # Elimination can part identical features, by the tie order alone.
+        for twins in training.shared("twins", lambda: _identical_features(training)):
+            scores[:, twins] = scores[:, twins].max(axis=1, keepdims=True)
+        return scores
+
+    def seconds(self, situation: Situation, n_bags: int) -> float:
+        n = situation.n_samples * (1 if n_bags == 1 else 0.65)
+        rounds = np.log1p(situation.n_features * self.step) / self.step + 1
+        solving = rounds * (situation.n_classes - 1) * (1e-5 + 2e-8 * n**2)
+        updating = situation.n_features * (8e-11 * n**2 + 1e-10 * n / self.step)
+        return float(rounds * 5e-5 + n_bags * (solving + updating))
+
+    def square_matrices(self) -> int:
+        return 4
+
+    def _eliminate(self, training: TrainingSet, bags: Bags, scores: Floats) -> None:
+        """All bags go through the rounds together.
+
+        Each keeps the Gram matrix of its own samples. Dropping features subtracts their part of
+        it, and each fit starts from the one before.
+        """
+        n_distinct = (bags.counts > 0).sum(axis=1).max()
+        # Smaller bags are padded with samples that they lack, whose bound is 0.
+        samples = np.argsort(bags.counts == 0, axis=1, kind="stable")[:, :n_distinct].copy()
+        bounds = self.c * np.take_along_axis(bags.counts, samples, axis=1)
+        targets = svm.one_against_rest(bags.labels, bags.n_classes)
+        betas = np.zeros((len(bags), *targets.shape))
+        grams = training.gram[samples[:, :, None], samples[:, None, :]]
+        built_traces = np.trace(grams, axis1=1, axis2=2)
+
+        n_left = training.n_features
+        left = np.tile(np.arange(n_left), (len(bags), 1))
+        while n_left > 1:
+            training.checkpoint()
+            _solve_all(grams, targets, bounds, samples, betas)
+            keys = _weight_keys(training, betas, left)
+            n_dropped = max(1, int(n_left * self.step + 1e-9))
+            n_left -= n_dropped
+            keys.partition(n_left, axis=1)
+            keys[:, n_left:].sort(axis=1)
+            left, dropped = _split(keys, n_left, scores)
+            _add_to_grams(training, grams, samples, dropped, -1.0)
+            if (np.trace(grams, axis1=1, axis2=2) * MAX_SHRINKAGE < built_traces).any():
+                grams[:] = 0
+                _add_to_grams(training, grams, samples, left, 1.0)
+                built_traces = np.trace(grams, axis1=1, axis2=2)
+        np.put_along_axis(scores, left, training.n_features, axis=1)
+
+
+def _weight_keys(training: TrainingSet, betas: Floats, left: Ints) -> Words:
+    """Sort keys of the squared weights of each bag's remaining features."""
+    many = left.size > SHARED_PRODUCT_SHARE * len(left) * training.n_features
+    if training.is_sparse or (many and len(left) > 1):
+        return _gather_keys(squared_weights(training, betas).view(np.uint64), left)
+    return _dot_keys(training.columns, betas, noise_floors(betas), left)
+
+
+def _add_to_grams(
+    training: TrainingSet, grams: Floats, samples: Ints, features: Ints, sign: float
+) -> None:
+    if not training.is_sparse:
+        _add_outer_products(training.columns, grams, samples, features, sign)
+        return
+    for gram, bag_samples, bag_features in zip(grams, samples, features, strict=True):
+        for span in spans(len(bag_features), 1, 512):
+            block = dense(training.columns[bag_features[span]])[:, bag_samples]
+            gram += sign * (block.T @ block)
+
+
+def _identical_features(training: TrainingSet) -> list[Ints]:
+    """Sets of features with the same scaled values, found by a 64-bit hash of those."""
+    salts = scramble(np.arange(1, training.n_samples + 1, dtype=np.uint64))
+    hashes = np.empty(training.n_features, dtype=np.uint64)
+    for span, block in training.blocks():
+        hashes[span] = scramble(block.view(np.uint64) ^ salts).sum(axis=1)
+    order = np.argsort(hashes)
+    _, starts, counts = np.unique(hashes[order], return_index=True, return_counts=True)
+    repeated = zip(starts[counts > 1], counts[counts > 1], strict=True)
+    return [order[start : start + count] for start, count in repeated]
+
+
+@kernel
+def _solve_all(
+    grams: Floats, targets: Floats, bounds: Floats, samples: Ints, betas: Floats
+) -> None:
+    for bag in range(len(grams)):
+        for problem in range(len(targets)):
+            beta = betas[bag, problem][samples[bag]]
+            svm.solve(grams[bag], targets[problem][samples[bag]], bounds[bag], beta)
+            for place in range(len(beta)):
+                betas[bag, problem, samples[bag, place]] = beta[place]
+
+
+@kernel
+def _gather_keys(score_bits: Words, left: Ints) -> Words:
+    keys = np.empty(left.shape, dtype=np.uint64)
+    for bag in range(len(left)):
+        for place in range(left.shape[1]):
+            feature = np.uint64(left[bag, place])
+            keys[bag, place] = sort_key(score_bits[bag, feature], feature)
+    return keys
+
+
+@kernel
+def _dot_keys(columns: Floats, betas: Floats, floors: Floats, left: Ints) -> Words:
+    scores = np.empty(left.shape)
+    keys = scores.view(np.uint64)
+    for bag in range(len(left)):
+        for place in range(left.shape[1]):
+            feature = np.uint64(left[bag, place])
+            total = 0.0
+            for problem in range(betas.shape[1]):
+                weight = 0.0
+                for i in range(columns.shape[1]):
+                    weight += betas[bag, problem, i] * columns[feature, i]
+                total += weight * weight
+            scores[bag, place] = total if total > floors[bag] else 0.0
+    for bag in range(len(left)):
+        for place in range(left.shape[1]):
+            keys[bag, place] = sort_key(keys[bag, place], np.uint64(left[bag, place]))
+    return keys
+
+
+@kernel
+def _split(keys: Words, n_left: int, scores: Floats) -> tuple[Ints, Ints]:
+    """The features before and from `n_left`; the latter get their scores."""
+    left = (keys[:, :n_left] & POSITION_MASK).astype(np.int64)
+    dropped = (keys[:, n_left:] & POSITION_MASK).astype(np.int64)
+    for bag in range(len(keys)):
+        for place in range(dropped.shape[1]):
+            scores[bag, dropped[bag, place]] = scores.shape[1] - n_left - place
+    return left, dropped
+
+
+@kernel
+def _add_outer_products(
+    columns: Floats, grams: Floats, samples: Ints, features: Ints, sign: float
+) -> None:
+    size = samples.shape[1]
+    buffer = np.empty((min(features.shape[1], 512), size))
+    product = np.empty((size, size))
+    for bag in range(len(grams)):
+        for start in range(0, features.shape[1], len(buffer)):
+            block = buffer[: min(len(buffer), features.shape[1] - start)]
+            for row in range(len(block)):
+                feature = np.uint64(features[bag, start + row])
+                for i in range(size):
+                    block[row, i] = columns[feature, np.uint64(samples[bag, i])]
+            np.dot(block.T, block, product)
+            flat, change = grams[bag].ravel(), product.ravel()
+            for cell in range(len(flat)):
+                flat[cell] += sign * change[cell]

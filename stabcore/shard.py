@@ -1,0 +1,92 @@
+"""Run one shard: every selector and classifier on each of its training sets."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stabcore.arrays import Floats, Ints
+from stabcore.classifiers import Products, assess, products_of_all, products_of_top
+from stabcore.dataset import Dataset
+from stabcore.outputs import ShardOutput, address
+from stabcore.plan import Plan, Run
+from stabcore.preprocessing import Cohort
+from stabcore.ranking import Ranking
+from stabcore.selection import select
+from stabcore.training import prepare
+
+
+def run_shard(
+    plan: Plan,
+    index: int,
+    data: Dataset,
+    test: Dataset | None = None,
+    checkpoint: Callable[[], None] = lambda: None,
+) -> ShardOutput:
+    """`checkpoint` is called often; raise from it to abandon the shard."""
+    runner = _Runner(plan, data, test, checkpoint)
+    for run in plan.shards[index].runs:
+        runner.run(run)
+    return ShardOutput(runner.kept, runner.scratch)
+
+
+class _Runner:
+    def __init__(
+        self, plan: Plan, data: Dataset, test: Dataset | None, checkpoint: Callable[[], None]
+    ) -> None:
+        self.plan = plan
+        self.checkpoint = checkpoint
+        self.cohort = Cohort(data, plan.spec.preprocessing)
+        self.test_cohort = test and Cohort(test, plan.spec.preprocessing, like=self.cohort)
+        self.kept: dict[str, NDArray[Any]] = {}
+        self.scratch: dict[str, NDArray[Any]] = {}
+
+    def run(self, run: Run) -> None:
+        plan, replicate = self.plan, run.replicate
+        training = prepare(
+            self.cohort, replicate.train, plan.spec.seed, replicate.key, self.checkpoint
+        )
+        source = self.test_cohort or self.cohort
+        held_out = source.all_rows if self.test_cohort else replicate.test
+        classifies = plan.classifiers and isinstance(replicate.id, int)
+        unselected = products_of_all(training, source, held_out) if classifies else None
+
+        for permutation in (None, *run.permutations):
+            all_labels = self._labels(run, permutation)
+            labels = all_labels[replicate.train]
+            truth = source.labels if self.test_cohort else all_labels[held_out]
+            if unselected:
+                prefix = address(replicate.id, None, permutation)
+                self.scratch[f"{prefix}/accuracy"] = self._assess([unselected], labels, truth)
+            for position, selector in enumerate(plan.selectors):
+                self.checkpoint()
+                chosen = select(selector, training, labels)
+                prefix = address(replicate.id, position, permutation)
+                if permutation is None:
+                    self.kept.update(chosen.ranking.to_arrays(prefix))
+                else:
+                    self.scratch.update(self._needed(chosen.ranking).to_arrays(prefix))
+                if classifies:
+                    lists = products_of_top(
+                        chosen.training, chosen.positions, plan.top_k, source, held_out
+                    )
+                    self.scratch[f"{prefix}/accuracy"] = self._assess(lists, labels, truth)
+
+    def _labels(self, run: Run, permutation: int | None) -> Ints:
+        cohort = self.cohort
+        if permutation is None or run.design is None:
+            return cohort.labels
+        seed = self.plan.spec.seed
+        return run.design.permuted_labels(permutation, cohort.labels, cohort.subjects, seed)
+
+    def _assess(self, lists: list[Products], labels: Ints, truth: Ints) -> Floats:
+        """Lists × classifiers × scores."""
+        names = self.plan.classifiers
+        return np.array([[assess(name, each, labels, truth) for name in names] for each in lists])
+
+    def _needed(self, ranking: Ranking) -> Ranking:
+        """As much of a ranking on shuffled labels as the measures read."""
+        whole = any(measure.on == "rankings" for measure in self.plan.measures)
+        length = None if whole else self.plan.top_k[-1]
+        return Ranking(ranking.order[:length], ranking.scores[:length].copy())

@@ -1,0 +1,76 @@
+"""Bring the shards together into a study's result."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+
+import numpy as np
+
+from stabcore import figures, notices
+from stabcore.archive import build_index
+from stabcore.arrays import Arrays, Ints
+from stabcore.dataset import Dataset, Outline
+from stabcore.estimates import Estimate, tabulate
+from stabcore.measures import Context
+from stabcore.measures.similarity import Correlations
+from stabcore.outputs import Outputs
+from stabcore.plan import Plan
+from stabcore.preprocessing import Cohort
+from stabcore.results import Provenance, Result
+
+
+@dataclass(frozen=True)
+class Summary:
+    result: Result
+    index: Arrays
+    """What an `Archive` needs beside the shards' kept arrays."""
+
+
+def summarise(
+    plan: Plan,
+    data: Dataset,
+    outputs: Outputs,
+    test: Dataset | None = None,
+    checkpoint: Callable[[], None] = lambda: None,
+) -> Summary:
+    """Reads one selector's rankings at a time, so `outputs` may load its arrays lazily."""
+    cohort = Cohort(data, plan.spec.preprocessing)
+    context = Context(len(data.outline.features), Correlations(cohort))
+    known = _known_features(data.outline)
+    estimates: list[Estimate] = []
+    warnings = list(notices.about_data(plan, cohort))
+    for design in plan.designs:
+        estimates += figures.accuracy(figures.Trial(plan, outputs, design, None))
+        for position in range(len(plan.selectors)):
+            trial = figures.Trial(plan, outputs, design, position)
+            estimates += figures.stability(trial, context, checkpoint)
+            estimates += figures.accuracy(trial)
+            estimates += figures.recovery(trial, known)
+            warnings += notices.about_lists(trial)
+
+    provenance = Provenance(
+        dataset_sha256=data.outline.sha256,
+        test_dataset_sha256=test.outline.sha256 if test else None,
+        job=plan.spec.model_dump(mode="json"),
+        versions=_versions(),
+    )
+    result = Result(metrics=tabulate(estimates), warnings=warnings, provenance=provenance)
+    return Summary(result, build_index(plan))
+
+
+def _known_features(outline: Outline) -> dict[str, Ints]:
+    if not outline.truth:
+        return {}
+    true = set(outline.truth.true_features)
+    kinds = {"true": true, "relevant": true | set(outline.truth.relevant_features)}
+    return {
+        kind: np.flatnonzero([name in names for name in outline.features])
+        for kind, names in kinds.items()
+        if names
+    }
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {name: version(name) for name in ("stabcore", "numpy", "scipy", "numba")}

@@ -1,0 +1,32 @@
+"""Compile every kernel, or load it from the cache, before the first job needs it."""
+
+from scipy import sparse
+
+from stabcore.dataset import Dataset
+from stabcore.selectors import SELECTORS
+from stabcore.spec import StudySpec
+from stabcore.study import run_study
+from stabcore.synthetic import SyntheticSpec, generate
+
+
+def warm_up() -> None:
+    """Runs tiny studies that reach each kernel, on continuous and on sparse 0/1 data."""
+    continuous, _ = generate(SyntheticSpec(n_features=24, n_samples=20, n_true=2, group_size=3))
+    outline = continuous.outline
+    binary = Dataset.build(
+        sparse.csr_array(continuous.values > 0),
+        features=outline.features,
+        samples=outline.samples,
+        labels=outline.labels,
+    )
+    built_in = [name for name, kind in SELECTORS.items() if kind.__module__.startswith("stabcore.")]
+    variants = ({}, {"ensemble": {"bags": 2}})
+    for data in (continuous, binary):
+        methods = [name for name in built_in if data is binary or name != "diff_criterion"]
+        job = {
+            "selectors": [{"method": name, **variant} for name in methods for variant in variants],
+            "resampling": {"scheme": "halves", "repeats": 1},
+            "top_k": [2],
+            "permutations": 0,
+        }
+        run_study(StudySpec.model_validate(job), data)
