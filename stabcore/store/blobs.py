@@ -1,0 +1,120 @@
+"""Bytes and named arrays in a folder or an object store.
+
+Arrays are uncompressed `.npz` files, which `numpy.load` opens. The archive's comment names the
+format version, each array has a checksum, and nothing is pickled.
+"""
+
+import io
+import zipfile
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import IO, Any, cast
+
+import obstore
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+from obstore.store import ObjectStore, from_url
+
+from stabcore.arrays import Arrays
+from stabcore.store.errors import BlobFormatError
+
+FORMAT = b"stabcore-arrays/1"
+# Bytes fetched at a time: little to pick one array out of many, much to read a blob through.
+PICKING_BUFFER = 1 << 16
+STREAMING_BUFFER = 1 << 23
+
+
+class Blobs:
+    """A blob appears whole or not at all."""
+
+    def __init__(self, url: str) -> None:
+        self._store: ObjectStore = (
+            from_url(url, mkdir=True, automatic_cleanup=True)
+            if url.startswith("file:")
+            else from_url(url)
+        )
+
+    def put(self, key: str, content: bytes) -> None:
+        obstore.put(self._store, key, content)
+
+    def get(self, key: str) -> bytes:
+        return bytes(obstore.get(self._store, key).bytes())
+
+    def put_arrays(self, key: str, arrays: Arrays) -> None:
+        """Stream the arrays out in chunks, so that none is held twice."""
+        with (
+            obstore.open_writer(self._store, key, max_concurrency=2) as stream,
+            zipfile.ZipFile(cast(IO[bytes], stream), "w") as archive,
+        ):
+            archive.comment = FORMAT
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    npy.write_array(member, array, allow_pickle=False)
+
+    def arrays(self, key: str, buffer_size: int = PICKING_BUFFER) -> Arrays:
+        """The arrays of a blob. Each is fetched when it is asked for, and nothing before."""
+        return _StoredArrays(self._store, key, buffer_size)
+
+    def keys(self, folder: str = "") -> list[str]:
+        return [entry["path"] for batch in obstore.list(self._store, folder) for entry in batch]
+
+    def delete_folder(self, folder: str) -> None:
+        try:
+            obstore.delete(self._store, self.keys(folder))
+        except FileNotFoundError:
+            # Another process is deleting it too. Go on until nothing is left.
+            self.delete_folder(folder)
+
+
+class _StoredArrays(Mapping[str, NDArray[Any]]):
+    def __init__(self, store: ObjectStore, key: str, buffer_size: int) -> None:
+        self._store, self._key, self._buffer_size = store, key, buffer_size
+
+    @cached_property
+    def _archive(self) -> zipfile.ZipFile:
+        stream = io.BufferedReader(_RangeReader(self._store, self._key), self._buffer_size)
+        archive = zipfile.ZipFile(stream)
+        if archive.comment != FORMAT:
+            raise BlobFormatError(f"{self._key} has format {archive.comment!r}, not {FORMAT!r}.")
+        return archive
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        with self._archive.open(f"{name}.npy") as member:
+            return npy.read_array(member, allow_pickle=False)
+
+    def __contains__(self, name: object) -> bool:
+        return f"{name}.npy" in self._archive.NameToInfo
+
+    def __iter__(self) -> Iterator[str]:
+        return (name.removesuffix(".npy") for name in self._archive.namelist())
+
+    def __len__(self) -> int:
+        return len(self._archive.filelist)
+
+
+class _RangeReader(io.RawIOBase):
+    """A blob as a seekable file. obstore's own reader drops its buffer at every seek."""
+
+    def __init__(self, store: ObjectStore, key: str) -> None:
+        self._store, self._key = store, key
+        self._size = obstore.head(store, key)["size"]
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = max(0, (0, self._position, self._size)[whence] + offset)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        length = min(len(buffer), self._size - self._position)
+        if length <= 0:
+            return 0
+        content = obstore.get_range(self._store, self._key, start=self._position, length=length)
+        buffer[:length] = memoryview(content)
+        self._position += length
+        return length

@@ -1,0 +1,142 @@
+"""Stored data sets: a row to list, an outline to plan jobs with, and the matrix."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from scipy import sparse
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from stabcore.arrays import Arrays
+from stabcore.dataset import Dataset, Outline
+from stabcore.model import Notice, listing
+from stabcore.store import folders, trash
+from stabcore.store.blobs import STREAMING_BUFFER, Blobs
+from stabcore.store.database import Database
+from stabcore.store.errors import InUseError, NotFoundError
+from stabcore.store.tables import DatasetRow, JobRow, new_id, newest_first
+
+# Blobs whose row has not come after this long belong to an upload that crashed.
+UPLOAD_SECONDS = 24 * 3600
+CSR_PARTS = ("data", "indices", "indptr")
+
+
+class Datasets:
+    def __init__(self, database: Database, blobs: Blobs) -> None:
+        self._database, self._blobs = database, blobs
+        # A data set never changes, and its id is never used again.
+        self.outline = lru_cache(maxsize=4)(self._read_outline)
+
+    def add(
+        self,
+        dataset: Dataset,
+        *,
+        name: str | None = None,
+        warnings: Sequence[Notice] = (),
+        test: Dataset | None = None,
+    ) -> DatasetRow:
+        """Store a data set, and the test set that its jobs use by default: both or neither."""
+        row = _describe(dataset.outline, name, warnings)
+        contents = {row: dataset}
+        if test is not None:
+            test_row = _describe(test.outline, name and f"{name} (test set)", ())
+            row.test_dataset_id = test_row.id
+            contents = {test_row: test, row: dataset}
+
+        with self._database.writing() as session:
+            for each in contents:
+                trash.discard(session, folders.dataset(each.id), UPLOAD_SECONDS)
+        for each, content in contents.items():
+            self._blobs.put(_outline_key(each.id), content.outline.model_dump_json().encode())
+            self._blobs.put_arrays(_values_key(each.id), _matrix_parts(content.values))
+        with self._database.writing() as session:
+            for each in contents:
+                session.add(each)
+                trash.restore(session, folders.dataset(each.id))
+        return row
+
+    def get(self, dataset_id: str) -> DatasetRow:
+        with self._database.reading() as session:
+            row = session.get(DatasetRow, dataset_id)
+        if row is None:
+            raise NotFoundError("data set", dataset_id)
+        return row
+
+    def newest(self, limit: int, before: str | None = None) -> Sequence[DatasetRow]:
+        with self._database.reading() as session:
+            return session.scalars(newest_first(DatasetRow, limit, before)).all()
+
+    def load(self, dataset_id: str) -> Dataset:
+        outline = self.outline(dataset_id)
+        parts = self._blobs.arrays(_values_key(dataset_id), STREAMING_BUFFER)
+        if "dense" in parts:
+            return Dataset(outline, parts["dense"])
+        shape = len(outline.samples), len(outline.features)
+        return Dataset(outline, sparse.csr_array(tuple(parts[p] for p in CSR_PARTS), shape=shape))
+
+    def delete(self, dataset_id: str) -> None:
+        """Delete a data set, and the test set that came with it unless that is in use."""
+        with self._database.writing() as session:
+            row = lock_dataset(session, dataset_id)
+            if users := _users(session, row.id):
+                raise InUseError(f"The data set is used by {listing(users)}. Delete those first.")
+            _drop(session, row)
+            if row.test_dataset_id is not None:
+                test = lock_dataset(session, row.test_dataset_id)
+                if not _users(session, test.id):
+                    _drop(session, test)
+
+    def _read_outline(self, dataset_id: str) -> Outline:
+        try:
+            return Outline.model_validate_json(self._blobs.get(_outline_key(dataset_id)))
+        except FileNotFoundError:
+            self.get(dataset_id)  # Says so if it has just been deleted.
+            raise
+
+
+def lock_dataset(session: Session, dataset_id: str) -> DatasetRow:
+    """Keep others from deleting the data set, or adding jobs to it, until the commit."""
+    row = session.get(DatasetRow, dataset_id, with_for_update=True)
+    if row is None:
+        raise NotFoundError("data set", dataset_id)
+    return row
+
+
+def _users(session: Session, dataset_id: str) -> list[str]:
+    columns = JobRow.dataset_id, JobRow.test_dataset_id, DatasetRow.test_dataset_id
+    queries = (select(column.class_.id).where(column == dataset_id) for column in columns)
+    return sorted({user for query in queries for user in session.scalars(query)})
+
+
+def _drop(session: Session, row: DatasetRow) -> None:
+    session.delete(row)
+    trash.discard(session, folders.dataset(row.id))
+
+
+def _describe(outline: Outline, name: str | None, warnings: Sequence[Notice]) -> DatasetRow:
+    return DatasetRow(
+        id=new_id("ds"),
+        name=name,
+        n_samples=len(outline.samples),
+        n_features=len(outline.features),
+        n_missing=outline.n_missing,
+        classes=outline.classes,
+        warnings=[notice.model_dump(mode="json") for notice in warnings],
+        sha256=outline.sha256,
+        test_dataset_id=None,
+    )
+
+
+def _matrix_parts(matrix: Any) -> Arrays:
+    if sparse.issparse(matrix):
+        return {part: getattr(matrix, part) for part in CSR_PARTS}
+    return {"dense": matrix}
+
+
+def _outline_key(dataset_id: str) -> str:
+    return f"{folders.dataset(dataset_id)}/outline.v1.json"
+
+
+def _values_key(dataset_id: str) -> str:
+    return f"{folders.dataset(dataset_id)}/values.npz"

@@ -1,0 +1,14 @@
+"""The layout of the blob store."""
+
+
+def dataset(dataset_id: str) -> str:
+    return f"datasets/{dataset_id}"
+
+
+def job(job_id: str) -> str:
+    return f"jobs/{job_id}"
+
+
+def scratch(job_id: str) -> str:
+    """What a job needs only until it has succeeded."""
+    return f"{job(job_id)}/scratch"

@@ -1,0 +1,169 @@
+"""The queue of shards, as workers see it.
+
+A worker claims a shard for a while and renews the lease as it works. Each claim raises the
+shard's attempt, and each write checks it, so a worker that wakes after its lease changes nothing.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Select, and_, select, update
+from sqlalchemy.orm import Session
+
+from stabcore.store.database import Clock, Database
+from stabcore.store.jobs import SUMMARY_SHARE, end_job, has_shard, lock_job, wind_down
+from stabcore.store.tables import JobRow, JobStatus, ShardRow, ShardState, now
+
+CRASH_LIMIT = 3
+SILENT_CRASH = "its worker died or hung, as one does when memory runs out"
+
+
+@dataclass(frozen=True)
+class Lease:
+    """One attempt at one shard."""
+
+    job_id: str
+    position: int
+    attempt: int
+
+
+class LeaseLostError(Exception):
+    """The shard is no longer this worker's: its lease expired, or its job has ended."""
+
+
+class Leases:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def count_waiting(self, limit: int) -> int:
+        with self._database.reading() as session:
+            return len(session.execute(_next_in_line(limit)).all())
+
+    def claim(self, seconds: float) -> Lease | None:
+        """Lease the shard whose turn it is, if any waits."""
+        while True:
+            with self._database.writing() as session:
+                candidate = session.execute(_next_in_line(1)).first()
+                if candidate is None:
+                    return None
+                # Another worker may have been quicker. Then the next round finds another shard.
+                if lease := _claim_in_job(session, candidate.job_id, seconds):
+                    return lease
+
+    def renew(self, lease: Lease, seconds: float) -> bool:
+        """Extend the lease, and say whether the work is still wanted."""
+        extend = update(ShardRow).where(_is_held(lease)).values(lease_expires=Clock() + seconds)
+        with self._database.writing() as session:
+            held = session.connection().execute(extend).rowcount == 1
+            status = session.scalar(select(JobRow.status).where(JobRow.id == lease.job_id))
+        return held and status is JobStatus.RUNNING
+
+    def finish(self, lease: Lease) -> None:
+        """Record that the shard's blobs are written. The last shard queues the summary."""
+        with self._holding(lease) as (session, job, shard):
+            shard.state, shard.lease_expires = ShardState.DONE, None
+            job.progress += shard.share
+            if job.status is JobStatus.CANCELING:
+                wind_down(session, job)
+            elif shard.position == job.n_shards:
+                end_job(session, job, JobStatus.SUCCEEDED)
+            elif not has_shard(session, job, ShardState.WAITING, ShardState.LEASED):
+                session.add(ShardRow(job_id=job.id, position=job.n_shards, share=SUMMARY_SHARE))
+
+    def release(self, lease: Lease) -> None:
+        """Hand back a shard that did nothing wrong."""
+        with self._holding(lease) as (session, job, shard):
+            _requeue(session, job, shard)
+
+    def fail(self, lease: Lease, kind: str, message: str) -> None:
+        """End the job, for a cause that no retry would mend."""
+        with self._holding(lease) as (session, job, _):
+            _fail(session, job, kind, message)
+
+    def report_crash(self, lease: Lease, reason: str, retry_seconds: float) -> None:
+        """Let the lease run out soon, which gives a passing fault time to pass."""
+        with self._holding(lease) as (_, _, shard):
+            shard.crash_reason, shard.lease_expires = reason, Clock() + retry_seconds
+
+    def expire(self) -> list[Lease]:
+        """Requeue the shards whose lease has run out, or fail a job that keeps crashing."""
+        overdue = (ShardRow.state == ShardState.LEASED) & (ShardRow.lease_expires <= Clock())
+        with self._database.reading() as session:
+            query = select(ShardRow.job_id, ShardRow.position, ShardRow.attempt).where(overdue)
+            candidates = [Lease(*row) for row in session.execute(query)]
+        expired = []
+        for lease in candidates:
+            try:
+                with self._holding(lease, overdue) as (session, job, shard):
+                    _count_crash(session, job, shard)
+            except LeaseLostError:
+                continue  # Renewed, finished or swept since it was listed.
+            expired.append(lease)
+        return expired
+
+    @contextmanager
+    def _holding(
+        self, lease: Lease, *conditions: ColumnElement[bool]
+    ) -> Iterator[tuple[Session, JobRow, ShardRow]]:
+        """A transaction in which the lease is certain to be the current one."""
+        with self._database.writing() as session:
+            job = lock_job(session, lease.job_id)
+            query = select(ShardRow).where(_is_held(lease), *conditions).with_for_update()
+            shard = session.scalar(query)
+            if job is None or shard is None:
+                raise LeaseLostError
+            yield session, job, shard
+
+
+def _next_in_line(limit: int) -> Select[str]:
+    """The scheduling policy: the oldest job goes first."""
+    waiting = select(ShardRow.job_id).where(ShardRow.state == ShardState.WAITING)
+    return waiting.order_by(ShardRow.job_id).limit(limit)
+
+
+def _claim_in_job(session: Session, job_id: str, seconds: float) -> Lease | None:
+    job = lock_job(session, job_id)
+    query = select(ShardRow).where(ShardRow.job_id == job_id, ShardRow.state == ShardState.WAITING)
+    shard = session.scalar(query.order_by(ShardRow.position).limit(1))
+    if job is None or shard is None:
+        return None
+    shard.state, shard.lease_expires = ShardState.LEASED, Clock() + seconds
+    shard.attempt += 1
+    if job.status is JobStatus.QUEUED:
+        job.status, job.started_at = JobStatus.RUNNING, now()
+    return Lease(job_id, shard.position, shard.attempt)
+
+
+def _is_held(lease: Lease) -> ColumnElement[bool]:
+    return and_(
+        ShardRow.job_id == lease.job_id,
+        ShardRow.position == lease.position,
+        ShardRow.attempt == lease.attempt,
+        ShardRow.state == ShardState.LEASED,
+    )
+
+
+def _requeue(session: Session, job: JobRow, shard: ShardRow) -> None:
+    shard.state, shard.lease_expires, shard.crash_reason = ShardState.WAITING, None, None
+    if job.status is JobStatus.CANCELING:
+        wind_down(session, job)
+
+
+def _count_crash(session: Session, job: JobRow, shard: ShardRow) -> None:
+    shard.crashes += 1
+    if shard.crashes < CRASH_LIMIT:
+        _requeue(session, job, shard)
+        return
+    part = "The summary" if shard.position == job.n_shards else f"Shard {shard.position}"
+    reason = shard.crash_reason or SILENT_CRASH
+    message = f"{part} crashed {CRASH_LIMIT} times. The last time, {reason}."
+    _fail(session, job, "crashed", message)
+
+
+def _fail(session: Session, job: JobRow, kind: str, message: str) -> None:
+    if job.status is JobStatus.CANCELING:
+        end_job(session, job, JobStatus.CANCELED)
+    else:
+        job.error = {"kind": kind, "message": message}
+        end_job(session, job, JobStatus.FAILED)

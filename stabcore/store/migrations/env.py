@@ -1,0 +1,8 @@
+"""Alembic's entry point. `Database.migrate` hands it an open transaction."""
+
+from alembic import context
+
+from stabcore.store.tables import Row
+
+context.configure(connection=context.config.attributes["connection"], target_metadata=Row.metadata)
+context.run_migrations()

@@ -1,0 +1,61 @@
+"""Create the tables for data sets, jobs, shards and trash."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    moment = sa.DateTime(timezone=True)
+    op.create_table(
+        "datasets",
+        sa.Column("id", sa.String, primary_key=True),
+        sa.Column("created_at", moment, nullable=False),
+        sa.Column("name", sa.String),
+        sa.Column("n_samples", sa.Integer, nullable=False),
+        sa.Column("n_features", sa.Integer, nullable=False),
+        sa.Column("n_missing", sa.Integer, nullable=False),
+        sa.Column("classes", sa.JSON, nullable=False),
+        sa.Column("warnings", sa.JSON, nullable=False),
+        sa.Column("sha256", sa.String, nullable=False),
+        sa.Column("test_dataset_id", sa.String, sa.ForeignKey("datasets.id"), index=True),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("id", sa.String, primary_key=True),
+        sa.Column("created_at", moment, nullable=False),
+        sa.Column(
+            "dataset_id", sa.String, sa.ForeignKey("datasets.id"), nullable=False, index=True
+        ),
+        sa.Column("test_dataset_id", sa.String, sa.ForeignKey("datasets.id"), index=True),
+        sa.Column("spec", sa.JSON, nullable=False),
+        sa.Column("tags", sa.JSON, nullable=False),
+        sa.Column("n_shards", sa.Integer, nullable=False),
+        sa.Column("status", sa.String(16), nullable=False),
+        sa.Column("progress", sa.Double, nullable=False),
+        sa.Column("error", sa.JSON),
+        sa.Column("started_at", moment),
+        sa.Column("finished_at", moment),
+    )
+    op.create_table(
+        "shards",
+        sa.Column(
+            "job_id", sa.String, sa.ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True
+        ),
+        sa.Column("position", sa.Integer, primary_key=True),
+        sa.Column("share", sa.Double, nullable=False),
+        sa.Column("state", sa.String(16), nullable=False),
+        sa.Column("attempt", sa.Integer, nullable=False),
+        sa.Column("crashes", sa.Integer, nullable=False),
+        sa.Column("lease_expires", sa.Double),
+        sa.Column("crash_reason", sa.String),
+        sa.Index("ix_shards_state_job_id_position", "state", "job_id", "position"),
+    )
+    op.create_table(
+        "trash",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("folder", sa.String, nullable=False),
+        sa.Column("due", sa.Double, nullable=False),
+    )

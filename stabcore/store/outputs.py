@@ -1,0 +1,82 @@
+"""What a job's shards and summary wrote.
+
+Each attempt writes to folders of its own, and the shard's row says which attempt counts. So a
+worker that has lost its lease cannot overwrite what readers see.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from sqlalchemy import select
+
+from stabcore.arrays import Arrays
+from stabcore.outputs import ShardOutput
+from stabcore.results import Result
+from stabcore.store import folders
+from stabcore.store.blobs import Blobs
+from stabcore.store.database import Database
+from stabcore.store.errors import NotFoundError
+from stabcore.store.leases import Lease
+from stabcore.store.tables import JobRow, ShardRow, ShardState
+
+ARRAYS = "arrays.npz"
+RESULT = "result.v1.json"
+# Shards whose table of contents a reader remembers.
+OPEN_SHARDS = 512
+
+
+class Outputs:
+    def __init__(self, database: Database, blobs: Blobs) -> None:
+        self._database, self._blobs = database, blobs
+
+    def save_shard(self, lease: Lease, output: ShardOutput) -> None:
+        self._blobs.put_arrays(f"{_kept(lease)}/{ARRAYS}", output.kept)
+        self._blobs.put_arrays(f"{_scratch(lease)}/{ARRAYS}", output.scratch)
+
+    def save_summary(self, lease: Lease, result: Result, index: Arrays) -> None:
+        self._blobs.put_arrays(f"{_kept(lease)}/{ARRAYS}", index)
+        self._blobs.put(f"{_kept(lease)}/{RESULT}", result.model_dump_json().encode())
+
+    def discard(self, lease: Lease) -> None:
+        """Delete what an attempt wrote that will never count."""
+        self._blobs.delete_folder(_kept(lease))
+        self._blobs.delete_folder(_scratch(lease))
+
+    def shards(self, job: JobRow) -> Callable[[int], ShardOutput]:
+        """Lazy access, by position, to the outputs of a job whose shards are all done.
+
+        Once the job has succeeded, position `job.n_shards` keeps the summary's index.
+        """
+        finished = self._finished(job)
+
+        @lru_cache(maxsize=OPEN_SHARDS)
+        def output(position: int) -> ShardOutput:
+            lease = finished[position]
+            return ShardOutput(
+                kept=self._blobs.arrays(f"{_kept(lease)}/{ARRAYS}"),
+                scratch=self._blobs.arrays(f"{_scratch(lease)}/{ARRAYS}"),
+            )
+
+        return output
+
+    def result_json(self, job: JobRow) -> bytes:
+        """The result of a job that has succeeded, byte for byte as its worker wrote it."""
+        return self._blobs.get(f"{_kept(self._finished(job)[job.n_shards])}/{RESULT}")
+
+    def _finished(self, job: JobRow) -> dict[int, Lease]:
+        query = select(ShardRow.position, ShardRow.attempt).where(
+            ShardRow.job_id == job.id, ShardRow.state == ShardState.DONE
+        )
+        with self._database.reading() as session:
+            rows = session.execute(query).all()
+        if not rows:
+            raise NotFoundError("job", job.id)
+        return {position: Lease(job.id, position, attempt) for position, attempt in rows}
+
+
+def _kept(lease: Lease) -> str:
+    return f"{folders.job(lease.job_id)}/{lease.position}-{lease.attempt}"
+
+
+def _scratch(lease: Lease) -> str:
+    return f"{folders.scratch(lease.job_id)}/{lease.position}-{lease.attempt}"

@@ -1,0 +1,162 @@
+"""The tables. Every change here needs a migration in `migrations/versions`."""
+
+import secrets
+import time
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any, ClassVar, TypeVar
+
+from sqlalchemy import (
+    JSON,
+    DateTime,
+    Dialect,
+    Double,
+    Enum,
+    ForeignKey,
+    Index,
+    MetaData,
+    Select,
+    TypeDecorator,
+    select,
+)
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+
+class JobStatus(StrEnum):
+    """A job goes from `queued` to `running` to one of `succeeded`, `failed` and `canceled`.
+
+    It is `canceling` from the request to cancel until its last worker has let go.
+    """
+
+    QUEUED = "queued"
+    RUNNING = "running"
+    CANCELING = "canceling"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELED = "canceled"
+
+    @property
+    def done(self) -> bool:
+        return self in (JobStatus.SUCCEEDED, JobStatus.FAILED, JobStatus.CANCELED)
+
+
+class ShardState(StrEnum):
+    WAITING = "waiting"
+    LEASED = "leased"
+    DONE = "done"
+
+
+def new_id(prefix: str) -> str:
+    """An id that cannot be guessed and sorts by age, so that it can order queues and pages."""
+    return f"{prefix}_{time.time_ns() // 1000:014x}{secrets.token_hex(9)}"
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class UtcDateTime(TypeDecorator[datetime]):
+    """Gives back the time zone that SQLite drops."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=value.tzinfo or UTC).astimezone(UTC)
+
+
+class Row(DeclarativeBase):
+    # Constraints need names for a later migration to alter them.
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        datetime: UtcDateTime,
+        float: Double,
+        dict[str, Any]: JSON(none_as_null=True),
+        list[dict[str, Any]]: JSON,
+        StrEnum: Enum(
+            StrEnum, native_enum=False, length=16, values_callable=lambda e: [*map(str, e)]
+        ),
+    }
+
+
+class ResourceRow(Row):
+    """What users create, list and delete."""
+
+    __abstract__ = True
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class DatasetRow(ResourceRow):
+    __tablename__ = "datasets"
+
+    name: Mapped[str | None]
+    n_samples: Mapped[int]
+    n_features: Mapped[int]
+    n_missing: Mapped[int]
+    classes: Mapped[dict[str, Any]]
+    warnings: Mapped[list[dict[str, Any]]]
+    sha256: Mapped[str]
+    test_dataset_id: Mapped[str | None] = mapped_column(ForeignKey("datasets.id"), index=True)
+
+
+class JobRow(ResourceRow):
+    __tablename__ = "jobs"
+
+    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
+    test_dataset_id: Mapped[str | None] = mapped_column(ForeignKey("datasets.id"), index=True)
+    spec: Mapped[dict[str, Any]]
+    tags: Mapped[dict[str, Any]]
+    n_shards: Mapped[int]
+    status: Mapped[JobStatus] = mapped_column(default=JobStatus.QUEUED)
+    progress: Mapped[float] = mapped_column(default=0.0)
+    error: Mapped[dict[str, Any] | None]
+    started_at: Mapped[datetime | None]
+    finished_at: Mapped[datetime | None]
+
+
+class ShardRow(Row):
+    """One leased unit of work. The summary is one too, at the position after the last shard."""
+
+    __tablename__ = "shards"
+    __table_args__ = (Index(None, "state", "job_id", "position"),)
+
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    share: Mapped[float]
+    """What finishing it adds to the job's progress."""
+    state: Mapped[ShardState] = mapped_column(default=ShardState.WAITING)
+    attempt: Mapped[int] = mapped_column(default=0)
+    """Counts the claims. Only the holder of the latest may write."""
+    crashes: Mapped[int] = mapped_column(default=0)
+    lease_expires: Mapped[float | None]
+    """By `database.Clock`."""
+    crash_reason: Mapped[str | None]
+    """Why this attempt ended, if its worker lived to say."""
+
+
+class TrashRow(Row):
+    """A folder of blobs that no row points to."""
+
+    __tablename__ = "trash"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    folder: Mapped[str]
+    due: Mapped[float]
+    """By `database.Clock`."""
+
+
+Resource = TypeVar("Resource", bound=ResourceRow)
+
+
+def newest_first(table: type[Resource], limit: int, before: str | None) -> Select[Resource]:
+    query = select(table).order_by(table.id.desc()).limit(limit)
+    return query if before is None else query.where(table.id < before)
