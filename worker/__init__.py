@@ -1,0 +1,4 @@
+"""Runs the jobs: Celery workers that lease shards from the database, and what keeps them fed."""
+
+# How long the workers get to hand back their shards before they are killed.
+STOP_SECONDS = 8

@@ -1,0 +1,49 @@
+"""Celery's parent process, which forks the workers and hands them messages."""
+
+import gc
+import os
+import signal
+from contextlib import suppress
+
+import billiard
+from celery.signals import setup_logging
+from celery.worker import state
+
+from stabcore.warmup import warm_up
+from worker.broker import create_celery
+from worker.logs import configure_logging
+from worker.settings import Settings
+from worker.tasks import STOP_SIGNAL
+
+
+def run_pool() -> None:
+    """Run until SIGTERM."""
+    settings = Settings()
+    configure_logging(settings)
+    setup_logging.connect(_keep_our_logging)
+    warm_up()  # Once, before the fork, so that every child starts with the kernels loaded.
+    gc.freeze()  # Or each child's collector would touch, and so copy, the memory that they share.
+
+    app = create_celery(settings)
+    app.set_default()
+    controller = app.WorkController(
+        hostname=f"stabcore-{os.getpid()}@{os.uname().nodename}",
+        pool_cls="prefork",
+        concurrency=settings.workers,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    )
+    signal.signal(signal.SIGTERM, _shut_down)
+    controller.start()
+
+
+def _keep_our_logging(**_: object) -> None:
+    """Celery leaves logging alone when its `setup_logging` signal has a receiver."""
+
+
+def _shut_down(*_: object) -> None:
+    state.should_stop = os.EX_OK
+    for child in billiard.active_children():
+        with suppress(ProcessLookupError):
+            os.kill(child.pid, STOP_SIGNAL)

@@ -1,0 +1,57 @@
+"""Settings, from `STABCORE_*` environment variables."""
+
+import os
+from pathlib import Path
+
+from pydantic import Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+from sqlalchemy import URL
+
+from stabcore.store import Store
+
+PREFIX = "STABCORE_"
+MOST_DEFAULT_WORKERS = 8
+
+
+def _default_workers() -> int:
+    """One for each core, within reason: every worker holds a copy of the matrix."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, MOST_DEFAULT_WORKERS)
+
+
+class Settings(BaseSettings):
+    """Whatever has no URL lives in `data_dir`. docs/configuration.md describes each field."""
+
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = Path("stabcore-data")
+    # URLs may hold passwords, so they stay out of logs.
+    database_url: str | None = Field(default=None, repr=False)
+    broker_url: str | None = Field(default=None, repr=False)
+    blob_url: str | None = Field(default=None, repr=False)
+    workers: int = Field(default_factory=_default_workers, ge=1)
+    lease_seconds: float = Field(default=15, ge=1)
+    log_level: str = Field(default="INFO", pattern="^(DEBUG|INFO|WARNING|ERROR)$")
+
+    def open_store(self) -> Store:
+        return Store(
+            self.database_url or self._sqlite_url("state.sqlite"),
+            self.blob_url or self._in_data_dir("blobs").as_uri(),
+        )
+
+    def queue_url(self) -> str:
+        return self.broker_url or self._sqlite_url("queue.sqlite")
+
+    def environment(self) -> dict[str, str]:
+        """The variables that give another process these very settings."""
+        return {
+            f"{PREFIX}{name.upper()}": "" if value is None else str(value) for name, value in self
+        }
+
+    def _sqlite_url(self, name: str) -> str:
+        return URL.create("sqlite", database=str(self._in_data_dir(name))).render_as_string()
+
+    def _in_data_dir(self, name: str) -> Path:
+        # Patients' data: for the service's own user only.
+        self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return self.data_dir.resolve() / name

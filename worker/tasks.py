@@ -1,0 +1,37 @@
+"""What runs in Celery's child processes."""
+
+import signal
+from functools import cache
+
+from celery import shared_task
+from celery.signals import worker_process_init
+
+from worker.broker import WORK_TASK
+from worker.logs import configure_logging
+from worker.runner import Runner
+from worker.settings import Settings
+
+# Celery's warm shutdown waits for running tasks. This signal tells a child to end its task.
+# Celery takes both user signals for itself.
+STOP_SIGNAL = signal.SIGURG
+
+
+def work() -> None:
+    _runner().drain()
+
+
+@cache
+def _runner() -> Runner:
+    """Made in the child, as neither database connections nor the blob store survive a fork."""
+    settings = Settings()
+    configure_logging(settings)
+    return Runner(settings.open_store(), settings.lease_seconds)
+
+
+def _set_up_child(**_: object) -> None:
+    runner = _runner()
+    signal.signal(STOP_SIGNAL, lambda *_: runner.stop())
+
+
+shared_task(name=WORK_TASK)(work)
+worker_process_init.connect(_set_up_child)
