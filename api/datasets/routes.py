@@ -1,0 +1,80 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from api.datasets import service
+from api.datasets.schemas import DatasetInfo, FileUpload, JsonUpload
+from api.dependencies import CurrentStore
+from api.paging import Page, Paging, page_of_rows
+from api.problems import ApiError, problems
+from stabcore.store.tables import DatasetRow
+from stabcore.synthetic import SyntheticSpec
+
+router = APIRouter(prefix="/datasets", tags=["datasets"], responses=problems(422))
+
+FORM, JSON = "multipart/form-data", "application/json"
+# FastAPI parses one kind of body a route, so the upload route parses and describes its own two.
+UPLOAD_BODY = {
+    "required": True,
+    "content": {
+        media_type: {"schema": {"$ref": f"#/components/schemas/{model.__name__}"}}
+        for media_type, model in ((FORM, FileUpload), (JSON, JsonUpload))
+    },
+}
+
+
+def _named_dataset(dataset_id: str, store: CurrentStore) -> DatasetRow:
+    return store.datasets.get(dataset_id)
+
+
+NamedDataset = Annotated[DatasetRow, Depends(_named_dataset)]
+
+
+@router.post(
+    "", status_code=201, responses=problems(400, 415), openapi_extra={"requestBody": UPLOAD_BODY}
+)
+async def upload_dataset(request: Request, response: Response, store: CurrentStore) -> DatasetInfo:
+    """Store a data set, from a file or from JSON. A refused upload stores nothing."""
+    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if media_type == FORM:
+        async with request.form() as form:
+            row = await run_in_threadpool(service.add_file, store, form)
+    elif media_type == JSON:
+        row = await run_in_threadpool(service.add_json, store, await request.body())
+    else:
+        detail = f"Send a file in the field `file` of {FORM}, or send {JSON}."
+        raise ApiError(415, "unsupported-media-type", detail)
+    return _created(row, request, response)
+
+
+@router.post("/synthetic", status_code=201, responses=problems(400, 415))
+def generate_dataset(
+    spec: SyntheticSpec, request: Request, response: Response, store: CurrentStore
+) -> DatasetInfo:
+    """Generate a data set whose true features are known, and an independent test set."""
+    return _created(service.add_synthetic(store, spec), request, response)
+
+
+@router.get("")
+def list_datasets(paging: Paging, store: CurrentStore) -> Page[DatasetInfo]:
+    """Newest first."""
+    return page_of_rows(paging, store.datasets.newest, DatasetInfo.of)
+
+
+@router.get("/{dataset_id}", responses=problems(404))
+async def get_dataset(dataset: NamedDataset) -> DatasetInfo:
+    """The same description as the upload returned."""
+    return DatasetInfo.of(dataset)
+
+
+@router.delete("/{dataset_id}", status_code=204, responses=problems(404, 409))
+def delete_dataset(dataset: NamedDataset, store: CurrentStore) -> None:
+    """Erase a data set, and the test set generated with it. Refused while a job refers to it."""
+    store.datasets.delete(dataset.id)
+    store.trash.empty()
+
+
+def _created(row: DatasetRow, request: Request, response: Response) -> DatasetInfo:
+    response.headers["Location"] = request.url_for("get_dataset", dataset_id=row.id).path
+    return DatasetInfo.of(row)

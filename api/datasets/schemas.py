@@ -1,0 +1,75 @@
+from datetime import datetime
+from typing import Annotated, Self
+
+from pydantic import ConfigDict, Field, InstanceOf, StrictFloat, WithJsonSchema
+from starlette.datastructures import UploadFile
+
+from stabcore.model import Model, Notice
+from stabcore.store.tables import DatasetRow
+
+Name = Annotated[str, Field(min_length=1)]
+Title = Annotated[str, Field(max_length=255, pattern=r"^[^\x00]*$")]
+File = Annotated[InstanceOf[UploadFile], WithJsonSchema({"type": "string", "format": "binary"})]
+
+
+class FileUpload(Model):
+    """A table with a header, a row a sample, and the sample ids in the first column."""
+
+    file: File
+    """CSV or TSV in UTF-8, gzipped or not. An empty cell, `NA` or `NaN` is a missing value."""
+    label: str | None = Field(default=None, examples=["class"])
+    """The column of classes. By default, the one named `class` or `label`."""
+    name: Title | None = Field(default=None, examples=["Colon biopsies"])
+    """For your own use. By default, the file's name."""
+
+
+class JsonUpload(Model):
+    """A data set in full. Ids and labels may be numbers, and are kept as text."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    features: list[Name] = Field(examples=[["TP53", "BRCA1"]])
+    """Unique names of the columns."""
+    samples: list[Name] = Field(examples=[["S1", "S2", "S3", "S4"]])
+    """Unique ids of the rows."""
+    labels: list[Name] = Field(examples=[["tumour", "normal", "tumour", "normal"]])
+    """Each sample's class."""
+    values: list[list[StrictFloat | None]] = Field(
+        examples=[[[7.1, 2.0], [3.2, None], [6.8, 2.4], [2.9, 2.2]]]
+    )
+    """A row a sample. Null is a missing value."""
+    subjects: list[Name] | None = None
+    """Each sample's subject. One subject's samples stay together in every split."""
+    batches: list[Name] | None = None
+    """Each sample's batch."""
+    true_features: list[Name] | None = None
+    """The features known to decide the class."""
+    relevant_features: list[Name] | None = None
+    """Features that stand in for the true ones. The true ones always count as relevant."""
+    name: Title | None = Field(default=None, examples=["Colon biopsies"])
+    """For your own use."""
+
+
+class DatasetInfo(Model):
+    """A stored data set. It never changes."""
+
+    id: str = Field(examples=["ds_0665c1a2b3c4d59f8e7d6c5b4a392817"])
+    name: str | None = Field(examples=["colon.csv"])
+    """As given at the upload."""
+    n_samples: int = Field(examples=[62])
+    n_features: int = Field(examples=[2000])
+    classes: dict[str, int] = Field(examples=[{"normal": 22, "tumor": 40}])
+    """Samples in each class."""
+    n_missing: int = Field(examples=[0])
+    """Missing values. Each replicate fills them in from its training set."""
+    warnings: list[Notice]
+    """What looked doubtful in the upload."""
+    sha256: str
+    """Hash of the values, names, labels and design, as in a result's provenance."""
+    test_dataset_id: str | None
+    """The test set that jobs on this data set use by default."""
+    created_at: datetime
+
+    @classmethod
+    def of(cls, row: DatasetRow) -> Self:
+        return cls.model_validate(row, from_attributes=True)

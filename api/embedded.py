@@ -1,0 +1,31 @@
+"""A private service for the length of a `with` block."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from api.server import listen, running, url_of
+from worker.settings import Settings
+
+
+@contextmanager
+def embedded_service(data_dir: Path | None = None, workers: int | None = None) -> Iterator[str]:
+    """Run the real API and workers on a free loopback port, and yield the base URL.
+
+    Everything is stored in `data_dir`, by default a folder that is erased afterwards. URLs in the
+    environment are ignored, so this never touches a shared deployment. The API runs in a thread of
+    this process. The workers take a few seconds more to start; jobs wait for them.
+    """
+    with TemporaryDirectory(prefix="stabcore-") as temporary, listen(0) as listener:
+        settings = Settings(
+            data_dir=data_dir or Path(temporary),
+            database_url=None,
+            broker_url=None,
+            blob_url=None,
+            log_level="WARNING",
+        )
+        if workers is not None:
+            settings = settings.model_copy(update={"workers": workers})
+        with running(settings, listener=listener, workers=True):
+            yield url_of(listener)

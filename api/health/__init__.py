@@ -1,0 +1,1 @@
+"""Probes for load balancers and process managers."""

@@ -1,0 +1,26 @@
+from typing import Literal
+
+from fastapi import APIRouter
+
+from api.dependencies import CurrentStore
+from api.problems import problems
+from stabcore.model import Model
+
+router = APIRouter(tags=["health"])
+
+
+class Health(Model):
+    status: Literal["ok"]
+
+
+@router.get("/healthz")
+async def check_alive() -> Health:
+    """Answers for as long as the process does."""
+    return Health(status="ok")
+
+
+@router.get("/readyz", responses=problems(503))
+def check_ready(store: CurrentStore) -> Health:
+    """Answers 200 when jobs can be accepted. That takes the database only: jobs wait there."""
+    store.database.ping()
+    return Health(status="ok")

@@ -1,0 +1,1 @@
+"""The selectors, measures and presets on offer."""

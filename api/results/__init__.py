@@ -1,0 +1,1 @@
+"""What a job that has succeeded offers: figures, rankings, replicates, features."""

@@ -1,0 +1,81 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import product
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Response
+
+from api.dependencies import CurrentStore
+from api.jobs.routes import POLL_AGAIN, NamedJob
+from api.paging import Page, Paging, page_of_list
+from api.problems import ApiError, problems
+from api.results.schemas import RankingQuery
+from stabcore.archive import Archive
+from stabcore.errors import InputError
+from stabcore.results import RankingRecord, ReplicateId, ReplicateRecord, Result
+from stabcore.store.tables import JobRow, JobStatus
+
+router = APIRouter(prefix="/jobs/{job_id}", tags=["results"], responses=problems(404, 409, 422))
+
+# A page of rankings stops short at about this many features, or some 40 MB of JSON.
+MOST_FEATURES_A_PAGE = 1_000_000
+
+
+async def _succeeded_job(job: NamedJob) -> JobRow:
+    if not job.status.done:
+        detail = f"The job is still {job.status}. Poll it until `done` is true."
+        raise ApiError(409, "job-not-finished", detail, headers=POLL_AGAIN)
+    if job.status is not JobStatus.SUCCEEDED:
+        cause = job.error["message"] if job.error else "It was canceled."
+        raise ApiError(409, f"job-{job.status}", f"The job has no result. {cause}")
+    return job
+
+
+SucceededJob = Annotated[JobRow, Depends(_succeeded_job)]
+
+
+def _archive(job: SucceededJob, store: CurrentStore) -> Archive:
+    outputs, outline = store.outputs.shards(job), store.datasets.outline(job.dataset_id)
+    return Archive(outline, outputs(job.n_shards).kept, lambda position: outputs(position).kept)
+
+
+JobArchive = Annotated[Archive, Depends(_archive)]
+
+
+@router.get("/result", response_model=Result)
+def get_result(job: SucceededJob, store: CurrentStore) -> Response:
+    """The figures as one flat table, with warnings and provenance."""
+    return Response(store.outputs.result_json(job), media_type="application/json")
+
+
+@router.get("/rankings")
+def list_rankings(
+    query: Annotated[RankingQuery, Query()], archive: JobArchive
+) -> Page[RankingRecord]:
+    """Each selector's ranking on each replicate. Long rankings make for shorter pages."""
+    selectors = archive.selectors if query.selector is None else [query.selector]
+    replicates: list[ReplicateId] = archive.replicate_ids
+    if query.replicate is not None:
+        replicates = [int(query.replicate) if query.replicate.isdecimal() else query.replicate]
+    length = len(archive.outline.features)
+    most = max(1, MOST_FEATURES_A_PAGE // min(length, query.top or length))
+    page = page_of_list(query, list(product(selectors, replicates)), most)
+    with _blaming_the_query():
+        items = [archive.ranking(*which, top=query.top) for which in page.items]
+    return Page(items=items, next_page_token=page.next_page_token)
+
+
+@router.get("/replicates")
+def list_replicates(paging: Paging, archive: JobArchive) -> Page[ReplicateRecord]:
+    """The samples that each replicate was trained and tested on."""
+    return page_of_list(paging, archive.replicates())
+
+
+@contextmanager
+def _blaming_the_query() -> Iterator[None]:
+    """The archive points at its argument, which here came as a query parameter."""
+    try:
+        yield
+    except InputError as error:
+        parameter = error.pointer and error.pointer.removeprefix("/")
+        raise ApiError(422, error.kind, str(error), parameter=parameter) from error

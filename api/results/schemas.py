@@ -1,0 +1,21 @@
+from pydantic import Field
+
+from api.paging import PageQuery
+
+
+class RankingQuery(PageQuery):
+    selector: str | None = Field(default=None, examples=["E-svm_rfe"])
+    """A selector's name. By default, all of them."""
+    replicate: str | None = Field(default=None, pattern=r"^([0-9]{1,9}|full)$", examples=["full"])
+    """A number from 0, or `full` for the ranking on all samples. By default, all of them."""
+    top: int | None = Field(default=None, ge=1, examples=[50])
+    """Cut each ranking to this many features. By default, the whole ranking."""
+
+
+class FeatureQuery(PageQuery):
+    selector: str | None = Field(default=None, examples=["E-svm_rfe"])
+    """A selector's name. By default, the job's first."""
+    k: int | None = Field(default=None, ge=1, examples=[50])
+    """Length of the lists in which selections are counted."""
+    sample_size: int | None = Field(default=None, ge=1)
+    """One of the job's `sample_sizes`."""

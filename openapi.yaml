@@ -1,0 +1,2221 @@
+openapi: 3.1.0
+info:
+  title: Stabcore
+  description: 'How stable is a feature selection?
+
+
+    Upload a data set, submit a job, poll it until it is `done`, and read its result.
+
+    Errors are RFC 9457 problems.'
+  version: 0.1.0
+paths:
+  /v1/datasets:
+    post:
+      tags:
+      - datasets
+      summary: Upload Dataset
+      description: Store a data set, from a file or from JSON. A refused upload stores nothing.
+      operationId: upload_dataset
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DatasetInfo'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: Bad Request
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: Unsupported Media Type
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/FileUpload'
+          application/json:
+            schema:
+              $ref: '#/components/schemas/JsonUpload'
+    get:
+      tags:
+      - datasets
+      summary: List Datasets
+      description: Newest first.
+      operationId: list_datasets
+      parameters:
+      - name: page_size
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Page Size
+        description: The most items to return.
+      - name: page_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[0-9a-z_]{0,64}$
+          - type: 'null'
+          description: The `next_page_token` of the page before.
+          title: Page Token
+        description: The `next_page_token` of the page before.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_DatasetInfo_'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/datasets/synthetic:
+    post:
+      tags:
+      - datasets
+      summary: Generate Dataset
+      description: Generate a data set whose true features are known, and an independent test set.
+      operationId: generate_dataset
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SyntheticSpec'
+        required: true
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DatasetInfo'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: Bad Request
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: Unsupported Media Type
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/datasets/{dataset_id}:
+    get:
+      tags:
+      - datasets
+      summary: Get Dataset
+      description: The same description as the upload returned.
+      operationId: get_dataset
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Dataset Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DatasetInfo'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - datasets
+      summary: Delete Dataset
+      description: Erase a data set, and the test set generated with it. Refused while a job refers to
+        it.
+      operationId: delete_dataset
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Dataset Id
+      responses:
+        '204':
+          description: Successful Response
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs:
+    post:
+      tags:
+      - jobs
+      summary: Submit Job
+      description: Queue a study. Whatever can be known to be wrong is a 422 here, not a failed job later.
+      operationId: submit_job
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/JobRequest'
+      responses:
+        '202':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+          headers:
+            Location:
+              description: The job's address.
+              schema:
+                type: string
+            Retry-After:
+              description: Seconds until the next poll.
+              schema:
+                type: integer
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: Bad Request
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: Unsupported Media Type
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    get:
+      tags:
+      - jobs
+      summary: List Jobs
+      description: Newest first.
+      operationId: list_jobs
+      parameters:
+      - name: page_size
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Page Size
+        description: The most items to return.
+      - name: page_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[0-9a-z_]{0,64}$
+          - type: 'null'
+          description: The `next_page_token` of the page before.
+          title: Page Token
+        description: The `next_page_token` of the page before.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Job_'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{job_id}:
+    get:
+      tags:
+      - jobs
+      summary: Get Job
+      description: Poll this until `done` is true.
+      operationId: get_job
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+    delete:
+      tags:
+      - jobs
+      summary: Delete Job
+      description: Erase a job and all that it stored, stopping it first if need be.
+      operationId: delete_job
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      responses:
+        '204':
+          description: Successful Response
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{job_id}/cancel:
+    post:
+      tags:
+      - jobs
+      summary: Cancel Job
+      description: Stop a job. Safe to repeat; a job that is done stays as it is.
+      operationId: cancel_job
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{job_id}/result:
+    get:
+      tags:
+      - results
+      summary: Get Result
+      description: The figures as one flat table, with warnings and provenance.
+      operationId: get_result
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Result'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{job_id}/rankings:
+    get:
+      tags:
+      - results
+      summary: List Rankings
+      description: Each selector's ranking on each replicate. Long rankings make for shorter pages.
+      operationId: list_rankings
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      - name: page_size
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Page Size
+        description: The most items to return.
+      - name: page_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[0-9a-z_]{0,64}$
+          - type: 'null'
+          description: The `next_page_token` of the page before.
+          title: Page Token
+        description: The `next_page_token` of the page before.
+      - name: selector
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: A selector's name. By default, all of them.
+          examples:
+          - E-svm_rfe
+          title: Selector
+        description: A selector's name. By default, all of them.
+      - name: replicate
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^([0-9]{1,9}|full)$
+          - type: 'null'
+          description: A number from 0, or `full` for the ranking on all samples. By default, all of them.
+          examples:
+          - full
+          title: Replicate
+        description: A number from 0, or `full` for the ranking on all samples. By default, all of them.
+      - name: top
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: integer
+            minimum: 1
+          - type: 'null'
+          description: Cut each ranking to this many features. By default, the whole ranking.
+          examples:
+          - 50
+          title: Top
+        description: Cut each ranking to this many features. By default, the whole ranking.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_RankingRecord_'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{job_id}/replicates:
+    get:
+      tags:
+      - results
+      summary: List Replicates
+      description: The samples that each replicate was trained and tested on.
+      operationId: list_replicates
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      - name: page_size
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Page Size
+        description: The most items to return.
+      - name: page_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[0-9a-z_]{0,64}$
+          - type: 'null'
+          description: The `next_page_token` of the page before.
+          title: Page Token
+        description: The `next_page_token` of the page before.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_ReplicateRecord_'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/methods:
+    get:
+      tags:
+      - methods
+      summary: List Methods
+      description: The selectors, measures and presets that a job may name, with their parameters.
+      operationId: list_methods
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Catalog'
+  /healthz:
+    get:
+      tags:
+      - health
+      summary: Check Alive
+      description: Answers for as long as the process does.
+      operationId: check_alive
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+  /readyz:
+    get:
+      tags:
+      - health
+      summary: Check Ready
+      description: 'Answers 200 when jobs can be accepted. That takes the database only: jobs wait there.'
+      operationId: check_ready
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+components:
+  schemas:
+    Catalog:
+      properties:
+        selectors:
+          items:
+            $ref: '#/components/schemas/SelectorEntry'
+          type: array
+          title: Selectors
+        wrappers:
+          additionalProperties:
+            additionalProperties: true
+            type: object
+          type: object
+          title: Wrappers
+          description: The parameters of `ensemble` and `groups`, which any selector takes.
+        measures:
+          items:
+            $ref: '#/components/schemas/MeasureEntry'
+          type: array
+          title: Measures
+        presets:
+          items:
+            $ref: '#/components/schemas/PresetEntry'
+          type: array
+          title: Presets
+      additionalProperties: false
+      type: object
+      required:
+      - selectors
+      - wrappers
+      - measures
+      - presets
+      title: Catalog
+      description: Selectors, measures and presets, with their parameters.
+    DatasetInfo:
+      properties:
+        id:
+          type: string
+          title: Id
+          examples:
+          - ds_0665c1a2b3c4d59f8e7d6c5b4a392817
+        name:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Name
+          description: As given at the upload.
+          examples:
+          - colon.csv
+        n_samples:
+          type: integer
+          title: N Samples
+          examples:
+          - 62
+        n_features:
+          type: integer
+          title: N Features
+          examples:
+          - 2000
+        classes:
+          additionalProperties:
+            type: integer
+          type: object
+          title: Classes
+          description: Samples in each class.
+          examples:
+          - normal: 22
+            tumor: 40
+        n_missing:
+          type: integer
+          title: N Missing
+          description: Missing values. Each replicate fills them in from its training set.
+          examples:
+          - 0
+        warnings:
+          items:
+            $ref: '#/components/schemas/Notice'
+          type: array
+          title: Warnings
+          description: What looked doubtful in the upload.
+        sha256:
+          type: string
+          title: Sha256
+          description: Hash of the values, names, labels and design, as in a result's provenance.
+        test_dataset_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Test Dataset Id
+          description: The test set that jobs on this data set use by default.
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+      additionalProperties: false
+      type: object
+      required:
+      - id
+      - name
+      - n_samples
+      - n_features
+      - classes
+      - n_missing
+      - warnings
+      - sha256
+      - test_dataset_id
+      - created_at
+      title: DatasetInfo
+      description: A stored data set. It never changes.
+    DiffCriterion:
+      properties:
+        method:
+          type: string
+          const: diff_criterion
+          title: Method
+          default: diff_criterion
+        name:
+          anyOf:
+          - type: string
+            maxLength: 80
+            minLength: 1
+          - type: 'null'
+          title: Name
+          description: Its name in the results; by default the method behind `E-`, `G-` or `GE-`.
+        ensemble:
+          anyOf:
+          - $ref: '#/components/schemas/Ensemble'
+          - type: 'null'
+        groups:
+          anyOf:
+          - $ref: '#/components/schemas/Groups'
+          - type: 'null'
+      additionalProperties: false
+      type: object
+      title: DiffCriterion
+      description: The largest share of ones in a class, less the smallest. For 0/1 features.
+    Ensemble:
+      properties:
+        bags:
+          type: integer
+          maximum: 1000.0
+          minimum: 2.0
+          title: Bags
+          description: Number of bags.
+          default: 40
+        aggregation:
+          type: string
+          enum:
+          - rank_sum
+          - mean_score
+          - frequency
+          title: Aggregation
+          description: Merge by the sum of ranks, the mean score, or the share of bags that select the
+            feature.
+          default: rank_sum
+        top:
+          type: integer
+          minimum: 1.0
+          title: Top
+          description: 'For `frequency`: a bag selects this many features, but at most half of them.'
+          default: 50
+      additionalProperties: false
+      type: object
+      title: Ensemble
+      description: Run the selector on class-stratified bootstrap bags, and merge the results.
+    FStatistic:
+      properties:
+        method:
+          type: string
+          const: f_statistic
+          title: Method
+          default: f_statistic
+        name:
+          anyOf:
+          - type: string
+            maxLength: 80
+            minLength: 1
+          - type: 'null'
+          title: Name
+          description: Its name in the results; by default the method behind `E-`, `G-` or `GE-`.
+        ensemble:
+          anyOf:
+          - $ref: '#/components/schemas/Ensemble'
+          - type: 'null'
+        groups:
+          anyOf:
+          - $ref: '#/components/schemas/Groups'
+          - type: 'null'
+      additionalProperties: false
+      type: object
+      title: FStatistic
+      description: The one-way ANOVA F of each feature against the class.
+    Fault:
+      properties:
+        detail:
+          type: string
+          title: Detail
+          description: What is wrong, in plain words.
+          examples:
+          - Row 7, column 'TP53' holds 'high', not a finite number.
+        pointer:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Pointer
+          description: JSON pointer to the field of the request body.
+          examples:
+          - /selectors/0/method
+        parameter:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Parameter
+          description: The query parameter.
+          examples:
+          - page_size
+        row:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Row
+          description: The row of the uploaded file, counted from 1 with the header.
+          examples:
+          - 7
+        column:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Column
+          description: The column of the uploaded file, by name.
+          examples:
+          - TP53
+      additionalProperties: false
+      type: object
+      required:
+      - detail
+      title: Fault
+      description: One thing that is wrong, and where.
+    FileUpload:
+      additionalProperties: false
+      description: A table with a header, a row a sample, and the sample ids in the first column.
+      properties:
+        file:
+          description: CSV or TSV in UTF-8, gzipped or not. An empty cell, `NA` or `NaN` is a missing
+            value.
+          format: binary
+          title: File
+          type: string
+        label:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The column of classes. By default, the one named `class` or `label`.
+          examples:
+          - class
+          title: Label
+        name:
+          anyOf:
+          - maxLength: 255
+            pattern: ^[^\x00]*$
+            type: string
+          - type: 'null'
+          default: null
+          description: For your own use. By default, the file's name.
+          examples:
+          - Colon biopsies
+          title: Name
+      required:
+      - file
+      title: FileUpload
+      type: object
+    Groups:
+      properties:
+        finder:
+          type: string
+          enum:
+          - dense
+          - consensus
+          title: Finder
+          description: The Dense Group Finder, or the consensus of its runs on resampled samples.
+          default: dense
+        feature:
+          type: string
+          enum:
+          - representative
+          - virtual
+          title: Feature
+          description: A group enters as its member closest to the mean, or as the median of its members.
+          default: representative
+        ranking:
+          type: string
+          enum:
+          - selector
+          - drags
+          title: Ranking
+          description: '`drags` ranks groups by their members'' mean F; only for `f_statistic`.'
+          default: selector
+        neighbors:
+          type: integer
+          maximum: 100.0
+          minimum: 1.0
+          title: Neighbors
+          description: The bandwidth is the mean distance to this nearest other feature.
+          default: 5
+        max_bandwidth:
+          type: number
+          exclusiveMaximum: 1.0
+          exclusiveMinimum: 0.0
+          title: Max Bandwidth
+          description: Cap on the bandwidth; 0.9 is the distance of two features that correlate by 0.595.
+          default: 0.9
+        min_size:
+          type: integer
+          minimum: 1.0
+          title: Min Size
+          description: Smaller groups are left out.
+          default: 1
+        keep_ungrouped:
+          type: boolean
+          title: Keep Ungrouped
+          description: Let each feature that is in no group stand alone, instead of leaving it out.
+          default: false
+        runs:
+          type: integer
+          maximum: 32.0
+          minimum: 2.0
+          title: Runs
+          description: 'For `consensus`: the number of resampled runs.'
+          default: 10
+      additionalProperties: false
+      type: object
+      title: Groups
+      description: Find groups of correlated features first, and select among the groups.
+    Health:
+      properties:
+        status:
+          type: string
+          const: ok
+          title: Status
+      additionalProperties: false
+      type: object
+      required:
+      - status
+      title: Health
+    Job:
+      properties:
+        id:
+          type: string
+          title: Id
+          examples:
+          - job_0665c1a2b3c4d59f8e7d6c5b4a392817
+        status:
+          $ref: '#/components/schemas/JobStatus'
+        done:
+          type: boolean
+          title: Done
+          description: Whether the status is final. Poll until it is.
+        progress:
+          type: number
+          title: Progress
+          description: From 0 to 1, by estimated work.
+          examples:
+          - 0.4
+        error:
+          anyOf:
+          - $ref: '#/components/schemas/Problem'
+          - type: 'null'
+          description: Why the job failed.
+        dataset_id:
+          type: string
+          title: Dataset Id
+          description: The data set studied.
+        test_dataset_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Test Dataset Id
+          description: The data set that accuracy is taken on, if not the samples left out.
+        spec:
+          additionalProperties: true
+          type: object
+          title: Spec
+          description: The study, with every default filled in.
+        tags:
+          additionalProperties:
+            type: string
+            maxLength: 256
+          propertyNames:
+            maxLength: 64
+            minLength: 1
+          type: object
+          maxProperties: 32
+          title: Tags
+          description: As submitted.
+          examples:
+          - lims_batch: B-17
+        created_at:
+          type: string
+          format: date-time
+          title: Created At
+        started_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Started At
+          description: When a worker first took it up.
+        finished_at:
+          anyOf:
+          - type: string
+            format: date-time
+          - type: 'null'
+          title: Finished At
+          description: When it became `done`.
+      additionalProperties: false
+      type: object
+      required:
+      - id
+      - status
+      - done
+      - progress
+      - error
+      - dataset_id
+      - test_dataset_id
+      - spec
+      - tags
+      - created_at
+      - started_at
+      - finished_at
+      title: Job
+      description: A submitted study and how far it has come.
+    JobRequest:
+      properties:
+        preset:
+          anyOf:
+          - type: string
+            enum:
+            - stability_study
+            - ses
+          - type: 'null'
+          title: Preset
+          description: A paper's study. Fields given beside it win.
+        selectors:
+          anyOf:
+          - items:
+              oneOf:
+              - $ref: '#/components/schemas/DiffCriterion'
+              - $ref: '#/components/schemas/FStatistic'
+              - $ref: '#/components/schemas/Mrmr'
+              - $ref: '#/components/schemas/MutualInformation'
+              - $ref: '#/components/schemas/Relief'
+              - $ref: '#/components/schemas/ReliefF'
+              - $ref: '#/components/schemas/Svm'
+              - $ref: '#/components/schemas/SvmRfe'
+              discriminator:
+                propertyName: method
+                mapping:
+                  diff_criterion: '#/components/schemas/DiffCriterion'
+                  f_statistic: '#/components/schemas/FStatistic'
+                  mrmr: '#/components/schemas/Mrmr'
+                  mutual_information: '#/components/schemas/MutualInformation'
+                  relief: '#/components/schemas/Relief'
+                  relieff: '#/components/schemas/ReliefF'
+                  svm: '#/components/schemas/Svm'
+                  svm_rfe: '#/components/schemas/SvmRfe'
+            type: array
+            maxItems: 64
+            minItems: 1
+          - type: 'null'
+          title: Selectors
+          description: The selectors to compare, all on the same splits.
+          examples:
+          - - method: f_statistic
+            - ensemble:
+                bags: 40
+              method: svm_rfe
+        resampling:
+          $ref: '#/components/schemas/Resampling'
+          default:
+            scheme: cv
+            repeats: 10
+            compare: pairwise
+        preprocessing:
+          $ref: '#/components/schemas/Preprocessing'
+          default:
+            library_size: false
+            log2: false
+            binarize: false
+            variance_filter: 0.0
+        top_k:
+          anyOf:
+          - items:
+              type: integer
+              minimum: 1.0
+            type: array
+            maxItems: 50
+            minItems: 1
+          - type: 'null'
+          title: Top K
+          description: Lengths of the feature lists; by default 10 and 50, where there are features enough.
+          examples:
+          - - 10
+            - 50
+        measures:
+          anyOf:
+          - items:
+              type: string
+              enum:
+              - dice
+              - jaccard
+              - ochiai
+              - subset_hamming
+              - phi
+              - lustgarten
+              - kuncheva
+              - kappa
+              - unadjusted
+              - wald
+              - nogueira
+              - davis
+              - novovicova
+              - somol
+              - matched_correlation
+              - spearman
+              - kendall
+              - hamming
+              - cosine
+              - pearson
+            type: array
+            maxItems: 100
+            minItems: 1
+          - type: 'null'
+          title: Measures
+          description: Stability measures; by default `dice`, `matched_correlation`, `nogueira` and `spearman`.
+        classifiers:
+          anyOf:
+          - items:
+              type: string
+              enum:
+              - svm
+              - knn
+            type: array
+            maxItems: 10
+          - type: 'null'
+          title: Classifiers
+          description: Classifiers to score each list with on held-out samples; by default both.
+        permutations:
+          type: integer
+          maximum: 1000.0
+          minimum: 0.0
+          title: Permutations
+          description: Reruns with shuffled labels, for `chance` and `p_value`; 0 turns them off.
+          default: 20
+        sample_sizes:
+          anyOf:
+          - items:
+              type: integer
+              minimum: 1.0
+            type: array
+            maxItems: 20
+            minItems: 1
+          - type: 'null'
+          title: Sample Sizes
+          description: Run the design on stratified subsets of these sizes; by default on all samples.
+        seed:
+          type: integer
+          exclusiveMaximum: 9007199254740992.0
+          minimum: 0.0
+          title: Seed
+          description: The same job with the same seed gives the same result.
+          default: 0
+        dataset_id:
+          type: string
+          pattern: ^[\w-]{1,64}$
+          title: Dataset Id
+          description: The data set to study.
+          examples:
+          - ds_0665c1a2b3c4d59f8e7d6c5b4a392817
+        test_dataset_id:
+          anyOf:
+          - type: string
+            pattern: ^[\w-]{1,64}$
+            examples:
+            - ds_0665c1a2b3c4d59f8e7d6c5b4a392817
+          - type: 'null'
+          title: Test Dataset Id
+          description: 'A data set to take accuracy on. If left out, the data set''s own test set, where
+            it has one.
+
+            Null takes accuracy on the samples that each replicate leaves out.'
+        tags:
+          additionalProperties:
+            type: string
+            maxLength: 256
+          propertyNames:
+            maxLength: 64
+            minLength: 1
+          type: object
+          maxProperties: 32
+          title: Tags
+          description: Your own labels, given back with the job.
+          examples:
+          - lims_batch: B-17
+      additionalProperties: false
+      type: object
+      required:
+      - dataset_id
+      title: JobRequest
+      description: A study to run. Only `dataset_id` is required, and the defaults suit the data set.
+    JobStatus:
+      type: string
+      enum:
+      - queued
+      - running
+      - canceling
+      - succeeded
+      - failed
+      - canceled
+      title: JobStatus
+      description: 'A job goes from `queued` to `running` to one of `succeeded`, `failed` and `canceled`.
+
+
+        It is `canceling` from the request to cancel until its last worker has let go.'
+    JsonUpload:
+      additionalProperties: false
+      description: A data set in full. Ids and labels may be numbers, and are kept as text.
+      properties:
+        features:
+          description: Unique names of the columns.
+          examples:
+          - - TP53
+            - BRCA1
+          items:
+            minLength: 1
+            type: string
+          title: Features
+          type: array
+        samples:
+          description: Unique ids of the rows.
+          examples:
+          - - S1
+            - S2
+            - S3
+            - S4
+          items:
+            minLength: 1
+            type: string
+          title: Samples
+          type: array
+        labels:
+          description: Each sample's class.
+          examples:
+          - - tumour
+            - normal
+            - tumour
+            - normal
+          items:
+            minLength: 1
+            type: string
+          title: Labels
+          type: array
+        values:
+          description: A row a sample. Null is a missing value.
+          examples:
+          - - - 7.1
+              - 2.0
+            - - 3.2
+              - null
+            - - 6.8
+              - 2.4
+            - - 2.9
+              - 2.2
+          items:
+            items:
+              anyOf:
+              - type: number
+              - type: 'null'
+            type: array
+          title: Values
+          type: array
+        subjects:
+          anyOf:
+          - items:
+              minLength: 1
+              type: string
+            type: array
+          - type: 'null'
+          default: null
+          description: Each sample's subject. One subject's samples stay together in every split.
+          title: Subjects
+        batches:
+          anyOf:
+          - items:
+              minLength: 1
+              type: string
+            type: array
+          - type: 'null'
+          default: null
+          description: Each sample's batch.
+          title: Batches
+        true_features:
+          anyOf:
+          - items:
+              minLength: 1
+              type: string
+            type: array
+          - type: 'null'
+          default: null
+          description: The features known to decide the class.
+          title: True Features
+        relevant_features:
+          anyOf:
+          - items:
+              minLength: 1
+              type: string
+            type: array
+          - type: 'null'
+          default: null
+          description: Features that stand in for the true ones. The true ones always count as relevant.
+          title: Relevant Features
+        name:
+          anyOf:
+          - maxLength: 255
+            pattern: ^[^\x00]*$
+            type: string
+          - type: 'null'
+          default: null
+          description: For your own use.
+          examples:
+          - Colon biopsies
+          title: Name
+      required:
+      - features
+      - samples
+      - labels
+      - values
+      title: JsonUpload
+      type: object
+    MeasureEntry:
+      properties:
+        name:
+          type: string
+          title: Name
+        description:
+          type: string
+          title: Description
+        'on':
+          type: string
+          enum:
+          - rankings
+          - sets
+          title: 'On'
+          description: Whether it compares whole rankings or top-k lists.
+        higher_is_better:
+          type: boolean
+          title: Higher Is Better
+        uses_similarity:
+          type: boolean
+          title: Uses Similarity
+          description: Whether it credits correlated features.
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      - description
+      - 'on'
+      - higher_is_better
+      - uses_similarity
+      title: MeasureEntry
+    Metric:
+      properties:
+        selector:
+          type: string
+          title: Selector
+          description: The selector's name, or `all_features` for the classifier with no selection.
+          examples:
+          - E-svm_rfe
+        metric:
+          type: string
+          title: Metric
+          description: The measure.
+          examples:
+          - dice
+        k:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: K
+          description: Length of the feature list; null for measures on whole rankings.
+          examples:
+          - 50
+        sample_size:
+          type: integer
+          title: Sample Size
+          description: Samples in the cohort that was resampled.
+          examples:
+          - 62
+        value:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Value
+          description: Mean over the repeats; null where undefined.
+        low:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Low
+          description: Lower end of the 95% resampling error. It says nothing about a new cohort.
+        high:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: High
+          description: Upper end of the 95% resampling error.
+        chance:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Chance
+          description: The same figure with shuffled labels.
+        p_value:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: P Value
+          description: Share of label permutations that did at least as well, the real labels counted
+            as one.
+        standing:
+          anyOf:
+          - type: string
+            enum:
+            - best
+            - tied
+            - worse
+          - type: 'null'
+          title: Standing
+          description: 'Among the selectors: `tied` where a paired t-test (p = 0.01) cannot tell it from
+            the best.'
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Reason
+          description: Why a figure is null.
+      additionalProperties: false
+      type: object
+      required:
+      - selector
+      - metric
+      - k
+      - sample_size
+      - value
+      title: Metric
+      description: One figure. All figures of a study share these columns, so they load as one table.
+    Mrmr:
+      properties:
+        method:
+          type: string
+          const: mrmr
+          title: Method
+          default: mrmr
+        name:
+          anyOf:
+          - type: string
+            maxLength: 80
+            minLength: 1
+          - type: 'null'
+          title: Name
+          description: Its name in the results; by default the method behind `E-`, `G-` or `GE-`.
+        ensemble:
+          anyOf:
+          - $ref: '#/components/schemas/Ensemble'
+          - type: 'null'
+        groups:
+          anyOf:
+          - $ref: '#/components/schemas/Groups'
+          - type: 'null'
+        criterion:
+          type: string
+          enum:
+          - quotient
+          - difference
+          title: Criterion
+          description: F over the mean absolute correlation, or F less it.
+          default: quotient
+        depth:
+          anyOf:
+          - type: integer
+            minimum: 1.0
+          - type: 'null'
+          title: Depth
+          description: Features to pick; by default 50 or the largest k, whichever is more.
+      additionalProperties: false
+      type: object
+      title: Mrmr
+      description: Pick features one by one, for a high F and a low mean correlation with those picked.
+    MutualInformation:
+      properties:
+        method:
+          type: string
+          const: mutual_information
+          title: Method
+          default: mutual_information
+        name:
+          anyOf:
+          - type: string
+            maxLength: 80
+            minLength: 1
+          - type: 'null'
+          title: Name
+          description: Its name in the results; by default the method behind `E-`, `G-` or `GE-`.
+        ensemble:
+          anyOf:
+          - $ref: '#/components/schemas/Ensemble'
+          - type: 'null'
+        groups:
+          anyOf:
+          - $ref: '#/components/schemas/Groups'
+          - type: 'null'
+        bins:
+          type: integer
+          maximum: 100.0
+          minimum: 2.0
+          title: Bins
+          description: A feature with more distinct values is cut into this many equal-frequency bins.
+          default: 5
+      additionalProperties: false
+      type: object
+      title: MutualInformation
+      description: Mutual information with the class in nats, exact from the contingency table.
+    Notice:
+      properties:
+        code:
+          type: string
+          title: Code
+          description: A stable slug for programs.
+          examples:
+          - tie_at_boundary
+        message:
+          type: string
+          title: Message
+          description: What was seen and what it means, in plain words.
+        selector:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Selector
+          description: The selector concerned, if only one is.
+        count:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Count
+          description: How many values, features or replicates it is about.
+      additionalProperties: false
+      type: object
+      required:
+      - code
+      - message
+      title: Notice
+      description: Something the user should know before trusting the figures.
+    Page_DatasetInfo_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/DatasetInfo'
+          type: array
+          title: Items
+        next_page_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Page Token
+          description: Pass it as `page_token` for the next page. Null on the last.
+      additionalProperties: false
+      type: object
+      required:
+      - items
+      - next_page_token
+      title: Page[DatasetInfo]
+    Page_Job_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/Job'
+          type: array
+          title: Items
+        next_page_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Page Token
+          description: Pass it as `page_token` for the next page. Null on the last.
+      additionalProperties: false
+      type: object
+      required:
+      - items
+      - next_page_token
+      title: Page[Job]
+    Page_RankingRecord_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/RankingRecord'
+          type: array
+          title: Items
+        next_page_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Page Token
+          description: Pass it as `page_token` for the next page. Null on the last.
+      additionalProperties: false
+      type: object
+      required:
+      - items
+      - next_page_token
+      title: Page[RankingRecord]
+    Page_ReplicateRecord_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/ReplicateRecord'
+          type: array
+          title: Items
+        next_page_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Page Token
+          description: Pass it as `page_token` for the next page. Null on the last.
+      additionalProperties: false
+      type: object
+      required:
+      - items
+      - next_page_token
+      title: Page[ReplicateRecord]
+    Preprocessing:
+      properties:
+        library_size:
+          type: boolean
+          title: Library Size
+          description: Turn each sample's counts into counts per million.
+          default: false
+        log2:
+          type: boolean
+          title: Log2
+          description: Replace x by log2(x + 1).
+          default: false
+        binarize:
+          type: boolean
+          title: Binarize
+          description: Replace a value by 1 if it is above `threshold`, otherwise by 0.
+          default: false
+        threshold:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Threshold
+          description: The cut for `binarize`; by default each feature's training median.
+        variance_filter:
+          type: number
+          exclusiveMaximum: 1.0
+          minimum: 0.0
+          title: Variance Filter
+          description: Share of the features, those of least training variance, to rank last unseen.
+          default: 0
+      additionalProperties: false
+      type: object
+      title: Preprocessing
+      description: Optional steps, in the order in which they run. Imputation and min-max scaling always
+        run.
+    PresetEntry:
+      properties:
+        name:
+          type: string
+          title: Name
+        description:
+          type: string
+          title: Description
+        settings:
+          additionalProperties: true
+          type: object
+          title: Settings
+          description: The job fields that it stands for.
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      - description
+      - settings
+      title: PresetEntry
+    Problem:
+      properties:
+        detail:
+          type: string
+          title: Detail
+          description: What is wrong, in plain words.
+          examples:
+          - Row 7, column 'TP53' holds 'high', not a finite number.
+        pointer:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Pointer
+          description: JSON pointer to the field of the request body.
+          examples:
+          - /selectors/0/method
+        parameter:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Parameter
+          description: The query parameter.
+          examples:
+          - page_size
+        row:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Row
+          description: The row of the uploaded file, counted from 1 with the header.
+          examples:
+          - 7
+        column:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Column
+          description: The column of the uploaded file, by name.
+          examples:
+          - TP53
+        type:
+          type: string
+          title: Type
+          description: 'Stable: programs may branch on it.'
+          examples:
+          - urn:stabcore:problem:not-a-number
+        title:
+          type: string
+          title: Title
+          description: The type, in words.
+          examples:
+          - Not a number
+        status:
+          type: integer
+          title: Status
+          description: The HTTP status.
+          examples:
+          - 422
+        errors:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/Fault'
+            type: array
+          - type: 'null'
+          title: Errors
+          description: All the faults, when the request has more than one.
+      additionalProperties: false
+      type: object
+      required:
+      - detail
+      - type
+      - title
+      - status
+      title: Problem
+      description: An error, after RFC 9457.
+    Provenance:
+      properties:
+        dataset_sha256:
+          type: string
+          title: Dataset Sha256
+          description: Hash of the values, names, labels and design.
+        test_dataset_sha256:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Test Dataset Sha256
+          description: The same for the test set, if one was used.
+        job:
+          additionalProperties: true
+          type: object
+          title: Job
+          description: The job, with every default filled in.
+        versions:
+          additionalProperties:
+            type: string
+          type: object
+          title: Versions
+          description: Versions of Stabcore and of the libraries behind its numbers.
+      additionalProperties: false
+      type: object
+      required:
+      - dataset_sha256
+      - test_dataset_sha256
+      - job
+      - versions
+      title: Provenance
+      description: Enough to run the study again.
+    RankingRecord:
+      properties:
+        selector:
+          type: string
+          title: Selector
+          description: The selector's name.
+        replicate:
+          anyOf:
+          - type: integer
+          - type: string
+          title: Replicate
+          description: A number from 0, or `full` for the ranking on all samples.
+          examples:
+          - 0
+          - full
+        features:
+          items:
+            type: string
+          type: array
+          title: Features
+          description: Best first.
+        scores:
+          items:
+            type: number
+          type: array
+          title: Scores
+          description: Higher is better. Equal scores are ties, and their order is random.
+        ranks:
+          items:
+            type: number
+          type: array
+          title: Ranks
+          description: From 1; tied features share their mid-rank.
+        members:
+          anyOf:
+          - items:
+              items:
+                type: string
+              type: array
+            type: array
+          - type: 'null'
+          title: Members
+          description: For a group-based selector, the members of the group that each feature stands for.
+      additionalProperties: false
+      type: object
+      required:
+      - selector
+      - replicate
+      - features
+      - scores
+      - ranks
+      title: RankingRecord
+      description: One selector's ranking on one training set.
+    Relief:
+      properties:
+        method:
+          type: string
+          const: relief
+          title: Method
+          default: relief
+        name:
+          anyOf:
+          - type: string
+            maxLength: 80
+            minLength: 1
+          - type: 'null'
+          title: Name
+          description: Its name in the results; by default the method behind `E-`, `G-` or `GE-`.
+        ensemble:
+          anyOf:
+          - $ref: '#/components/schemas/Ensemble'
+          - type: 'null'
+        groups:
+          anyOf:
+          - $ref: '#/components/schemas/Groups'
+          - type: 'null'
+      additionalProperties: false
+      type: object
+      title: Relief
+      description: ReliefF with the one nearest hit and the one nearest miss.
+    ReliefF:
+      properties:
+        method:
+          type: string
+          const: relieff
+          title: Method
+          default: relieff
+        name:
+          anyOf:
+          - type: string
+            maxLength: 80
+            minLength: 1
+          - type: 'null'
+          title: Name
+          description: Its name in the results; by default the method behind `E-`, `G-` or `GE-`.
+        ensemble:
+          anyOf:
+          - $ref: '#/components/schemas/Ensemble'
+          - type: 'null'
+        groups:
+          anyOf:
+          - $ref: '#/components/schemas/Groups'
+          - type: 'null'
+        neighbors:
+          type: integer
+          maximum: 1000.0
+          minimum: 1.0
+          title: Neighbors
+          description: Neighbours to take from each class; a smaller class gives those that it has.
+          default: 10
+      additionalProperties: false
+      type: object
+      title: ReliefF
+      description: Every sample is a probe, with its nearest hits and the nearest misses of each other
+        class.
+    ReplicateRecord:
+      properties:
+        replicate:
+          type: integer
+          title: Replicate
+          description: Counted from 0.
+        repeat:
+          type: integer
+          title: Repeat
+          description: The repeat that it belongs to, counted from 0 within its sample size.
+        sample_size:
+          type: integer
+          title: Sample Size
+          description: Samples in the cohort that it was drawn from.
+        train:
+          items:
+            type: string
+          type: array
+          title: Train
+          description: Sample ids; under `bootstrap` an id stands once for each draw.
+        test:
+          items:
+            type: string
+          type: array
+          title: Test
+          description: Ids of the samples left out.
+      additionalProperties: false
+      type: object
+      required:
+      - replicate
+      - repeat
+      - sample_size
+      - train
+      - test
+      title: ReplicateRecord
+      description: One training set and the samples left out of it.
+    Resampling:
+      properties:
+        scheme:
+          type: string
+          enum:
+          - cv
+          - halves
+          - subsample
+          - bootstrap
+          title: Scheme
+          description: '`cv` and `halves` compare within a repeat; `subsample` and `bootstrap` compare
+            all pairs.'
+          default: cv
+        repeats:
+          type: integer
+          maximum: 1000.0
+          minimum: 1.0
+          title: Repeats
+          description: Independent repeats; for `subsample` and `bootstrap`, the number of draws.
+          default: 10
+        folds:
+          anyOf:
+          - type: integer
+            maximum: 100.0
+            minimum: 2.0
+          - type: 'null'
+          title: Folds
+          description: For `cv`; by default 3.
+        fraction:
+          anyOf:
+          - type: number
+            exclusiveMaximum: 1.0
+            exclusiveMinimum: 0.0
+          - type: 'null'
+          title: Fraction
+          description: 'For `subsample`: the share of samples in a draw; by default 0.5.'
+        compare:
+          type: string
+          enum:
+          - pairwise
+          - reference
+          title: Compare
+          description: '`reference` compares each replicate with the ranking on all samples.'
+          default: pairwise
+      additionalProperties: false
+      type: object
+      title: Resampling
+      description: How the training sets are drawn. Every scheme keeps the class balance.
+    Result:
+      properties:
+        metrics:
+          items:
+            $ref: '#/components/schemas/Metric'
+          type: array
+          title: Metrics
+          description: One flat table.
+        warnings:
+          items:
+            $ref: '#/components/schemas/Notice'
+          type: array
+          title: Warnings
+          description: What to know before trusting the figures.
+        provenance:
+          $ref: '#/components/schemas/Provenance'
+      additionalProperties: false
+      type: object
+      required:
+      - metrics
+      - warnings
+      - provenance
+      title: Result
+      description: The figures of a finished study.
+    SelectorEntry:
+      properties:
+        name:
+          type: string
+          title: Name
+          description: The value for a selector's `method`.
+        description:
+          type: string
+          title: Description
+        citation:
+          type: string
+          title: Citation
+        full_ranking:
+          type: boolean
+          title: Full Ranking
+          description: Whether it ranks every feature, as the measures on rankings need.
+        parameters:
+          additionalProperties: true
+          type: object
+          title: Parameters
+          description: The JSON Schema of each of its own parameters.
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      - description
+      - citation
+      - full_ranking
+      - parameters
+      title: SelectorEntry
+    Svm:
+      properties:
+        method:
+          type: string
+          const: svm
+          title: Method
+          default: svm
+        name:
+          anyOf:
+          - type: string
+            maxLength: 80
+            minLength: 1
+          - type: 'null'
+          title: Name
+          description: Its name in the results; by default the method behind `E-`, `G-` or `GE-`.
+        ensemble:
+          anyOf:
+          - $ref: '#/components/schemas/Ensemble'
+          - type: 'null'
+        groups:
+          anyOf:
+          - $ref: '#/components/schemas/Groups'
+          - type: 'null'
+        c:
+          type: number
+          maximum: 1000.0
+          minimum: 1.0e-06
+          title: C
+          description: The soft margin's penalty, C.
+          default: 1
+      additionalProperties: false
+      type: object
+      title: Svm
+      description: Squared weights of a linear soft-margin SVM, summed over one-against-rest problems.
+    SvmRfe:
+      properties:
+        method:
+          type: string
+          const: svm_rfe
+          title: Method
+          default: svm_rfe
+        name:
+          anyOf:
+          - type: string
+            maxLength: 80
+            minLength: 1
+          - type: 'null'
+          title: Name
+          description: Its name in the results; by default the method behind `E-`, `G-` or `GE-`.
+        ensemble:
+          anyOf:
+          - $ref: '#/components/schemas/Ensemble'
+          - type: 'null'
+        groups:
+          anyOf:
+          - $ref: '#/components/schemas/Groups'
+          - type: 'null'
+        c:
+          type: number
+          maximum: 1000.0
+          minimum: 1.0e-06
+          title: C
+          description: The soft margin's penalty, C.
+          default: 1
+        step:
+          type: number
+          maximum: 0.5
+          minimum: 0.001
+          title: Step
+          description: Share of the remaining features to drop in a round, rounded down but at least one.
+          default: 0.1
+      additionalProperties: false
+      type: object
+      title: SvmRfe
+      description: Fit a linear SVM, drop the features of least weight, and repeat until one is left.
+    SyntheticSpec:
+      properties:
+        n_features:
+          type: integer
+          maximum: 1000000.0
+          minimum: 2.0
+          title: N Features
+          default: 1000
+        n_samples:
+          type: integer
+          maximum: 100000.0
+          minimum: 10.0
+          title: N Samples
+          default: 100
+        seed:
+          type: integer
+          exclusiveMaximum: 9007199254740992.0
+          minimum: 0.0
+          title: Seed
+          default: 0
+        n_true:
+          type: integer
+          minimum: 1.0
+          title: N True
+          description: Groups whose centres decide the class.
+          default: 10
+        group_size:
+          anyOf:
+          - type: integer
+            minimum: 1.0
+          - type: 'null'
+          title: Group Size
+          description: By default 1, and 5, 10 or 20 from 100, 1,000 or 5,000 features.
+        min_correlation:
+          type: number
+          exclusiveMaximum: 1.0
+          minimum: 0.0
+          title: Min Correlation
+          description: Each member's correlation with its centre is drawn once, from here to the maximum.
+          default: 0.71
+        max_correlation:
+          type: number
+          exclusiveMaximum: 1.0
+          minimum: 0.0
+          title: Max Correlation
+          default: 0.9
+        n_test:
+          type: integer
+          maximum: 100000.0
+          minimum: 20.0
+          title: N Test
+          description: Samples in the independent test set.
+          default: 500
+      additionalProperties: false
+      type: object
+      title: SyntheticSpec
+      description: 'Groups of features around a centre each. The sign of the true centres'' sum is the
+        class.
+
+
+        One seed gives one structure at every sample size, and a smaller set is the start of a larger.'

@@ -1,0 +1,130 @@
+"""The job's state machine. A lease of zero seconds stands for a worker that has died."""
+
+import pytest
+
+from stabcore.errors import InputError
+from stabcore.plan import make_plan
+from stabcore.spec import StudySpec
+from stabcore.store.leases import CRASH_LIMIT, LeaseLostError
+from worker import runner
+from worker.broker import create_celery, wake_workers
+from worker.runner import Runner
+from worker.settings import Settings
+
+from .harness import QUICK_STUDY
+
+
+@pytest.fixture
+def add_job(store, dataset):
+    plan = make_plan(StudySpec.model_validate(QUICK_STUDY), dataset.outline)
+    dataset_id = store.datasets.add(dataset).id
+
+    def add(shard_seconds=None):
+        return store.jobs.add(
+            dataset_id=dataset_id,
+            spec=plan.spec.model_dump(mode="json"),
+            shard_seconds=shard_seconds or [shard.seconds for shard in plan.shards],
+        ).id
+
+    return add
+
+
+def test_the_summary_waits_for_every_shard_and_progress_follows_cost(store, add_job):
+    job_id = add_job([3.0, 1.0])
+    heavy, light = store.leases.claim(60), store.leases.claim(60)
+    store.leases.finish(heavy)
+    assert store.leases.claim(60) is None
+    assert store.jobs.get(job_id).progress == pytest.approx(0.95 * 3 / 4)
+
+    store.leases.finish(light)
+    summary = store.leases.claim(60)
+    assert (summary.position, store.jobs.get(job_id).status) == (2, "running")
+    store.leases.finish(summary)
+    assert store.jobs.get(job_id).status == "succeeded"
+
+
+def test_a_renewed_lease_does_not_expire(store, add_job):
+    add_job()
+    assert store.leases.renew(store.leases.claim(0), 60)
+    assert store.leases.expire() == []
+
+
+def test_a_worker_that_wakes_after_its_lease_changes_nothing(store, add_job):
+    job_id = add_job()
+    stale = store.leases.claim(0)
+    assert store.leases.expire() == [stale]
+    current = store.leases.claim(60)
+    assert (current.position, current.attempt) == (stale.position, 2)
+
+    assert not store.leases.renew(stale, 60)
+    with pytest.raises(LeaseLostError):
+        store.leases.fail(stale, "late", "Too late.")
+    Runner(store, 60).run(stale)
+    assert store.jobs.get(job_id).progress == 0
+    assert store.blobs.keys("jobs") == []
+
+
+def test_a_shard_that_keeps_crashing_fails_its_job_and_no_other(store, add_job):
+    doomed, other = add_job(), add_job()
+    for _ in range(CRASH_LIMIT):
+        assert store.leases.claim(0).job_id == doomed
+        store.leases.expire()
+    assert store.jobs.get(doomed).status == "failed"
+    assert store.jobs.get(doomed).error["message"].startswith("Shard 0 crashed 3 times.")
+    Runner(store, 60).drain()
+    assert store.jobs.get(other).status == "succeeded"
+
+
+def test_handing_a_shard_back_is_no_crash(store, add_job):
+    job_id = add_job()
+    for _ in range(CRASH_LIMIT):
+        store.leases.release(store.leases.claim(60))
+    Runner(store, 60).drain()
+    assert store.jobs.get(job_id).status == "succeeded"
+
+
+def test_a_job_is_canceling_until_its_worker_lets_go_or_dies(store, add_job):
+    running, queued = add_job(), add_job()
+    lease = store.leases.claim(0)
+    assert store.jobs.cancel(queued).status == "canceled"
+    assert store.jobs.cancel(running).status == "canceling"
+    assert store.leases.claim(60) is None
+    assert not store.leases.renew(lease, 0)
+    store.leases.expire()
+    assert store.jobs.get(running).status == "canceled"
+
+
+@pytest.mark.parametrize(
+    ("error", "attempts", "kind", "words"),
+    [
+        (InputError("no-groups", "No group was found."), 1, "no-groups", "No group was found."),
+        (MemoryError("/a/secret/path"), CRASH_LIMIT, "crashed", "it raised MemoryError;"),
+    ],
+)
+def test_only_unexpected_errors_are_retried(
+    store, add_job, monkeypatch, error, attempts, kind, words
+):
+    def broken(*_, **__):
+        raise error
+
+    monkeypatch.setattr(runner, "run_shard", broken)
+    monkeypatch.setattr(runner, "RETRY_SECONDS", 0)
+    job_id = add_job()
+    for _ in range(attempts):
+        assert not store.jobs.get(job_id).status.done
+        Runner(store, 60).run(store.leases.claim(60))
+        store.leases.expire()
+    failure = store.jobs.get(job_id).error
+    assert failure["kind"] == kind
+    assert words in failure["message"]
+    assert "secret" not in failure["message"]
+
+
+def test_the_embedded_queue_stays_short_and_keeps_no_consumed_row(tmp_path):
+    celery = create_celery(Settings(data_dir=tmp_path, broker_url=None))
+    assert [wake_workers(celery, wanted) for wanted in (2, 3, 3)] == [2, 1, 0]
+    with celery.connection_for_read() as connection:
+        channel = connection.default_channel
+        taken = [channel.basic_get("stabcore", no_ack=True) for _ in range(4)]
+        assert [message is not None for message in taken] == [True, True, True, False]
+        assert channel.session.query(channel.message_cls).count() == 0
