@@ -1,0 +1,90 @@
+"""Small data sets and studies for the core's tests."""
+
+import csv
+import gzip
+from functools import cache
+
+import numpy as np
+from scipy import sparse
+
+from stabcore.dataset import Dataset
+from stabcore.preprocessing import Cohort, Preprocessing
+from stabcore.selection import select
+from stabcore.selectors import SELECTORS
+from stabcore.spec import StudySpec
+from stabcore.study import run_study
+from stabcore.training import prepare
+
+METHODS = list(SELECTORS)
+
+
+def dataset(values, labels, features=None, **design):
+    n, d = values.shape
+    return Dataset.build(
+        values,
+        features=features or [f"f{j}" for j in range(d)],
+        samples=[f"s{i}" for i in range(n)],
+        labels=[str(label) for label in labels],
+        **design,
+    )
+
+
+def draw(seed=0, n=30, d=40, classes=2, binary=False, signal=1.0):
+    """Values and labels, with the first five features each raised in one class."""
+    rng = np.random.default_rng(seed)
+    labels = rng.permutation(np.arange(n) * 3 // 2 % (classes + 1) % classes)
+    values = rng.normal(size=(n, d)) + 0.5 * rng.normal(size=(n, 1))
+    values[:, :5] += signal * (labels[:, None] == np.arange(1, 6) % classes)
+    return ((values > 0.6).astype(float) if binary else values), labels
+
+
+def draw_for(method, **options):
+    return draw(binary=method == "diff_criterion", **options)
+
+
+def training_set(values, labels, seed=0, as_sparse=False, **steps):
+    data = dataset(sparse.csr_array(values) if as_sparse else values, labels)
+    cohort = Cohort(data, Preprocessing(**steps))
+    return prepare(cohort, cohort.all_rows, seed, (0,))
+
+
+def ranking_of(method, values, labels, as_sparse=False, **settings):
+    training = training_set(values, labels, as_sparse=as_sparse)
+    return select(SELECTORS[method](**settings), training, np.asarray(labels)).ranking
+
+
+def scores_of(method, values, labels, **settings):
+    ranking = ranking_of(method, values, labels, **settings)
+    return ranking.by_feature(ranking.scores)
+
+
+def study(data, test=None, **job):
+    quick = {"permutations": 0, "resampling": {"repeats": 2}, "top_k": [5]}
+    return run_study(StudySpec.model_validate(quick | job), data, test)
+
+
+def figure(done, selector, metric, k=None, sample_size=None):
+    (row,) = (
+        row
+        for row in done.result.metrics
+        if (row.selector, row.metric) == (selector, metric)
+        and k in (None, row.k)
+        and sample_size in (None, row.sample_size)
+    )
+    return row
+
+
+def warnings_of(done, code):
+    return [warning for warning in done.result.warnings if warning.code == code]
+
+
+def rows_of(samples):
+    return np.array([int(name[1:]) for name in samples], dtype=int)
+
+
+@cache
+def microarray(reference_dir, name):
+    with gzip.open(reference_dir / "data" / f"{name}.csv.gz", "rt") as file:
+        header, *rows = csv.reader(file)
+    values = np.array([row[2:] for row in rows], dtype=float)
+    return dataset(values, [row[1] for row in rows], features=header[2:])
