@@ -166,6 +166,10 @@ def _explain(error: Mapping[str, Any]) -> str:
             return "There is no such field."
         case "union_tag_not_found":
             return "Field required."
+        case "model_attributes_type" | "model_type":
+            return "Input should be an object."
+        case "is_instance_of" if context["class"] == "UploadFile":
+            return "This field must hold a file, not text. With curl, write -F file=@PATH."
         case "union_tag_invalid":
             return f"{context['tag']!r} is not one of {context['expected_tags']}."
         case "literal_error" | "enum":

@@ -31,6 +31,8 @@ def _runner() -> Runner:
 def _set_up_child(**_: object) -> None:
     runner = _runner()
     signal.signal(STOP_SIGNAL, lambda *_: runner.stop())
+    # systemd sends SIGTERM to every process. The parent has it too, and orders a clean stop.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
 
 shared_task(name=WORK_TASK)(work)

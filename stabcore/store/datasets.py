@@ -14,8 +14,8 @@ from stabcore.model import Notice, listing
 from stabcore.store import folders, trash
 from stabcore.store.blobs import STREAMING_BUFFER, Blobs
 from stabcore.store.database import Database
-from stabcore.store.errors import InUseError, NotFoundError
-from stabcore.store.tables import DatasetRow, JobRow, new_id, newest_first
+from stabcore.store.errors import InUseError
+from stabcore.store.tables import DatasetRow, JobRow, find, new_id, newest_first
 
 # Blobs whose row has not come after this long belong to an upload that crashed.
 UPLOAD_SECONDS = 24 * 3600
@@ -58,10 +58,7 @@ class Datasets:
 
     def get(self, dataset_id: str) -> DatasetRow:
         with self._database.reading() as session:
-            row = session.get(DatasetRow, dataset_id)
-        if row is None:
-            raise NotFoundError("data set", dataset_id)
-        return row
+            return find(session, DatasetRow, dataset_id)
 
     def newest(self, limit: int, before: str | None = None) -> Sequence[DatasetRow]:
         with self._database.reading() as session:
@@ -78,12 +75,12 @@ class Datasets:
     def delete(self, dataset_id: str) -> None:
         """Delete a data set, and the test set that came with it unless that is in use."""
         with self._database.writing() as session:
-            row = lock_dataset(session, dataset_id)
+            row = find(session, DatasetRow, dataset_id, lock=True)
             if users := _users(session, row.id):
                 raise InUseError(f"The data set is used by {listing(users)}. Delete those first.")
             _drop(session, row)
             if row.test_dataset_id is not None:
-                test = lock_dataset(session, row.test_dataset_id)
+                test = find(session, DatasetRow, row.test_dataset_id, lock=True)
                 if not _users(session, test.id):
                     _drop(session, test)
 
@@ -93,14 +90,6 @@ class Datasets:
         except FileNotFoundError:
             self.get(dataset_id)  # Says so if it has just been deleted.
             raise
-
-
-def lock_dataset(session: Session, dataset_id: str) -> DatasetRow:
-    """Keep others from deleting the data set, or adding jobs to it, until the commit."""
-    row = session.get(DatasetRow, dataset_id, with_for_update=True)
-    if row is None:
-        raise NotFoundError("data set", dataset_id)
-    return row
 
 
 def _users(session: Session, dataset_id: str) -> list[str]:

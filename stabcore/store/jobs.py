@@ -11,9 +11,17 @@ from sqlalchemy.orm import Session
 
 from stabcore.store import folders, trash
 from stabcore.store.database import Database
-from stabcore.store.datasets import lock_dataset
-from stabcore.store.errors import NotFoundError
-from stabcore.store.tables import JobRow, JobStatus, ShardRow, ShardState, new_id, newest_first, now
+from stabcore.store.tables import (
+    DatasetRow,
+    JobRow,
+    JobStatus,
+    ShardRow,
+    ShardState,
+    find,
+    new_id,
+    newest_first,
+    now,
+)
 
 # The part of the progress bar that is left for the summary.
 SUMMARY_SHARE = 0.05
@@ -48,14 +56,14 @@ class Jobs:
         ]
         with self._database.writing() as session:
             for used in sorted({dataset_id, test_dataset_id or dataset_id}):
-                lock_dataset(session, used)
+                find(session, DatasetRow, used, lock=True)
             session.add(job)
             session.execute(insert(ShardRow), shards)
         return job
 
     def get(self, job_id: str) -> JobRow:
         with self._database.reading() as session:
-            return _found(session.get(JobRow, job_id), job_id)
+            return find(session, JobRow, job_id)
 
     def newest(self, limit: int, before: str | None = None) -> Sequence[JobRow]:
         with self._database.reading() as session:
@@ -64,7 +72,7 @@ class Jobs:
     def cancel(self, job_id: str) -> JobRow:
         """Stop a job. One that is done stays as it is."""
         with self._database.writing() as session:
-            job = _found(lock_job(session, job_id), job_id)
+            job = find(session, JobRow, job_id, lock=True)
             if not job.status.done:
                 job.status = JobStatus.CANCELING
                 wind_down(session, job)
@@ -73,12 +81,8 @@ class Jobs:
     def delete(self, job_id: str) -> None:
         """Erase a job in any state. Its workers find their leases gone, and stop."""
         with self._database.writing() as session:
-            session.delete(_found(lock_job(session, job_id), job_id))
+            session.delete(find(session, JobRow, job_id, lock=True))
             trash.discard(session, folders.job(job_id))
-
-
-def lock_job(session: Session, job_id: str) -> JobRow | None:
-    return session.get(JobRow, job_id, with_for_update=True)
 
 
 def has_shard(session: Session, job: JobRow, *states: ShardState) -> bool:
@@ -103,9 +107,3 @@ def end_job(session: Session, job: JobRow, status: JobStatus) -> None:
     else:
         session.execute(delete(ShardRow).where(ShardRow.job_id == job.id))
         trash.discard(session, folders.job(job.id))
-
-
-def _found(job: JobRow | None, job_id: str) -> JobRow:
-    if job is None:
-        raise NotFoundError("job", job_id)
-    return job

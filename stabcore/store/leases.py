@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Select, and_, select, update
 from sqlalchemy.orm import Session
 
 from stabcore.store.database import Clock, Database
-from stabcore.store.jobs import SUMMARY_SHARE, end_job, has_shard, lock_job, wind_down
+from stabcore.store.jobs import SUMMARY_SHARE, end_job, has_shard, wind_down
 from stabcore.store.tables import JobRow, JobStatus, ShardRow, ShardState, now
 
 CRASH_LIMIT = 3
@@ -108,7 +108,7 @@ class Leases:
     ) -> Iterator[tuple[Session, JobRow, ShardRow]]:
         """A transaction in which the lease is certain to be the current one."""
         with self._database.writing() as session:
-            job = lock_job(session, lease.job_id)
+            job = session.get(JobRow, lease.job_id, with_for_update=True)
             query = select(ShardRow).where(_is_held(lease), *conditions).with_for_update()
             shard = session.scalar(query)
             if job is None or shard is None:
@@ -123,7 +123,7 @@ def _next_in_line(limit: int) -> Select[str]:
 
 
 def _claim_in_job(session: Session, job_id: str, seconds: float) -> Lease | None:
-    job = lock_job(session, job_id)
+    job = session.get(JobRow, job_id, with_for_update=True)
     query = select(ShardRow).where(ShardRow.job_id == job_id, ShardRow.state == ShardState.WAITING)
     shard = session.scalar(query.order_by(ShardRow.position).limit(1))
     if job is None or shard is None:

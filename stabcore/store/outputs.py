@@ -70,7 +70,7 @@ class Outputs:
         with self._database.reading() as session:
             rows = session.execute(query).all()
         if not rows:
-            raise NotFoundError("job", job.id)
+            raise NotFoundError(job.noun, job.id)
         return {position: Lease(job.id, position, attempt) for position, attempt in rows}
 
 

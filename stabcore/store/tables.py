@@ -19,7 +19,9 @@ from sqlalchemy import (
     TypeDecorator,
     select,
 )
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
+
+from stabcore.store.errors import NotFoundError
 
 
 class JobStatus(StrEnum):
@@ -90,6 +92,7 @@ class ResourceRow(Row):
     """What users create, list and delete."""
 
     __abstract__ = True
+    noun: ClassVar[str]
 
     id: Mapped[str] = mapped_column(primary_key=True)
     created_at: Mapped[datetime] = mapped_column(default=now)
@@ -97,6 +100,7 @@ class ResourceRow(Row):
 
 class DatasetRow(ResourceRow):
     __tablename__ = "datasets"
+    noun = "data set"
 
     name: Mapped[str | None]
     n_samples: Mapped[int]
@@ -110,6 +114,7 @@ class DatasetRow(ResourceRow):
 
 class JobRow(ResourceRow):
     __tablename__ = "jobs"
+    noun = "job"
 
     dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
     test_dataset_id: Mapped[str | None] = mapped_column(ForeignKey("datasets.id"), index=True)
@@ -155,6 +160,15 @@ class TrashRow(Row):
 
 
 Resource = TypeVar("Resource", bound=ResourceRow)
+
+
+def find(session: Session, table: type[Resource], row_id: str, *, lock: bool = False) -> Resource:
+    """The row with this id. With `lock`, nobody else can change or delete it until the commit."""
+    # No id holds a NUL, and PostgreSQL would raise on one.
+    row = None if "\0" in row_id else session.get(table, row_id, with_for_update=lock)
+    if row is None:
+        raise NotFoundError(table.noun, row_id)
+    return row
 
 
 def newest_first(table: type[Resource], limit: int, before: str | None) -> Select[Resource]:

@@ -14,7 +14,7 @@ import numpy as np
 import psutil
 
 # A guard against hanging, long enough for a cold start that compiles the kernels.
-PATIENCE_SECONDS = 40
+PATIENCE_SECONDS = 300
 STABCORE = [sys.executable, "-m", "api"]
 
 QUICK_STUDY = {

@@ -93,6 +93,8 @@ def test_bad_json_is_refused_with_its_place(client, change, kind, pointer):
 def test_a_form_without_a_file_is_refused(client):
     response = client.post("/v1/datasets", files={"label": (None, "class")})
     assert problem(response, 422, "missing-field")["pointer"] == "/file"
+    response = client.post("/v1/datasets", files={"file": (None, "table.csv")})
+    assert "must hold a file" in problem(response, 422, "invalid-field")["detail"]
 
 
 def test_deleting_erases_the_blobs_but_never_from_under_a_job(service, client):

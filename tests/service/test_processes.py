@@ -75,8 +75,8 @@ def test_dead_workers_and_a_dead_pool_are_replaced(tmp_path, undisturbed):
 
 @pytest.mark.parametrize(
     ("send", "stop", "exit_code"),
-    [(os.kill, signal.SIGTERM, 0), (os.killpg, signal.SIGINT, 0), (os.kill, signal.SIGKILL, -9)],
-    ids=["sigterm", "ctrl-c", "kill-9-of-the-parent-alone"],
+    [(os.killpg, signal.SIGTERM, 0), (os.killpg, signal.SIGINT, 0), (os.kill, signal.SIGKILL, -9)],
+    ids=["sigterm-to-all", "ctrl-c", "kill-9-of-the-parent-alone"],
 )
 def test_a_stop_in_mid_job_leaves_no_process_and_no_lease(
     tmp_path, store, capfd, send, stop, exit_code
