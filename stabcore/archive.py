@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import TypeAdapter
 
 from stabcore.arrays import Arrays, Ints
 from stabcore.dataset import Outline
@@ -18,6 +19,9 @@ from stabcore.outputs import address
 from stabcore.plan import Plan
 from stabcore.ranking import Ranking
 from stabcore.results import RankingRecord, ReplicateId, ReplicateRecord
+from stabcore.shortlist import FeatureRecord
+
+_SHORTLIST = TypeAdapter(list[FeatureRecord])
 
 
 class _Contents(Model):
@@ -49,6 +53,17 @@ def build_index(plan: Plan) -> dict[str, NDArray[Any]]:
         "samples": np.concatenate(parts).astype(np.int32),
         "sample_offsets": np.cumsum([0, *map(len, parts)]),
     }
+
+
+def shortlist_arrays(
+    selector: int, k: int, sample_size: int, records: list[FeatureRecord]
+) -> dict[str, NDArray[Any]]:
+    text = np.frombuffer(_SHORTLIST.dump_json(records), dtype=np.uint8)
+    return {_shortlist_address(selector, k, sample_size): text}
+
+
+def _shortlist_address(selector: int, k: int, sample_size: int) -> str:
+    return f"shortlist/{selector}/{k}/{sample_size}"
 
 
 class Archive:
@@ -99,6 +114,15 @@ class Archive:
             members=None if ranking.members is None else list(groups),
         )
 
+    def shortlist(
+        self, selector: str, k: int | None = None, sample_size: int | None = None
+    ) -> list[FeatureRecord]:
+        """By default at the job's largest k and sample size."""
+        k = _one_of("k", k, self._contents.top_k)
+        sample_size = _one_of("sample_size", sample_size, self._contents.sample_sizes)
+        text = self._index[_shortlist_address(self._position(selector), k, sample_size)]
+        return _SHORTLIST.validate_json(text.tobytes())
+
     def _position(self, selector: str) -> int:
         if selector not in self.selectors:
             message = f"The job has no selector {selector!r}, only {listing(self.selectors, 64)}."
@@ -112,6 +136,13 @@ class Archive:
     @cached_property
     def _shards(self) -> dict[ReplicateId, int]:
         return dict(self._contents.shards)
+
+
+def _one_of(field: str, given: int | None, computed: list[int]) -> int:
+    if given is not None and given not in computed:
+        message = f"The job did not run {field} = {given}, only {', '.join(map(str, computed))}."
+        raise InputError("not-computed", message, pointer=f"/{field}")
+    return given or computed[-1]
 
 
 def _named(indices: Ints, names: list[str]) -> list[str]:

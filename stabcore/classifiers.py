@@ -55,7 +55,7 @@ def assess(name: ClassifierName, products: Products, labels: Ints, truth: Ints) 
 
 
 def _svm(products: Products, labels: Ints, n_classes: int) -> tuple[Ints, Floats]:
-    """Linear, C = 1, one against the rest. Returns the classes, and classes × samples of support."""
+    """Linear, C = 1, one against the rest. Returns the classes, and each one's support."""
     margins = []
     for targets in svm.one_against_rest(labels, n_classes):
         beta = np.zeros(len(labels))

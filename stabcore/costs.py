@@ -21,7 +21,7 @@ def selection_seconds(spec: StudySpec, outline: Outline, n_train: int, labelings
         3e-4 + selector.seconds(situation, _bags(selector)) + 1e-8 * _bags(selector) * n_features
         for selector in selectors
     )
-    finders = {selector.groups for selector in selectors if selector.groups}
+    finders = {selector.groups.search for selector in selectors if selector.groups}
     searches = sum(groups.runs if groups.finder == "consensus" else 1 for groups in finders)
     grouping = searches * 1e-10 * n_features**2 * (n_train + 50)
     return 1e-3 + 4e-9 * n_train * n_features + grouping + labelings * each
@@ -34,20 +34,17 @@ def run_seconds(spec: StudySpec, outline: Outline, n_train: int, labelings: int)
 
 
 def summary_seconds(spec: StudySpec, outline: Outline, designs: list[Design]) -> float:
-    per_pair = 0.0
-    for measure in (MEASURES[name] for name in spec.measures or []):
-        if measure.on == "rankings":
-            per_pair += 2e-5 + len(outline.features) * (1e-7 if measure.name == "kendall" else 2e-9)
-        else:
-            per_k = 2e-8 * measure.uses_similarity
-            per_pair += sum(1e-5 + 1e-7 * k + per_k * k**2 for k in spec.top_k or [])
+    n_features, measures = len(outline.features), [MEASURES[name] for name in spec.measures or []]
+    per_pair = sum(measure.seconds(n_features, spec.top_k or []) for measure in measures)
+    all_pairs = any(measure.compares_all_features for measure in measures)
+    correlating = all_pairs * n_features**2 * (1e-8 + 4e-11 * len(outline.samples))
     pairs = 0
     for design in designs:
         size = len(design.replicates if design.pooled else design.repeats[0])
         within = size if design.reference else size * (size - 1) // 2
         repeats = len(design.repeats) + spec.permutations
         pairs += within + spec.permutations if design.pooled else within * repeats
-    return len(spec.selectors or []) * pairs * per_pair
+    return len(spec.selectors or []) * pairs * per_pair + correlating
 
 
 def memory_bytes(

@@ -1,5 +1,7 @@
 """Fill in a study's defaults for a data set, and refuse what cannot run on it."""
 
+from typing import Any
+
 from stabcore.dataset import Outline
 from stabcore.errors import InputError
 from stabcore.measures import MEASURES
@@ -14,6 +16,8 @@ from stabcore.spec import StudySpec
 MANY_SAMPLES = 3000
 # Comparing two lists feature by feature takes k² memory and up to k³ time.
 MAX_K_WITH_SIMILARITY = 1000
+MAX_FEATURES_COMPARED = 100_000
+USUAL_MEASURES = ("dice", "matched_correlation", "nogueira", "spearman")
 
 
 def settle(spec: StudySpec, outline: Outline) -> StudySpec:
@@ -30,7 +34,7 @@ def settle(spec: StudySpec, outline: Outline) -> StudySpec:
     classifiers = spec.classifiers
     if classifiers is None:
         classifiers = ["svm", "knn"] if situation.n_samples <= MANY_SAMPLES else []
-    filled = {field: getattr(spec, field) for field in StudySpec.model_fields} | {
+    filled: dict[str, Any] = {field: getattr(spec, field) for field in StudySpec.model_fields} | {
         "selectors": _selectors(spec, situation),
         "resampling": spec.resampling.settled(),
         "top_k": top_k,
@@ -89,14 +93,18 @@ def _selectors(spec: StudySpec, situation: Situation) -> list[Selector]:
 
 
 def _measures(spec: StudySpec, situation: Situation) -> list[str]:
-    def fits(name: str) -> bool:
-        return not MEASURES[name].uses_similarity or situation.largest_k <= MAX_K_WITH_SIMILARITY
+    def limit(name: str) -> str | None:
+        if MEASURES[name].uses_similarity and situation.largest_k > MAX_K_WITH_SIMILARITY:
+            return f"lists of up to {MAX_K_WITH_SIMILARITY:,} features"
+        if MEASURES[name].compares_all_features and situation.n_features > MAX_FEATURES_COMPARED:
+            return f"data sets of up to {MAX_FEATURES_COMPARED:,} features"
+        return None
 
     for index, name in enumerate(spec.measures or []):
-        if not fits(name):
-            message = f"`{name}` takes lists of up to {MAX_K_WITH_SIMILARITY:,} features."
-            raise InputError("k-too-large", message, pointer=f"/measures/{index}")
-    usual = filter(fits, ("dice", "matched_correlation", "nogueira", "spearman"))
+        if passed := limit(name):
+            message = f"`{name}` takes {passed}."
+            raise InputError("job-too-large", message, pointer=f"/measures/{index}")
+    usual = [name for name in USUAL_MEASURES if not limit(name)]
     return list(dict.fromkeys(spec.measures or usual))
 
 

@@ -10,6 +10,7 @@ from scipy.special import stdtr, stdtrit
 from stabcore.arrays import Floats
 from stabcore.results import ALL_FEATURES, Metric
 
+CHANCE_LEVEL = 0.05
 STAR_LEVEL = 0.01
 Standing = Literal["best", "tied", "worse"]
 
@@ -48,7 +49,7 @@ class Estimate:
         if not len(shuffles):
             return None, None
         as_good = np.count_nonzero(self.sign * (shuffles - self.value) >= -1e-12)
-        return float(shuffles.mean()), (1 + as_good) / (1 + len(shuffles))
+        return float(shuffles.mean()), (1 + int(as_good)) / (1 + len(shuffles))
 
     def differs_from(self, other: "Estimate") -> bool:
         """Whether a paired t-test over the repeats tells the two apart."""
@@ -75,8 +76,12 @@ def _row(estimate: Estimate, standing: Standing | None) -> Metric:
     )
     if np.isnan(estimate.value):
         return row.model_copy(update={"reason": estimate.undefined})
-    figures = (float(estimate.value), *estimate.interval(), *estimate.against_chance(), standing)
-    columns = ("value", "low", "high", "chance", "p_value", "standing")
+    chance, p_value = estimate.against_chance()
+    # With few permutations, even the smallest possible p is above the level.
+    untold = p_value is None or CHANCE_LEVEL < p_value <= 1 / (1 + len(estimate.shuffles))
+    above_chance = None if p_value is None or untold else p_value <= CHANCE_LEVEL
+    figures = (float(estimate.value), *estimate.interval(), chance, p_value, above_chance, standing)
+    columns = ("value", "low", "high", "chance", "p_value", "above_chance", "standing")
     return row.model_copy(update=dict(zip(columns, figures, strict=True)))
 
 

@@ -47,11 +47,11 @@ class Trial:
             loaded[replicate] = Ranking.from_arrays(arrays, prefix)
         return loaded
 
-    def accuracies(self, replicates: list[Replicate], permutation: int | None) -> Floats:
-        """The mean over the replicates that have a figure: lists × classifiers × scores."""
+    def mean_of(self, name: str, replicates: list[Replicate], permutation: int | None) -> Floats:
+        """A scratch array's mean over the replicates in which it is defined."""
         stored = [
             self.outputs(self.plan.shard_of[replicate.id]).scratch[
-                f"{address(replicate.id, self.position, permutation)}/accuracy"
+                f"{address(replicate.id, self.position, permutation)}/{name}"
             ]
             for replicate in replicates
         ]
@@ -114,10 +114,10 @@ def accuracy(trial: Trial) -> Iterator[Estimate]:
     plan, design = trial.plan, trial.design
     if not plan.classifiers:
         return
-    repeats = np.array([trial.accuracies(repeat, None) for repeat in design.repeats])
+    repeats = np.array([trial.mean_of("accuracy", repeat, None) for repeat in design.repeats])
     shuffles = np.empty((plan.spec.permutations, *repeats.shape[1:]))
     for permutation in range(len(shuffles)):
-        shuffles[permutation] = trial.accuracies(design.rerun_by(permutation), permutation)
+        shuffles[permutation] = trial.mean_of("accuracy", design.rerun_by(permutation), permutation)
     values = _mean_of_defined(repeats)
     for index in np.ndindex(values.shape):
         size, classifier, score = index

@@ -1,10 +1,14 @@
 """What a reader should be told before trusting a study's figures."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.stats import chi2_contingency
 
-from stabcore.arrays import spans
+from stabcore.arrays import Ints, spans
+from stabcore.dataset import encode
+from stabcore.estimates import CHANCE_LEVEL
 from stabcore.figures import Trial
 from stabcore.model import Notice, listing
 from stabcore.plan import Plan
@@ -20,6 +24,8 @@ def about_data(plan: Plan, cohort: Cohort) -> Iterator[Notice]:
                 message=f"{outline.n_missing:,} missing values in the {what} took their feature's "
                 "median in each training set.",
             )
+    if plan.outline.batches:
+        yield from _about_batches(encode(plan.outline.batches), cohort.labels)
     if names := _separating_features(cohort):
         yield Notice(
             code="perfect_separation",
@@ -32,6 +38,15 @@ def about_data(plan: Plan, cohort: Cohort) -> Iterator[Notice]:
 def about_lists(trial: Trial) -> Iterator[Notice]:
     rankings = [trial.rankings[replicate] for replicate in trial.design.replicates]
     where = f"of {len(rankings)} replicates at {trial.design.sample_size} samples"
+    grouped = rankings[0].members is not None
+    if grouped and (mean := float(trial.mean_of("ungrouped", trial.design.replicates, None))):
+        yield Notice(
+            code="ungrouped_features",
+            selector=trial.name,
+            count=math.ceil(mean),
+            message=f"At {trial.design.sample_size} samples, {trial.name} left out features that "
+            f"were in no group: {mean:,.1f} a replicate. `keep_ungrouped` lets each stand alone.",
+        )
     for k in trial.plan.top_k:
         if count := sum(ranking.tied_at(k) for ranking in rankings):
             yield Notice(
@@ -50,6 +65,21 @@ def about_lists(trial: Trial) -> Iterator[Notice]:
                 f"choose from, as few as {min(short)}. Its figures there are for shorter lists. "
                 "With few samples, chance correlations merge features.",
             )
+
+
+def _about_batches(batches: Ints, labels: Ints) -> Iterator[Notice]:
+    table = np.zeros((batches.max() + 1, labels.max() + 1))
+    np.add.at(table, (batches, labels), 1)
+    p_value = chi2_contingency(table, correction=False).pvalue
+    if p_value < CHANCE_LEVEL:
+        by_batch, by_majority = table.max(axis=1).sum(), table.sum(axis=0).max()
+        yield Notice(
+            code="batch_predicts_class",
+            message=f"Batch predicts the class (χ² test, p = {p_value:.2g}): it alone gets "
+            f"{by_batch / len(labels):.0%} of the samples right, against "
+            f"{by_majority / len(labels):.0%} for the largest class. A stable feature may mark the "
+            "batch and not the biology.",
+        )
 
 
 def _separating_features(cohort: Cohort) -> list[str]:

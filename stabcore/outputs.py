@@ -19,6 +19,6 @@ Outputs = Callable[[int], ShardOutput]
 
 
 def address(replicate: ReplicateId, selector: int | None, permutation: int | None = None) -> str:
-    """The prefix of one selection's arrays. `selector` is a position in the job, or no selection."""
+    """The prefix of one selection's arrays. `selector` is a position in the job, if any."""
     shuffled = "" if permutation is None else f"/shuffle-{permutation}"
     return f"{replicate}/{ALL_FEATURES if selector is None else selector}{shuffled}"

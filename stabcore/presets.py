@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 PresetName = Literal["stability_study", "ses"]
 CONVENTIONAL = ("f_statistic", "relieff", "mrmr", "svm", "svm_rfe")
+VARIANTS: list[dict[str, Any]] = [{}, {"ensemble": {}}, {"groups": {}}]
 FOR_BINARY = ("relief", "diff_criterion", "mutual_information")
 
 
@@ -20,9 +21,7 @@ PRESETS: dict[str, Preset] = {
         "cross-validation.",
         {
             "selectors": [
-                {"method": method, **variant}
-                for variant in ({}, {"ensemble": {}}, {"groups": {}})
-                for method in CONVENTIONAL
+                {"method": method, **variant} for variant in VARIANTS for method in CONVENTIONAL
             ],
             "resampling": {"scheme": "cv", "repeats": 10},
             "measures": ["dice", "matched_correlation", "spearman"],

@@ -49,8 +49,9 @@ class Resampling(Model):
         return self.n_parts == 1 and self.compare == "pairwise"
 
     def settled(self) -> Self:
-        defaults = {"cv": {"folds": self.n_parts}, "subsample": {"fraction": self.fraction or 0.5}}
-        return self.model_copy(update=defaults.get(self.scheme))
+        folds = self.n_parts if self.scheme == "cv" else None
+        fraction = (self.fraction or 0.5) if self.scheme == "subsample" else None
+        return self.model_copy(update={"folds": folds, "fraction": fraction})
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,17 +20,20 @@ class Metric(Model):
     k: int | None = Field(examples=[50])
     """Length of the feature list; null for measures on whole rankings."""
     sample_size: int = Field(examples=[62])
-    """Samples in the cohort that was resampled."""
+    """Samples in the cohort that was resampled; for `replication`, in each of two new cohorts."""
     value: float | None
     """Mean over the repeats; null where undefined."""
     low: float | None = None
-    """Lower end of the 95% resampling error. It says nothing about a new cohort."""
+    """Lower end of the 95% resampling error. It says nothing about a new cohort. For
+    `replication`: of the 90% interval, which covers the pilot's own sampling error."""
     high: float | None = None
-    """Upper end of the 95% resampling error."""
+    """Upper end of the same interval."""
     chance: float | None = None
     """The same figure with shuffled labels."""
     p_value: float | None = None
     """Share of label permutations that did at least as well, the real labels counted as one."""
+    above_chance: bool | None = None
+    """Whether p ≤ 0.05; null where there are too few permutations to tell."""
     standing: Literal["best", "tied", "worse"] | None = None
     """Among the selectors: `tied` where a paired t-test (p = 0.01) cannot tell it from the best."""
     reason: str | None = None
@@ -50,11 +53,52 @@ class Provenance(Model):
     """Versions of Stabcore and of the libraries behind its numbers."""
 
 
+class Choice(Model):
+    """A selector and a list length."""
+
+    selector: str
+    k: int | None
+    """Null where the job has only measures on whole rankings."""
+    stability: float
+    accuracy: float | None
+    above_chance: bool | None
+    """Whether both figures beat shuffled labels; null without permutations enough."""
+
+
+class Recommendation(Model):
+    """The choices that no other beats on both stability and accuracy."""
+
+    stability_metric: str = Field(examples=["nogueira"])
+    accuracy_metric: str | None = Field(examples=["svm_balanced_accuracy"])
+    sample_size: int
+    choices: list[Choice]
+    """First is the most stable of those within 0.02 of the best accuracy. Choices that are no
+    better than chance are left out, unless all are."""
+    note: str
+    """How far to trust it."""
+
+
+class SampleSizeNeed(Model):
+    """The cohort size at which two independent cohorts' lists are forecast to reach a target."""
+
+    selector: str
+    k: int
+    target: float
+    """The Dice overlap to reach."""
+    sample_size: int | None
+    reason: str | None = Field(examples=["Beyond what this pilot can tell."])
+    """Why the sample size is null."""
+
+
 class Result(Model):
     """The figures of a finished study."""
 
     metrics: list[Metric]
     """One flat table."""
+    recommendation: Recommendation | None
+    """Null where no selector has a stability figure."""
+    sample_size_needed: list[SampleSizeNeed]
+    """For each selector and k, if the job asked for a forecast."""
     warnings: list[Notice]
     """What to know before trusting the figures."""
     provenance: Provenance

@@ -1,13 +1,15 @@
 """One selector on one training set: groups, bags, and the rules that every ranking obeys."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from stabcore.arrays import Flags, Floats, Ints, dense, kernel
 from stabcore.bags import Bags
+from stabcore.groups import grouping_of
 from stabcore.ranking import Ranking, mid_ranks, sort_scores
-from stabcore.selectors import Selector
+from stabcore.selectors.base import Groups, Selector
 from stabcore.training import TrainingSet
 
 
@@ -19,24 +21,47 @@ class Selection:
     training: TrainingSet
     positions: Ints
     """Rows of `training.columns`, best first. Idle features have none."""
+    n_ungrouped: int = 0
 
 
 def select(selector: Selector, training: TrainingSet, labels: Ints) -> Selection:
-    scores = _scores(selector, training, labels)
-    positions, sorted_scores = _order(selector, training, labels, scores)
+    if selector.groups:
+        return _select_groups(selector, selector.groups, training, labels)
+    scores = _merged(selector, training, labels, lambda bags: selector.score(training, bags))
+    positions, scores = _order(selector, training, labels, scores)
     order = training.features[positions]
     if len(positions) == training.n_features:
-        order, sorted_scores = _append_idle(order, sorted_scores, training.idle)
-    return Selection(Ranking(order, sorted_scores), training, positions)
+        order, scores = _append_idle(order, scores, training.idle)
+    return Selection(Ranking(order, scores), training, positions)
 
 
-def _scores(selector: Selector, training: TrainingSet, labels: Ints) -> Floats:
+def _select_groups(
+    selector: Selector, settings: Groups, training: TrainingSet, labels: Ints
+) -> Selection:
+    grouping = grouping_of(training, settings)
+    reduced = grouping.virtual if settings.feature == "virtual" else grouping.representatives
+
+    def score(bags: Bags) -> Floats:
+        if settings.ranking == "drags":
+            return grouping.means(selector.score(training, bags))
+        return selector.score(reduced, bags)
+
+    positions, scores = _order(selector, reduced, labels, _merged(selector, reduced, labels, score))
+    members, offsets = grouping.members_of(positions)
+    ranking = Ranking(reduced.features[positions], scores, training.features[members], offsets)
+    return Selection(ranking, reduced, positions, training.n_features - len(grouping.members))
+
+
+def _merged(
+    selector: Selector, training: TrainingSet, labels: Ints, score: Callable[[Bags], Floats]
+) -> Floats:
+    """One score a feature: from the training set itself, or from the bags of an ensemble."""
     if not training.n_features:
         return np.empty(0)
     ensemble = selector.ensemble
-    bags = Bags.drawn(training, labels, ensemble.bags) if ensemble else Bags.whole(labels)
-    scores = selector.score(training, bags)
-    merged: Floats
+    scores = score(Bags.drawn(training, labels, ensemble.bags) if ensemble else Bags.whole(labels))
+    if not np.isfinite(scores.sum()):
+        raise ArithmeticError(f"{selector.title} gave a score that is not finite.")
     if not ensemble or ensemble.aggregation == "mean_score":
         merged = scores.mean(axis=0)
     elif ensemble.aggregation == "frequency":
@@ -48,9 +73,7 @@ def _scores(selector: Selector, training: TrainingSet, labels: Ints) -> Floats:
     else:
         # A pick's score is already depth + 1 less its rank.
         merged = scores.mean(axis=0)
-    if not np.isfinite(merged).all():
-        raise ArithmeticError(f"{selector.title} gave a score that is not finite.")
-    return merged
+    return np.asarray(merged)
 
 
 def _order(

@@ -47,6 +47,7 @@ class _Runner:
         training = prepare(
             self.cohort, replicate.train, plan.spec.seed, replicate.key, self.checkpoint
         )
+        self.scratch[f"{address(replicate.id, None)}/candidates"] = np.array(training.n_features)
         source = self.test_cohort or self.cohort
         held_out = source.all_rows if self.test_cohort else replicate.test
         classifies = plan.classifiers and isinstance(replicate.id, int)
@@ -65,6 +66,8 @@ class _Runner:
                 prefix = address(replicate.id, position, permutation)
                 if permutation is None:
                     self.kept.update(chosen.ranking.to_arrays(prefix))
+                    if selector.groups:
+                        self.scratch[f"{prefix}/ungrouped"] = np.array(chosen.n_ungrouped)
                 else:
                     self.scratch.update(self._needed(chosen.ranking).to_arrays(prefix))
                 if classifies:

@@ -1,6 +1,6 @@
 """A study as the user describes it. Its choices derive from the registries."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Union
+from typing import TYPE_CHECKING, Annotated, Any, Union
 
 from pydantic import (
     Field,
@@ -11,7 +11,7 @@ from pydantic import (
 )
 
 from stabcore.classifiers import ClassifierName
-from stabcore.measures import MEASURES
+from stabcore.measures import MeasureName, Threshold
 from stabcore.model import Model
 from stabcore.preprocessing import Preprocessing
 from stabcore.presets import PRESETS, PresetName
@@ -26,7 +26,6 @@ def _pass_instances(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
 
 if TYPE_CHECKING:
     AnySelector = Selector
-    MeasureName = str
 else:
     AnySelector = Annotated[
         Union[*SELECTORS.values()],
@@ -34,7 +33,6 @@ else:
         WrapValidator(_pass_instances),
         SerializeAsAny(),
     ]
-    MeasureName = Literal[*MEASURES]
 
 Positive = Annotated[int, Field(ge=1)]
 
@@ -59,6 +57,8 @@ class StudySpec(Model):
     """Lengths of the feature lists; by default 10 and 50, where there are features enough."""
     measures: list[MeasureName] | None = Field(default=None, min_length=1, max_length=100)
     """Stability measures; by default `dice`, `matched_correlation`, `nogueira` and `spearman`."""
+    similarity_threshold: Threshold = 0.9
+    """The correlation from which `zucknick`, `sechidis`, `yu` and `intersection_*` give credit."""
     classifiers: list[ClassifierName] | None = Field(default=None, max_length=10)
     """Classifiers to score each list with on held-out samples; by default both."""
     permutations: int = Field(default=20, ge=0, le=1000)

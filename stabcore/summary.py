@@ -8,7 +8,7 @@ from importlib.metadata import version
 import numpy as np
 
 from stabcore import figures, notices
-from stabcore.archive import build_index
+from stabcore.archive import build_index, shortlist_arrays
 from stabcore.arrays import Arrays, Ints
 from stabcore.dataset import Dataset, Outline
 from stabcore.estimates import Estimate, tabulate
@@ -17,7 +17,9 @@ from stabcore.measures.similarity import Correlations
 from stabcore.outputs import Outputs
 from stabcore.plan import Plan
 from stabcore.preprocessing import Cohort
+from stabcore.recommendation import chance_notices, recommend
 from stabcore.results import Provenance, Result
+from stabcore.shortlist import shortlist
 
 
 @dataclass(frozen=True)
@@ -36,27 +38,51 @@ def summarise(
 ) -> Summary:
     """Reads one selector's rankings at a time, so `outputs` may load its arrays lazily."""
     cohort = Cohort(data, plan.spec.preprocessing)
-    context = Context(len(data.outline.features), Correlations(cohort))
+    context = Context(
+        len(data.outline.features), Correlations(cohort, plan.spec.similarity_threshold)
+    )
     known = _known_features(data.outline)
     estimates: list[Estimate] = []
     warnings = list(notices.about_data(plan, cohort))
+    index = build_index(plan)
     for design in plan.designs:
-        estimates += figures.accuracy(figures.Trial(plan, outputs, design, None))
-        for position in range(len(plan.selectors)):
+        unselected = figures.Trial(plan, outputs, design, None)
+        estimates += figures.accuracy(unselected)
+        n_candidates = _candidates(unselected)
+        for position, selector in enumerate(plan.selectors):
             trial = figures.Trial(plan, outputs, design, position)
             estimates += figures.stability(trial, context, checkpoint)
             estimates += figures.accuracy(trial)
             estimates += figures.recovery(trial, known)
             warnings += notices.about_lists(trial)
+            rankings = [trial.rankings[replicate] for replicate in design.replicates]
+            for k in plan.top_k:
+                checkpoint()
+                records = shortlist(rankings, k, cohort, None if selector.groups else n_candidates)
+                index |= shortlist_arrays(position, k, design.sample_size, records)
 
+    metrics = tabulate(estimates)
     provenance = Provenance(
         dataset_sha256=data.outline.sha256,
         test_dataset_sha256=test.outline.sha256 if test else None,
         job=plan.spec.model_dump(mode="json"),
         versions=_versions(),
     )
-    result = Result(metrics=tabulate(estimates), warnings=warnings, provenance=provenance)
-    return Summary(result, build_index(plan))
+    result = Result(
+        metrics=metrics,
+        recommendation=recommend(plan, metrics),
+        sample_size_needed=[],
+        warnings=[*chance_notices(plan, metrics), *warnings],
+        provenance=provenance,
+    )
+    return Summary(result, index)
+
+
+def _candidates(trial: figures.Trial) -> int | None:
+    """The p in the bound on false picks: the fewest features that a half could choose from."""
+    if trial.plan.spec.resampling.scheme != "halves":
+        return None
+    return min(int(trial.mean_of("candidates", [each], None)) for each in trial.design.replicates)
 
 
 def _known_features(outline: Outline) -> dict[str, Ints]:

@@ -1,5 +1,7 @@
 """Compile every kernel, or load it from the cache, before the first job needs it."""
 
+from typing import Any
+
 from scipy import sparse
 
 from stabcore.dataset import Dataset
@@ -20,13 +22,18 @@ def warm_up() -> None:
         labels=outline.labels,
     )
     built_in = [name for name, kind in SELECTORS.items() if kind.__module__.startswith("stabcore.")]
-    variants = ({}, {"ensemble": {"bags": 2}})
+    variants: list[dict[str, Any]] = [
+        {},
+        {"ensemble": {"bags": 2}},
+        {"groups": {"finder": "consensus", "runs": 2}},
+    ]
     for data in (continuous, binary):
         methods = [name for name in built_in if data is binary or name != "diff_criterion"]
         job = {
             "selectors": [{"method": name, **variant} for name in methods for variant in variants],
             "resampling": {"scheme": "halves", "repeats": 1},
-            "top_k": [2],
+            "top_k": [2] if data is binary else [3],
+            "measures": ["dice"] if data is binary else ["yu"],
             "permutations": 0,
         }
         run_study(StudySpec.model_validate(job), data)

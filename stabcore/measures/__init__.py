@@ -1,5 +1,9 @@
 """The registry of stability measures."""
 
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import Field
+
 from stabcore.measures import adjusted, frequency, overlap, ranks
 from stabcore.measures.base import Context, Measure
 
@@ -9,4 +13,10 @@ MEASURES: dict[str, Measure] = {
     for measure in family.MEASURES
 }
 
-__all__ = ["MEASURES", "Context", "Measure"]
+if TYPE_CHECKING:
+    MeasureName = str
+else:
+    MeasureName = Literal[*MEASURES]
+Threshold = Annotated[float, Field(gt=0, le=1)]
+
+__all__ = ["MEASURES", "Context", "Measure", "MeasureName", "Threshold"]

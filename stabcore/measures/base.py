@@ -39,9 +39,20 @@ class Measure:
     bounds: tuple[float, float] = (0, 1)
     higher_is_better: bool = True
     uses_similarity: bool = False
+    compares_all_features: bool = False
+    """Its chance level needs the similarity of every pair of features."""
+    seconds_per_feature: float = 2e-9
+    """For a measure on rankings: a rough cost of one pair."""
     grows_with_collection: bool = False
     """Its level depends on the number of sets, so a pair is no yardstick for a hundred."""
     undefined: str = "A list is empty or holds every feature."
+
+    def seconds(self, n_features: int, lengths: list[int]) -> float:
+        """A rough CPU time for one pair, with lists of each of these lengths."""
+        if self.on == "rankings":
+            return 1e-5 + self.seconds_per_feature * (n_features + 2000)
+        similar = self.uses_similarity
+        return sum(2e-6 + 3e-8 * k + similar * (6e-5 + 3e-8 * k**2) for k in lengths)
 
     def score(self, items: Sequence[Item], context: Context) -> float:
         if self.pair is None:

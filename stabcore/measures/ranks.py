@@ -50,6 +50,7 @@ MEASURES = [
         on="rankings",
         prepare=_ranks,
         pair=_kendall,
+        seconds_per_feature=1e-7,
         bounds=(-1, 1),
         undefined=_ALL_TIED,
     ),

@@ -1,27 +1,69 @@
 """How alike two features are, for the measures that credit a close substitute."""
 
 from abc import ABC, abstractmethod
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
+from scipy import sparse
 
-from stabcore.arrays import Floats, Ints
+from stabcore.arrays import Floats, Ints, spans
+from stabcore.errors import InputError
 from stabcore.preprocessing import Cohort
+
+MAX_SIMILAR_PAIRS = 20_000_000
 
 
 class Similarity(ABC):
+    """Two features are similar from `threshold` up."""
+
+    def __init__(self, threshold: float, draw_order: Ints) -> None:
+        self.threshold = threshold
+        self.draw_order = draw_order
+        """All features, in an order for random draws that the file's column order cannot change."""
+
     @abstractmethod
     def between(self, first: Ints, second: Ints) -> Floats:
         """From 0 to 1, and 1 for a feature with itself."""
+
+    def above_threshold(self, first: Ints, second: Ints) -> Floats:
+        values = self.between(first, second)
+        return np.where(values >= self.threshold, values, 0)
+
+    @cached_property
+    def graph(self) -> sparse.csr_array:
+        """The similarities from the threshold up, among all features."""
+        everything = np.arange(len(self.draw_order))
+        blocks = [everything[span] for span in spans(len(everything), 1, 2048)]
+        rows, n_pairs = [], 0
+        for block in blocks:
+            parts = [sparse.csr_array(self.above_threshold(block, other)) for other in blocks]
+            rows.append(sparse.hstack(parts))
+            if (n_pairs := n_pairs + rows[-1].nnz) > 2 * MAX_SIMILAR_PAIRS:
+                raise InputError(
+                    "too-many-similar-features",
+                    f"Over {MAX_SIMILAR_PAIRS:,} pairs of features are similar at the threshold "
+                    f"{self.threshold}. Raise it.",
+                )
+        return sparse.vstack(rows, format="csr")
+
+
+class GivenSimilarity(Similarity):
+    def __init__(self, matrix: Floats, threshold: float) -> None:
+        super().__init__(threshold, np.arange(len(matrix)))
+        self._matrix = matrix
+
+    def between(self, first: Ints, second: Ints) -> Floats:
+        return self._matrix[first[:, None], second]
 
 
 class Correlations(Similarity):
     """Absolute correlations over all samples."""
 
-    def __init__(self, cohort: Cohort) -> None:
-        self._cohort = cohort
-        self._directions = lru_cache(maxsize=256)(lambda key: cohort.directions(np.array(key)))
+    def __init__(self, cohort: Cohort, threshold: float) -> None:
+        super().__init__(threshold, np.argsort(cohort.name_hashes))
+        self._directions = lru_cache(maxsize=64)(lambda key: cohort.directions(np.array(key, int)))
 
     def between(self, first: Ints, second: Ints) -> Floats:
         left, right = (self._directions(tuple(part.tolist())) for part in (first, second))
-        return np.where(first[:, None] == second, 1.0, np.minimum(np.abs(left @ right.T), 1))
+        # Rounded, so that copies reach 1 and equal correlations fall on one side of a threshold.
+        return np.where(first[:, None] == second, 1.0, np.abs(left @ right.T).round(13))

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from stabcore.arrays import Floats
 from stabcore.bags import Bags
@@ -43,6 +43,12 @@ class Groups(Model):
     runs: int = Field(default=10, ge=2, le=32)
     """For `consensus`: the number of resampled runs."""
 
+    @property
+    def search(self) -> "Groups":
+        """The settings that decide which groups are found, with the rest at their defaults."""
+        deciding = {"finder", "neighbors", "max_bandwidth", "runs"}
+        return Groups(**self.model_dump(include=deciding))
+
 
 @dataclass(frozen=True)
 class Situation:
@@ -68,6 +74,12 @@ class Selector(Model):
     ranks_all: ClassVar[bool] = True
     """False if it only picks some features. Their scores then count down to 1; the rest get 0."""
     citation: ClassVar[str] = ""
+
+    @model_validator(mode="after")
+    def _drags_is_about_f(self) -> Self:
+        if self.groups and self.groups.ranking == "drags" and self.method != "f_statistic":
+            raise ValueError("`drags` ranks groups by their mean F, so it needs `f_statistic`")
+        return self
 
     @abstractmethod
     def score(self, training: TrainingSet, bags: Bags) -> Floats:

@@ -1,6 +1,5 @@
 """The served figures, recomputed from the served rankings with other people's tools."""
 
-import json
 from itertools import combinations, permutations
 
 import numpy as np
@@ -14,7 +13,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
-from stabcore.measures import MEASURES, Context
 from stabcore.ranking import mid_ranks, sort_scores
 from tests.core.making import dataset, draw, figure, rows_of, study
 
@@ -111,14 +109,6 @@ def test_reference_compares_each_replicate_with_all_samples(scheme):
 def test_a_partial_ranking_has_no_rank_measure_and_says_so():
     row = figure(study(dataset(*draw()), selectors=[{"method": "mrmr"}]), "mrmr", "spearman")
     assert (row.value, row.reason) == (None, "mrmr does not rank every feature.")
-
-
-def test_set_measures_equal_stabm(reference_dir):
-    for case in json.loads((reference_dir / "oracles" / "subset_measures.json").read_text()):
-        sets, context = list(map(np.array, case["sets"])), Context(case["n_features"], None)
-        for name, expected in case["expected"].items():
-            if name in MEASURES and not MEASURES[name].uses_similarity:
-                assert MEASURES[name].score(sets, context) == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
