@@ -580,6 +580,103 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/jobs/{job_id}/features:
+    get:
+      tags:
+      - results
+      summary: List Features
+      description: 'The shortlist: the features that a selector picks, the most often picked first.'
+      operationId: list_features
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      - name: page_size
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Page Size
+        description: The most items to return.
+      - name: page_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[0-9a-z_]{0,64}$
+          - type: 'null'
+          description: The `next_page_token` of the page before.
+          title: Page Token
+        description: The `next_page_token` of the page before.
+      - name: selector
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: A selector's name. By default, the job's first.
+          examples:
+          - E-svm_rfe
+          title: Selector
+        description: A selector's name. By default, the job's first.
+      - name: k
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: integer
+            minimum: 1
+          - type: 'null'
+          description: One of the job's `top_k`. By default, the largest.
+          examples:
+          - 50
+          title: K
+        description: One of the job's `top_k`. By default, the largest.
+      - name: sample_size
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: integer
+            minimum: 1
+          - type: 'null'
+          description: One of the job's `sample_sizes`. By default, the largest.
+          title: Sample Size
+        description: One of the job's `sample_sizes`. By default, the largest.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_FeatureRecord_'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/methods:
     get:
       tags:
@@ -663,6 +760,41 @@ components:
       - presets
       title: Catalog
       description: Selectors, measures and presets, with their parameters.
+    Choice:
+      properties:
+        selector:
+          type: string
+          title: Selector
+        k:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: K
+          description: Null where the job has only measures on whole rankings.
+        stability:
+          type: number
+          title: Stability
+        accuracy:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Accuracy
+        above_chance:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Above Chance
+          description: Whether both figures beat shuffled labels; null without permutations enough.
+      additionalProperties: false
+      type: object
+      required:
+      - selector
+      - k
+      - stability
+      - accuracy
+      - above_chance
+      title: Choice
+      description: A selector and a list length.
     DatasetInfo:
       properties:
         id:
@@ -867,6 +999,89 @@ components:
       - detail
       title: Fault
       description: One thing that is wrong, and where.
+    FeatureRecord:
+      properties:
+        feature:
+          type: string
+          title: Feature
+          examples:
+          - TP53
+        frequency:
+          type: number
+          title: Frequency
+          description: Share of the replicates with it in their top k.
+          examples:
+          - 0.9
+        median_rank:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Median Rank
+          description: Over all replicates. A rank is null where the selector did not rank the feature.
+        rank_low:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Rank Low
+          description: 95% of the replicates rank it from here to `rank_high`.
+        rank_high:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Rank High
+        higher_in:
+          type: string
+          title: Higher In
+          description: The class in which its mean is highest.
+        mean_difference:
+          type: number
+          title: Mean Difference
+          description: That class's mean less the other samples', after preprocessing.
+        effect_size:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Effect Size
+          description: 'The difference in pooled standard deviations (Hedges'' g); null if it does not
+            vary within
+
+            the two sides. It is optimistic, as the same samples selected the feature.'
+        substitutes:
+          items:
+            $ref: '#/components/schemas/Substitute'
+          type: array
+          title: Substitutes
+        expected_false:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Expected False
+          description: 'A bound on the mean number of false picks in the list down to here. It applies
+            under
+
+            `halves`, to frequencies above 0.5, and not to group-based selectors.'
+        assumption:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Assumption
+          description: What `expected_false` rests on.
+      additionalProperties: false
+      type: object
+      required:
+      - feature
+      - frequency
+      - median_rank
+      - rank_low
+      - rank_high
+      - higher_in
+      - mean_difference
+      - effect_size
+      - substitutes
+      - expected_false
+      - assumption
+      title: FeatureRecord
+      description: A feature that was in the top k of at least one replicate.
     FileUpload:
       additionalProperties: false
       description: A table with a header, a row a sample, and the sample ids in the first column.
@@ -1153,6 +1368,13 @@ components:
               - novovicova
               - somol
               - matched_correlation
+              - zucknick
+              - sechidis
+              - yu
+              - intersection_count
+              - intersection_mean
+              - intersection_greedy
+              - intersection_mbm
               - spearman
               - kendall
               - hamming
@@ -1164,6 +1386,14 @@ components:
           - type: 'null'
           title: Measures
           description: Stability measures; by default `dice`, `matched_correlation`, `nogueira` and `spearman`.
+        similarity_threshold:
+          type: number
+          maximum: 1.0
+          exclusiveMinimum: 0.0
+          title: Similarity Threshold
+          description: The correlation from which `zucknick`, `sechidis`, `yu` and `intersection_*` give
+            credit.
+          default: 0.9
         classifiers:
           anyOf:
           - items:
@@ -1424,7 +1654,8 @@ components:
         sample_size:
           type: integer
           title: Sample Size
-          description: Samples in the cohort that was resampled.
+          description: Samples in the cohort that was resampled; for `replication`, in each of two new
+            cohorts.
           examples:
           - 62
         value:
@@ -1438,13 +1669,15 @@ components:
           - type: number
           - type: 'null'
           title: Low
-          description: Lower end of the 95% resampling error. It says nothing about a new cohort.
+          description: 'Lower end of the 95% resampling error. It says nothing about a new cohort. For
+
+            `replication`: of the 90% interval, which covers the pilot''s own sampling error.'
         high:
           anyOf:
           - type: number
           - type: 'null'
           title: High
-          description: Upper end of the 95% resampling error.
+          description: Upper end of the same interval.
         chance:
           anyOf:
           - type: number
@@ -1458,6 +1691,12 @@ components:
           title: P Value
           description: Share of label permutations that did at least as well, the real labels counted
             as one.
+        above_chance:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Above Chance
+          description: Whether p ≤ 0.05; null where there are too few permutations to tell.
         standing:
           anyOf:
           - type: string
@@ -1611,6 +1850,25 @@ components:
       - items
       - next_page_token
       title: Page[DatasetInfo]
+    Page_FeatureRecord_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/FeatureRecord'
+          type: array
+          title: Items
+        next_page_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Page Token
+          description: Pass it as `page_token` for the next page. Null on the last.
+      additionalProperties: false
+      type: object
+      required:
+      - items
+      - next_page_token
+      title: Page[FeatureRecord]
     Page_Job_:
       properties:
         items:
@@ -1883,6 +2141,46 @@ components:
       - ranks
       title: RankingRecord
       description: One selector's ranking on one training set.
+    Recommendation:
+      properties:
+        stability_metric:
+          type: string
+          title: Stability Metric
+          examples:
+          - nogueira
+        accuracy_metric:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Accuracy Metric
+          examples:
+          - svm_balanced_accuracy
+        sample_size:
+          type: integer
+          title: Sample Size
+        choices:
+          items:
+            $ref: '#/components/schemas/Choice'
+          type: array
+          title: Choices
+          description: 'First is the most stable of those within 0.02 of the best accuracy. Choices that
+            are no
+
+            better than chance are left out, unless all are.'
+        note:
+          type: string
+          title: Note
+          description: How far to trust it.
+      additionalProperties: false
+      type: object
+      required:
+      - stability_metric
+      - accuracy_metric
+      - sample_size
+      - choices
+      - note
+      title: Recommendation
+      description: The choices that no other beats on both stability and accuracy.
     Relief:
       properties:
         method:
@@ -2037,6 +2335,17 @@ components:
           type: array
           title: Metrics
           description: One flat table.
+        recommendation:
+          anyOf:
+          - $ref: '#/components/schemas/Recommendation'
+          - type: 'null'
+          description: Null where no selector has a stability figure.
+        sample_size_needed:
+          items:
+            $ref: '#/components/schemas/SampleSizeNeed'
+          type: array
+          title: Sample Size Needed
+          description: For each selector and k, if the job asked for a forecast.
         warnings:
           items:
             $ref: '#/components/schemas/Notice'
@@ -2049,10 +2358,47 @@ components:
       type: object
       required:
       - metrics
+      - recommendation
+      - sample_size_needed
       - warnings
       - provenance
       title: Result
       description: The figures of a finished study.
+    SampleSizeNeed:
+      properties:
+        selector:
+          type: string
+          title: Selector
+        k:
+          type: integer
+          title: K
+        target:
+          type: number
+          title: Target
+          description: The Dice overlap to reach.
+        sample_size:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Sample Size
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Reason
+          description: Why the sample size is null.
+          examples:
+          - Beyond what this pilot can tell.
+      additionalProperties: false
+      type: object
+      required:
+      - selector
+      - k
+      - target
+      - sample_size
+      - reason
+      title: SampleSizeNeed
+      description: The cohort size at which two independent cohorts' lists are forecast to reach a target.
     SelectorEntry:
       properties:
         name:
@@ -2083,6 +2429,27 @@ components:
       - full_ranking
       - parameters
       title: SelectorEntry
+    Substitute:
+      properties:
+        feature:
+          type: string
+          title: Feature
+        correlation:
+          type: number
+          title: Correlation
+          description: Over all samples.
+        frequency:
+          type: number
+          title: Frequency
+          description: Of the replicates that lack the feature, the share that select this one.
+      additionalProperties: false
+      type: object
+      required:
+      - feature
+      - correlation
+      - frequency
+      title: Substitute
+      description: A correlated feature that tends to be selected when this one is not.
     Svm:
       properties:
         method:

@@ -9,10 +9,11 @@ from api.dependencies import CurrentStore
 from api.jobs.routes import POLL_AGAIN, NamedJob
 from api.paging import Page, Paging, page_of_list
 from api.problems import ApiError, problems
-from api.results.schemas import RankingQuery
+from api.results.schemas import FeatureQuery, RankingQuery
 from stabcore.archive import Archive
 from stabcore.errors import InputError
 from stabcore.results import RankingRecord, ReplicateId, ReplicateRecord, Result
+from stabcore.shortlist import FeatureRecord
 from stabcore.store.tables import JobRow, JobStatus
 
 router = APIRouter(prefix="/jobs/{job_id}", tags=["results"], responses=problems(404, 409, 422))
@@ -69,6 +70,17 @@ def list_rankings(
 def list_replicates(paging: Paging, archive: JobArchive) -> Page[ReplicateRecord]:
     """The samples that each replicate was trained and tested on."""
     return page_of_list(paging, archive.replicates())
+
+
+@router.get("/features")
+def list_features(
+    query: Annotated[FeatureQuery, Query()], archive: JobArchive
+) -> Page[FeatureRecord]:
+    """The shortlist: the features that a selector picks, the most often picked first."""
+    selector = archive.selectors[0] if query.selector is None else query.selector
+    with _blaming_the_query():
+        features = archive.shortlist(selector, k=query.k, sample_size=query.sample_size)
+    return page_of_list(query, features)
 
 
 @contextmanager

@@ -16,6 +16,6 @@ class FeatureQuery(PageQuery):
     selector: str | None = Field(default=None, examples=["E-svm_rfe"])
     """A selector's name. By default, the job's first."""
     k: int | None = Field(default=None, ge=1, examples=[50])
-    """Length of the lists in which selections are counted."""
+    """One of the job's `top_k`. By default, the largest."""
     sample_size: int | None = Field(default=None, ge=1)
-    """One of the job's `sample_sizes`."""
+    """One of the job's `sample_sizes`. By default, the largest."""
