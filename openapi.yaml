@@ -677,6 +677,44 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /v1/measures:
+    post:
+      tags:
+      - measures
+      summary: Measure Selections
+      description: Score the feature sets or rankings of any tool. Nothing is stored.
+      operationId: measure_selections
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Selections'
+        required: true
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Scores'
+        '400':
+          description: Bad Request
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: Unsupported Media Type
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
   /v1/methods:
     get:
       tags:
@@ -795,6 +833,50 @@ components:
       - above_chance
       title: Choice
       description: A selector and a list length.
+    Comparison:
+      properties:
+        metric:
+          type: string
+          const: nogueira
+          title: Metric
+          default: nogueira
+        k:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: K
+        value:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Value
+        versus_value:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Versus Value
+        z:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Z
+          description: Positive where `versus` is the more stable; null where neither estimate varies.
+        p_value:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: P Value
+          description: Two-sided.
+      additionalProperties: false
+      type: object
+      required:
+      - k
+      - value
+      - versus_value
+      - z
+      - p_value
+      title: Comparison
+      description: Nogueira, Sechidis and Brown's test that two selectors are equally stable.
     DatasetInfo:
       properties:
         id:
@@ -1831,6 +1913,53 @@ components:
       - message
       title: Notice
       description: Something the user should know before trusting the figures.
+    OutsideMetric:
+      properties:
+        metric:
+          type: string
+          title: Metric
+        k:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: K
+          description: Where the rankings were cut, if they were.
+        value:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Value
+        variance:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Variance
+          description: 'For `nogueira`: the estimate''s variance, if the runs'' samples were drawn independently.'
+        low:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Low
+          description: 'For `nogueira`: the lower end of the 95% interval.'
+        high:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: High
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Reason
+          description: Why the value is null.
+      additionalProperties: false
+      type: object
+      required:
+      - metric
+      - k
+      - value
+      title: OutsideMetric
+      description: One measure of the selections.
     Page_DatasetInfo_:
       properties:
         items:
@@ -2399,6 +2528,168 @@ components:
       - reason
       title: SampleSizeNeed
       description: The cohort size at which two independent cohorts' lists are forecast to reach a target.
+    Scores:
+      properties:
+        metrics:
+          items:
+            $ref: '#/components/schemas/OutsideMetric'
+          type: array
+          title: Metrics
+        comparisons:
+          items:
+            $ref: '#/components/schemas/Comparison'
+          type: array
+          title: Comparisons
+          description: One for each k, if `versus` was given.
+      additionalProperties: false
+      type: object
+      required:
+      - metrics
+      - comparisons
+      title: Scores
+      description: The stability of selections made elsewhere.
+    Selections:
+      properties:
+        n_features:
+          anyOf:
+          - type: integer
+            maximum: 4194304.0
+            minimum: 1.0
+          - type: 'null'
+          title: N Features
+          description: The number of features that there were to choose from. Not needed beside `features`.
+          examples:
+          - 2000
+        features:
+          anyOf:
+          - items:
+              type: string
+            type: array
+            maxItems: 4194304
+            minItems: 1
+          - type: 'null'
+          title: Features
+          description: All features' names in the order of `similarity`; needed to use that with names.
+        sets:
+          anyOf:
+          - items:
+              items:
+                anyOf:
+                - type: integer
+                - type: string
+              type: array
+            type: array
+            maxItems: 10000
+            minItems: 2
+          - type: 'null'
+          title: Sets
+          description: The selected features of each run.
+          examples:
+          - - - TP53
+              - MYC
+            - - TP53
+              - EGFR
+        rankings:
+          anyOf:
+          - items:
+              items:
+                anyOf:
+                - type: integer
+                - type: string
+              type: array
+            type: array
+            maxItems: 10000
+            minItems: 2
+          - type: 'null'
+          title: Rankings
+          description: Or each run's features, best first. Measures on rankings need all features in each.
+        top_k:
+          anyOf:
+          - items:
+              type: integer
+              minimum: 1.0
+            type: array
+            maxItems: 50
+            minItems: 1
+          - type: 'null'
+          title: Top K
+          description: Where to cut `rankings` for the measures on sets.
+        measures:
+          anyOf:
+          - items:
+              type: string
+              enum:
+              - dice
+              - jaccard
+              - ochiai
+              - subset_hamming
+              - phi
+              - lustgarten
+              - kuncheva
+              - kappa
+              - unadjusted
+              - wald
+              - nogueira
+              - davis
+              - novovicova
+              - somol
+              - matched_correlation
+              - zucknick
+              - sechidis
+              - yu
+              - intersection_count
+              - intersection_mean
+              - intersection_greedy
+              - intersection_mbm
+              - spearman
+              - kendall
+              - hamming
+              - cosine
+              - pearson
+            type: array
+            maxItems: 100
+            minItems: 1
+          - type: 'null'
+          title: Measures
+          description: By default, all that the input allows.
+        similarity:
+          anyOf:
+          - items:
+              items:
+                type: number
+                maximum: 1.0
+                minimum: -1.0
+              type: array
+            type: array
+            maxItems: 2000
+          - type: 'null'
+          title: Similarity
+          description: A symmetric matrix with ones on the diagonal, such as correlations. Signs are dropped.
+        threshold:
+          type: number
+          maximum: 1.0
+          exclusiveMinimum: 0.0
+          title: Threshold
+          description: Features count as similar from here up.
+          default: 0.9
+        versus:
+          anyOf:
+          - items:
+              items:
+                anyOf:
+                - type: integer
+                - type: string
+              type: array
+            type: array
+            maxItems: 10000
+            minItems: 2
+          - type: 'null'
+          title: Versus
+          description: Another selector's sets or rankings, to test whether the two differ in `nogueira`.
+      additionalProperties: false
+      type: object
+      title: Selections
+      description: Feature sets or rankings. A feature is its index, counted from 0, or its name.
     SelectorEntry:
       properties:
         name:

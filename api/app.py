@@ -12,6 +12,7 @@ from api.datasets.routes import router as datasets
 from api.datasets.schemas import FileUpload, JsonUpload
 from api.health.routes import router as health
 from api.jobs.routes import router as jobs
+from api.measures.routes import router as measures
 from api.methods.routes import router as methods
 from api.problems import Problem, install_problem_handlers
 from api.results.routes import router as results
@@ -49,7 +50,7 @@ def _routes() -> FastAPI:
         # Otherwise the page asks an outside site to check the document.
         swagger_ui_parameters={"validatorUrl": None},
     )
-    for router in (datasets, jobs, results, methods):
+    for router in (datasets, jobs, results, measures, methods):
         app.include_router(router, prefix="/v1")
     app.include_router(health)
     install_problem_handlers(app)

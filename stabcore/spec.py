@@ -75,7 +75,9 @@ class StudySpec(Model):
         if not isinstance(name, str) or name not in PRESETS:
             return given
         preset = PRESETS[name].settings
-        merged = preset | {field: value for field, value in given.items() if value is not None}
+        merged = given | {
+            field: value for field, value in preset.items() if given.get(field) is None
+        }
         resampling = given.get("resampling")
         if isinstance(resampling, dict) and "scheme" not in resampling:
             merged["resampling"] = preset["resampling"] | resampling

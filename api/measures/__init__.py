@@ -1,0 +1,1 @@
+"""The stability of selections that were made elsewhere."""
