@@ -205,6 +205,18 @@ paths:
       summary: Submit Job
       description: Queue a study. Whatever can be known to be wrong is a 422 here, not a failed job later.
       operationId: submit_job
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[ -~]{1,255}$
+          - type: 'null'
+          description: Your name for this submission. Sent again, it returns the same job.
+          title: Idempotency-Key
+        description: Your name for this submission. Sent again, it returns the same job.
       requestBody:
         required: true
         content:

@@ -8,6 +8,8 @@ from fastapi_offline import FastAPIOffline
 from pydantic.json_schema import models_json_schema
 
 import stabcore
+from api.access.body_limit import BodyLimit
+from api.access.gate import Gate
 from api.datasets.routes import router as datasets
 from api.datasets.schemas import FileUpload, JsonUpload
 from api.health.routes import router as health
@@ -32,6 +34,8 @@ NAMED_SCHEMAS = Problem, FileUpload, JsonUpload
 def create_app(store: Store, sweeper: Sweeper) -> FastAPI:
     app = _routes()
     app.state.store, app.state.sweeper = store, sweeper
+    app.add_middleware(BodyLimit)
+    app.add_middleware(Gate, keys=store.keys)
     return app
 
 

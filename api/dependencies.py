@@ -9,6 +9,12 @@ from worker.sweeper import Sweeper
 
 
 async def _store(request: Request) -> Store:
+    """Only the caller's data sets and jobs. For routes under /v1."""
+    owner: str = request.state.owner
+    return (await _whole_store(request)).owned_by(owner)
+
+
+async def _whole_store(request: Request) -> Store:
     return cast(Store, request.app.state.store)
 
 
@@ -17,4 +23,5 @@ async def _sweeper(request: Request) -> Sweeper:
 
 
 CurrentStore = Annotated[Store, Depends(_store)]
+WholeStore = Annotated[Store, Depends(_whole_store)]
 CurrentSweeper = Annotated[Sweeper, Depends(_sweeper)]

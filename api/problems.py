@@ -95,10 +95,10 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
 def install_problem_handlers(app: FastAPI) -> None:
     expected = ApiError, InputError, RequestValidationError, HTTPException, NotFoundError
     for error_type in (*expected, InUseError, OperationalError, Exception):
-        app.add_exception_handler(error_type, _respond)
+        app.add_exception_handler(error_type, respond)
 
 
-async def _respond(_request: Request, error: Exception) -> Response:
+async def respond(_request: Request, error: Exception) -> Response:
     problem = _as_problem(error)
     fields = {"type": problem.type, "title": problem.title} | problem.model_dump(exclude_none=True)
     headers = error.headers if isinstance(error, ApiError | HTTPException) else None

@@ -2,7 +2,7 @@ from typing import Literal
 
 from fastapi import APIRouter
 
-from api.dependencies import CurrentStore
+from api.dependencies import WholeStore
 from api.problems import problems
 from stabcore.model import Model
 
@@ -20,7 +20,7 @@ async def check_alive() -> Health:
 
 
 @router.get("/readyz", responses=problems(503))
-def check_ready(store: CurrentStore) -> Health:
+def check_ready(store: WholeStore) -> Health:
     """Answers 200 when jobs can be accepted. That takes the database only: jobs wait there."""
     store.database.ping()
     return Health(status="ok")

@@ -1,12 +1,16 @@
+import hashlib
+import json
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Header, Request, Response
 
 from api.dependencies import CurrentStore, CurrentSweeper
 from api.jobs import service
 from api.jobs.schemas import Job, JobRequest
 from api.paging import Page, Paging, page_of_rows
-from api.problems import problems
+from api.problems import ApiError, problems
+from stabcore.store.errors import KeyReusedError
+from stabcore.store.jobs import Idempotency
 from stabcore.store.tables import JobRow
 
 router = APIRouter(prefix="/jobs", tags=["jobs"], responses=problems(422))
@@ -25,6 +29,27 @@ def _named_job(job_id: str, store: CurrentStore) -> JobRow:
 NamedJob = Annotated[JobRow, Depends(_named_job)]
 
 
+async def _idempotency(
+    request: Request,
+    key: Annotated[
+        str | None,
+        Header(
+            alias="Idempotency-Key",
+            pattern=r"^[ -~]{1,255}$",
+            description="Your name for this submission. Sent again, it returns the same job.",
+        ),
+    ] = None,
+) -> Idempotency | None:
+    if key is None:
+        return None
+    try:
+        # The order of the fields and the spacing do not make another request.
+        canonical = json.dumps(await request.json(), sort_keys=True)
+    except (ValueError, RecursionError):
+        return None  # The body's own check is about to refuse it.
+    return Idempotency(key, hashlib.sha256(canonical.encode()).hexdigest())
+
+
 @router.post(
     "", status_code=202, responses={202: {"headers": ACCEPTED_HEADERS}, **problems(400, 415)}
 )
@@ -34,9 +59,15 @@ def submit_job(
     response: Response,
     store: CurrentStore,
     sweeper: CurrentSweeper,
+    idempotency: Annotated[Idempotency | None, Depends(_idempotency)],
 ) -> Job:
     """Queue a study. Whatever can be known to be wrong is a 422 here, not a failed job later."""
-    job = service.submit(store, body)
+    try:
+        job = service.submit(store, body, idempotency)
+    except KeyReusedError as error:
+        raise ApiError(
+            422, "idempotency-key-reused", str(error), parameter="Idempotency-Key"
+        ) from error
     sweeper.nudge()
     response.headers["Location"] = request.url_for("get_job", job_id=job.id).path
     response.headers.update(POLL_AGAIN)

@@ -5,11 +5,14 @@ from stabcore.errors import InputError
 from stabcore.plan import make_plan
 from stabcore.store import Store
 from stabcore.store.errors import NotFoundError
+from stabcore.store.jobs import Idempotency
 from stabcore.store.tables import DatasetRow, JobRow
 
 
-def submit(store: Store, request: JobRequest) -> JobRow:
+def submit(store: Store, request: JobRequest, idempotency: Idempotency | None) -> JobRow:
     """Plan the study against the data set's outline, so that a bad one never becomes a job."""
+    if idempotency and (earlier := store.jobs.earlier(idempotency)):
+        return earlier
     dataset = _referenced(store, request.dataset_id, "/dataset_id")
     chose_test = "test_dataset_id" in request.model_fields_set
     test_id = request.test_dataset_id if chose_test else dataset.test_dataset_id
@@ -23,6 +26,7 @@ def submit(store: Store, request: JobRequest) -> JobRow:
         spec=plan.spec.model_dump(mode="json"),
         shard_seconds=[shard.seconds for shard in plan.shards],
         tags=request.tags,
+        idempotency=idempotency,
     )
 
 

@@ -3,10 +3,14 @@
 Blobs are written before the row that points to them, and removed after it.
 """
 
+from copy import copy
+from typing import Self
+
 from stabcore.store.blobs import Blobs
 from stabcore.store.database import Database
 from stabcore.store.datasets import Datasets
 from stabcore.store.jobs import Jobs
+from stabcore.store.keys import Keys
 from stabcore.store.leases import Leases
 from stabcore.store.outputs import Outputs
 from stabcore.store.trash import Trash
@@ -21,5 +25,13 @@ class Store:
         self.trash = Trash(self.database, self.blobs)
         self.datasets = Datasets(self.database, self.blobs)
         self.jobs = Jobs(self.database)
+        self.keys = Keys(self.database)
         self.leases = Leases(self.database)
         self.outputs = Outputs(self.database, self.blobs)
+
+    def owned_by(self, owner: str) -> Self:
+        """A view in which only this owner's data sets and jobs exist, and new ones are theirs."""
+        view = copy(self)
+        view.datasets, view.jobs = copy(self.datasets), copy(self.jobs)
+        view.datasets.owner = view.jobs.owner = owner
+        return view

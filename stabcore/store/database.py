@@ -1,6 +1,7 @@
 """Connections and transactions that behave alike on SQLite and PostgreSQL."""
 
 import sqlite3
+import zlib
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -9,7 +10,6 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import Session, sessionmaker
 from sqlalchemy.sql.functions import FunctionElement
 
-MIGRATION_LOCK = 0x5AB_C04E
 SQLITE_BUSY_SECONDS = 30
 
 
@@ -46,13 +46,18 @@ class Database:
         config = Config()
         config.set_main_option("script_location", "stabcore.store:migrations")
         with self._writer.begin() as connection:
-            if connection.dialect.name == "postgresql":
-                connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
+            take_turns(connection, "migration")
             config.attributes["connection"] = connection
             command.upgrade(config, "head")
 
     def close(self) -> None:
         self.engine.dispose()
+
+
+def take_turns(connection: Connection, name: str) -> None:
+    """Wait until no other writing transaction holds this name. SQLite's writers always do."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
 
 
 class Clock(FunctionElement[float]):

@@ -15,7 +15,7 @@ from stabcore.store import folders, trash
 from stabcore.store.blobs import STREAMING_BUFFER, Blobs
 from stabcore.store.database import Database
 from stabcore.store.errors import InUseError
-from stabcore.store.tables import DatasetRow, JobRow, find, new_id, newest_first
+from stabcore.store.tables import LOCAL_OWNER, DatasetRow, JobRow, find, new_id, newest_first
 
 # Blobs whose row has not come after this long belong to an upload that crashed.
 UPLOAD_SECONDS = 24 * 3600
@@ -23,10 +23,13 @@ CSR_PARTS = ("data", "indices", "indptr")
 
 
 class Datasets:
+    owner: str | None = None
+    """Whose data sets these are. None, as workers have it, sees everyone's."""
+
     def __init__(self, database: Database, blobs: Blobs) -> None:
         self._database, self._blobs = database, blobs
         # A data set never changes, and its id is never used again.
-        self.outline = lru_cache(maxsize=4)(self._read_outline)
+        self._outline = lru_cache(maxsize=4)(self._read_outline)
 
     def add(
         self,
@@ -34,10 +37,12 @@ class Datasets:
         *,
         name: str | None = None,
         warnings: Sequence[Notice] = (),
+        reading: dict[str, Any] | None = None,
         test: Dataset | None = None,
     ) -> DatasetRow:
         """Store a data set, and the test set that its jobs use by default: both or neither."""
         row = _describe(dataset.outline, name, warnings)
+        row.reading = reading
         contents = {row: dataset}
         if test is not None:
             test_row = _describe(test.outline, name and f"{name} (test set)", ())
@@ -52,17 +57,21 @@ class Datasets:
             self._blobs.put_arrays(_values_key(each.id), _matrix_parts(content.values))
         with self._database.writing() as session:
             for each in contents:
+                each.owner = self.owner or LOCAL_OWNER
                 session.add(each)
                 trash.restore(session, folders.dataset(each.id))
         return row
 
     def get(self, dataset_id: str) -> DatasetRow:
         with self._database.reading() as session:
-            return find(session, DatasetRow, dataset_id)
+            return find(session, DatasetRow, dataset_id, self.owner)
 
     def newest(self, limit: int, before: str | None = None) -> Sequence[DatasetRow]:
         with self._database.reading() as session:
-            return session.scalars(newest_first(DatasetRow, limit, before)).all()
+            return session.scalars(newest_first(DatasetRow, self.owner, limit, before)).all()
+
+    def outline(self, dataset_id: str) -> Outline:
+        return self._outline(self.get(dataset_id).id)
 
     def load(self, dataset_id: str) -> Dataset:
         outline = self.outline(dataset_id)
@@ -75,7 +84,7 @@ class Datasets:
     def delete(self, dataset_id: str) -> None:
         """Delete a data set, and the test set that came with it unless that is in use."""
         with self._database.writing() as session:
-            row = find(session, DatasetRow, dataset_id, lock=True)
+            row = find(session, DatasetRow, dataset_id, self.owner, lock=True)
             if users := _users(session, row.id):
                 raise InUseError(f"The data set is used by {listing(users)}. Delete those first.")
             _drop(session, row)
@@ -113,6 +122,7 @@ def _describe(outline: Outline, name: str | None, warnings: Sequence[Notice]) ->
         classes=outline.classes,
         warnings=[notice.model_dump(mode="json") for notice in warnings],
         sha256=outline.sha256,
+        reading=None,
         test_dataset_id=None,
     )
 

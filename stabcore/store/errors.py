@@ -12,5 +12,9 @@ class InUseError(RuntimeError):
     """Something else that is stored needs the thing to be deleted."""
 
 
+class KeyReusedError(ValueError):
+    """An idempotency key has come again with another request."""
+
+
 class BlobFormatError(RuntimeError):
     """A blob is not in the format that this version reads."""

@@ -4,14 +4,16 @@ Whatever changes a job's state locks its row first, so its changes happen one at
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
 from stabcore.store import folders, trash
-from stabcore.store.database import Database
+from stabcore.store.database import Database, take_turns
+from stabcore.store.errors import KeyReusedError
 from stabcore.store.tables import (
+    LOCAL_OWNER,
     DatasetRow,
     JobRow,
     JobStatus,
@@ -27,7 +29,17 @@ from stabcore.store.tables import (
 SUMMARY_SHARE = 0.05
 
 
+class Idempotency(NamedTuple):
+    """The caller's name for a submission, and the hash of what it asked for."""
+
+    key: str
+    request_sha256: str
+
+
 class Jobs:
+    owner: str | None = None
+    """Whose jobs these are. None, as workers have it, sees everyone's."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -39,10 +51,12 @@ class Jobs:
         shard_seconds: Sequence[float],
         test_dataset_id: str | None = None,
         tags: Mapping[str, str] | None = None,
+        idempotency: Idempotency | None = None,
     ) -> JobRow:
         """Queue a job. `shard_seconds` holds each shard's estimated cost."""
         job = JobRow(
             id=new_id("job"),
+            owner=self.owner or LOCAL_OWNER,
             dataset_id=dataset_id,
             test_dataset_id=test_dataset_id,
             spec=spec,
@@ -55,24 +69,41 @@ class Jobs:
             for position, seconds in enumerate(shard_seconds)
         ]
         with self._database.writing() as session:
+            take_turns(session.connection(), f"submissions of {job.owner}")
+            if idempotency:
+                if earlier := self._earlier(session, idempotency):
+                    return earlier
+                job.idempotency_key, job.request_sha256 = idempotency
             for used in sorted({dataset_id, test_dataset_id or dataset_id}):
-                find(session, DatasetRow, used, lock=True)
+                find(session, DatasetRow, used, self.owner, lock=True)
             session.add(job)
             session.execute(insert(ShardRow), shards)
         return job
 
+    def earlier(self, idempotency: Idempotency) -> JobRow | None:
+        """The job that this submission has made already, if any."""
+        with self._database.reading() as session:
+            return self._earlier(session, idempotency)
+
+    def _earlier(self, session: Session, idempotency: Idempotency) -> JobRow | None:
+        owner = self.owner or LOCAL_OWNER
+        job = session.scalar(select(JobRow).filter_by(owner=owner, idempotency_key=idempotency.key))
+        if job and job.request_sha256 != idempotency.request_sha256:
+            raise KeyReusedError(f"This key made {job.id}, from another body. Use a new key.")
+        return job
+
     def get(self, job_id: str) -> JobRow:
         with self._database.reading() as session:
-            return find(session, JobRow, job_id)
+            return find(session, JobRow, job_id, self.owner)
 
     def newest(self, limit: int, before: str | None = None) -> Sequence[JobRow]:
         with self._database.reading() as session:
-            return session.scalars(newest_first(JobRow, limit, before)).all()
+            return session.scalars(newest_first(JobRow, self.owner, limit, before)).all()
 
     def cancel(self, job_id: str) -> JobRow:
         """Stop a job. One that is done stays as it is."""
         with self._database.writing() as session:
-            job = find(session, JobRow, job_id, lock=True)
+            job = find(session, JobRow, job_id, self.owner, lock=True)
             if not job.status.done:
                 job.status = JobStatus.CANCELING
                 wind_down(session, job)
@@ -81,7 +112,7 @@ class Jobs:
     def delete(self, job_id: str) -> None:
         """Erase a job in any state. Its workers find their leases gone, and stop."""
         with self._database.writing() as session:
-            session.delete(find(session, JobRow, job_id, lock=True))
+            session.delete(find(session, JobRow, job_id, self.owner, lock=True))
             trash.discard(session, folders.job(job_id))
 
 

@@ -23,6 +23,9 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
 from stabcore.store.errors import NotFoundError
 
+# Owns whatever is stored while the service has no keys.
+LOCAL_OWNER = "local"
+
 
 class JobStatus(StrEnum):
     """A job goes from `queued` to `running` to one of `succeeded`, `failed` and `canceled`.
@@ -40,6 +43,9 @@ class JobStatus(StrEnum):
     @property
     def done(self) -> bool:
         return self in (JobStatus.SUCCEEDED, JobStatus.FAILED, JobStatus.CANCELED)
+
+
+UNFINISHED = [status for status in JobStatus if not status.done]
 
 
 class ShardState(StrEnum):
@@ -89,17 +95,29 @@ class Row(DeclarativeBase):
 
 
 class ResourceRow(Row):
-    """What users create, list and delete."""
+    """What belongs to an owner, and has an id that users see."""
 
     __abstract__ = True
     noun: ClassVar[str]
 
     id: Mapped[str] = mapped_column(primary_key=True)
+    owner: Mapped[str] = mapped_column(default=LOCAL_OWNER)
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class KeyRow(ResourceRow):
+    __tablename__ = "api_keys"
+    noun = "key"
+
+    sha256: Mapped[str]
+    ending: Mapped[str]
+    """The key's last characters, to tell an owner's keys apart."""
+    revoked_at: Mapped[datetime | None]
 
 
 class DatasetRow(ResourceRow):
     __tablename__ = "datasets"
+    __table_args__ = (Index(None, "owner", "id"),)
     noun = "data set"
 
     name: Mapped[str | None]
@@ -108,18 +126,28 @@ class DatasetRow(ResourceRow):
     n_missing: Mapped[int]
     classes: Mapped[dict[str, Any]]
     warnings: Mapped[list[dict[str, Any]]]
+    reading: Mapped[dict[str, Any] | None]
+    """How the uploaded file was understood."""
     sha256: Mapped[str]
     test_dataset_id: Mapped[str | None] = mapped_column(ForeignKey("datasets.id"), index=True)
 
 
 class JobRow(ResourceRow):
     __tablename__ = "jobs"
+    __table_args__ = (
+        Index(None, "owner", "id"),
+        Index(None, "status", "owner", "id"),
+        Index(None, "owner", "idempotency_key", unique=True),
+    )
     noun = "job"
 
     dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
     test_dataset_id: Mapped[str | None] = mapped_column(ForeignKey("datasets.id"), index=True)
     spec: Mapped[dict[str, Any]]
     tags: Mapped[dict[str, Any]]
+    idempotency_key: Mapped[str | None]
+    request_sha256: Mapped[str | None]
+    """Of the request that first used the idempotency key."""
     n_shards: Mapped[int]
     status: Mapped[JobStatus] = mapped_column(default=JobStatus.QUEUED)
     progress: Mapped[float] = mapped_column(default=0.0)
@@ -162,15 +190,29 @@ class TrashRow(Row):
 Resource = TypeVar("Resource", bound=ResourceRow)
 
 
-def find(session: Session, table: type[Resource], row_id: str, *, lock: bool = False) -> Resource:
-    """The row with this id. With `lock`, nobody else can change or delete it until the commit."""
+def find(
+    session: Session,
+    table: type[Resource],
+    row_id: str,
+    owner: str | None = None,
+    *,
+    lock: bool = False,
+) -> Resource:
+    """The row with this id. With `lock`, nobody else can change or delete it until the commit.
+
+    To an `owner`, another's row is as absent as one that never was.
+    """
     # No id holds a NUL, and PostgreSQL would raise on one.
     row = None if "\0" in row_id else session.get(table, row_id, with_for_update=lock)
-    if row is None:
+    if row is None or owner not in (None, row.owner):
         raise NotFoundError(table.noun, row_id)
     return row
 
 
-def newest_first(table: type[Resource], limit: int, before: str | None) -> Select[Resource]:
+def newest_first(
+    table: type[Resource], owner: str | None, limit: int, before: str | None
+) -> Select[Resource]:
     query = select(table).order_by(table.id.desc()).limit(limit)
+    if owner is not None:
+        query = query.where(table.owner == owner)
     return query if before is None else query.where(table.id < before)

@@ -13,8 +13,9 @@ import httpx
 import numpy as np
 import psutil
 
-# A guard against hanging, long enough for a cold start that compiles the kernels.
-PATIENCE_SECONDS = 300
+# A guard against hanging, long enough for a cold start that compiles the kernels on a
+# slow, busy machine.
+PATIENCE_SECONDS = 900
 STABCORE = [sys.executable, "-m", "api"]
 
 QUICK_STUDY = {

@@ -1,4 +1,4 @@
-"""Create the tables for data sets, jobs, shards and trash."""
+"""Create the tables."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -12,6 +12,7 @@ def upgrade() -> None:
     op.create_table(
         "datasets",
         sa.Column("id", sa.String, primary_key=True),
+        sa.Column("owner", sa.String, nullable=False),
         sa.Column("created_at", moment, nullable=False),
         sa.Column("name", sa.String),
         sa.Column("n_samples", sa.Integer, nullable=False),
@@ -19,12 +20,24 @@ def upgrade() -> None:
         sa.Column("n_missing", sa.Integer, nullable=False),
         sa.Column("classes", sa.JSON, nullable=False),
         sa.Column("warnings", sa.JSON, nullable=False),
+        sa.Column("reading", sa.JSON),
         sa.Column("sha256", sa.String, nullable=False),
         sa.Column("test_dataset_id", sa.String, sa.ForeignKey("datasets.id"), index=True),
+        sa.Index("ix_datasets_owner_id", "owner", "id"),
+    )
+    op.create_table(
+        "api_keys",
+        sa.Column("id", sa.String, primary_key=True),
+        sa.Column("owner", sa.String, nullable=False),
+        sa.Column("created_at", moment, nullable=False),
+        sa.Column("sha256", sa.String, nullable=False),
+        sa.Column("ending", sa.String, nullable=False),
+        sa.Column("revoked_at", moment),
     )
     op.create_table(
         "jobs",
         sa.Column("id", sa.String, primary_key=True),
+        sa.Column("owner", sa.String, nullable=False),
         sa.Column("created_at", moment, nullable=False),
         sa.Column(
             "dataset_id", sa.String, sa.ForeignKey("datasets.id"), nullable=False, index=True
@@ -32,12 +45,17 @@ def upgrade() -> None:
         sa.Column("test_dataset_id", sa.String, sa.ForeignKey("datasets.id"), index=True),
         sa.Column("spec", sa.JSON, nullable=False),
         sa.Column("tags", sa.JSON, nullable=False),
+        sa.Column("idempotency_key", sa.String),
+        sa.Column("request_sha256", sa.String),
         sa.Column("n_shards", sa.Integer, nullable=False),
         sa.Column("status", sa.String(16), nullable=False),
         sa.Column("progress", sa.Double, nullable=False),
         sa.Column("error", sa.JSON),
         sa.Column("started_at", moment),
         sa.Column("finished_at", moment),
+        sa.Index("ix_jobs_owner_id", "owner", "id"),
+        sa.Index("ix_jobs_status_owner_id", "status", "owner", "id"),
+        sa.Index("ix_jobs_owner_idempotency_key", "owner", "idempotency_key", unique=True),
     )
     op.create_table(
         "shards",

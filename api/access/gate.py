@@ -1,0 +1,68 @@
+"""Names the caller of each request, or refuses it."""
+
+import re
+
+from fastapi import Request
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from api.access.keyring import Keyring
+from api.problems import ApiError, respond
+from stabcore.store.keys import Keys, digest
+from stabcore.store.tables import LOCAL_OWNER
+
+PROTECTED = "/v1/"
+LOCAL_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
+LOCAL_PEERS = ("127.0.0.1", "::1")
+READING_METHODS = ("GET", "HEAD", "OPTIONS")
+NEEDS_KEYS = "Without API keys, Stabcore serves only its own machine. See `stabcore keys create`."
+
+
+class Gate:
+    """Middleware, so that it covers every route, and a stranger's body is never parsed."""
+
+    def __init__(self, app: ASGIApp, keys: Keys) -> None:
+        self._app, self._keyring = app, Keyring(keys)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # Whether the process lives must not depend on the database.
+        if scope["path"] != "/healthz":
+            request = Request(scope)
+            try:
+                if owner := await self._caller(request):
+                    request.state.owner = owner
+            except Exception as error:
+                return await (await respond(request, error))(scope, receive, send)
+        return await self._app(scope, receive, send)
+
+    async def _caller(self, request: Request) -> str | None:
+        owners = await self._keyring.owners()
+        if not owners:
+            _check_local(request)
+            return LOCAL_OWNER
+        if not request.scope["path"].startswith(PROTECTED):
+            return None
+        scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            raise _unauthorized("missing-key", "Send an API key as `Authorization: Bearer KEY`.")
+        owner = owners.get(digest(secret.strip()))
+        if owner is None:
+            raise _unauthorized("invalid-key", "This API key is unknown, or has been revoked.")
+        return owner
+
+
+def _unauthorized(kind: str, detail: str) -> ApiError:
+    return ApiError(401, kind, detail, headers={"WWW-Authenticate": "Bearer"})
+
+
+def _check_local(request: Request) -> None:
+    """Keep out other machines, and other sites' pages in the user's own browser."""
+    host = request.headers.get("host", "")
+    # Behind a proxy on this machine, uvicorn takes the peer from X-Forwarded-For.
+    if not (LOCAL_HOST.fullmatch(host) and request.client and request.client.host in LOCAL_PEERS):
+        raise ApiError(403, "foreign-host", NEEDS_KEYS)
+    if request.method in READING_METHODS:
+        return
+    own_origin = f"{request.scope['scheme']}://{host}"
+    site = request.headers.get("sec-fetch-site", "none")
+    if request.headers.get("origin", own_origin) != own_origin or site.endswith("-site"):
+        raise ApiError(403, "cross-site-request", "Another site's page may not write to Stabcore.")
