@@ -935,6 +935,11 @@ components:
           type: array
           title: Warnings
           description: What looked doubtful in the upload.
+        reading:
+          anyOf:
+          - $ref: '#/components/schemas/Layout'
+          - type: 'null'
+          description: How the upload was read; null for generated data.
         sha256:
           type: string
           title: Sha256
@@ -1178,23 +1183,140 @@ components:
       description: A feature that was in the top k of at least one replicate.
     FileUpload:
       additionalProperties: false
-      description: A table with a header, a row a sample, and the sample ids in the first column.
+      description: A table as the lab saved it. The other fields settle what the file leaves open.
       properties:
-        file:
-          description: CSV or TSV in UTF-8, gzipped or not. An empty cell, `NA` or `NaN` is a missing
-            value.
-          format: binary
-          title: File
-          type: string
+        true_features:
+          anyOf:
+          - items:
+              minLength: 1
+              type: string
+            type: array
+          - type: 'null'
+          default: null
+          description: The features known to decide the class.
+          title: True Features
+        relevant_features:
+          anyOf:
+          - items:
+              minLength: 1
+              type: string
+            type: array
+          - type: 'null'
+          default: null
+          description: Features that stand in for the true ones. The true ones always count as relevant.
+          title: Relevant Features
+        keep:
+          anyOf:
+          - items:
+              minLength: 1
+              type: string
+            type: array
+          - type: 'null'
+          default: null
+          description: Features to keep even if they look like a running index or a copy of the label.
+          title: Keep
         label:
           anyOf:
           - type: string
           - type: 'null'
           default: null
-          description: The column of classes. By default, the one named `class` or `label`.
+          description: The column, row or GEO characteristic that holds the classes.
           examples:
           - class
           title: Label
+        subject:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The column of subjects. One subject's samples stay together in every split.
+          examples:
+          - patient
+          title: Subject
+        batch:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The column of batches, to be checked for confounding with the class.
+          examples:
+          - plate
+          title: Batch
+        orientation:
+          anyOf:
+          - enum:
+            - samples_in_rows
+            - features_in_rows
+            type: string
+          - type: 'null'
+          default: null
+          description: What a row of the table is.
+          title: Orientation
+        sheet:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The worksheet of an xlsx file.
+          examples:
+          - Counts
+          title: Sheet
+        decimal:
+          anyOf:
+          - enum:
+            - point
+            - comma
+            type: string
+          - type: 'null'
+          default: null
+          description: The decimal mark, for a table in which `1,234` or `1.234` could be read either
+            way.
+          title: Decimal
+        n_features:
+          anyOf:
+          - minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The width of an svmlight file. By default, its highest index.
+          examples:
+          - 784
+          title: N Features
+        ignore:
+          default: []
+          description: Columns or rows to leave out, by name.
+          examples:
+          - - age
+          items:
+            minLength: 1
+            type: string
+          title: Ignore
+          type: array
+        classes:
+          default: []
+          description: Keep only the samples of these classes.
+          examples:
+          - - tumor
+            - normal
+          items:
+            minLength: 1
+            type: string
+          title: Classes
+          type: array
+        file:
+          description: CSV, TSV, a GEO series matrix, GCT, ARFF or svmlight, gzipped or not; xlsx, h5ad,
+            Parquet.
+          format: binary
+          title: File
+          type: string
+        annotations:
+          anyOf:
+          - format: binary
+            type: string
+          - type: 'null'
+          default: null
+          description: A sample sheet, joined by sample id; or a CLS file, matched by position.
+          title: Annotations
         name:
           anyOf:
           - maxLength: 255
@@ -1581,6 +1703,36 @@ components:
       additionalProperties: false
       description: A data set in full. Ids and labels may be numbers, and are kept as text.
       properties:
+        true_features:
+          anyOf:
+          - items:
+              minLength: 1
+              type: string
+            type: array
+          - type: 'null'
+          default: null
+          description: The features known to decide the class.
+          title: True Features
+        relevant_features:
+          anyOf:
+          - items:
+              minLength: 1
+              type: string
+            type: array
+          - type: 'null'
+          default: null
+          description: Features that stand in for the true ones. The true ones always count as relevant.
+          title: Relevant Features
+        keep:
+          anyOf:
+          - items:
+              minLength: 1
+              type: string
+            type: array
+          - type: 'null'
+          default: null
+          description: Features to keep even if they look like a running index or a copy of the label.
+          title: Keep
         features:
           description: Unique names of the columns.
           examples:
@@ -1654,26 +1806,6 @@ components:
           default: null
           description: Each sample's batch.
           title: Batches
-        true_features:
-          anyOf:
-          - items:
-              minLength: 1
-              type: string
-            type: array
-          - type: 'null'
-          default: null
-          description: The features known to decide the class.
-          title: True Features
-        relevant_features:
-          anyOf:
-          - items:
-              minLength: 1
-              type: string
-            type: array
-          - type: 'null'
-          default: null
-          description: Features that stand in for the true ones. The true ones always count as relevant.
-          title: Relevant Features
         name:
           anyOf:
           - maxLength: 255
@@ -1692,6 +1824,89 @@ components:
       - values
       title: JsonUpload
       type: object
+    Layout:
+      properties:
+        format:
+          type: string
+          enum:
+          - csv
+          - tsv
+          - geo
+          - gct
+          - xlsx
+          - arff
+          - svmlight
+          - h5ad
+          - parquet
+          - json
+          title: Format
+          description: '`csv` also stands for text separated by semicolons, bars or spaces.'
+        orientation:
+          type: string
+          enum:
+          - samples_in_rows
+          - features_in_rows
+          title: Orientation
+        sheet:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Sheet
+          description: The worksheet that was read.
+        sample_ids:
+          anyOf:
+          - $ref: '#/components/schemas/Origin'
+          - type: 'null'
+          description: Null if the file has none, and the samples were numbered from 1.
+        label:
+          $ref: '#/components/schemas/Origin'
+        subject:
+          anyOf:
+          - $ref: '#/components/schemas/Origin'
+          - type: 'null'
+        batch:
+          anyOf:
+          - $ref: '#/components/schemas/Origin'
+          - type: 'null'
+        metadata:
+          items:
+            type: string
+          type: array
+          title: Metadata
+          description: Columns and rows that describe samples or features, and are neither. The first
+            100.
+          default: []
+          examples:
+          - - Description
+        ignored:
+          items:
+            type: string
+          type: array
+          title: Ignored
+          description: What `ignore` or the audit left out. The first 100.
+          default: []
+          examples:
+          - - age
+        label_candidates:
+          items:
+            type: string
+          type: array
+          title: Label Candidates
+          description: Other columns that could be the `label`. The first 100.
+          default: []
+          examples:
+          - - sex
+        preview:
+          $ref: '#/components/schemas/Preview'
+      additionalProperties: false
+      type: object
+      required:
+      - format
+      - orientation
+      - label
+      - preview
+      title: Layout
+      description: How an upload was read.
     MeasureEntry:
       properties:
         name:
@@ -1925,6 +2140,28 @@ components:
       - message
       title: Notice
       description: Something the user should know before trusting the figures.
+    Origin:
+      properties:
+        source:
+          type: string
+          enum:
+          - file
+          - annotations
+          title: Source
+          description: The form field that brought it.
+        name:
+          type: string
+          title: Name
+          description: Its column, row or characteristic; empty if that has no name.
+          examples:
+          - class
+      additionalProperties: false
+      type: object
+      required:
+      - source
+      - name
+      title: Origin
+      description: Where something about the samples was found.
     OutsideMetric:
       properties:
         metric:
@@ -2122,6 +2359,56 @@ components:
       - description
       - settings
       title: PresetEntry
+    Preview:
+      properties:
+        samples:
+          items:
+            type: string
+          type: array
+          title: Samples
+          examples:
+          - - S1
+            - S2
+        labels:
+          items:
+            type: string
+          type: array
+          title: Labels
+          examples:
+          - - tumor
+            - normal
+        features:
+          items:
+            type: string
+          type: array
+          title: Features
+          examples:
+          - - TP53
+            - BRCA1
+        values:
+          items:
+            items:
+              anyOf:
+              - type: number
+              - type: 'null'
+            type: array
+          type: array
+          title: Values
+          description: A row a sample, whatever the file's orientation. Null is a missing value.
+          examples:
+          - - - 7.1
+              - 2.0
+            - - 3.2
+              - null
+      additionalProperties: false
+      type: object
+      required:
+      - samples
+      - labels
+      - features
+      - values
+      title: Preview
+      description: The first samples and features, as stored.
     Problem:
       properties:
         detail:
@@ -2180,6 +2467,17 @@ components:
           description: The HTTP status.
           examples:
           - 422
+        candidates:
+          anyOf:
+          - items:
+              type: string
+            type: array
+          - type: 'null'
+          title: Candidates
+          description: Values to choose from for the field at `pointer`, when that would settle it.
+          examples:
+          - - strain
+            - treatment
         errors:
           anyOf:
           - items:

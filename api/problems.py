@@ -53,6 +53,8 @@ class Problem(Fault):
     """The type, in words."""
     status: int = Field(examples=[422])
     """The HTTP status."""
+    candidates: list[str] | None = Field(default=None, examples=[["strain", "treatment"]])
+    """Values to choose from for the field at `pointer`, when that would settle it."""
     errors: list[Fault] | None = None
     """All the faults, when the request has more than one."""
 
@@ -111,7 +113,7 @@ def _as_problem(error: Exception) -> Problem:
             return error.problem
         case InputError():
             place = {"pointer": error.pointer, "row": error.row, "column": error.column}
-            return make_problem(422, error.kind, str(error), **place)
+            return make_problem(422, error.kind, str(error), candidates=error.candidates, **place)
         case RequestValidationError():
             return _invalid_request(error.errors(), error.body)
         case NotFoundError():

@@ -5,25 +5,26 @@ from pydantic import ConfigDict, Field, InstanceOf, StrictFloat, WithJsonSchema
 from starlette.datastructures import UploadFile
 
 from stabcore.model import Model, Notice
+from stabcore.readers.options import Knowledge, Name, Options
+from stabcore.readers.reading import Layout
 from stabcore.store.tables import DatasetRow
 
-Name = Annotated[str, Field(min_length=1)]
 Title = Annotated[str, Field(max_length=255, pattern=r"^[^\x00]*$")]
 File = Annotated[InstanceOf[UploadFile], WithJsonSchema({"type": "string", "format": "binary"})]
 
 
-class FileUpload(Model):
-    """A table with a header, a row a sample, and the sample ids in the first column."""
+class FileUpload(Options):
+    """A table as the lab saved it. The other fields settle what the file leaves open."""
 
     file: File
-    """CSV or TSV in UTF-8, gzipped or not. An empty cell, `NA` or `NaN` is a missing value."""
-    label: str | None = Field(default=None, examples=["class"])
-    """The column of classes. By default, the one named `class` or `label`."""
+    """CSV, TSV, a GEO series matrix, GCT, ARFF or svmlight, gzipped or not; xlsx, h5ad, Parquet."""
+    annotations: File | None = None
+    """A sample sheet, joined by sample id; or a CLS file, matched by position."""
     name: Title | None = Field(default=None, examples=["Colon biopsies"])
     """For your own use. By default, the file's name."""
 
 
-class JsonUpload(Model):
+class JsonUpload(Knowledge):
     """A data set in full. Ids and labels may be numbers, and are kept as text."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
@@ -42,10 +43,6 @@ class JsonUpload(Model):
     """Each sample's subject. One subject's samples stay together in every split."""
     batches: list[Name] | None = None
     """Each sample's batch."""
-    true_features: list[Name] | None = None
-    """The features known to decide the class."""
-    relevant_features: list[Name] | None = None
-    """Features that stand in for the true ones. The true ones always count as relevant."""
     name: Title | None = Field(default=None, examples=["Colon biopsies"])
     """For your own use."""
 
@@ -64,6 +61,8 @@ class DatasetInfo(Model):
     """Missing values. Each replicate fills them in from its training set."""
     warnings: list[Notice]
     """What looked doubtful in the upload."""
+    reading: Layout | None = None
+    """How the upload was read; null for generated data."""
     sha256: str
     """Hash of the values, names, labels and design, as in a result's provenance."""
     test_dataset_id: str | None

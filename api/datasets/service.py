@@ -25,7 +25,7 @@ def add_file(store: Store, form: Mapping[str, Any]) -> DatasetRow:
         upload = FileUpload.model_validate(fields)
     except ValidationError as error:
         raise _in_body(error, fields) from error
-    reading = read_table(upload.file.file, label=upload.label)
+    reading = read_table(upload.file.file, label=upload.label, n_features=upload.n_features)
     name = upload.name or upload.file.filename
     return store.datasets.add(reading.dataset, name=name, warnings=reading.warnings)
 

@@ -1,0 +1,77 @@
+"""What a caller may say about a file, and how much a file may hold."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from stabcore.errors import InputError
+from stabcore.model import Model
+
+Orientation = Literal["samples_in_rows", "features_in_rows"]
+DecimalMark = Literal["point", "comma"]
+Name = Annotated[str, Field(min_length=1)]
+
+
+class Knowledge(Model):
+    """What is known of the features beforehand."""
+
+    true_features: list[Name] | None = None
+    """The features known to decide the class."""
+    relevant_features: list[Name] | None = None
+    """Features that stand in for the true ones. The true ones always count as relevant."""
+    keep: list[Name] | None = None
+    """Features to keep even if they look like a running index or a copy of the label."""
+
+
+class Options(Knowledge):
+    """How to read a file. Each field is needed only where more than one reading fits."""
+
+    label: str | None = Field(default=None, examples=["class"])
+    """The column, row or GEO characteristic that holds the classes."""
+    subject: str | None = Field(default=None, examples=["patient"])
+    """The column of subjects. One subject's samples stay together in every split."""
+    batch: str | None = Field(default=None, examples=["plate"])
+    """The column of batches, to be checked for confounding with the class."""
+    orientation: Orientation | None = None
+    """What a row of the table is."""
+    sheet: str | None = Field(default=None, examples=["Counts"])
+    """The worksheet of an xlsx file."""
+    decimal: DecimalMark | None = None
+    """The decimal mark, for a table in which `1,234` or `1.234` could be read either way."""
+    n_features: int | None = Field(default=None, ge=1, examples=[784])
+    """The width of an svmlight file. By default, its highest index."""
+    ignore: list[Name] = Field(default=[], examples=[["age"]])
+    """Columns or rows to leave out, by name."""
+    classes: list[Name] = Field(default=[], examples=[["tumor", "normal"]])
+    """Keep only the samples of these classes."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Set above what labs bring: 200 × 850,000 values at full precision are 3.3 GB of text."""
+
+    file_bytes: int = 4 << 30
+    json_bytes: int = 128 << 20
+    line_characters: int = 64 << 20
+    cells: int = 250_000_000
+    worksheet_cells: int = 20_000_000
+    distinct_texts: int = 5_000_000
+    rows: int = 2_000_000
+    columns: int = 2_000_000
+    classes: int = 100
+
+    def check(self, limit: str, amount: int) -> None:
+        if amount > (most := getattr(self, limit)):
+            message = f"The upload is past the limit of {most:,} {_UNITS.get(limit, limit)}."
+            raise InputError("too-large", message)
+
+
+_UNITS = {
+    "file_bytes": "bytes, counted after decompression",
+    "json_bytes": "bytes of JSON. Send a file instead",
+    "line_characters": "characters in a line",
+    "worksheet_cells": "cells in a worksheet. Save it as CSV",
+    "distinct_texts": "different cells of text",
+}
+LIMITS = Limits()
