@@ -18,6 +18,8 @@ Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 # One megabyte of float64: a block stays in cache, and no temporary rivals the matrix.
 BLOCK_CELLS = 1 << 17
 
+_COMPILING = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -28,8 +30,15 @@ def kernel(function: Function) -> Function:
     heartbeat goes on. Sums may be reordered, which lets them vectorise; NaN and infinity keep
     their meaning.
     """
-    options = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
-    return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
+    return cast(Function, numba.njit(cache=True, nogil=True, **_COMPILING)(function))
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing, and so can skip Numba's reference counts.
+
+    In short loops those atomic operations cost more than the arithmetic.
+    """
+    return cast(Function, numba.njit(cache=True, nogil=True, _nrt=False, **_COMPILING)(function))
 
 
 def spans(length: int, breadth: int, cells: int = BLOCK_CELLS) -> Iterator[slice]:

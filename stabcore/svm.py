@@ -10,7 +10,7 @@ which a ranking of weights no longer depends on the starting point.
 
 import numpy as np
 
-from stabcore.arrays import Floats, Ints, kernel
+from stabcore.arrays import Floats, Ints, Words, kernel, lean_kernel
 
 _TOLERANCE = 1e-10
 _RIDGE = 1e-12
@@ -29,37 +29,42 @@ def one_against_rest(labels: Ints, n_classes: int) -> Floats:
 def solve(gram: Floats, targets: Floats, bounds: Floats, beta: Floats) -> float:
     """Take `beta` from any feasible start to the optimum, in place, and return the bias."""
     n = len(beta)
-    low = np.minimum(targets * bounds, 0.0)
-    high = np.maximum(targets * bounds, 0.0)
-    diagonal = np.diag(gram).copy()
-    gradient = -targets
+    state = np.empty((4, n))
+    low, high, diagonal, gradient = state[0], state[1], state[2], state[3]
+    for i in range(n):
+        low[i], high[i] = min(targets[i] * bounds[i], 0.0), max(targets[i] * bounds[i], 0.0)
+        diagonal[i], gradient[i] = gram[i, i], -targets[i]
     for i in range(n):
         if beta[i] != 0:
             _add_row(gradient, gram, i, beta[i])
-    scale = max(diagonal.max(), 1e-300)
+    scale = diagonal.max()
 
+    free = np.empty(n, dtype=np.uint64)
     for _ in range(_MAX_ROUNDS):
-        free = np.flatnonzero((beta > low) & (beta < high))
-        if len(free) > 1:
-            _newton(gram, free, low, high, beta, gradient)
+        size, total = 0, 0.0
+        for i in range(n):
+            free[size] = i
+            size += (beta[i] > low[i]) & (beta[i] < high[i])
+            total += abs(beta[i])
+        if size > 1:
+            _newton(gram, free[:size], state, beta, np.empty((size, size)), np.empty((6, n)))
         # The second term is the rounding error of the gradient.
-        tolerance = _TOLERANCE + 1e-15 * scale * np.abs(beta).sum()
-        # About as much work as the next Newton step will be.
-        budget = 8 + len(free) // 2 + len(free) ** 3 // (150 * n)
-        for _ in range(budget):
+        tolerance = _TOLERANCE + 1e-15 * scale * total
+        # Pair steps get about as much work as the next Newton step will be.
+        for _ in range(4 + size // 8 + size**3 // (150 * n)):
             lowest, highest = _pair_step(gram, diagonal, low, high, beta, gradient, tolerance)
             if highest - lowest <= tolerance:
                 return -(lowest + highest) / 2
     raise ArithmeticError("The SVM did not converge.")
 
 
-@kernel
+@lean_kernel
 def _add_row(total: Floats, matrix: Floats, row: int, factor: float) -> None:
     for j in range(len(total)):
         total[j] += factor * matrix[_index(row), j]
 
 
-@kernel
+@lean_kernel
 def _pair_step(
     gram: Floats,
     diagonal: Floats,
@@ -100,9 +105,9 @@ def _pair_step(
     return lowest, highest
 
 
-@kernel
+@lean_kernel
 def _newton(
-    gram: Floats, free: Ints, low: Floats, high: Floats, beta: Floats, gradient: Floats
+    gram: Floats, free: Words, state: Floats, beta: Floats, factor: Floats, work: Floats
 ) -> None:
     """Minimise over the free variables, fixing each one that runs into a bound on the way.
 
@@ -111,27 +116,31 @@ def _newton(
     a bound stops it.
     """
     size = len(free)
-    shift = 1e-12
+    low, high, gradient = state[0], state[1], state[3]
+    shift, level = 1e-12, 0.0
     for i in free:
         shift += gram[i, i] / size
-    factor = np.empty((size, size))
+        level += gradient[i] / size
     for a in range(size):
-        for b in range(_index(a), _index(size)):
-            factor[a, b] = gram[_index(free[a]), _index(free[b])] + shift
+        row, source, columns = factor[a, a:], gram[free[a]], free[a:]
+        for b in range(len(row)):
+            row[b] = source[columns[b]] + shift
     _cholesky(factor, _RIDGE * shift)
 
-    moved = beta[free]
-    downhill = gradient[free].mean() - gradient[free]
-    alive = np.ones(size)
+    moved, downhill, alive = work[0, :size], work[1, :size], work[2, :size]
+    step, balance, updated = work[3, :size], work[4, :size], work[5]
+    for a in range(size):
+        moved[a], downhill[a], alive[a] = beta[free[a]], level - gradient[free[a]], 1
     for n_alive in range(size, 1, -1):
-        step, balance = _back_substitute(factor, downhill * alive), _back_substitute(factor, alive)
-        step -= balance * (step.sum() / balance.sum())
-        step -= alive * (step.sum() / n_alive)
-        length, blocked = 1.0, -1
         for a in range(size):
+            step[a], balance[a] = downhill[a] * alive[a], alive[a]
+        _balanced_step(factor, step, balance)
+        length, blocked, drift = 1.0, -1, step.sum() / n_alive
+        for a in range(size):
+            step[a] -= drift * alive[a]
             room = (high[free[a]] if step[a] > 0 else low[free[a]]) - moved[a]
-            if step[a] != 0 and room / step[a] < length:
-                length, blocked = max(room / step[a], 0.0), a
+            if abs(room) < length * abs(step[a]):
+                length, blocked = room / step[a], a
         for a in range(size):
             moved[a] = min(max(moved[a] + length * step[a], low[free[a]]), high[free[a]])
             downhill[a] *= 1 - length
@@ -139,20 +148,24 @@ def _newton(
             break
         moved[blocked] = high[free[blocked]] if step[blocked] > 0 else low[free[blocked]]
         alive[blocked] = 0
-        _remove(factor, blocked)
+        _remove(factor, blocked, balance)
 
     # Rounding can spoil a nearly singular step, so keep it only if the objective fell.
-    change = moved - beta[free]
-    updated = gradient.copy()
+    for i in range(len(beta)):
+        updated[i] = gradient[i]
     for a in range(size):
-        _add_row(updated, gram, free[a], change[a])
-    slopes = gradient[free] + updated[free]
-    if (change * (slopes - slopes.mean())).sum() <= 0:
-        beta[free] = moved
-        gradient[:] = updated
+        _add_row(updated, gram, np.int64(free[a]), moved[a] - beta[free[a]])
+    rise = 0.0
+    for a in range(size):
+        rise += (moved[a] - beta[free[a]]) * (gradient[free[a]] + updated[free[a]] - 2 * level)
+    if rise <= 0:
+        for a in range(size):
+            beta[free[a]] = moved[a]
+        for i in range(len(beta)):
+            gradient[i] = updated[i]
 
 
-@kernel
+@lean_kernel
 def _cholesky(matrix: Floats, ridge: float) -> None:
     """Overwrite the upper triangle with U, where UᵀU = matrix + ridge·I."""
     size = _index(len(matrix))
@@ -176,32 +189,36 @@ def _cholesky(matrix: Floats, ridge: float) -> None:
         matrix[i, i] = pivot
 
 
-@kernel
-def _back_substitute(factor: Floats, right: Floats) -> Floats:
-    """Solve UᵀU x = right."""
-    size = len(right)
-    x = right.copy()
+@lean_kernel
+def _balanced_step(factor: Floats, step: Floats, ones: Floats) -> None:
+    """Solve UᵀU δ = step − b·ones for the b that gives Σδ = 0. δ overwrites `step`."""
+    size = len(step)
+    cross = length = 0.0
     for i in range(size):
-        value = x[i] / factor[i, i]
-        x[i] = value
-        row, rest = factor[i, i + 1 :], x[i + 1 :]
-        for j in range(len(rest)):
-            rest[j] -= value * row[j]
+        inverse = 1 / factor[i, i]
+        u, v = step[i] * inverse, ones[i] * inverse
+        step[i], ones[i] = u, v
+        cross += u * v
+        length += v * v
+        row, step_rest, ones_rest = factor[i, i + 1 :], step[i + 1 :], ones[i + 1 :]
+        for j in range(len(row)):
+            step_rest[j] -= u * row[j]
+            ones_rest[j] -= v * row[j]
     for i in range(size - 1, -1, -1):
-        row, rest = factor[i, i + 1 :], x[i + 1 :]
-        total = 0.0
+        row, rest = factor[i, i + 1 :], step[i + 1 :]
+        total = cross / length * ones[i]
         for j in range(len(rest)):
             total += row[j] * rest[j]
-        x[i] = (x[i] - total) / factor[i, i]
-    return x
+        step[i] = (step[i] - total) * (1 / factor[i, i])
 
 
-@kernel
-def _remove(factor: Floats, gone: int) -> None:
+@lean_kernel
+def _remove(factor: Floats, gone: int, spill: Floats) -> None:
     """Take one variable out of the factor: Givens rotations fold its row into those below."""
-    spill = factor[gone].copy()
-    factor[gone, gone:] = 0
-    factor[:gone, gone] = 0
+    for j in range(gone + 1, len(factor)):
+        spill[j], factor[gone, j] = factor[gone, j], 0.0
+    for i in range(gone):
+        factor[i, gone] = 0
     factor[gone, gone] = 1
     for i in range(gone + 1, len(factor)):
         radius = np.sqrt(factor[i, i] ** 2 + spill[i] ** 2)

@@ -5,7 +5,7 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from stabcore.arrays import Floats, dense, kernel
+from stabcore.arrays import Floats, Ints, dense, lean_kernel, spans
 from stabcore.bags import Bags
 from stabcore.selectors.base import Selector, Situation
 from stabcore.selectors.f_statistic import anova
@@ -13,6 +13,7 @@ from stabcore.training import TrainingSet
 
 DEFAULT_DEPTH = 50
 LEAST_CORRELATION = 0.001
+TIE = 1e-10
 
 
 class Mrmr(Selector):
@@ -52,42 +53,59 @@ class Mrmr(Selector):
         the uncentred data gives its covariance with every feature.
         """
         depth = min(self.depth or DEFAULT_DEPTH, training.n_features)
-        spreads = np.empty(scores.shape)
-        relevance = anova(training, bags, spreads)
-        inverse_norms = np.divide(1, np.sqrt(spreads), out=spreads, where=spreads > 0)
+        inverse_norms = np.empty(scores.shape)
+        relevance = anova(training, bags, spreads=inverse_norms)
+        np.divide(1, np.sqrt(inverse_norms), out=inverse_norms, where=inverse_norms > 0)
         shares = bags.counts / bags.counts.sum(axis=1, keepdims=True)
         redundancy = np.zeros(scores.shape)
         each_bag = np.arange(len(bags))
-        merit = relevance
-        for n_picked in range(1, depth + 1):
+        picks = (relevance >= relevance.max(axis=1, keepdims=True) * (1 - TIE)).argmax(axis=1)
+        scores[each_bag, picks] = depth
+        blocks = list(spans(training.n_features, 0 if training.is_sparse else len(bags), 1 << 15))
+        state = relevance, inverse_norms, redundancy
+        for n_picked in range(1, depth):
             training.checkpoint()
-            best = merit.max(axis=1, keepdims=True)
-            # The first of those that tie up to rounding, so that the tie order decides.
-            picks = (merit >= best - 1e-10 * np.abs(best)).argmax(axis=1)
-            scores[each_bag, picks] = depth + 1 - n_picked
-            if n_picked == depth:
-                return
             relevance[each_bag, picks] = -np.inf
             picked = dense(training.columns[picks])
             picked -= (picked * shares).sum(axis=1, keepdims=True)
-            merit = training.combine(picked * bags.counts * inverse_norms[each_bag, picks, None])
-            quotient = self.criterion == "quotient"
-            _update_merit(merit, inverse_norms, relevance, redundancy, n_picked, quotient)
+            picked *= bags.counts * inverse_norms[each_bag, picks, None]
+            merits = np.full(len(bags), -np.inf)
+            for span in blocks:
+                products = training.combine(picked, span)
+                quotient = self.criterion == "quotient"
+                _compete(products, span.start, *state, n_picked, quotient, merits, picks)
+            scores[each_bag, picks] = depth - n_picked
 
 
-@kernel
-def _update_merit(
+@lean_kernel
+def _compete(
     products: Floats,
-    inverse_norms: Floats,
+    first: int,
     relevance: Floats,
+    inverse_norms: Floats,
     redundancy: Floats,
     n_picked: int,
     quotient: bool,
+    merits: Floats,
+    picks: Ints,
 ) -> None:
-    """Add the last pick's correlations to `redundancy`, and overwrite `products` with the merit."""
+    """Add the last pick's correlations for a block of features, and keep each bag's best so far."""
     for bag in range(len(products)):
-        merit, norms, total, f = products[bag], inverse_norms[bag], redundancy[bag], relevance[bag]
-        for j in range(len(merit)):
+        covariances, f = products[bag], relevance[bag, first:]
+        norms, total = inverse_norms[bag, first:], redundancy[bag, first:]
+        # A merit beats the best where F − slope · total > bar, which needs no division.
+        bar = merits[bag] + TIE * abs(merits[bag]) if merits[bag] > -np.inf else -1e300
+        slope, offset = (bar / n_picked, 0.0) if quotient else (1 / n_picked, bar)
+        better = 0
+        for j in range(len(covariances)):
             # A feature that is constant in the bag adds nothing, so it counts as fully redundant.
-            total[j] += max(abs(merit[j]) * norms[j], LEAST_CORRELATION) if norms[j] > 0 else 1.0
-            merit[j] = f[j] * n_picked / total[j] if quotient else f[j] - total[j] / n_picked
+            correlation = max(abs(covariances[j]) * norms[j], LEAST_CORRELATION)
+            total[j] += correlation if norms[j] > 0 else 1.0
+            better += f[j] - slope * total[j] > offset
+        for j in range(len(covariances) if better else 0):
+            if f[j] - slope * total[j] > offset:
+                merit = f[j] * n_picked / total[j] if quotient else f[j] - total[j] / n_picked
+                merits[bag], picks[bag] = merit, first + j
+                # A later feature must be better by more than rounding, so the tie order decides.
+                bar = merit + TIE * abs(merit)
+                slope, offset = (bar / n_picked, 0.0) if quotient else (1 / n_picked, bar)

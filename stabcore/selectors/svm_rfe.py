@@ -11,7 +11,7 @@ from stabcore.bags import Bags
 from stabcore.randomness import scramble
 from stabcore.ranking import POSITION_MASK, sort_key
 from stabcore.selectors.base import Situation
-from stabcore.selectors.svm_weights import SvmBased, noise_floors, squared_weights
+from stabcore.selectors.svm_weights import SvmBased, noise_floors
 from stabcore.training import TrainingSet
 
 # Subtraction leaves errors of the size of the Gram matrix as it was. Once it has shrunk this many
@@ -63,36 +63,46 @@ class SvmRfe(SvmBased):
         grams = training.gram[samples[:, :, None], samples[:, None, :]]
         built_traces = np.trace(grams, axis1=1, axis2=2)
 
+        # In each row, the features that are left come first. No round allocates anything large.
+        keys = np.tile(np.arange(training.n_features, dtype=np.uint64), (len(bags), 1))
+        weights = np.empty((len(bags) * len(targets), training.n_features))
         n_left = training.n_features
-        left = np.tile(np.arange(n_left), (len(bags), 1))
         while n_left > 1:
             training.checkpoint()
             _solve_all(grams, targets, bounds, samples, betas)
-            keys = _weight_keys(training, betas, left)
-            n_dropped = max(1, int(n_left * self.step + 1e-9))
-            n_left -= n_dropped
-            keys.partition(n_left, axis=1)
-            keys[:, n_left:].sort(axis=1)
-            left, dropped = _split(keys, n_left, scores)
-            _add_to_grams(training, grams, samples, dropped, -1.0)
+            _renew_keys(training, betas, keys, n_left, weights)
+            n_before, n_left = n_left, n_left - max(1, int(n_left * self.step + 1e-9))
+            keys[:, :n_before].partition(n_left, axis=1)
+            keys[:, n_left:n_before].sort(axis=1)
+            _add_to_grams(training, grams, samples, keys[:, n_left:n_before], -1.0)
             if (np.trace(grams, axis1=1, axis2=2) * MAX_SHRINKAGE < built_traces).any():
                 grams[:] = 0
-                _add_to_grams(training, grams, samples, left, 1.0)
+                _add_to_grams(training, grams, samples, keys[:, :n_left], 1.0)
                 built_traces = np.trace(grams, axis1=1, axis2=2)
-        np.put_along_axis(scores, left, training.n_features, axis=1)
+        keys &= POSITION_MASK
+        places = np.arange(training.n_features, 0, -1.0)
+        for bag_scores, order in zip(scores, keys.view(np.int64), strict=True):
+            bag_scores[order] = places
 
 
-def _weight_keys(training: TrainingSet, betas: Floats, left: Ints) -> Words:
-    """Sort keys of the squared weights of each bag's remaining features."""
-    many = left.size > SHARED_PRODUCT_SHARE * len(left) * training.n_features
-    if training.is_sparse or (many and len(left) > 1):
-        return _gather_keys(squared_weights(training, betas).view(np.uint64), left)
-    return _dot_keys(training.columns, betas, noise_floors(betas), left)
+def _renew_keys(
+    training: TrainingSet, betas: Floats, keys: Words, n_left: int, weights: Floats
+) -> None:
+    """Give the features that are left the sort keys of their squared weights."""
+    stacked, floors = betas.reshape(len(weights), -1), noise_floors(betas)
+    if training.is_sparse:
+        _keys_from_weights(training.combine(stacked), floors, keys, n_left)
+    elif len(keys) > 1 and n_left > SHARED_PRODUCT_SHARE * training.n_features:
+        np.matmul(stacked, training.columns.T, out=weights)
+        _keys_from_weights(weights, floors, keys, n_left)
+    else:
+        _keys_from_columns(training.columns, betas, floors, keys, n_left)
 
 
 def _add_to_grams(
-    training: TrainingSet, grams: Floats, samples: Ints, features: Ints, sign: float
+    training: TrainingSet, grams: Floats, samples: Ints, keys: Words, sign: float
 ) -> None:
+    features = (keys & POSITION_MASK).view(np.int64)
     if not training.is_sparse:
         _add_outer_products(training.columns, grams, samples, features, sign)
         return
@@ -127,44 +137,41 @@ def _solve_all(
 
 
 @kernel
-def _gather_keys(score_bits: Words, left: Ints) -> Words:
-    keys = np.empty(left.shape, dtype=np.uint64)
-    for bag in range(len(left)):
-        for place in range(left.shape[1]):
-            feature = np.uint64(left[bag, place])
-            keys[bag, place] = sort_key(score_bits[bag, feature], feature)
-    return keys
-
-
-@kernel
-def _dot_keys(columns: Floats, betas: Floats, floors: Floats, left: Ints) -> Words:
-    scores = np.empty(left.shape)
-    keys = scores.view(np.uint64)
-    for bag in range(len(left)):
-        for place in range(left.shape[1]):
-            feature = np.uint64(left[bag, place])
-            total = 0.0
-            for problem in range(betas.shape[1]):
-                weight = 0.0
-                for i in range(columns.shape[1]):
-                    weight += betas[bag, problem, i] * columns[feature, i]
-                total += weight * weight
-            scores[bag, place] = total if total > floors[bag] else 0.0
-    for bag in range(len(left)):
-        for place in range(left.shape[1]):
-            keys[bag, place] = sort_key(keys[bag, place], np.uint64(left[bag, place]))
-    return keys
-
-
-@kernel
-def _split(keys: Words, n_left: int, scores: Floats) -> tuple[Ints, Ints]:
-    """The features before and from `n_left`; the latter get their scores."""
-    left = (keys[:, :n_left] & POSITION_MASK).astype(np.int64)
-    dropped = (keys[:, n_left:] & POSITION_MASK).astype(np.int64)
+def _keys_from_weights(weights: Floats, floors: Floats, keys: Words, n_left: int) -> None:
+    n_problems = len(weights) // len(keys)
+    squares = np.empty(n_left)
     for bag in range(len(keys)):
-        for place in range(dropped.shape[1]):
-            scores[bag, dropped[bag, place]] = scores.shape[1] - n_left - place
-    return left, dropped
+        squares[:] = 0
+        for problem in range(n_problems):
+            row = weights[bag * n_problems + problem]
+            for place in range(n_left):
+                squares[place] += row[keys[bag, place] & POSITION_MASK] ** 2
+        _set_keys(squares, floors[bag], keys[bag])
+
+
+@kernel
+def _keys_from_columns(
+    columns: Floats, betas: Floats, floors: Floats, keys: Words, n_left: int
+) -> None:
+    squares = np.empty(n_left)
+    for bag in range(len(keys)):
+        squares[:] = 0
+        for problem in range(betas.shape[1]):
+            beta = betas[bag, problem]
+            for place in range(n_left):
+                feature, weight = keys[bag, place] & POSITION_MASK, 0.0
+                for i in range(len(beta)):
+                    weight += beta[i] * columns[feature, i]
+                squares[place] += weight * weight
+        _set_keys(squares, floors[bag], keys[bag])
+
+
+@kernel
+def _set_keys(squares: Floats, floor: float, keys: Words) -> None:
+    bits = squares.view(np.uint64)
+    for place in range(len(squares)):
+        kept = bits[place] if squares[place] > floor else np.uint64(0)
+        keys[place] = sort_key(kept, keys[place] & POSITION_MASK)
 
 
 @kernel
@@ -172,7 +179,7 @@ def _add_outer_products(
     columns: Floats, grams: Floats, samples: Ints, features: Ints, sign: float
 ) -> None:
     size = samples.shape[1]
-    buffer = np.empty((min(features.shape[1], 512), size))
+    buffer = np.empty((min(features.shape[1], 256), size))
     product = np.empty((size, size))
     for bag in range(len(grams)):
         for start in range(0, features.shape[1], len(buffer)):
