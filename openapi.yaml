@@ -597,7 +597,10 @@ paths:
       tags:
       - results
       summary: List Features
-      description: 'The shortlist: the features that a selector picks, the most often picked first.'
+      description: 'The shortlist: the features that a selector picks, the most often picked first.
+
+
+        By default, for the job''s first selector and largest k.'
       operationId: list_features
       parameters:
       - name: job_id
@@ -635,11 +638,11 @@ paths:
           anyOf:
           - type: string
           - type: 'null'
-          description: A selector's name. By default, the job's first.
+          description: A selector's name.
           examples:
           - E-svm_rfe
           title: Selector
-        description: A selector's name. By default, the job's first.
+        description: A selector's name.
       - name: k
         in: query
         required: false
@@ -648,11 +651,11 @@ paths:
           - type: integer
             minimum: 1
           - type: 'null'
-          description: One of the job's `top_k`. By default, the largest.
+          description: One of the job's `top_k`.
           examples:
           - 50
           title: K
-        description: One of the job's `top_k`. By default, the largest.
+        description: One of the job's `top_k`.
       - name: sample_size
         in: query
         required: false
@@ -671,6 +674,236 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Page_FeatureRecord_'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{job_id}/report:
+    get:
+      tags:
+      - results
+      summary: Get Report
+      description: The answer in words and figures, as one HTML file that needs no network.
+      operationId: get_report
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/html:
+              schema:
+                type: string
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{job_id}/metrics.csv:
+    get:
+      tags:
+      - results
+      summary: Download Metrics
+      description: The result's `metrics`, for a spreadsheet.
+      operationId: download_metrics
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/csv:
+              schema:
+                type: string
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{job_id}/features.csv:
+    get:
+      tags:
+      - results
+      summary: Download Features
+      description: A shortlist, for a spreadsheet. By default, for the recommended selector and k.
+      operationId: download_features
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      - name: selector
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: A selector's name.
+          examples:
+          - E-svm_rfe
+          title: Selector
+        description: A selector's name.
+      - name: k
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: integer
+            minimum: 1
+          - type: 'null'
+          description: One of the job's `top_k`.
+          examples:
+          - 50
+          title: K
+        description: One of the job's `top_k`.
+      - name: sample_size
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: integer
+            minimum: 1
+          - type: 'null'
+          description: One of the job's `sample_sizes`. By default, the largest.
+          title: Sample Size
+        description: One of the job's `sample_sizes`. By default, the largest.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/csv:
+              schema:
+                type: string
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+  /v1/jobs/{job_id}/rankings.csv:
+    get:
+      tags:
+      - results
+      summary: Download Rankings
+      description: A row for each selector, replicate and feature, read and sent one ranking at a time.
+      operationId: download_rankings
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      - name: selector
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: A selector's name. By default, all of them.
+          examples:
+          - E-svm_rfe
+          title: Selector
+        description: A selector's name. By default, all of them.
+      - name: replicate
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^([0-9]{1,9}|full)$
+          - type: 'null'
+          description: A number from 0, or `full` for the ranking on all samples. By default, all of them.
+          examples:
+          - full
+          title: Replicate
+        description: A number from 0, or `full` for the ranking on all samples. By default, all of them.
+      - name: top
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: integer
+            minimum: 1
+          - type: 'null'
+          description: Cut each ranking to this many features. By default, the whole ranking.
+          examples:
+          - 50
+          title: Top
+        description: Cut each ranking to this many features. By default, the whole ranking.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/csv:
+              schema:
+                type: string
         '404':
           description: Not Found
           content:

@@ -1,53 +1,41 @@
 """Two studies over HTTP, on data that needs no download."""
 
-import time
+from pathlib import Path
 from typing import Any
 
-import httpx
 from rich.console import Console
-from rich.progress import Progress
-from rich.table import Table
 from sklearn.datasets import load_breast_cancer
 
+from api.client import Client
+from api.datasets.schemas import DatasetInfo
 from api.embedded import embedded_service
+from api.report.findings import Findings
+from api.report.terminal import follow, print_findings, print_reading
+from stabcore.shorthand import selector_fields
 
-VARIANTS: list[dict[str, Any]] = [{}, {"ensemble": {}}]
-SELECTORS = [
-    {"method": method, **variant}
-    for method in ("f_statistic", "relieff", "svm_rfe", "mrmr")
-    for variant in VARIANTS
-]
-K = 10
-COLUMNS = {
-    "dice": "Dice",
-    "nogueira": "Nogueira",
-    "svm_accuracy": "SVM accuracy",
-    "precision_true": "Share of true features",
-}
-POLL_SECONDS = 0.1
+METHODS = ["f_statistic", "relieff", "svm_rfe", "mrmr"]
+REPORT = Path("stabcore-report.html")
 
 
 def run_demo() -> None:
     console = Console(highlight=False)
     console.print("Starting the API and the workers. The first start compiles the kernels.")
-    with (
-        embedded_service() as url,
-        httpx.Client(base_url=f"{url}/v1", timeout=60, trust_env=False) as http,
-    ):
-        cancer = _body(http.post("/datasets", json=_breast_cancer()))
-        # Bags cost little on wide data, where they matter, and much on many samples.
-        _study(console, http, "Breast cancer", cancer, SELECTORS[:: len(VARIANTS)])
-        wide = _body(http.post("/datasets/synthetic", json={"n_features": 1000, "n_samples": 100}))
-        _study(console, http, "Generated wide data", wide, SELECTORS)
-    console.print(
-        f"\nDice is the overlap between the top-{K} lists of two training sets."
-        "\nE- marks an ensemble over bootstrap bags. For your own data, run `make serve`."
-    )
+    with embedded_service() as url, Client(url, trust_env=False) as client:
+        cancer = client.upload_values(**_breast_cancer())
+        _study(console, client, cancer, METHODS, top_k=[10], forecast=None)
+        wide = client.generate(n_features=1000, n_samples=200)
+        selectors = [*METHODS, "E-svm_rfe", "G-f_statistic"]
+        job_id = _study(console, client, wide, selectors, top_k=[5, 10, 20, 50])
+        client.download(job_id, "report", REPORT)
+    console.print("\nE- marks an ensemble over bootstrap bags, and G- a selection among groups.")
+    console.print("For your own data, run `make serve` and open its address in a browser.")
+    console.print(f"The report: {REPORT.resolve()}", markup=False, soft_wrap=True)
 
 
 def _breast_cancer() -> dict[str, Any]:
     cancer = load_breast_cancer()
     return {
+        "name": "Breast cancer",
         "features": cancer.feature_names.tolist(),
         "samples": [f"patient-{number}" for number in range(len(cancer.data))],
         "labels": cancer.target_names[cancer.target].tolist(),
@@ -56,45 +44,14 @@ def _breast_cancer() -> dict[str, Any]:
 
 
 def _study(
-    console: Console,
-    http: httpx.Client,
-    name: str,
-    dataset: dict[str, Any],
-    selectors: list[dict[str, Any]],
-) -> None:
-    shape = f"{dataset['n_samples']} samples, {dataset['n_features']:,} features"
-    console.print(f"\n[bold]{name}[/]: {shape}")
-    request = {
-        "dataset_id": dataset["id"],
-        "selectors": selectors,
-        "top_k": [K],
-        "measures": ["dice", "nogueira"],
-        "classifiers": ["svm"],
-    }
-    job = _body(http.post("/jobs", json=request))
-    with Progress(console=console) as progress:
-        bar = progress.add_task(job["status"])
-        while not job["done"]:
-            time.sleep(POLL_SECONDS)
-            job = _body(http.get(f"/jobs/{job['id']}"))
-            progress.update(bar, description=job["status"], completed=100 * job["progress"])
-    result = _body(http.get(f"/jobs/{job['id']}/result"))
-    console.print(_table(result["metrics"]))
-    for warning in result["warnings"]:
-        console.print(f"Note: {warning['message']}", markup=False)
-
-
-def _table(metrics: list[dict[str, Any]]) -> Table:
-    values = {(row["selector"], row["metric"]): row["value"] for row in metrics}
-    shown = [metric for metric in COLUMNS if any(row["metric"] == metric for row in metrics)]
-    table = Table("Selector", *(COLUMNS[metric] for metric in shown))
-    for selector in dict.fromkeys(row["selector"] for row in metrics):
-        cells = (values.get((selector, metric)) for metric in shown)
-        table.add_row(selector, *("" if value is None else f"{value:.2f}" for value in cells))
-    return table
-
-
-def _body(response: httpx.Response) -> Any:
-    if response.is_error:
-        raise SystemExit(f"{response.request.url.path}: {response.json()['detail']}")
-    return response.json()
+    console: Console, client: Client, dataset: DatasetInfo, selectors: list[str], **study: Any
+) -> str:
+    console.print()
+    console.rule(dataset.name or "Generated wide data", align="left")
+    print_reading(console, dataset)
+    study |= {"selectors": [selector_fields(name) for name in selectors], "classifiers": ["svm"]}
+    job = follow(console, client, dataset.id, study)
+    findings = Findings(client.result(job.id))
+    shortlist = client.features(job.id, selector=findings.selector, k=findings.k)
+    print_findings(console, findings, list(shortlist))
+    return job.id

@@ -1,1 +1,1 @@
-"""What a job that has succeeded offers: figures, rankings, replicates, features."""
+"""What a job that has succeeded offers: figures, rankings, features, tables and the report."""

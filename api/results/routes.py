@@ -1,15 +1,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import product
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Response
+from fastapi.responses import HTMLResponse, StreamingResponse
 
+from api.datasets.schemas import DatasetInfo
 from api.dependencies import CurrentStore
 from api.jobs.routes import POLL_AGAIN, NamedJob
 from api.paging import Page, Paging, page_of_list
 from api.problems import ApiError, problems
-from api.results.schemas import FeatureQuery, RankingQuery
+from api.report import spreadsheets
+from api.report.findings import Findings
+from api.results.schemas import FeatureFilter, FeatureQuery, RankingFilter, RankingQuery
 from stabcore.archive import Archive
 from stabcore.errors import InputError
 from stabcore.results import RankingRecord, ReplicateId, ReplicateRecord, Result
@@ -20,6 +24,10 @@ router = APIRouter(prefix="/jobs/{job_id}", tags=["results"], responses=problems
 
 # A page of rankings stops short at about this many features, or some 40 MB of JSON.
 MOST_FEATURES_A_PAGE = 1_000_000
+CSV: dict[str, Any] = {
+    "response_class": StreamingResponse,
+    "responses": {200: {"content": {"text/csv": {"schema": {"type": "string"}}}}},
+}
 
 
 async def _succeeded_job(job: NamedJob) -> JobRow:
@@ -40,7 +48,12 @@ def _archive(job: SucceededJob, store: CurrentStore) -> Archive:
     return Archive(outline, outputs(job.n_shards).kept, lambda position: outputs(position).kept)
 
 
+def _result(job: SucceededJob, store: CurrentStore) -> Result:
+    return Result.model_validate_json(store.outputs.result_json(job))
+
+
 JobArchive = Annotated[Archive, Depends(_archive)]
+JobResult = Annotated[Result, Depends(_result)]
 
 
 @router.get("/result", response_model=Result)
@@ -54,13 +67,9 @@ def list_rankings(
     query: Annotated[RankingQuery, Query()], archive: JobArchive
 ) -> Page[RankingRecord]:
     """Each selector's ranking on each replicate. Long rankings make for shorter pages."""
-    selectors = archive.selectors if query.selector is None else [query.selector]
-    replicates: list[ReplicateId] = archive.replicate_ids
-    if query.replicate is not None:
-        replicates = [int(query.replicate) if query.replicate.isdecimal() else query.replicate]
     length = len(archive.outline.features)
     most = max(1, MOST_FEATURES_A_PAGE // min(length, query.top or length))
-    page = page_of_list(query, list(product(selectors, replicates)), most)
+    page = page_of_list(query, _chosen_rankings(query, archive), most)
     with _blaming_the_query():
         items = [archive.ranking(*which, top=query.top) for which in page.items]
     return Page(items=items, next_page_token=page.next_page_token)
@@ -76,11 +85,77 @@ def list_replicates(paging: Paging, archive: JobArchive) -> Page[ReplicateRecord
 def list_features(
     query: Annotated[FeatureQuery, Query()], archive: JobArchive
 ) -> Page[FeatureRecord]:
-    """The shortlist: the features that a selector picks, the most often picked first."""
+    """The shortlist: the features that a selector picks, the most often picked first.
+
+    By default, for the job's first selector and largest k.
+    """
     selector = archive.selectors[0] if query.selector is None else query.selector
     with _blaming_the_query():
         features = archive.shortlist(selector, k=query.k, sample_size=query.sample_size)
     return page_of_list(query, features)
+
+
+@router.get("/report", response_class=HTMLResponse)
+def get_report(
+    job: SucceededJob, result: JobResult, archive: JobArchive, store: CurrentStore
+) -> HTMLResponse:
+    """The answer in words and figures, as one HTML file that needs no network."""
+    # Matplotlib takes a second to load, and many services are never asked for a report.
+    from api.report.page import render_report
+
+    dataset = DatasetInfo.of(store.datasets.get(job.dataset_id))
+    page = render_report(
+        result, archive, name=dataset.name, audit=dataset.warnings, job_id=job.id, tags=job.tags
+    )
+    return HTMLResponse(page, headers={"X-Content-Type-Options": "nosniff"})
+
+
+@router.get("/metrics.csv", **CSV)
+def download_metrics(job: SucceededJob, result: JobResult) -> StreamingResponse:
+    """The result's `metrics`, for a spreadsheet."""
+    return _attachment(job, "metrics", spreadsheets.metrics(result.metrics))
+
+
+@router.get("/features.csv", **CSV)
+def download_features(
+    query: Annotated[FeatureFilter, Query()],
+    job: SucceededJob,
+    result: JobResult,
+    archive: JobArchive,
+) -> StreamingResponse:
+    """A shortlist, for a spreadsheet. By default, for the recommended selector and k."""
+    findings = Findings(result)
+    selector = findings.selector if query.selector is None else query.selector
+    k, sample_size = query.k or findings.k, query.sample_size or findings.sample_size
+    with _blaming_the_query():
+        features = archive.shortlist(selector, k, sample_size)
+    return _attachment(job, "features", spreadsheets.features(selector, k, sample_size, features))
+
+
+@router.get("/rankings.csv", **CSV)
+def download_rankings(
+    query: Annotated[RankingFilter, Query()], job: SucceededJob, archive: JobArchive
+) -> StreamingResponse:
+    """A row for each selector, replicate and feature, read and sent one ranking at a time."""
+    chosen = _chosen_rankings(query, archive)
+    # Once the stream has begun, it is too late to refuse.
+    with _blaming_the_query():
+        archive.ranking(*chosen[0], top=1)
+    rankings = (archive.ranking(*which, top=query.top) for which in chosen)
+    return _attachment(job, "rankings", spreadsheets.rankings(rankings))
+
+
+def _chosen_rankings(query: RankingFilter, archive: Archive) -> list[tuple[str, ReplicateId]]:
+    selectors = archive.selectors if query.selector is None else [query.selector]
+    replicates: list[ReplicateId] = archive.replicate_ids
+    if query.replicate is not None:
+        replicates = [int(query.replicate) if query.replicate.isdecimal() else query.replicate]
+    return list(product(selectors, replicates))
+
+
+def _attachment(job: JobRow, table: str, chunks: Iterator[str]) -> StreamingResponse:
+    headers = {"Content-Disposition": f'attachment; filename="{job.id}-{table}.csv"'}
+    return StreamingResponse(chunks, headers=headers, media_type="text/csv")
 
 
 @contextmanager

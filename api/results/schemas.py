@@ -1,9 +1,10 @@
 from pydantic import Field
 
 from api.paging import PageQuery
+from stabcore.model import Model
 
 
-class RankingQuery(PageQuery):
+class RankingFilter(Model):
     selector: str | None = Field(default=None, examples=["E-svm_rfe"])
     """A selector's name. By default, all of them."""
     replicate: str | None = Field(default=None, pattern=r"^([0-9]{1,9}|full)$", examples=["full"])
@@ -12,10 +13,18 @@ class RankingQuery(PageQuery):
     """Cut each ranking to this many features. By default, the whole ranking."""
 
 
-class FeatureQuery(PageQuery):
+class FeatureFilter(Model):
     selector: str | None = Field(default=None, examples=["E-svm_rfe"])
-    """A selector's name. By default, the job's first."""
+    """A selector's name."""
     k: int | None = Field(default=None, ge=1, examples=[50])
-    """One of the job's `top_k`. By default, the largest."""
+    """One of the job's `top_k`."""
     sample_size: int | None = Field(default=None, ge=1)
     """One of the job's `sample_sizes`. By default, the largest."""
+
+
+class RankingQuery(RankingFilter, PageQuery):
+    pass
+
+
+class FeatureQuery(FeatureFilter, PageQuery):
+    pass

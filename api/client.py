@@ -1,0 +1,203 @@
+"""A typed client for the HTTP API. It retries where that is safe, and pages by itself."""
+
+import random
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar
+
+import httpx
+from pydantic import ValidationError
+
+from api.datasets.schemas import DatasetInfo
+from api.jobs.schemas import Job
+from api.problems import Problem, make_problem
+from stabcore.model import Model
+from stabcore.results import RankingRecord, ReplicateRecord, Result
+from stabcore.shortlist import FeatureRecord
+
+Reply = TypeVar("Reply", bound=Model)
+Download = Literal["report", "metrics.csv", "features.csv", "rankings.csv"]
+
+# After these the service has done nothing, so any request may be sent again.
+TURNED_AWAY = (429,)
+NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout)
+# After these it may have.
+INTERRUPTED = (502, 503, 504)
+LOST = (httpx.NetworkError, httpx.TimeoutException, httpx.RemoteProtocolError)
+LONGEST_PAUSE_SECONDS = 60
+
+
+class ServiceError(Exception):
+    """The service refused a request."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem.detail)
+        self.problem = problem
+
+    @property
+    def kind(self) -> str:
+        """The last part of the problem's `type`, such as `not-found`."""
+        return self.problem.type.rpartition(":")[2]
+
+
+class Client:
+    """Raises `ServiceError` for a refusal, and `httpx.TransportError` if nothing answers.
+
+    Further options, such as `verify`, go to `httpx.Client`.
+    """
+
+    def __init__(
+        self,
+        url: str = "http://127.0.0.1:8000",
+        key: str | None = None,
+        *,
+        retries: int = 5,
+        **options: Any,
+    ) -> None:
+        self._retries = retries
+        # A large upload is answered only once it has been parsed.
+        options.setdefault("timeout", httpx.Timeout(900, connect=10))
+        self._http = httpx.Client(base_url=f"{url.rstrip('/')}/v1", **options)
+        if key:
+            self._http.headers["Authorization"] = f"Bearer {key}"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def upload(
+        self, file: str | Path, annotations: str | Path | None = None, **fields: Any
+    ) -> DatasetInfo:
+        """Store a file. `fields` are those of the upload form, such as `label`."""
+        paths = {"file": file, "annotations": annotations}
+        with ExitStack() as stack:
+            files = {
+                field: stack.enter_context(open(path, "rb"))
+                for field, path in paths.items()
+                if path is not None
+            }
+            request = {"files": files, "data": _given(fields)}
+            return self._ask(DatasetInfo, "POST", "/datasets", repeatable=False, **request)
+
+    def upload_values(self, **fields: Any) -> DatasetInfo:
+        """Store `features`, `samples`, `labels` and `values`, given as lists."""
+        return self._ask(DatasetInfo, "POST", "/datasets", repeatable=False, json=fields)
+
+    def generate(self, **fields: Any) -> DatasetInfo:
+        """Generate a data set whose true features are known."""
+        return self._ask(DatasetInfo, "POST", "/datasets/synthetic", repeatable=False, json=fields)
+
+    def datasets(self) -> Iterator[DatasetInfo]:
+        return self._list(DatasetInfo, "/datasets", {})
+
+    def delete_dataset(self, dataset_id: str) -> None:
+        self._send("DELETE", f"/datasets/{dataset_id}")
+
+    def submit(self, dataset_id: str, *, idempotency_key: str | None = None, **study: Any) -> Job:
+        """Queue a study. However often the request is sent, it makes one job."""
+        headers = {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
+        body = study | {"dataset_id": dataset_id}
+        return self._ask(Job, "POST", "/jobs", json=body, headers=headers)
+
+    def job(self, job_id: str) -> Job:
+        return self._ask(Job, "GET", f"/jobs/{job_id}")
+
+    def jobs(self, **filters: Any) -> Iterator[Job]:
+        return self._list(Job, "/jobs", filters)
+
+    def wait(self, job_id: str, watch: Callable[[Job], object] = lambda job: None) -> Job:
+        """Poll until the job is done, in whichever way. `watch` sees each poll."""
+        pause = 0.1
+        while True:
+            job = self.job(job_id)
+            watch(job)
+            if job.done:
+                return job
+            time.sleep(pause)
+            pause = min(1.0, 1.2 * pause)
+
+    def cancel(self, job_id: str) -> Job:
+        return self._ask(Job, "POST", f"/jobs/{job_id}/cancel")
+
+    def delete_job(self, job_id: str) -> None:
+        self._send("DELETE", f"/jobs/{job_id}")
+
+    def result(self, job_id: str) -> Result:
+        return self._ask(Result, "GET", f"/jobs/{job_id}/result")
+
+    def features(self, job_id: str, **query: Any) -> Iterator[FeatureRecord]:
+        """The shortlist, by `selector`, `k` and `sample_size`."""
+        return self._list(FeatureRecord, f"/jobs/{job_id}/features", query)
+
+    def rankings(self, job_id: str, **query: Any) -> Iterator[RankingRecord]:
+        """By `selector`, `replicate` and `top`."""
+        return self._list(RankingRecord, f"/jobs/{job_id}/rankings", query)
+
+    def replicates(self, job_id: str) -> Iterator[ReplicateRecord]:
+        return self._list(ReplicateRecord, f"/jobs/{job_id}/replicates", {})
+
+    def download(self, job_id: str, what: Download, to: str | Path, **query: Any) -> None:
+        """Save the report or a table. A download that breaks off leaves `to` as it was."""
+        body = self._send("GET", f"/jobs/{job_id}/{what}", params=_given(query)).content
+        Path(to).write_bytes(body)
+
+    def _list(self, model: type[Reply], path: str, query: dict[str, Any]) -> Iterator[Reply]:
+        query = _given(query)
+        while True:
+            page = self._send("GET", path, params=query).json()
+            yield from (_parse(model, item) for item in page["items"])
+            if page["next_page_token"] is None:
+                return
+            query["page_token"] = page["next_page_token"]
+
+    def _ask(self, model: type[Reply], method: str, path: str, **request: Any) -> Reply:
+        return _parse(model, self._send(method, path, **request).json())
+
+    def _send(
+        self, method: str, path: str, *, repeatable: bool = True, **request: Any
+    ) -> httpx.Response:
+        """`repeatable` says that doing it twice is the same as doing it once."""
+        statuses = TURNED_AWAY + INTERRUPTED if repeatable else TURNED_AWAY
+        errors: tuple[type[Exception], ...] = LOST if repeatable else NEVER_SENT
+        for attempt in range(self._retries):
+            pause = 0.25 * 2**attempt * random.uniform(0.5, 1)
+            try:
+                response = self._http.request(method, path, **request)
+            except errors:
+                pass
+            else:
+                if response.status_code not in statuses:
+                    return _checked(response)
+                if (asked := response.headers.get("Retry-After", "")).isdecimal():
+                    pause = int(asked)
+            time.sleep(min(pause, LONGEST_PAUSE_SECONDS))
+        return _checked(self._http.request(method, path, **request))
+
+
+def _checked(response: httpx.Response) -> httpx.Response:
+    if response.is_success:
+        return response
+    try:
+        problem = Problem.model_validate_json(response.content, extra="ignore")
+    except ValidationError:
+        # A proxy's own page, or another program at that address.
+        detail = f"{response.url} answered {response.status_code} {response.reason_phrase}."
+        problem = make_problem(response.status_code, "unexpected-reply", detail)
+    raise ServiceError(problem)
+
+
+def _parse(model: type[Reply], fields: Any) -> Reply:
+    """A newer service may send fields that this client does not know."""
+    return model.model_validate(fields, extra="ignore")
+
+
+def _given(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value not in (None, ())}

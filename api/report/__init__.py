@@ -1,0 +1,1 @@
+"""A finished study for people: one HTML page, or a screen of text."""

@@ -1,0 +1,113 @@
+"""The report: one HTML file that needs no network, and is the same each time it is made."""
+
+import json
+from base64 import b64encode
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from api.report import spreadsheets, wording
+from api.report.answer import answer
+from api.report.exhibits import exhibits
+from api.report.findings import Findings, defined
+from api.report.methods import methods_paragraph
+from stabcore.archive import Archive
+from stabcore.measures import MEASURES
+from stabcore.model import Notice
+from stabcore.results import ALL_FEATURES, Metric, Result
+
+MOST_LISTED = 15
+MOST_ATTACHED = 2000
+# As many as fit on a phone.
+COLUMNS_A_TABLE = 4
+# Notes on how ties and groups were handled. Any other warning stands beside the answer.
+ROUTINE = ("tie_at_boundary", "ungrouped_features", "imputed")
+
+_HERE = Path(__file__).parent
+_templates = Environment(
+    loader=FileSystemLoader([_HERE / "templates", _HERE.parent / "console" / "static"]),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters |= {
+    name: getattr(wording, name)
+    for name in ("counted", "decimal", "metric_title", "percent", "rank", "series")
+}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    title: str
+    metrics: list[str]
+    rows: dict[str, list[Metric | None]]
+
+
+def render_report(
+    result: Result,
+    archive: Archive,
+    *,
+    name: str | None = None,
+    audit: Sequence[Notice] = (),
+    job_id: str | None = None,
+    tags: Mapping[str, str] | None = None,
+) -> str:
+    """`name` and `audit` are the data set's name and the warnings of its upload."""
+    findings = Findings(result)
+    focus = findings.selector, findings.k, findings.sample_size
+    shortlist = archive.shortlist(*focus)
+    attached = shortlist[:MOST_ATTACHED]
+    # What is said of other selectors does not qualify the answer.
+    cautions = [
+        notice
+        for notice in result.warnings
+        if notice.selector in (None, findings.selector) and notice.code not in ROUTINE
+    ]
+    if findings.above_chance is False:
+        cautions = [notice for notice in cautions if notice.code != "no_better_than_chance"]
+    return _templates.get_template("report.html").render(
+        name=name or "Unnamed data",
+        job_id=job_id,
+        tags=tags or {},
+        outline=archive.outline,
+        findings=findings,
+        answer=answer(findings),
+        cautions=cautions,
+        audit=audit,
+        notes=[notice for notice in result.warnings if notice not in cautions],
+        shortlist=shortlist[:MOST_LISTED],
+        n_steady=sum(record.frequency > 0.5 for record in shortlist),
+        n_attached=len(attached),
+        shortlist_csv="".join(spreadsheets.features(*focus, attached)),
+        exhibits=exhibits(findings, archive, shortlist),
+        comparisons=list(_comparisons(findings)),
+        methods=methods_paragraph(findings, archive.outline),
+        job_json=json.dumps(findings.job, indent=1, ensure_ascii=False),
+        data_url=_data_url,
+    )
+
+
+def _comparisons(findings: Findings) -> Iterator[Comparison]:
+    kinds = {
+        "Stability": findings.measures,
+        "Prediction": [m for m in findings.metrics if m.endswith(("_balanced_accuracy", "_auc"))],
+        "Against the known truth": [
+            m for m in findings.metrics if m.startswith(("precision_", "recall_"))
+        ],
+    }
+    for kind, metrics in kinds.items():
+        for start in range(0, len(metrics), COLUMNS_A_TABLE):
+            shown = metrics[start : start + COLUMNS_A_TABLE]
+            rows = {name: [findings.row(m, name) for m in shown] for name in findings.selectors}
+            if defined(unselected := [findings.row(m, ALL_FEATURES) for m in shown]):
+                rows[ALL_FEATURES] = unselected
+            has_k = any(m not in MEASURES or MEASURES[m].on == "sets" for m in shown)
+            title = f"{kind}, top {findings.k:,}" if has_k else f"{kind} of the whole ranking"
+            yield Comparison(title, shown, rows)
+
+
+def _data_url(media_type: str, text: str) -> str:
+    return f"data:{media_type};base64,{b64encode(text.encode()).decode()}"
