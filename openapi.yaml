@@ -1565,6 +1565,33 @@ components:
       - file
       title: FileUpload
       type: object
+    Forecast:
+      properties:
+        multiples:
+          items:
+            type: number
+            maximum: 4.0
+            minimum: 1.0
+          type: array
+          maxItems: 8
+          minItems: 1
+          title: Multiples
+          description: Sizes of those cohorts, as multiples of this data set's.
+          default:
+          - 1
+          - 2
+          - 4
+        target:
+          type: number
+          maximum: 1.0
+          exclusiveMinimum: 0.0
+          title: Target
+          description: The overlap for which to find the sample size.
+          default: 0.5
+      additionalProperties: false
+      type: object
+      title: Forecast
+      description: Forecast the Dice overlap between the top-k lists of two new, independent cohorts.
     Groups:
       properties:
         finder:
@@ -1873,6 +1900,12 @@ components:
           - type: 'null'
           title: Sample Sizes
           description: Run the design on stratified subsets of these sizes; by default on all samples.
+        forecast:
+          anyOf:
+          - $ref: '#/components/schemas/Forecast'
+          - type: 'null'
+          description: Add rows with the metric `replication`, and the sample size that a target overlap
+            needs.
         seed:
           type: integer
           exclusiveMaximum: 9007199254740992.0

@@ -1,6 +1,7 @@
 """Rough CPU time and memory of a study: to size its shards, and to refuse what cannot fit."""
 
 from stabcore.dataset import Outline
+from stabcore.forecast.settings import COHORTS_PER_WORLD
 from stabcore.measures import MEASURES
 from stabcore.resampling import Design
 from stabcore.selectors import Selector
@@ -33,6 +34,16 @@ def run_seconds(spec: StudySpec, outline: Outline, n_train: int, labelings: int)
     return selection_seconds(spec, outline, n_train, labelings) + labelings * classifying
 
 
+def world_seconds(spec: StudySpec, outline: Outline) -> float:
+    """Fitting the forecast's simulation, and selecting on the cohorts of one world."""
+    n_samples, n_features = len(outline.samples), len(outline.features)
+    sizes = spec.forecast.sizes(n_samples) if spec.forecast else [0]
+    fitting = 4e-7 * n_samples * n_features * (len(outline.classes) - 1) + 2e-10 * n_samples**3
+    drawing = n_features * (3e-8 * sizes[-1] + 1e-7 * n_samples)
+    selecting = sum(selection_seconds(spec, outline, size, 1) for size in sizes)
+    return fitting + COHORTS_PER_WORLD * (drawing + selecting)
+
+
 def summary_seconds(spec: StudySpec, outline: Outline, designs: list[Design]) -> float:
     n_features, measures = len(outline.features), [MEASURES[name] for name in spec.measures or []]
     per_pair = sum(measure.seconds(n_features, spec.top_k or []) for measure in measures)
@@ -53,11 +64,22 @@ def memory_bytes(
     n_samples, n_features = len(outline.samples), len(outline.features)
     selectors = spec.selectors or []
     squares = max(4 * bool(spec.classifiers), *(each.square_matrices() for each in selectors))
-    # Groups are found among dense vectors, held in both precisions.
-    grouping = 16 * n_samples * n_features * any(selector.groups for selector in selectors)
+    grouped = any(selector.groups for selector in selectors)
     scores = 8 * n_features * max(map(_bags, selectors))
+
+    def training(size: int) -> int:
+        # Groups are found among dense vectors, held in both precisions.
+        points = 16 * size * n_features * grouped
+        return _matrix_bytes(outline) * size // n_samples + points + scores + 8 * squares * size**2
+
     rankings = 12 * n_features * len(selectors) * (2 + spec.permutations // len(designs[0].repeats))
-    selecting = _matrix_bytes(outline) + grouping + scores + rankings + 8 * squares * n_samples**2
+    selecting = training(n_samples) + rankings
+    if spec.forecast and not outline.repeats_subjects:
+        size = spec.forecast.sizes(n_samples)[-1]
+        simulation = _matrix_bytes(outline) * size // n_samples + 500 * n_features * len(
+            outline.classes
+        )
+        selecting = max(selecting, training(size) + simulation)
     comparing = 28 * n_features * max(len(design.replicates) for design in designs)
     held = _matrix_bytes(outline) + (_matrix_bytes(test) if test else 0) + 100 * n_features
     return BASE_BYTES + held + max(selecting, comparing)

@@ -51,6 +51,10 @@ class Outline(Model):
         """Samples in each class, in the order of the class codes."""
         return dict(sorted(Counter(self.labels).items()))
 
+    @property
+    def repeats_subjects(self) -> bool:
+        return self.subjects is not None and len(set(self.subjects)) < len(self.subjects)
+
 
 @dataclass(frozen=True)
 class Dataset:

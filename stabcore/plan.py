@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from stabcore.classifiers import ClassifierName
 from stabcore.dataset import Outline, encode
 from stabcore.defaults import check_test_set, settle
 from stabcore.errors import InputError
+from stabcore.forecast.settings import LEAST_PER_CLASS, SPLITS, WORLDS
 from stabcore.measures import MEASURES, Measure
 from stabcore.resampling import FULL, Design, Replicate, full_replicate, make_design
 from stabcore.results import ReplicateId
@@ -33,8 +35,20 @@ class Run:
 
 
 @dataclass
+class ForecastRun:
+    """All selectors on one split of the pilot into halves, or on one simulated world."""
+
+    kind: Literal["split", "world"]
+    number: int
+
+    @property
+    def address(self) -> str:
+        return f"forecast/{self.kind}-{self.number}"
+
+
+@dataclass
 class Shard:
-    runs: list[Run] = field(default_factory=list)
+    runs: list[Run | ForecastRun] = field(default_factory=list)
     seconds: float = 0
     """Estimated CPU time."""
 
@@ -76,22 +90,42 @@ class Plan:
                     runs[replicate.id].permutations.append(permutation)
         return list(runs.values())
 
+    @property
+    def forecast_runs(self) -> list[ForecastRun]:
+        if not self.spec.forecast:
+            return []
+        # The simulation takes samples to be independent, which one subject's are not.
+        n_worlds = 0 if self.outline.repeats_subjects else WORLDS
+        worlds = [ForecastRun("world", number) for number in range(n_worlds)]
+        return worlds + [ForecastRun("split", number) for number in range(SPLITS)]
+
     @cached_property
     def shards(self) -> list[Shard]:
         shards = [Shard()]
-        for run in self.runs:
+        for run in self.forecast_runs + self.runs:
             if shards[-1].seconds >= SHARD_SECONDS:
                 shards.append(Shard())
             shards[-1].runs.append(run)
-            shards[-1].seconds += costs.run_seconds(
-                self.spec, self.outline, len(run.replicate.train), 1 + len(run.permutations)
-            )
+            shards[-1].seconds += self._seconds(run)
         return shards
 
     @cached_property
     def shard_of(self) -> dict[ReplicateId, int]:
-        shards = enumerate(self.shards)
-        return {run.replicate.id: index for index, shard in shards for run in shard.runs}
+        return {
+            run.replicate.id: index
+            for index, shard in enumerate(self.shards)
+            for run in shard.runs
+            if isinstance(run, Run)
+        }
+
+    def _seconds(self, run: Run | ForecastRun) -> float:
+        spec, outline = self.spec, self.outline
+        if isinstance(run, Run):
+            labelings = 1 + len(run.permutations)
+            return costs.run_seconds(spec, outline, len(run.replicate.train), labelings)
+        if run.kind == "world":
+            return costs.world_seconds(spec, outline)
+        return 2 * costs.selection_seconds(spec, outline, len(outline.samples) // 2, 1)
 
     @property
     def seconds(self) -> float:
@@ -147,13 +181,16 @@ def _check_classes(spec: StudySpec, outline: Outline, labels: Ints, subjects: In
     least, need = _least_per_class(spec)
     for code, (name, n_samples) in enumerate(outline.classes.items()):
         size = n_samples if subjects is None else len(set(subjects[labels == code]))
+        unit = ("sample" if subjects is None else "subject") + "s" * (size > 1)
         if size < least:
-            unit = ("sample" if subjects is None else "subject") + "s" * (size > 1)
             raise InputError(
                 "class-too-small",
                 f"Class {name!r} has {size} {unit}, and {need} needs at least {least}.",
                 pointer="/resampling/folds" if spec.resampling.folds else "/resampling",
             )
+        if spec.forecast and size < LEAST_PER_CLASS:
+            message = f"Class {name!r} has {size} {unit}, and a forecast needs {LEAST_PER_CLASS}."
+            raise InputError("pilot-too-small", message, pointer="/forecast")
 
 
 def _check_subset(spec: StudySpec, outline: Outline, size: int) -> None:

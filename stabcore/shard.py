@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from stabcore.arrays import Floats, Ints
 from stabcore.classifiers import Products, assess, products_of_all, products_of_top
 from stabcore.dataset import Dataset
+from stabcore.forecast.trials import Trials
 from stabcore.outputs import ShardOutput, address
-from stabcore.plan import Plan, Run
+from stabcore.plan import ForecastRun, Plan, Run
 from stabcore.preprocessing import Cohort
 from stabcore.ranking import Ranking
 from stabcore.selection import select
@@ -27,7 +28,10 @@ def run_shard(
     """`checkpoint` is called often; raise from it to abandon the shard."""
     runner = _Runner(plan, data, test, checkpoint)
     for run in plan.shards[index].runs:
-        runner.run(run)
+        if isinstance(run, Run):
+            runner.run(run)
+        else:
+            runner.forecast(run)
     return ShardOutput(runner.kept, runner.scratch)
 
 
@@ -39,6 +43,7 @@ class _Runner:
         self.checkpoint = checkpoint
         self.cohort = Cohort(data, plan.spec.preprocessing)
         self.test_cohort = test and Cohort(test, plan.spec.preprocessing, like=self.cohort)
+        self.trials = Trials(self.cohort, plan.selectors, plan.top_k, plan.spec.seed, checkpoint)
         self.kept: dict[str, NDArray[Any]] = {}
         self.scratch: dict[str, NDArray[Any]] = {}
 
@@ -75,6 +80,15 @@ class _Runner:
                         chosen.training, chosen.positions, plan.top_k, source, held_out
                     )
                     self.scratch[f"{prefix}/accuracy"] = self._assess(lists, labels, truth)
+
+    def forecast(self, run: ForecastRun) -> None:
+        assert self.plan.spec.forecast
+        sizes = self.plan.spec.forecast.sizes(len(self.cohort.labels))
+        is_split = run.kind == "split"
+        overlaps = (
+            self.trials.split(run.number) if is_split else self.trials.world(run.number, sizes)
+        )
+        self.scratch[run.address] = overlaps
 
     def _labels(self, run: Run, permutation: int | None) -> Ints:
         cohort = self.cohort

@@ -11,6 +11,7 @@ from pydantic import (
 )
 
 from stabcore.classifiers import ClassifierName
+from stabcore.forecast.settings import Forecast
 from stabcore.measures import MeasureName, Threshold
 from stabcore.model import Model
 from stabcore.preprocessing import Preprocessing
@@ -65,6 +66,8 @@ class StudySpec(Model):
     """Reruns with shuffled labels, for `chance` and `p_value`; 0 turns them off."""
     sample_sizes: list[Positive] | None = Field(default=None, min_length=1, max_length=20)
     """Run the design on stratified subsets of these sizes; by default on all samples."""
+    forecast: Forecast | None = None
+    """Add rows with the metric `replication`, and the sample size that a target overlap needs."""
     seed: int = Field(default=0, ge=0, lt=1 << 53)
     """The same job with the same seed gives the same result."""
 

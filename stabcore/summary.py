@@ -12,6 +12,7 @@ from stabcore.archive import build_index, shortlist_arrays
 from stabcore.arrays import Arrays, Ints
 from stabcore.dataset import Dataset, Outline
 from stabcore.estimates import Estimate, tabulate
+from stabcore.forecast.rows import forecast_rows
 from stabcore.measures import Context
 from stabcore.measures.similarity import Correlations
 from stabcore.outputs import Outputs
@@ -62,6 +63,7 @@ def summarise(
                 index |= shortlist_arrays(position, k, design.sample_size, records)
 
     metrics = tabulate(estimates)
+    replication, needs = forecast_rows(plan, outputs)
     provenance = Provenance(
         dataset_sha256=data.outline.sha256,
         test_dataset_sha256=test.outline.sha256 if test else None,
@@ -69,9 +71,9 @@ def summarise(
         versions=_versions(),
     )
     result = Result(
-        metrics=metrics,
+        metrics=metrics + replication,
         recommendation=recommend(plan, metrics),
-        sample_size_needed=[],
+        sample_size_needed=needs,
         warnings=[*chance_notices(plan, metrics), *warnings],
         provenance=provenance,
     )

@@ -154,7 +154,7 @@ def _newton(
     for i in range(len(beta)):
         updated[i] = gradient[i]
     for a in range(size):
-        _add_row(updated, gram, np.int64(free[a]), moved[a] - beta[free[a]])
+        _add_row(updated, gram, int(free[a]), moved[a] - beta[free[a]])
     rise = 0.0
     for a in range(size):
         rise += (moved[a] - beta[free[a]]) * (gradient[free[a]] + updated[free[a]] - 2 * level)

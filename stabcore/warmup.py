@@ -5,6 +5,8 @@ from typing import Any
 from scipy import sparse
 
 from stabcore.dataset import Dataset
+from stabcore.forecast.simulation import Simulator
+from stabcore.preprocessing import Cohort, Preprocessing
 from stabcore.selectors import SELECTORS
 from stabcore.spec import StudySpec
 from stabcore.study import run_study
@@ -37,3 +39,4 @@ def warm_up() -> None:
             "permutations": 0,
         }
         run_study(StudySpec.model_validate(job), data)
+    Simulator(Cohort(continuous, Preprocessing()), 0, lambda: None).cohort(0, 0, 4)

@@ -34,8 +34,9 @@ class SvmRfe(SvmBased):
         for span, batch in bags.batches(training.n_features + training.n_samples**2 // 2):
             self._eliminate(training, batch, scores[span])
         # Elimination can part identical features, by the tie order alone.
-        for twins in training.shared("twins", lambda: _identical_features(training)):
-            scores[:, twins] = scores[:, twins].max(axis=1, keepdims=True)
+        twins, starts = training.shared("twins", lambda: _identical_features(training))
+        best = np.maximum.reduceat(scores[:, twins], starts, axis=1)
+        scores[:, twins] = np.repeat(best, np.diff(starts, append=len(twins)), axis=1)
         return scores
 
     def seconds(self, situation: Situation, n_bags: int) -> float:
@@ -112,16 +113,16 @@ def _add_to_grams(
             gram += sign * (block.T @ block)
 
 
-def _identical_features(training: TrainingSet) -> list[Ints]:
-    """Sets of features with the same scaled values, found by a 64-bit hash of those."""
+def _identical_features(training: TrainingSet) -> tuple[Ints, Ints]:
+    """Features that share their scaled values, by a 64-bit hash, and where each set starts."""
     salts = scramble(np.arange(1, training.n_samples + 1, dtype=np.uint64))
     hashes = np.empty(training.n_features, dtype=np.uint64)
     for span, block in training.blocks():
         hashes[span] = scramble(block.view(np.uint64) ^ salts).sum(axis=1)
     order = np.argsort(hashes)
-    _, starts, counts = np.unique(hashes[order], return_index=True, return_counts=True)
-    repeated = zip(starts[counts > 1], counts[counts > 1], strict=True)
-    return [order[start : start + count] for start, count in repeated]
+    counts = np.unique(hashes, return_counts=True)[1]
+    repeated = counts[counts > 1]
+    return order[np.repeat(counts > 1, counts)], np.cumsum(repeated) - repeated
 
 
 @kernel

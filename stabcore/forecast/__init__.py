@@ -1,0 +1,1 @@
+"""Forecast how far the feature lists of two independent cohorts will agree."""

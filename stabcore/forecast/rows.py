@@ -1,0 +1,63 @@
+"""The forecast as a study's result shows it."""
+
+import numpy as np
+
+from stabcore.arrays import Floats
+from stabcore.forecast.blend import outlook, size_for
+from stabcore.outputs import Outputs
+from stabcore.plan import ForecastRun, Plan
+from stabcore.results import Metric, SampleSizeNeed
+
+BEYOND = "Beyond what this pilot can tell."
+
+
+def forecast_rows(plan: Plan, outputs: Outputs) -> tuple[list[Metric], list[SampleSizeNeed]]:
+    if not plan.spec.forecast:
+        return [], []
+    n_samples, target = len(plan.outline.samples), plan.spec.forecast.target
+    halves, simulated = (_mean_of(kind, plan, outputs) for kind in ("split", "world"))
+    assert halves is not None
+    metrics, needs = [], []
+    for position, selector in enumerate(plan.selectors):
+        for column, k in enumerate(plan.top_k):
+            chance = k / len(plan.outline.features)
+            curve = [(n_samples // 2, float(halves[position, column]))]
+            for row, size in enumerate(plan.spec.forecast.sizes(n_samples)):
+                in_simulation = (
+                    None if simulated is None else float(simulated[row, position, column])
+                )
+                ahead = outlook(curve[0][1], in_simulation, chance, size / n_samples)
+                curve.append((size, ahead.value))
+                metrics.append(
+                    Metric(
+                        selector=selector.title,
+                        metric="replication",
+                        k=k,
+                        sample_size=size,
+                        value=ahead.value,
+                        low=ahead.low,
+                        high=ahead.high,
+                        chance=chance,
+                    )
+                )
+            needed = size_for(target, curve)
+            needs.append(
+                SampleSizeNeed(
+                    selector=selector.title,
+                    k=k,
+                    target=target,
+                    sample_size=needed,
+                    reason=None if needed else BEYOND,
+                )
+            )
+    return metrics, needs
+
+
+def _mean_of(kind: str, plan: Plan, outputs: Outputs) -> Floats | None:
+    overlaps = [
+        outputs(index).scratch[run.address]
+        for index, shard in enumerate(plan.shards)
+        for run in shard.runs
+        if isinstance(run, ForecastRun) and run.kind == kind
+    ]
+    return np.mean(overlaps, axis=0) if overlaps else None
