@@ -9,16 +9,19 @@ from pydantic.json_schema import models_json_schema
 
 import stabcore
 from api.access.body_limit import BodyLimit
-from api.access.gate import Gate
+from api.access.gate import PROTECTED, Gate
 from api.datasets.routes import router as datasets
 from api.datasets.schemas import FileUpload, JsonUpload
 from api.health.routes import router as health
 from api.jobs.routes import router as jobs
 from api.measures.routes import router as measures
 from api.methods.routes import router as methods
-from api.problems import Problem, install_problem_handlers
+from api.metrics.routes import router as metrics
+from api.metrics.traffic import Traffic, request_histogram
+from api.problems import Problem, install_problem_handlers, problems
 from api.results.routes import router as results
 from stabcore.store import Store
+from worker.settings import Settings
 from worker.sweeper import Sweeper
 
 DESCRIPTION = """
@@ -31,11 +34,14 @@ DESCRIPTION = """
 NAMED_SCHEMAS = Problem, FileUpload, JsonUpload
 
 
-def create_app(store: Store, sweeper: Sweeper) -> FastAPI:
+def create_app(settings: Settings, store: Store, sweeper: Sweeper) -> FastAPI:
     app = _routes()
-    app.state.store, app.state.sweeper = store, sweeper
+    app.state.settings, app.state.store, app.state.sweeper = settings, store, sweeper
+    app.state.request_histogram = request_histogram()
+    # A request meets these from the last to the first.
     app.add_middleware(BodyLimit)
     app.add_middleware(Gate, keys=store.keys)
+    app.add_middleware(Traffic, histogram=app.state.request_histogram)
     return app
 
 
@@ -55,13 +61,26 @@ def _routes() -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
     )
     for router in (datasets, jobs, results, measures, methods):
-        app.include_router(router, prefix="/v1")
-    app.include_router(health)
+        app.include_router(router, prefix="/v1", responses=problems(401, 403, 413, 503))
+    for router in (health, metrics):
+        app.include_router(router)
     install_problem_handlers(app)
 
     generate = app.openapi
-    app.openapi = lambda: _with_named_schemas(generate())  # type: ignore[method-assign]
+    app.openapi = lambda: _with_security(_with_named_schemas(generate()))  # type: ignore[method-assign]
     return app
+
+
+def _with_security(document: dict[str, Any]) -> dict[str, Any]:
+    """FastAPI cannot see what the gate demands."""
+    meaning = "From `stabcore keys create`. Needed once the service has any key."
+    scheme = {"type": "http", "scheme": "bearer", "description": meaning}
+    document["components"]["securitySchemes"] = {"key": scheme}
+    for path, operations in document["paths"].items():
+        if path.startswith(PROTECTED):
+            for operation in operations.values():
+                operation["security"] = [{"key": []}, {}]
+    return document
 
 
 def _with_named_schemas(document: dict[str, Any]) -> dict[str, Any]:

@@ -2,25 +2,29 @@
 
 import os
 import signal
+import socket
 import sys
 import time
 from contextlib import ExitStack, suppress
-from pathlib import Path
 from typing import Any
 
 import click
 
+from api.keys import keys
+from api.options import data_dir_option, explaining_store_errors, load_settings, opened_store
+
+host_option = click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="Address to listen on. Any other needs an API key to exist.",
+)
 port_option = click.option(
     "--port",
     type=click.IntRange(0, 65535),
     default=8000,
     show_default=True,
-    help="Port on 127.0.0.1; 0 picks a free one.",
-)
-data_dir_option = click.option(
-    "--data-dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Where data sets, jobs and results are kept.  [default: ./stabcore-data]",
+    help="0 picks a free one.",
 )
 workers_option = click.option(
     "--workers", type=click.IntRange(1), help="Worker processes.  [default: one a core, up to 8]"
@@ -36,21 +40,26 @@ def main() -> None:
     """
 
 
+main.add_command(keys)
+
+
 @main.command()
+@host_option
 @port_option
 @data_dir_option
 @workers_option
-def serve(port: int, **options: Any) -> None:
+def serve(host: str, port: int, **options: Any) -> None:
     """Run the API and the workers together."""
-    _run_until_stopped(options, port=port, with_workers=True)
+    _run_until_stopped(options, address=(host, port), with_workers=True)
 
 
 @main.command()
+@host_option
 @port_option
 @data_dir_option
-def api(port: int, **options: Any) -> None:
+def api(host: str, port: int, **options: Any) -> None:
     """Run the API alone."""
-    _run_until_stopped(options, port=port, with_workers=False)
+    _run_until_stopped(options, address=(host, port), with_workers=False)
 
 
 @main.command()
@@ -58,7 +67,33 @@ def api(port: int, **options: Any) -> None:
 @workers_option
 def worker(**options: Any) -> None:
     """Run workers alone."""
-    _run_until_stopped(options, port=None, with_workers=True)
+    _run_until_stopped(options, address=None, with_workers=True)
+
+
+@main.command()
+@data_dir_option
+def migrate(**options: Any) -> None:
+    """Bring the database's tables up to date."""
+    with opened_store(**options):
+        click.echo("The tables are up to date.")
+
+
+@main.command()
+@data_dir_option
+def check(**options: Any) -> None:
+    """Exit with 0 if the database, the blob store and the broker all answer."""
+    from kombu.exceptions import OperationalError
+
+    from worker.broker import create_celery, wake_workers
+
+    settings = load_settings(**options)
+    with explaining_store_errors():
+        settings.open_store().check()
+    try:
+        wake_workers(create_celery(settings), 0)
+    except OperationalError as error:
+        raise click.ClickException(f"The broker cannot be used. {error}") from error
+    click.echo("The database, the blob store and the broker answer.")
 
 
 @main.command()
@@ -81,35 +116,21 @@ def openapi() -> None:
     sys.stdout.buffer.write(document.encode())
 
 
-def _run_until_stopped(options: dict[str, Any], *, port: int | None, with_workers: bool) -> None:
-    from pydantic import ValidationError
-    from sqlalchemy.exc import DBAPIError
-
-    from api.server import listen, running, url_of
+def _run_until_stopped(
+    options: dict[str, Any], *, address: tuple[str, int] | None, with_workers: bool
+) -> None:
+    from api.server import running, url_of
     from worker.logs import configure_logging
-    from worker.settings import PREFIX, Settings
 
-    try:
-        settings = Settings(**{name: value for name, value in options.items() if value is not None})
-    except ValidationError as error:
-        faults = (f"{PREFIX}{str(f['loc'][0]).upper()}: {f['msg']}." for f in error.errors())
-        raise click.ClickException(" ".join(faults)) from error
+    settings = load_settings(**options)
     configure_logging(settings)
 
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, _interrupt_once)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
-        try:
-            listener = None if port is None else stack.enter_context(listen(port))
-        except OSError as error:
-            message = f"Cannot use port {port}: {os.strerror(error.errno or 0)}. Try --port."
-            raise click.ClickException(message) from error
-        try:
+        listener = stack.enter_context(_listen(*address, options)) if address else None
+        with explaining_store_errors():
             stack.enter_context(running(settings, listener=listener, workers=with_workers))
-        except DBAPIError as error:
-            raise click.ClickException(f"Cannot open the database: {error.orig}") from error
-        except OSError as error:
-            raise click.ClickException(f"Cannot store data: {error}") from error
 
         if listener is not None:
             click.echo(f"Stabcore is at {url_of(listener)} (try /docs). Ctrl-C stops it.")
@@ -117,6 +138,23 @@ def _run_until_stopped(options: dict[str, Any], *, port: int | None, with_worker
             click.echo(f"Starting {settings.workers} worker(s). The first start compiles kernels.")
         while True:
             time.sleep(1)
+
+
+def _listen(host: str, port: int, options: dict[str, Any]) -> socket.socket:
+    from api.server import LOOPBACK, listen
+
+    if host not in LOOPBACK:
+        with opened_store(**options) as store:
+            if all(key.revoked_at for key in store.keys.all()):
+                raise click.ClickException(
+                    f"Serving on {host} needs an API key. Run `stabcore keys create NAME` first."
+                )
+    try:
+        return listen(port, host)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "Unknown host"
+        message = f"Cannot use port {port} on {host}: {cause}. Try --port or --host."
+        raise click.ClickException(message) from error
 
 
 def _interrupt_once(*_: object) -> None:

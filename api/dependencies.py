@@ -5,6 +5,7 @@ from typing import Annotated, cast
 from fastapi import Depends, Request
 
 from stabcore.store import Store
+from worker.settings import Settings
 from worker.sweeper import Sweeper
 
 
@@ -18,10 +19,15 @@ async def _whole_store(request: Request) -> Store:
     return cast(Store, request.app.state.store)
 
 
+async def _settings(request: Request) -> Settings:
+    return cast(Settings, request.app.state.settings)
+
+
 async def _sweeper(request: Request) -> Sweeper:
     return cast(Sweeper, request.app.state.sweeper)
 
 
 CurrentStore = Annotated[Store, Depends(_store)]
 WholeStore = Annotated[Store, Depends(_whole_store)]
+CurrentSettings = Annotated[Settings, Depends(_settings)]
 CurrentSweeper = Annotated[Sweeper, Depends(_sweeper)]

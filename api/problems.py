@@ -9,17 +9,23 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import Field
-from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
 from stabcore.errors import InputError
 from stabcore.model import Model
-from stabcore.store.errors import InUseError, NotFoundError
+from stabcore.store.errors import (
+    InUseError,
+    KeyReusedError,
+    NotFoundError,
+    QueueFullError,
+    UnavailableError,
+)
 
 log = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
 MOST_FAULTS = 20
+RETRY_AFTER = {429: {"Retry-After": "5"}, 503: {"Retry-After": "2"}}
 # pydantic's error types that deserve a problem type of their own.
 KINDS = {
     "extra_forbidden": "unknown-field",
@@ -37,7 +43,7 @@ class Fault(Model):
     pointer: str | None = Field(default=None, examples=["/selectors/0/method"])
     """JSON pointer to the field of the request body."""
     parameter: str | None = Field(default=None, examples=["page_size"])
-    """The query parameter."""
+    """The query parameter or header."""
     row: int | None = Field(default=None, examples=[7])
     """The row of the uploaded file, counted from 1 with the header."""
     column: str | None = Field(default=None, examples=["TP53"])
@@ -87,7 +93,7 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
     """Describe a route's errors for OpenAPI."""
     content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     # The names of RFC 9110, which Python's own table has only from 3.13.
-    names = {422: "Unprocessable Content"}
+    names = {413: "Content Too Large", 422: "Unprocessable Content"}
     return {
         status: {"description": names.get(status, HTTPStatus(status).phrase), "content": content}
         for status in statuses
@@ -95,8 +101,9 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 
 def install_problem_handlers(app: FastAPI) -> None:
-    expected = ApiError, InputError, RequestValidationError, HTTPException, NotFoundError
-    for error_type in (*expected, InUseError, OperationalError, Exception):
+    expected = ApiError, InputError, RequestValidationError, HTTPException
+    from_store = InUseError, KeyReusedError, NotFoundError, QueueFullError, UnavailableError
+    for error_type in (*expected, *from_store, Exception):
         app.add_exception_handler(error_type, respond)
 
 
@@ -104,6 +111,7 @@ async def respond(_request: Request, error: Exception) -> Response:
     problem = _as_problem(error)
     fields = {"type": problem.type, "title": problem.title} | problem.model_dump(exclude_none=True)
     headers = error.headers if isinstance(error, ApiError | HTTPException) else None
+    headers = headers or RETRY_AFTER.get(problem.status)
     return Response(json.dumps(fields), problem.status, headers, MEDIA_TYPE)
 
 
@@ -123,9 +131,14 @@ def _as_problem(error: Exception) -> Problem:
         case HTTPException():
             kind = HTTPStatus(error.status_code).name.lower().replace("_", "-")
             return make_problem(error.status_code, kind, error.detail)
-        case OperationalError():
-            log.error("The database cannot be used: %r", error.orig)
-            return make_problem(503, "unavailable", "The database cannot be reached. Try again.")
+        case KeyReusedError():
+            kind = "idempotency-key-reused"
+            return make_problem(422, kind, str(error), parameter="Idempotency-Key")
+        case QueueFullError():
+            return make_problem(429, "too-many-jobs", str(error))
+        case UnavailableError():
+            log.error("%r", error)
+            return make_problem(503, "unavailable", f"{error} Try again.")
         case _:
             detail = "Stabcore failed on this request. The server's log has the details."
             return make_problem(500, "internal-error", detail)

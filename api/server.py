@@ -13,22 +13,26 @@ from worker.settings import Settings
 from worker.supervisor import running_workers
 from worker.sweeper import Sweeper
 
-# There is no authentication, so nothing but this machine may connect.
-HOST = "127.0.0.1"
+# Where the API may listen without keys. The first is the default.
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
 # How long requests in flight get at a stop.
 DRAIN_SECONDS = 5
+# Longer than clients and proxies keep an idle connection, so none is closed as they reuse it.
+KEEP_ALIVE_SECONDS = 75
 
 
-def listen(port: int) -> socket.socket:
+def listen(port: int, host: str = LOOPBACK[0]) -> socket.socket:
     """Take a port, or any free one for 0."""
-    listener = socket.create_server((HOST, port), backlog=2048)
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    listener = socket.create_server((host, port), family=family, backlog=2048)
     # Connections inherit this. Without it, each reply waits 40 ms for a delayed ACK.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
 def url_of(listener: socket.socket) -> str:
-    return f"http://{HOST}:{listener.getsockname()[1]}"
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 @contextmanager
@@ -38,25 +42,34 @@ def running(
     """Migrate and sweep. Serve the API on the listener, if any, and run workers, if asked."""
     with ExitStack() as stack:
         store = settings.open_store()
-        stack.enter_context(closing(store.database)).migrate()
+        stack.enter_context(closing(store.database))
+        store.set_up()
         if workers:
             stack.enter_context(running_workers(settings))
         sweeper = Sweeper(settings, store)
         stack.enter_context(sweeper.running())
         if listener is not None:
-            stack.enter_context(_serving(store, sweeper, listener))
+            stack.enter_context(_serving(settings, store, sweeper, listener))
         yield
 
 
 @contextmanager
-def _serving(store: Store, sweeper: Sweeper, listener: socket.socket) -> Iterator[None]:
+def _serving(
+    settings: Settings, store: Store, sweeper: Sweeper, listener: socket.socket
+) -> Iterator[None]:
     """Run uvicorn in a thread, which leaves signals to the caller."""
     # Imported here, so that the workers are already starting while it loads.
     from api.app import create_app
 
-    app = create_app(store, sweeper)
+    app = create_app(settings, store, sweeper)
     config = uvicorn.Config(
-        app, log_config=None, lifespan="off", timeout_graceful_shutdown=DRAIN_SECONDS
+        app,
+        log_config=None,
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=DRAIN_SECONDS,
     )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), name="http", daemon=True)

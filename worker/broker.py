@@ -38,6 +38,8 @@ def create_celery(settings: Settings) -> Celery:
         # Leases recover lost work. Late acknowledgement would rerun healthy tasks as well.
         task_acks_late=False,
         worker_prefetch_multiplier=1,
+        worker_enable_prefetch_count_reduction=False,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
         worker_proc_alive_timeout=60,

@@ -2,12 +2,14 @@
 
 import os
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import URL
 
 from stabcore.store import Store
+from stabcore.store.blobs import flush
 
 PREFIX = "STABCORE_"
 MOST_DEFAULT_WORKERS = 8
@@ -26,12 +28,23 @@ class Settings(BaseSettings):
 
     data_dir: Path = Path("stabcore-data")
     # URLs may hold passwords, so they stay out of logs.
-    database_url: str | None = Field(default=None, repr=False)
-    broker_url: str | None = Field(default=None, repr=False)
-    blob_url: str | None = Field(default=None, repr=False)
+    database_url: str | None = Field(
+        default=None, repr=False, pattern=r"^(sqlite|postgres(ql)?(\+psycopg)?)://"
+    )
+    broker_url: str | None = Field(default=None, repr=False, pattern="^(sqlite|rediss?)://")
+    blob_url: str | None = Field(default=None, repr=False, pattern="^(file:///|s3://)")
     workers: int = Field(default_factory=_default_workers, ge=1)
     lease_seconds: float = Field(default=15, ge=1)
     log_level: str = Field(default="INFO", pattern="^(DEBUG|INFO|WARNING|ERROR)$")
+    log_format: Literal["json", "text"] | None = None
+    webhook_hosts: str = Field(default="", pattern=r"^[\w.:\[\], -]*$")
+    max_job_cpu_hours: float = Field(default=200, gt=0)
+    max_job_memory_gb: float = Field(default=16, gt=0)
+    max_unfinished_jobs: int = Field(default=1000, ge=1)
+
+    @property
+    def allowed_webhook_hosts(self) -> set[str]:
+        return set(self.webhook_hosts.lower().replace(",", " ").split())
 
     def open_store(self) -> Store:
         return Store(
@@ -53,5 +66,7 @@ class Settings(BaseSettings):
 
     def _in_data_dir(self, name: str) -> Path:
         # Patients' data: for the service's own user only.
-        self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not self.data_dir.is_dir():
+            self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            flush(self.data_dir.resolve().parent)
         return self.data_dir.resolve() / name

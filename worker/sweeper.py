@@ -1,20 +1,56 @@
-"""Makes the queue and the blob store agree with the database."""
+"""Makes the queue, the blob store and the webhooks' receivers agree with the database."""
 
 import logging
+import math
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from stabcore.store import Store
 from worker.broker import create_celery, wake_workers
+from worker.courier import Courier
 from worker.settings import Settings
 
 log = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 1.0
-# Workers are woken a few at a time, in quick rounds, until none is idle or no shard waits.
+# A chore that found work looks again soon. So workers are woken a few at a time, in quick rounds.
+AGAIN_SECONDS = 0.1
 WAKE_AT_ONCE = 4
-WAKE_AGAIN_SECONDS = 0.1
+# Every chore can be cut off at any point, so a stop need not wait for a server that hangs.
+STOP_SECONDS = 1.0
+
+
+class Chore(threading.Thread):
+    """Repeats an action. Each has a thread, so that one server's outage delays no other chore."""
+
+    def __init__(self, name: str, action: Callable[[], int | None]) -> None:
+        super().__init__(name=name, daemon=True)
+        self._action = action
+        self._stopping = False
+        self.nudged = threading.Event()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self.nudged.set()
+
+    def run(self) -> None:
+        failing = False
+        while not self._stopping:
+            found_work = None
+            try:
+                found_work = self._action()
+            except Exception as error:
+                if not failing:
+                    log.warning("Cannot %s, and will keep trying: %r", self.name, error)
+                failing = True
+            else:
+                if failing:
+                    log.info("Can %s again.", self.name)
+                failing = False
+            self.nudged.wait(AGAIN_SECONDS if found_work else SWEEP_SECONDS)
+            self.nudged.clear()
 
 
 class Sweeper:
@@ -23,50 +59,41 @@ class Sweeper:
     def __init__(self, settings: Settings, store: Store) -> None:
         self._store = store
         self._celery = create_celery(settings)
-        self._nudged = threading.Event()
-        self._stopping = False
-        self._failing: set[str] = set()
+        self._database_seen_at = -math.inf
+        self._waking = Chore("wake the workers", self._wake_workers)
+        self._chores = [
+            self._waking,
+            Chore("expire leases", self._expire_leases),
+            Chore("empty the trash", store.trash.empty),
+        ]
+        if hosts := settings.allowed_webhook_hosts:
+            self._chores.append(Chore("deliver webhooks", Courier(store, hosts).deliver))
 
     def nudge(self) -> None:
-        """Sweep now. This never waits, so a job is accepted even while the broker is down."""
-        self._nudged.set()
+        """Wake workers now. This never waits, so a job is accepted while the broker is down."""
+        self._waking.nudged.set()
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        thread = threading.Thread(target=self._run, name="sweeper", daemon=True)
-        thread.start()
+        for chore in self._chores:
+            chore.start()
         try:
             yield
         finally:
-            self._stopping = True
-            self.nudge()
-            thread.join()
+            for chore in self._chores:
+                chore.stop()
+            for chore in self._chores:
+                chore.join(STOP_SECONDS)
             self._celery.close()
 
-    def _run(self) -> None:
-        while not self._stopping:
-            self._attempt("expire leases", self._expire_leases)
-            woke = self._attempt("wake the workers", self._wake_workers)
-            self._attempt("empty the trash", self._store.trash.empty)
-            self._nudged.wait(WAKE_AGAIN_SECONDS if woke else SWEEP_SECONDS)
-            self._nudged.clear()
-
     def _expire_leases(self) -> None:
-        for lease in self._store.leases.expire():
-            log.warning("The lease on shard %d of %s ran out.", lease.position, lease.job_id)
+        self._store.database.ping()
+        before, self._database_seen_at = self._database_seen_at, time.monotonic()
+        if self._database_seen_at - before > 3 * SWEEP_SECONDS:
+            return  # Nobody could renew while the database was away. Give them a round to do so.
+        if self._store.leases.expire():
+            self.nudge()
 
     def _wake_workers(self) -> int:
         waiting = self._store.leases.count_waiting(WAKE_AT_ONCE)
         return waiting and wake_workers(self._celery, waiting)
-
-    def _attempt(self, chore: str, action: Callable[[], int | None]) -> int | None:
-        """Outlive an outage, and log it once rather than every second."""
-        try:
-            outcome = action()
-        except Exception as error:
-            if chore not in self._failing:
-                log.warning("Cannot %s, and will keep trying: %r", chore, error)
-            self._failing.add(chore)
-            return None
-        self._failing.discard(chore)
-        return outcome

@@ -7,6 +7,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from api.access.keyring import Keyring
 from api.problems import ApiError, respond
+from stabcore.store.errors import UnavailableError
 from stabcore.store.keys import Keys, digest
 from stabcore.store.tables import LOCAL_OWNER
 
@@ -18,19 +19,21 @@ NEEDS_KEYS = "Without API keys, Stabcore serves only its own machine. See `stabc
 
 
 class Gate:
-    """Middleware, so that it covers every route, and a stranger's body is never parsed."""
+    """Middleware, so that it covers every route, and a stranger's body is never parsed.
+
+    /healthz and /metrics answer even while the database, and so the keys, cannot be read.
+    """
 
     def __init__(self, app: ASGIApp, keys: Keys) -> None:
         self._app, self._keyring = app, Keyring(keys)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # Whether the process lives must not depend on the database.
-        if scope["path"] != "/healthz":
-            request = Request(scope)
-            try:
-                if owner := await self._caller(request):
-                    request.state.owner = owner
-            except Exception as error:
+        request = Request(scope)
+        try:
+            if scope["path"] != "/healthz" and (owner := await self._caller(request)):
+                request.state.owner = owner
+        except (ApiError, UnavailableError) as error:
+            if isinstance(error, ApiError) or scope["path"] != "/metrics":
                 return await (await respond(request, error))(scope, receive, send)
         return await self._app(scope, receive, send)
 

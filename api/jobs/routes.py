@@ -1,15 +1,17 @@
 import hashlib
 import json
-from typing import Annotated
+from contextlib import suppress
+from functools import partial
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Header, Request, Response
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
 
-from api.dependencies import CurrentStore, CurrentSweeper
+from api.dependencies import CurrentSettings, CurrentStore, CurrentSweeper
 from api.jobs import service
-from api.jobs.schemas import Job, JobRequest
-from api.paging import Page, Paging, page_of_rows
-from api.problems import ApiError, problems
-from stabcore.store.errors import KeyReusedError
+from api.jobs.schemas import Estimate, Job, JobQuery, JobRequest, SubmitQuery, WebhookInfo
+from api.paging import Page, page_of_rows
+from api.problems import problems
+from stabcore.store.errors import UnavailableError
 from stabcore.store.jobs import Idempotency
 from stabcore.store.tables import JobRow
 
@@ -19,6 +21,11 @@ POLL_AGAIN = {"Retry-After": "1"}
 ACCEPTED_HEADERS = {
     "Location": {"description": "The job's address.", "schema": {"type": "string"}},
     "Retry-After": {"description": "Seconds until the next poll.", "schema": {"type": "integer"}},
+}
+SUBMIT_RESPONSES: dict[int | str, dict[str, Any]] = {
+    200: {"model": Estimate, "description": "The outcome of a dry run"},
+    202: {"headers": ACCEPTED_HEADERS},
+    **problems(400, 404, 415, 429),
 }
 
 
@@ -50,24 +57,22 @@ async def _idempotency(
     return Idempotency(key, hashlib.sha256(canonical.encode()).hexdigest())
 
 
-@router.post(
-    "", status_code=202, responses={202: {"headers": ACCEPTED_HEADERS}, **problems(400, 415)}
-)
+@router.post("", status_code=202, response_model=Job, responses=SUBMIT_RESPONSES)
 def submit_job(
     body: JobRequest,
+    query: Annotated[SubmitQuery, Query()],
+    idempotency: Annotated[Idempotency | None, Depends(_idempotency)],
     request: Request,
     response: Response,
     store: CurrentStore,
+    settings: CurrentSettings,
     sweeper: CurrentSweeper,
-    idempotency: Annotated[Idempotency | None, Depends(_idempotency)],
-) -> Job:
+) -> Job | Response:
     """Queue a study. Whatever can be known to be wrong is a 422 here, not a failed job later."""
-    try:
-        job = service.submit(store, body, idempotency)
-    except KeyReusedError as error:
-        raise ApiError(
-            422, "idempotency-key-reused", str(error), parameter="Idempotency-Key"
-        ) from error
+    if query.dry_run:
+        estimate = service.estimate(store, settings, body)
+        return Response(estimate.model_dump_json(), media_type="application/json")
+    job = service.submit(store, settings, body, idempotency)
     sweeper.nudge()
     response.headers["Location"] = request.url_for("get_job", job_id=job.id).path
     response.headers.update(POLL_AGAIN)
@@ -75,9 +80,10 @@ def submit_job(
 
 
 @router.get("")
-def list_jobs(paging: Paging, store: CurrentStore) -> Page[Job]:
+def list_jobs(query: Annotated[JobQuery, Query()], store: CurrentStore) -> Page[Job]:
     """Newest first."""
-    return page_of_rows(paging, store.jobs.newest, Job.of)
+    newest = partial(store.jobs.newest, statuses=query.status, tags=query.tag)
+    return page_of_rows(query, newest, Job.of)
 
 
 @router.get("/{job_id}", responses=problems(404))
@@ -86,6 +92,12 @@ async def get_job(job: NamedJob, response: Response) -> Job:
     if not job.status.done:
         response.headers.update(POLL_AGAIN)
     return Job.of(job)
+
+
+@router.get("/{job_id}/webhook", responses=problems(404))
+def get_webhook(job: NamedJob, store: CurrentStore) -> WebhookInfo:
+    """Whether the job's webhook has been delivered, and if not, why."""
+    return WebhookInfo.model_validate(store.webhooks.get(job))
 
 
 @router.post("/{job_id}/cancel", responses=problems(404))
@@ -98,4 +110,5 @@ def cancel_job(job: NamedJob, store: CurrentStore) -> Job:
 def delete_job(job: NamedJob, store: CurrentStore) -> None:
     """Erase a job and all that it stored, stopping it first if need be."""
     store.jobs.delete(job.id)
-    store.trash.empty()
+    with suppress(UnavailableError):  # The sweeper will see to it.
+        store.trash.empty()

@@ -1,20 +1,59 @@
 from datetime import datetime
 from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
+from api.paging import PageQuery
 from api.problems import Problem, make_problem
 from stabcore.model import Model
 from stabcore.spec import StudySpec
-from stabcore.store.tables import JobRow, JobStatus
+from stabcore.store.tables import JobRow, JobStatus, WebhookStatus
 
 DatasetId = Annotated[
     str, Field(pattern=r"^[\w-]{1,64}$", examples=["ds_0665c1a2b3c4d59f8e7d6c5b4a392817"])
 ]
-Tags = Annotated[
-    dict[Annotated[str, Field(min_length=1, max_length=64)], Annotated[str, Field(max_length=256)]],
-    Field(max_length=32, examples=[{"lims_batch": "B-17"}]),
-]
+# PostgreSQL's text cannot hold a NUL.
+TagName = Annotated[str, Field(min_length=1, max_length=64, pattern=r"^[^\x00]*$")]
+TagValue = Annotated[str, Field(max_length=256, pattern=r"^[^\x00]*$")]
+Tags = Annotated[dict[TagName, TagValue], Field(max_length=32, examples=[{"lims_batch": "B-17"}])]
+SECRET = r"^whsec_([A-Za-z0-9+/]{4}){8,21}([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$"
+
+
+class Webhook(Model):
+    """Where to post when the job ends, signed after the Standard Webhooks specification."""
+
+    url: str = Field(
+        max_length=2048, pattern=r"^[^\x00]*$", examples=["https://lims.example.org/stabcore"]
+    )
+    """Its host must be one that the operator has listed."""
+    secret: str = Field(pattern=SECRET, repr=False, json_schema_extra={"writeOnly": True})
+    """`whsec_` and 24 to 64 random bytes in base64. It is never given back."""
+
+
+class WebhookInfo(Model):
+    """How far a job's webhook has come."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+    url: str
+    status: WebhookStatus
+    """`pending` until the receiver has answered 2xx, or the retries are used up."""
+    attempts: int
+    last_error: str | None = Field(examples=["The receiver answered 503."])
+
+
+class SubmitQuery(Model):
+    dry_run: bool = False
+    """Check the study and estimate its cost, but store nothing."""
+
+
+class JobQuery(PageQuery):
+    status: list[JobStatus] = Field(default=[], max_length=32)
+    """Only jobs with this status. Repeat it to allow several."""
+    tag: list[Annotated[str, Field(max_length=321, pattern=r"^[^\x00]+:[^\x00]*$")]] = Field(
+        default=[], max_length=32, examples=[["lims_batch:B-17"]]
+    )
+    """Only jobs with this tag, as `name:value`. Repeat it to require several."""
 
 
 class JobRequest(StudySpec):
@@ -26,12 +65,28 @@ class JobRequest(StudySpec):
     """A data set to take accuracy on. If left out, the data set's own test set, where it has one.
     Null takes accuracy on the samples that each replicate leaves out."""
     tags: Tags = Field(default_factory=dict)
-    """Your own labels, given back with the job."""
+    """Your own labels, given back with the job. The list of jobs can be filtered by them."""
+    webhook: Webhook | None = None
 
     def study(self) -> StudySpec:
         """The fields that decide the numbers, with those that were left out still left out."""
         given = self.model_fields_set & StudySpec.model_fields.keys()
         return StudySpec(**{name: getattr(self, name) for name in given})
+
+
+class Estimate(Model):
+    """What a study would cost. It has passed every check that a submission makes of it."""
+
+    dataset_id: str
+    test_dataset_id: str | None
+    spec: dict[str, Any]
+    """The study, with every default filled in."""
+    cpu_seconds: float = Field(examples=[42.5])
+    """A rough figure for one core. Workers share it."""
+    memory_bytes: int = Field(examples=[450_000_000])
+    """A rough figure for the peak of each worker."""
+    n_shards: int = Field(examples=[31])
+    """The most workers that the job could use at once."""
 
 
 class Job(Model):

@@ -1,18 +1,52 @@
 """From a request to a queued job."""
 
-from api.jobs.schemas import JobRequest
+from api.jobs.schemas import Estimate, JobRequest
 from stabcore.errors import InputError
 from stabcore.plan import make_plan
 from stabcore.store import Store
 from stabcore.store.errors import NotFoundError
-from stabcore.store.jobs import Idempotency
+from stabcore.store.jobs import Idempotency, Layout
 from stabcore.store.tables import DatasetRow, JobRow
+from worker.courier import refusal
+from worker.settings import Settings
+
+GIGABYTE = 1e9
 
 
-def submit(store: Store, request: JobRequest, idempotency: Idempotency | None) -> JobRow:
-    """Plan the study against the data set's outline, so that a bad one never becomes a job."""
+def estimate(store: Store, settings: Settings, request: JobRequest) -> Estimate:
+    layout, test_id = _admit(store, settings, request)
+    return Estimate(
+        dataset_id=request.dataset_id,
+        test_dataset_id=test_id,
+        spec=layout.spec,
+        cpu_seconds=layout.seconds,
+        memory_bytes=layout.memory_bytes,
+        n_shards=len(layout.shard_seconds),
+    )
+
+
+def submit(
+    store: Store, settings: Settings, request: JobRequest, idempotency: Idempotency | None
+) -> JobRow:
+    # Before the checks: limits that have changed since must not hide a job that was accepted.
     if idempotency and (earlier := store.jobs.earlier(idempotency)):
         return earlier
+    layout, test_id = _admit(store, settings, request)
+    return store.jobs.add(
+        layout,
+        dataset_id=request.dataset_id,
+        test_dataset_id=test_id,
+        tags=request.tags,
+        webhook=request.webhook.model_dump() if request.webhook else None,
+        idempotency=idempotency,
+        most_unfinished=settings.max_unfinished_jobs,
+    )
+
+
+def _admit(store: Store, settings: Settings, request: JobRequest) -> tuple[Layout, str | None]:
+    """Plan the study against the data set's outline, so that a bad one never becomes a job."""
+    if request.webhook and (reason := refusal(request.webhook.url, settings.allowed_webhook_hosts)):
+        raise InputError("webhook-not-allowed", reason, pointer="/webhook/url")
     dataset = _referenced(store, request.dataset_id, "/dataset_id")
     chose_test = "test_dataset_id" in request.model_fields_set
     test_id = request.test_dataset_id if chose_test else dataset.test_dataset_id
@@ -20,14 +54,31 @@ def submit(store: Store, request: JobRequest, idempotency: Idempotency | None) -
 
     outline = store.datasets.outline
     plan = make_plan(request.study(), outline(dataset.id), outline(test.id) if test else None)
-    return store.jobs.add(
-        dataset_id=dataset.id,
-        test_dataset_id=test_id,
-        spec=plan.spec.model_dump(mode="json"),
-        shard_seconds=[shard.seconds for shard in plan.shards],
-        tags=request.tags,
-        idempotency=idempotency,
-    )
+    layout = Layout.of(plan)
+    _check_limits(layout, settings)
+    return layout, test_id
+
+
+def _check_limits(layout: Layout, settings: Settings) -> None:
+    hours, gigabytes = layout.seconds / 3600, layout.memory_bytes / GIGABYTE
+    if gigabytes > settings.max_job_memory_gb:
+        raise InputError(
+            "job-needs-too-much-memory",
+            f"The study needs about {_rounded(gigabytes)} GB in each worker; the limit is "
+            f"{settings.max_job_memory_gb:g} (STABCORE_MAX_JOB_MEMORY_GB). "
+            "Use fewer features, replicates or bags.",
+        )
+    if hours > settings.max_job_cpu_hours:
+        raise InputError(
+            "job-too-large",
+            f"The study needs about {_rounded(hours)} CPU hours; the limit is "
+            f"{settings.max_job_cpu_hours:g} (STABCORE_MAX_JOB_CPU_HOURS). "
+            "Use fewer repeats, permutations, bags or selectors.",
+        )
+
+
+def _rounded(number: float) -> str:
+    return f"{number:,.0f}" if number >= 100 else f"{number:.3g}"
 
 
 def _referenced(store: Store, dataset_id: str, pointer: str) -> DatasetRow:

@@ -5,44 +5,57 @@ format version, each array has a checksum, and nothing is pickled.
 """
 
 import io
+import os
+import shutil
 import zipfile
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import timedelta
 from functools import cached_property
+from pathlib import Path
 from typing import IO, Any, cast
 
 import obstore
 from numpy.lib import format as npy
 from numpy.typing import NDArray
-from obstore.store import ObjectStore, from_url
+from obstore.exceptions import BaseError
+from obstore.store import LocalStore, ObjectStore, from_url
 
 from stabcore.arrays import Arrays
-from stabcore.store.errors import BlobFormatError
+from stabcore.store.errors import BlobFormatError, UnavailableError
 
 FORMAT = b"stabcore-arrays/1"
 # Bytes fetched at a time: little to pick one array out of many, much to read a blob through.
 PICKING_BUFFER = 1 << 16
 STREAMING_BUFFER = 1 << 23
+# Give up on S3 soon. Workers and clients try again by themselves.
+RETRIES: Any = {"max_retries": 3, "retry_timeout": timedelta(seconds=10)}
 
 
 class Blobs:
-    """A blob appears whole or not at all."""
+    """A blob appears whole or not at all, and is on disk once its write has returned."""
 
     def __init__(self, url: str) -> None:
-        self._store: ObjectStore = (
-            from_url(url, mkdir=True, automatic_cleanup=True)
-            if url.startswith("file:")
-            else from_url(url)
-        )
+        with _outages():
+            self._store: ObjectStore = (
+                from_url(url, mkdir=True)
+                if url.startswith("file:")
+                else from_url(url, retry_config=RETRIES)
+            )
+        self._root = self._store.prefix if isinstance(self._store, LocalStore) else None
 
     def put(self, key: str, content: bytes) -> None:
-        obstore.put(self._store, key, content)
+        with self._writing(key):
+            obstore.put(self._store, key, content)
 
     def get(self, key: str) -> bytes:
-        return bytes(obstore.get(self._store, key).bytes())
+        with _outages():
+            return bytes(obstore.get(self._store, key).bytes())
 
     def put_arrays(self, key: str, arrays: Arrays) -> None:
         """Stream the arrays out in chunks, so that none is held twice."""
         with (
+            self._writing(key),
             obstore.open_writer(self._store, key, max_concurrency=2) as stream,
             zipfile.ZipFile(cast(IO[bytes], stream), "w") as archive,
         ):
@@ -56,14 +69,50 @@ class Blobs:
         return _StoredArrays(self._store, key, buffer_size)
 
     def keys(self, folder: str = "") -> list[str]:
-        return [entry["path"] for batch in obstore.list(self._store, folder) for entry in batch]
+        with _outages():
+            return [entry["path"] for batch in obstore.list(self._store, folder) for entry in batch]
 
     def delete_folder(self, folder: str) -> None:
         try:
-            obstore.delete(self._store, self.keys(folder))
+            with _outages():
+                if self._root is None:
+                    obstore.delete(self._store, self.keys(folder))
+                elif (self._root / folder).exists():
+                    # obstore does not list the half-written files that a killed process leaves.
+                    shutil.rmtree(self._root / folder)
         except FileNotFoundError:
             # Another process is deleting it too. Go on until nothing is left.
             self.delete_folder(folder)
+
+    @contextmanager
+    def _writing(self, key: str) -> Iterator[None]:
+        try:
+            yield
+            if self._root is not None:
+                for path in (Path(key), *Path(key).parents):
+                    flush(self._root / path)
+        except (BaseError, OSError) as error:
+            raise UnavailableError("blob store", error) from error
+
+
+def flush(path: Path) -> None:
+    """Force a file, or a folder's list of names, to disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def _outages() -> Iterator[None]:
+    """Tell a store that is out of order from a blob that is not there."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise
+    except (BaseError, OSError) as error:
+        raise UnavailableError("blob store", error) from error
 
 
 class _StoredArrays(Mapping[str, NDArray[Any]]):
@@ -97,7 +146,8 @@ class _RangeReader(io.RawIOBase):
 
     def __init__(self, store: ObjectStore, key: str) -> None:
         self._store, self._key = store, key
-        self._size = obstore.head(store, key)["size"]
+        with _outages():
+            self._size = obstore.head(store, key)["size"]
         self._position = 0
 
     def readable(self) -> bool:
@@ -114,7 +164,8 @@ class _RangeReader(io.RawIOBase):
         length = min(len(buffer), self._size - self._position)
         if length <= 0:
             return 0
-        content = obstore.get_range(self._store, self._key, start=self._position, length=length)
+        with _outages():
+            content = obstore.get_range(self._store, self._key, start=self._position, length=length)
         buffer[:length] = memoryview(content)
         self._position += length
         return length

@@ -2,36 +2,56 @@
 
 import sqlite3
 import zlib
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, Double, create_engine, event, func, make_url, select
+from sqlalchemy import Connection, Double, create_engine, event, exc, func, make_url, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import Session, sessionmaker
 from sqlalchemy.sql.functions import FunctionElement
 
+from stabcore.store.errors import SetupError, UnavailableError
+
 SQLITE_BUSY_SECONDS = 30
+# Error messages must not quote what was being stored.
+ENGINE = {"pool_size": 10, "max_overflow": 0, "pool_use_lifo": True, "hide_parameters": True}
+# Notice a server that has vanished from the network. The URL may set other values.
+POSTGRESQL = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user_timeout": "20000"}
+# A process that freezes within a transaction would otherwise hold its locks for ever.
+FROZEN_SECONDS = 10
 
 
 class Database:
     def __init__(self, url: str) -> None:
-        if make_url(url).get_backend_name() == "sqlite":
-            self.engine = create_engine(url, connect_args={"timeout": SQLITE_BUSY_SECONDS})
+        parsed = make_url(url)
+        if parsed.get_backend_name() == "sqlite":
+            self.engine = create_engine(
+                url, connect_args={"timeout": SQLITE_BUSY_SECONDS}, **ENGINE
+            )
             event.listen(self.engine, "connect", _set_up_sqlite)
             event.listen(self.engine, "begin", _begin_sqlite)
         else:
-            self.engine = create_engine(url, pool_pre_ping=True)
-        self._writer = self.engine.execution_options(writes=True)
-        self._reading = sessionmaker(self.engine, expire_on_commit=False)
-        self._writing = sessionmaker(self._writer, expire_on_commit=False)
+            parsed = parsed.set(
+                drivername="postgresql+psycopg", query={**POSTGRESQL, **parsed.query}
+            )
+            self.engine = create_engine(parsed, pool_pre_ping=True, **ENGINE)
+            event.listen(self.engine, "connect", _set_up_postgresql)
+        self._reading, self._writing, self._jotting = (
+            sessionmaker(self.engine.execution_options(**options), expire_on_commit=False)
+            for options in ({}, {"sync": "FULL"}, {"sync": "NORMAL"})
+        )
 
     def reading(self) -> AbstractContextManager[Session]:
         """A transaction that only reads, and so waits for no writer."""
-        return self._reading.begin()
+        return _transaction(self._reading)
 
-    def writing(self) -> AbstractContextManager[Session]:
-        """A transaction that commits when the block ends without an error."""
-        return self._writing.begin()
+    def writing(self, *, durable: bool = True) -> AbstractContextManager[Session]:
+        """A transaction that commits when the block ends without an error.
+
+        One that is not `durable` spares SQLite the wait for the disk. A power cut may undo it.
+        """
+        return _transaction(self._writing if durable else self._jotting)
 
     def ping(self) -> None:
         with self.reading() as session:
@@ -42,22 +62,39 @@ class Database:
         # Imported here, as workers never migrate and Alembic is slow to load.
         from alembic import command
         from alembic.config import Config
+        from alembic.util import CommandError
 
         config = Config()
         config.set_main_option("script_location", "stabcore.store:migrations")
-        with self._writer.begin() as connection:
-            take_turns(connection, "migration")
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+        with self.writing() as session:
+            take_turns(session, "setup")
+            config.attributes["connection"] = session.connection()
+            try:
+                command.upgrade(config, "head")
+            except CommandError as error:
+                raise SetupError(f"A newer Stabcore has changed the tables. {error}.") from error
 
     def close(self) -> None:
         self.engine.dispose()
 
 
-def take_turns(connection: Connection, name: str) -> None:
+@contextmanager
+def _transaction(sessions: sessionmaker[Session]) -> Iterator[Session]:
+    try:
+        with sessions.begin() as session:
+            yield session
+    except exc.TimeoutError as error:
+        raise UnavailableError("database", error) from error
+    except exc.DBAPIError as error:
+        if isinstance(error, exc.OperationalError) or error.connection_invalidated:
+            raise UnavailableError("database", error.orig or error) from error
+        raise
+
+
+def take_turns(session: Session, name: str) -> None:
     """Wait until no other writing transaction holds this name. SQLite's writers always do."""
-    if connection.dialect.name == "postgresql":
-        connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
+    if session.connection().dialect.name == "postgresql":
+        session.execute(select(func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
 
 
 class Clock(FunctionElement[float]):
@@ -79,11 +116,17 @@ def _postgresql_clock(*_: Any, **__: Any) -> str:
 
 def _set_up_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # `_begin_sqlite` starts transactions, not the driver.
-    for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON"):
+    for pragma in ("journal_mode = WAL", "fullfsync = ON", "foreign_keys = ON"):
         connection.execute(f"PRAGMA {pragma}")
 
 
 def _begin_sqlite(connection: Connection) -> None:
+    if sync := connection.get_execution_options().get("sync"):
+        connection.exec_driver_sql(f"PRAGMA synchronous = {sync}")
     # SQLite has no row locks, and a reader that turns writer fails instead of waiting.
-    writes = connection.get_execution_options().get("writes")
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if sync else "BEGIN")
+
+
+def _set_up_postgresql(connection: Any, _record: object) -> None:
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{FROZEN_SECONDS}s'")
+    connection.commit()

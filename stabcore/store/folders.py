@@ -12,3 +12,8 @@ def job(job_id: str) -> str:
 def scratch(job_id: str) -> str:
     """What a job needs only until it has succeeded."""
     return f"{job(job_id)}/scratch"
+
+
+def attempt(job_id: str, position: int, number: int) -> tuple[str, str]:
+    """Where one attempt at a shard writes what is kept, and its scratch."""
+    return f"{job(job_id)}/{position}-{number}", f"{scratch(job_id)}/{position}-{number}"

@@ -3,30 +3,58 @@
 Whatever changes a job's state locks its row first, so its changes happen one at a time.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+import logging
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
-from stabcore.store import folders, trash
+from stabcore.plan import Plan
+from stabcore.store import folders, trash, webhooks
 from stabcore.store.database import Database, take_turns
-from stabcore.store.errors import KeyReusedError
+from stabcore.store.errors import KeyReusedError, QueueFullError
+from stabcore.store.release import RELEASE
 from stabcore.store.tables import (
     LOCAL_OWNER,
+    UNFINISHED,
     DatasetRow,
     JobRow,
     JobStatus,
     ShardRow,
     ShardState,
+    TagRow,
+    WebhookRow,
     find,
     new_id,
     newest_first,
     now,
 )
 
+log = logging.getLogger(__name__)
+
 # The part of the progress bar that is left for the summary.
 SUMMARY_SHARE = 0.05
+# A worker that was writing as its job was deleted has finished, or died, by then.
+STRAGGLER_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the queue needs to know of a plan. Times and memory are estimates."""
+
+    spec: dict[str, Any]
+    shard_seconds: Sequence[float]
+    seconds: float
+    memory_bytes: int
+
+    @classmethod
+    def of(cls, plan: Plan) -> Self:
+        shard_seconds = [shard.seconds for shard in plan.shards]
+        return cls(
+            plan.spec.model_dump(mode="json"), shard_seconds, plan.seconds, plan.memory_bytes
+        )
 
 
 class Idempotency(NamedTuple):
@@ -45,39 +73,40 @@ class Jobs:
 
     def add(
         self,
+        layout: Layout,
         *,
         dataset_id: str,
-        spec: dict[str, Any],
-        shard_seconds: Sequence[float],
         test_dataset_id: str | None = None,
         tags: Mapping[str, str] | None = None,
+        webhook: Mapping[str, str] | None = None,
         idempotency: Idempotency | None = None,
+        most_unfinished: int | None = None,
     ) -> JobRow:
-        """Queue a job. `shard_seconds` holds each shard's estimated cost."""
+        """Queue a job, or return the one that this submission has made already."""
         job = JobRow(
             id=new_id("job"),
             owner=self.owner or LOCAL_OWNER,
             dataset_id=dataset_id,
             test_dataset_id=test_dataset_id,
-            spec=spec,
             tags=dict(tags or {}),
-            n_shards=len(shard_seconds),
         )
-        share_per_second = (1 - SUMMARY_SHARE) / (sum(shard_seconds) or 1)
-        shards = [
-            {"job_id": job.id, "position": position, "share": seconds * share_per_second}
-            for position, seconds in enumerate(shard_seconds)
-        ]
         with self._database.writing() as session:
-            take_turns(session.connection(), f"submissions of {job.owner}")
+            take_turns(session, f"submissions of {job.owner}")
             if idempotency:
                 if earlier := self._earlier(session, idempotency):
                     return earlier
                 job.idempotency_key, job.request_sha256 = idempotency
+            if most_unfinished is not None:
+                _check_queue(session, job.owner, most_unfinished)
             for used in sorted({dataset_id, test_dataset_id or dataset_id}):
                 find(session, DatasetRow, used, self.owner, lock=True)
             session.add(job)
-            session.execute(insert(ShardRow), shards)
+            lay_out(session, job, layout)
+            labels = {f"{name}:{value}" for name, value in job.tags.items()}
+            session.add_all(TagRow(job_id=job.id, tag=label) for label in labels)
+            if webhook:
+                session.add(WebhookRow(job_id=job.id, **webhook))
+        log.info("Queued a job.", extra={"job_id": job.id, "owner": job.owner})
         return job
 
     def earlier(self, idempotency: Idempotency) -> JobRow | None:
@@ -96,9 +125,22 @@ class Jobs:
         with self._database.reading() as session:
             return find(session, JobRow, job_id, self.owner)
 
-    def newest(self, limit: int, before: str | None = None) -> Sequence[JobRow]:
+    def newest(
+        self,
+        limit: int,
+        before: str | None = None,
+        *,
+        statuses: Collection[JobStatus] = (),
+        tags: Collection[str] = (),
+    ) -> Sequence[JobRow]:
+        """Those with any of the statuses and all of the tags, which are given as `name:value`."""
+        query = newest_first(JobRow, self.owner, limit, before)
+        if statuses:
+            query = query.where(JobRow.status.in_(statuses))
+        for tag in tags:
+            query = query.where(JobRow.id.in_(select(TagRow.job_id).filter_by(tag=tag)))
         with self._database.reading() as session:
-            return session.scalars(newest_first(JobRow, self.owner, limit, before)).all()
+            return session.scalars(query).all()
 
     def cancel(self, job_id: str) -> JobRow:
         """Stop a job. One that is done stays as it is."""
@@ -113,7 +155,30 @@ class Jobs:
         """Erase a job in any state. Its workers find their leases gone, and stop."""
         with self._database.writing() as session:
             session.delete(find(session, JobRow, job_id, self.owner, lock=True))
-            trash.discard(session, folders.job(job_id))
+            for delay in (0, STRAGGLER_SECONDS):
+                trash.discard(session, folders.job(job_id), delay)
+        log.info("Deleted a job.", extra={"job_id": job_id})
+
+
+def _check_queue(session: Session, owner: str, limit: int) -> None:
+    count = select(func.count()).where(JobRow.status.in_(UNFINISHED), JobRow.owner == owner)
+    if session.execute(count).scalar_one() >= limit:
+        raise QueueFullError(
+            f"You have {limit:,} unfinished jobs, which is the limit. Wait for one, or cancel one."
+        )
+
+
+def lay_out(session: Session, job: JobRow, layout: Layout, attempt: int = 0) -> None:
+    """Put a job's shards on the queue, under this release's plan."""
+    job.spec, job.release, job.progress = layout.spec, RELEASE, 0.0
+    job.seconds, job.memory_bytes = layout.seconds, layout.memory_bytes
+    job.n_shards = len(layout.shard_seconds)
+    share_per_second = (1 - SUMMARY_SHARE) / (sum(layout.shard_seconds) or 1)
+    shards = [
+        {"job_id": job.id, "position": at, "share": seconds * share_per_second, "attempt": attempt}
+        for at, seconds in enumerate(layout.shard_seconds)
+    ]
+    session.execute(insert(ShardRow), shards)
 
 
 def has_shard(session: Session, job: JobRow, *states: ShardState) -> bool:
@@ -132,6 +197,8 @@ def wind_down(session: Session, job: JobRow) -> None:
 def end_job(session: Session, job: JobRow, status: JobStatus) -> None:
     """The one way into a final state."""
     job.status, job.finished_at = status, now()
+    webhooks.make_due(session, job.id)
+    log.info("Ending a job.", extra={"job_id": job.id, "status": status})
     if status is JobStatus.SUCCEEDED:
         job.progress = 1.0
         trash.discard(session, folders.scratch(job.id))

@@ -4,16 +4,23 @@ A worker claims a shard for a while and renews the lease as it works. Each claim
 shard's attempt, and each write checks it, so a worker that wakes after its lease changes nothing.
 """
 
+import logging
+import os
+import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Select, and_, select, update
+from sqlalchemy import ColumnElement, and_, delete, func, select, update
 from sqlalchemy.orm import Session
 
+from stabcore.store import folders, trash
 from stabcore.store.database import Clock, Database
-from stabcore.store.jobs import SUMMARY_SHARE, end_job, has_shard, wind_down
+from stabcore.store.jobs import SUMMARY_SHARE, Layout, end_job, has_shard, lay_out, wind_down
+from stabcore.store.schedule import Room, may_serve, next_job
 from stabcore.store.tables import JobRow, JobStatus, ShardRow, ShardState, now
+
+log = logging.getLogger(__name__)
 
 CRASH_LIMIT = 3
 SILENT_CRASH = "its worker died or hung, as one does when memory runs out"
@@ -37,24 +44,49 @@ class Leases:
         self._database = database
 
     def count_waiting(self, limit: int) -> int:
+        waiting = select(ShardRow.position).filter_by(state=ShardState.WAITING).limit(limit)
         with self._database.reading() as session:
-            return len(session.execute(_next_in_line(limit)).all())
+            return len(session.execute(waiting).all())
 
-    def claim(self, seconds: float) -> Lease | None:
-        """Lease the shard whose turn it is, if any waits."""
-        while True:
-            with self._database.writing() as session:
-                candidate = session.execute(_next_in_line(1)).first()
-                if candidate is None:
-                    return None
-                # Another worker may have been quicker. Then the next round finds another shard.
-                if lease := _claim_in_job(session, candidate.job_id, seconds):
-                    return lease
+    def has_waiting(self, seconds: float, room: Room) -> bool:
+        return self._next_job(seconds, room) is not None
+
+    def claim(self, seconds: float, room: Room | None = None) -> Lease | None:
+        """Lease a shard of the job whose turn it is, if any waits."""
+        while job_id := self._next_job(seconds, room):
+            # Another worker may have been quicker. Then the next round finds another job.
+            if lease := self.claim_in_job(job_id, seconds):
+                return lease
+        return None
+
+    def claim_in_job(self, job_id: str, seconds: float) -> Lease | None:
+        this_job = select(JobRow).where(JobRow.id == job_id, may_serve(seconds))
+        waiting = select(ShardRow).filter_by(job_id=job_id, state=ShardState.WAITING)
+        with self._database.writing(durable=False) as session:
+            job = session.scalar(this_job.with_for_update())
+            shard = session.scalar(waiting.order_by(ShardRow.position).limit(1))
+            if job is None or shard is None:
+                return None
+            shard.state, shard.lease_expires = ShardState.LEASED, Clock() + seconds
+            shard.attempt, shard.worker = shard.attempt + 1, f"{socket.gethostname()}:{os.getpid()}"
+            job.served_at = Clock()
+            if job.status is JobStatus.QUEUED:
+                job.status, job.started_at = JobStatus.RUNNING, now()
+            return Lease(job_id, shard.position, shard.attempt)
+
+    @contextmanager
+    def paused(self, lease: Lease) -> Iterator[None]:
+        """Within this block, the worker's death is not held against the shard."""
+        self._mark_paused(lease, True)
+        try:
+            yield
+        finally:
+            self._mark_paused(lease, False)
 
     def renew(self, lease: Lease, seconds: float) -> bool:
         """Extend the lease, and say whether the work is still wanted."""
         extend = update(ShardRow).where(_is_held(lease)).values(lease_expires=Clock() + seconds)
-        with self._database.writing() as session:
+        with self._database.writing(durable=False) as session:
             held = session.connection().execute(extend).rowcount == 1
             status = session.scalar(select(JobRow.status).where(JobRow.id == lease.job_id))
         return held and status is JobStatus.RUNNING
@@ -63,13 +95,28 @@ class Leases:
         """Record that the shard's blobs are written. The last shard queues the summary."""
         with self._holding(lease) as (session, job, shard):
             shard.state, shard.lease_expires = ShardState.DONE, None
-            job.progress += shard.share
+            job.progress, job.served_at = job.progress + shard.share, Clock()
             if job.status is JobStatus.CANCELING:
                 wind_down(session, job)
             elif shard.position == job.n_shards:
                 end_job(session, job, JobStatus.SUCCEEDED)
             elif not has_shard(session, job, ShardState.WAITING, ShardState.LEASED):
-                session.add(ShardRow(job_id=job.id, position=job.n_shards, share=SUMMARY_SHARE))
+                summary = ShardRow(job_id=job.id, position=job.n_shards, share=SUMMARY_SHARE)
+                summary.attempt = _last_attempt(session, job)
+                session.add(summary)
+
+    def replan(self, lease: Lease, layout: Layout) -> None:
+        """Start the job anew under this release's plan, and drop all that another's produced."""
+        with self._holding(lease) as (session, job, shard):
+            if job.status is JobStatus.CANCELING:
+                _requeue(session, job, shard)
+                return
+            attempt = _last_attempt(session, job)
+            shards = select(ShardRow).filter_by(job_id=job.id)
+            for begun in session.scalars(shards.where(ShardRow.state != ShardState.WAITING)).all():
+                _discard_outputs(session, begun)
+            session.execute(delete(ShardRow).filter_by(job_id=job.id))
+            lay_out(session, job, layout, attempt)
 
     def release(self, lease: Lease) -> None:
         """Hand back a shard that did nothing wrong."""
@@ -99,8 +146,17 @@ class Leases:
                     _count_crash(session, job, shard)
             except LeaseLostError:
                 continue  # Renewed, finished or swept since it was listed.
+            log.warning("A lease ran out.", extra=vars(lease) | {"worker": shard.worker})
             expired.append(lease)
         return expired
+
+    def _next_job(self, seconds: float, room: Room | None) -> str | None:
+        with self._database.reading() as session:
+            return next_job(session, seconds, room)
+
+    def _mark_paused(self, lease: Lease, paused: bool) -> None:
+        with self._database.writing(durable=False) as session:
+            session.execute(update(ShardRow).where(_is_held(lease)).values(paused=paused))
 
     @contextmanager
     def _holding(
@@ -116,23 +172,15 @@ class Leases:
             yield session, job, shard
 
 
-def _next_in_line(limit: int) -> Select[str]:
-    """The scheduling policy: the oldest job goes first."""
-    waiting = select(ShardRow.job_id).where(ShardRow.state == ShardState.WAITING)
-    return waiting.order_by(ShardRow.job_id).limit(limit)
+def _last_attempt(session: Session, job: JobRow) -> int:
+    """New rows count on from here, so that no lease or blob of an earlier plan can match them."""
+    query = select(func.max(ShardRow.attempt)).filter_by(job_id=job.id)
+    return session.execute(query).scalar_one()
 
 
-def _claim_in_job(session: Session, job_id: str, seconds: float) -> Lease | None:
-    job = session.get(JobRow, job_id, with_for_update=True)
-    query = select(ShardRow).where(ShardRow.job_id == job_id, ShardRow.state == ShardState.WAITING)
-    shard = session.scalar(query.order_by(ShardRow.position).limit(1))
-    if job is None or shard is None:
-        return None
-    shard.state, shard.lease_expires = ShardState.LEASED, Clock() + seconds
-    shard.attempt += 1
-    if job.status is JobStatus.QUEUED:
-        job.status, job.started_at = JobStatus.RUNNING, now()
-    return Lease(job_id, shard.position, shard.attempt)
+def _discard_outputs(session: Session, shard: ShardRow) -> None:
+    for folder in folders.attempt(shard.job_id, shard.position, shard.attempt):
+        trash.discard(session, folder)
 
 
 def _is_held(lease: Lease) -> ColumnElement[bool]:
@@ -146,12 +194,14 @@ def _is_held(lease: Lease) -> ColumnElement[bool]:
 
 def _requeue(session: Session, job: JobRow, shard: ShardRow) -> None:
     shard.state, shard.lease_expires, shard.crash_reason = ShardState.WAITING, None, None
+    shard.paused = False
+    _discard_outputs(session, shard)
     if job.status is JobStatus.CANCELING:
         wind_down(session, job)
 
 
 def _count_crash(session: Session, job: JobRow, shard: ShardRow) -> None:
-    shard.crashes += 1
+    shard.crashes += 0 if shard.paused else 1
     if shard.crashes < CRASH_LIMIT:
         _requeue(session, job, shard)
         return

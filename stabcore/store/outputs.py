@@ -5,6 +5,7 @@ worker that has lost its lease cannot overwrite what readers see.
 """
 
 from collections.abc import Callable
+from dataclasses import astuple
 from functools import lru_cache
 
 from sqlalchemy import select
@@ -38,7 +39,14 @@ class Outputs:
         self._blobs.put(f"{_kept(lease)}/{RESULT}", result.model_dump_json().encode())
 
     def discard(self, lease: Lease) -> None:
-        """Delete what an attempt wrote that will never count."""
+        """Delete what an attempt wrote, unless it counts.
+
+        It may: a commit can succeed and its answer get lost, and then the retry is refused.
+        """
+        with self._database.reading() as session:
+            shard = session.get(ShardRow, (lease.job_id, lease.position))
+        if shard and (shard.state, shard.attempt) == (ShardState.DONE, lease.attempt):
+            return
         self._blobs.delete_folder(_kept(lease))
         self._blobs.delete_folder(_scratch(lease))
 
@@ -75,8 +83,8 @@ class Outputs:
 
 
 def _kept(lease: Lease) -> str:
-    return f"{folders.job(lease.job_id)}/{lease.position}-{lease.attempt}"
+    return folders.attempt(*astuple(lease))[0]
 
 
 def _scratch(lease: Lease) -> str:
-    return f"{folders.scratch(lease.job_id)}/{lease.position}-{lease.attempt}"
+    return folders.attempt(*astuple(lease))[1]

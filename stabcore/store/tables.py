@@ -8,6 +8,7 @@ from typing import Any, ClassVar, TypeVar
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     DateTime,
     Dialect,
     Double,
@@ -21,6 +22,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
+from stabcore.store.database import Clock
 from stabcore.store.errors import NotFoundError
 
 # Owns whatever is stored while the service has no keys.
@@ -52,6 +54,12 @@ class ShardState(StrEnum):
     WAITING = "waiting"
     LEASED = "leased"
     DONE = "done"
+
+
+class WebhookStatus(StrEnum):
+    PENDING = "pending"
+    DELIVERED = "delivered"
+    FAILED = "failed"
 
 
 def new_id(prefix: str) -> str:
@@ -136,6 +144,7 @@ class JobRow(ResourceRow):
     __tablename__ = "jobs"
     __table_args__ = (
         Index(None, "owner", "id"),
+        Index(None, "owner", "served_at"),
         Index(None, "status", "owner", "id"),
         Index(None, "owner", "idempotency_key", unique=True),
     )
@@ -148,12 +157,45 @@ class JobRow(ResourceRow):
     idempotency_key: Mapped[str | None]
     request_sha256: Mapped[str | None]
     """Of the request that first used the idempotency key."""
+    release: Mapped[str]
+    """The code whose plan the shards follow."""
     n_shards: Mapped[int]
+    seconds: Mapped[float]
+    """Estimated CPU time."""
+    memory_bytes: Mapped[int] = mapped_column(BigInteger)
+    """Estimated peak of one worker."""
+    served_at: Mapped[float] = mapped_column(default=Clock())
+    """When it was queued, or last had a shard claimed or finished. By `database.Clock`."""
     status: Mapped[JobStatus] = mapped_column(default=JobStatus.QUEUED)
     progress: Mapped[float] = mapped_column(default=0.0)
     error: Mapped[dict[str, Any] | None]
     started_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]
+
+
+class TagRow(Row):
+    """The index behind the filter by tag."""
+
+    __tablename__ = "job_tags"
+    __table_args__ = (Index(None, "tag", "job_id"),)
+
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+    tag: Mapped[str] = mapped_column(primary_key=True)
+    """As `name:value`."""
+
+
+class WebhookRow(Row):
+    __tablename__ = "webhooks"
+
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+    url: Mapped[str]
+    secret: Mapped[str]
+    """Erased once nothing is left to sign."""
+    status: Mapped[WebhookStatus] = mapped_column(default=WebhookStatus.PENDING)
+    attempts: Mapped[int] = mapped_column(default=0)
+    last_error: Mapped[str | None]
+    due: Mapped[float | None] = mapped_column(index=True)
+    """The next attempt, by `database.Clock`. None until the job has ended, and after the last."""
 
 
 class ShardRow(Row):
@@ -170,6 +212,10 @@ class ShardRow(Row):
     attempt: Mapped[int] = mapped_column(default=0)
     """Counts the claims. Only the holder of the latest may write."""
     crashes: Mapped[int] = mapped_column(default=0)
+    worker: Mapped[str | None]
+    """The machine and process of the latest attempt, as `host:pid`."""
+    paused: Mapped[bool] = mapped_column(default=False)
+    """Its worker is running a smaller job, so that a crash now is not this shard's."""
     lease_expires: Mapped[float | None]
     """By `database.Clock`."""
     crash_reason: Mapped[str | None]
@@ -185,6 +231,14 @@ class TrashRow(Row):
     folder: Mapped[str]
     due: Mapped[float]
     """By `database.Clock`."""
+
+
+class DeploymentRow(Row):
+    """The one row whose id is also in the blob store, to show that the two belong together."""
+
+    __tablename__ = "deployment"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
 
 
 Resource = TypeVar("Resource", bound=ResourceRow)

@@ -1,18 +1,30 @@
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from stabcore.dataset import Dataset
-from stabcore.store import Store
+from stabcore.plan import make_plan
+from stabcore.spec import StudySpec
+from stabcore.store.jobs import Layout
+from worker.settings import Settings
 
-from .harness import LONG_STUDY, Service, toy_data
+from .harness import LONG_STUDY, QUICK_STUDY, Service, toy_data
+from .receiver import Receiver
 
 WIDE = toy_data(n_samples=60, n_features=2000)
 
 
 @pytest.fixture(scope="package")
-def service(tmp_path_factory):
-    with Service("serve", tmp_path_factory.mktemp("service"), workers=2) as service:
+def receiver():
+    with Receiver() as receiver:
+        yield receiver
+
+
+@pytest.fixture(scope="package")
+def service(tmp_path_factory, new_backend, receiver):
+    settings = new_backend() | {"workers": 2, "webhook_hosts": receiver.address}
+    with Service("serve", tmp_path_factory.mktemp("service"), **settings) as service:
         yield service
 
 
@@ -38,11 +50,25 @@ def undisturbed(client, wide_id):
 
 
 @pytest.fixture
-def store(tmp_path):
-    store = Store(f"sqlite:///{tmp_path}/state.sqlite", (tmp_path / "blobs").as_uri())
+def store(tmp_path, new_backend):
+    unset = dict.fromkeys(["database_url", "blob_url"])
+    store = Settings(data_dir=tmp_path, **unset | new_backend(on_s3=True)).open_store()
     with closing(store.database):
-        store.database.migrate()
+        store.set_up()
         yield store
+
+
+@pytest.fixture
+def add_job(store, dataset):
+    """Queues the quick study. `changes` replace the estimates of its plan."""
+    layout = Layout.of(make_plan(StudySpec.model_validate(QUICK_STUDY), dataset.outline))
+
+    def add(owner="local", webhook=None, **changes):
+        own = store.owned_by(owner)
+        dataset_id = own.datasets.add(dataset).id
+        return own.jobs.add(replace(layout, **changes), dataset_id=dataset_id, webhook=webhook).id
+
+    return add
 
 
 @pytest.fixture

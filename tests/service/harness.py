@@ -17,6 +17,7 @@ import psutil
 # slow, busy machine.
 PATIENCE_SECONDS = 900
 STABCORE = [sys.executable, "-m", "api"]
+_ports_given = set()
 
 QUICK_STUDY = {
     "selectors": [{"method": "f_statistic"}, {"method": "relieff", "ensemble": {"bags": 5}}],
@@ -35,6 +36,12 @@ LONG_STUDY = {
 ENDLESS_STUDY = LONG_STUDY | {
     "selectors": [{"method": "svm_rfe", "ensemble": {"bags": 200}}],
     "resampling": {"scheme": "cv", "folds": 10, "repeats": 100},
+}
+# Each shard after the first outlasts any test.
+GLACIAL_STUDY = ENDLESS_STUDY | {
+    "selectors": [{"method": "svm_rfe", "ensemble": {"bags": 500}}],
+    "resampling": {"scheme": "cv", "folds": 3, "repeats": 1},
+    "permutations": 1000,
 }
 
 
@@ -59,14 +66,31 @@ def wait_until(condition):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """One that no earlier call gave, as its server may not have started yet."""
+    while True:
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            port = listener.getsockname()[1]
+        if port not in _ports_given:
+            _ports_given.add(port)
+            return port
 
 
 def environment(**settings):
     """This process's environment, with no Stabcore settings but these."""
     inherited = {key: value for key, value in os.environ.items() if not key.startswith("STABCORE_")}
     return inherited | {f"STABCORE_{key.upper()}": str(value) for key, value in settings.items()}
+
+
+def run_command(*arguments, **settings):
+    """Run `stabcore` to its end."""
+    command = [*STABCORE, *map(str, arguments)]
+    return subprocess.run(
+        command,
+        env=environment(**settings),
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_SECONDS,
+    )
 
 
 def is_alive(process):
@@ -85,8 +109,9 @@ def problem(response, status, kind):
 
 
 class Client(httpx.Client):
-    def __init__(self, url):
-        super().__init__(base_url=url, timeout=PATIENCE_SECONDS, trust_env=False)
+    def __init__(self, url, key=None):
+        headers = {"Authorization": f"Bearer {key}"} if key else {}
+        super().__init__(base_url=url, headers=headers, timeout=PATIENCE_SECONDS, trust_env=False)
 
     def upload(self, data):
         return self.post("/v1/datasets", json=data).raise_for_status().json()["id"]
@@ -134,19 +159,26 @@ class Client(httpx.Client):
 class Service:
     """One `stabcore serve`, `api` or `worker`, in a process group of its own."""
 
-    def __init__(self, command, data_dir, **settings):
-        self.data_dir = data_dir
-        port = [] if command == "worker" else ["--port", "0"]
+    def __init__(self, command, data_dir, *options, port=0, log=None, **settings):
+        self.data_dir, self.settings = data_dir, settings
+        port = [] if command == "worker" else ["--port", str(port)]
         self.process = subprocess.Popen(
-            [*STABCORE, command, "--data-dir", data_dir, *port],
+            [*STABCORE, command, "--data-dir", data_dir, *port, *options],
             env=environment(**settings),
             stdout=subprocess.PIPE,
+            stderr=log,
             text=True,
             start_new_session=True,
         )
         greeting = self.process.stdout.readline()
         assert greeting, "the service did not start"
         self.client = Client(re.search(r"http://\S+", greeting)[0]) if port else None
+
+    def command(self, *arguments):
+        """What a `stabcore` command prints about this deployment."""
+        ended = run_command(*arguments, data_dir=self.data_dir, **self.settings)
+        assert ended.returncode == 0, ended.stderr
+        return ended.stdout.strip()
 
     def descendants(self):
         """The pool's parent first, then its workers."""

@@ -3,34 +3,16 @@
 import pytest
 
 from stabcore.errors import InputError
-from stabcore.plan import make_plan
-from stabcore.spec import StudySpec
+from stabcore.store.errors import UnavailableError
 from stabcore.store.leases import CRASH_LIMIT, LeaseLostError
 from worker import runner
 from worker.broker import create_celery, wake_workers
 from worker.runner import Runner
 from worker.settings import Settings
 
-from .harness import QUICK_STUDY
-
-
-@pytest.fixture
-def add_job(store, dataset):
-    plan = make_plan(StudySpec.model_validate(QUICK_STUDY), dataset.outline)
-    dataset_id = store.datasets.add(dataset).id
-
-    def add(shard_seconds=None):
-        return store.jobs.add(
-            dataset_id=dataset_id,
-            spec=plan.spec.model_dump(mode="json"),
-            shard_seconds=shard_seconds or [shard.seconds for shard in plan.shards],
-        ).id
-
-    return add
-
 
 def test_the_summary_waits_for_every_shard_and_progress_follows_cost(store, add_job):
-    job_id = add_job([3.0, 1.0])
+    job_id = add_job(shard_seconds=[3.0, 1.0])
     heavy, light = store.leases.claim(60), store.leases.claim(60)
     store.leases.finish(heavy)
     assert store.leases.claim(60) is None
@@ -67,7 +49,7 @@ def test_a_worker_that_wakes_after_its_lease_changes_nothing(store, add_job):
 def test_a_shard_that_keeps_crashing_fails_its_job_and_no_other(store, add_job):
     doomed, other = add_job(), add_job()
     for _ in range(CRASH_LIMIT):
-        assert store.leases.claim(0).job_id == doomed
+        assert store.leases.claim_in_job(doomed, 0)
         store.leases.expire()
     assert store.jobs.get(doomed).status == "failed"
     assert store.jobs.get(doomed).error["message"].startswith("Shard 0 crashed 3 times.")
@@ -118,6 +100,36 @@ def test_only_unexpected_errors_are_retried(
     assert failure["kind"] == kind
     assert words in failure["message"]
     assert "secret" not in failure["message"]
+
+
+@pytest.mark.parametrize(
+    ("part", "call", "takes_effect"),
+    [
+        ("datasets", "load", False),
+        ("blobs", "put_arrays", False),
+        ("leases", "finish", False),
+        ("leases", "finish", True),
+    ],
+)
+def test_an_outage_is_no_crash_even_if_only_the_answer_was_lost(
+    store, add_job, monkeypatch, part, call, takes_effect
+):
+    job_id, real = add_job(), getattr(getattr(store, part), call)
+    failures = [OSError("away")] * (CRASH_LIMIT + 1)
+
+    def flaky(*arguments):
+        if not failures:
+            return real(*arguments)
+        if takes_effect:
+            real(*arguments)
+        raise UnavailableError(part, failures.pop())
+
+    monkeypatch.setattr(getattr(store, part), call, flaky)
+    monkeypatch.setattr(runner, "HEARTBEAT_SECONDS", 0.01)
+    Runner(store, 60).drain()
+    job = store.jobs.get(job_id)
+    assert job.status == "succeeded"
+    assert all(store.outputs.shards(job)(at).kept for at in range(job.n_shards + 1))
 
 
 def test_the_embedded_queue_stays_short_and_keeps_no_consumed_row(tmp_path):

@@ -1,9 +1,9 @@
 """Starting, stopping and killing the service."""
 
 import os
-import shutil
 import signal
-import subprocess
+import sqlite3
+from contextlib import closing
 
 import psutil
 import pytest
@@ -15,13 +15,10 @@ from .harness import (
     ENDLESS_STUDY,
     LONG_STUDY,
     QUICK_STUDY,
-    STABCORE,
     Client,
     Service,
-    environment,
-    free_port,
     is_alive,
-    toy_data,
+    run_command,
     wait_until,
 )
 
@@ -78,9 +75,7 @@ def test_dead_workers_and_a_dead_pool_are_replaced(tmp_path, undisturbed):
     [(os.killpg, signal.SIGTERM, 0), (os.killpg, signal.SIGINT, 0), (os.kill, signal.SIGKILL, -9)],
     ids=["sigterm-to-all", "ctrl-c", "kill-9-of-the-parent-alone"],
 )
-def test_a_stop_in_mid_job_leaves_no_process_and_no_lease(
-    tmp_path, store, capfd, send, stop, exit_code
-):
+def test_a_stop_in_mid_job_leaves_no_process_and_no_lease(tmp_path, capfd, send, stop, exit_code):
     with Service("serve", tmp_path, workers=2, lease_seconds=1) as service:
         service.client.await_progress(
             service.client.submit(service.client.upload(WIDE), ENDLESS_STUDY)
@@ -90,33 +85,12 @@ def test_a_stop_in_mid_job_leaves_no_process_and_no_lease(
         assert service.process.wait() == exit_code
         wait_until(lambda: not any(map(is_alive, family)))
     assert "Traceback" not in capfd.readouterr().err
-    with store.database.engine.connect() as connection:
-        states = connection.exec_driver_sql("SELECT DISTINCT state FROM shards").scalars()
-        assert set(states) == {"waiting", "done"}
-
-
-@pytest.mark.skipif(not shutil.which("redis-server"), reason="redis-server is not installed")
-def test_separate_roles_on_redis_run_a_job_accepted_while_it_was_down(tmp_path, undisturbed):
-    port = free_port()
-    settings = {"broker_url": f"redis://127.0.0.1:{port}/0"}
-    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    with Service("api", tmp_path, **settings) as api:
-        job_id = api.client.submit(api.client.upload(WIDE), LONG_STUDY)
-        with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as redis:
-            try:
-                with Service("worker", tmp_path, workers=2, **settings) as worker:
-                    assert api.client.outcome(job_id) == undisturbed
-                    api.client.run(api.client.upload(toy_data()), QUICK_STUDY)
-                    worker.process.terminate()
-                    assert worker.process.wait() == 0
-            finally:
-                redis.kill()
-    assert not (tmp_path / "queue.sqlite").exists()
+    with closing(sqlite3.connect(tmp_path / "state.sqlite")) as database:
+        assert set(database.execute("SELECT state FROM shards")) == {("waiting",), ("done",)}
 
 
 def test_a_port_in_use_is_explained(client, tmp_path):
-    port = str(client.base_url.port)
-    command = [*STABCORE, "serve", "--port", port, "--data-dir", tmp_path]
-    ended = subprocess.run(command, env=environment(), capture_output=True, text=True)
+    port = client.base_url.port
+    ended = run_command("serve", "--port", port, data_dir=tmp_path)
     assert ended.returncode == 1
     assert ended.stderr.startswith(f"Error: Cannot use port {port}")

@@ -8,8 +8,8 @@ from alembic.migration import MigrationContext
 from scipy import sparse
 
 from stabcore.dataset import Dataset
-from stabcore.store import datasets
-from stabcore.store.errors import BlobFormatError
+from stabcore.store import Store, blobs, datasets
+from stabcore.store.errors import BlobFormatError, SetupError, UnavailableError
 from stabcore.store.tables import Row
 
 from .harness import toy_data
@@ -47,10 +47,9 @@ def test_a_large_array_is_never_held_twice(store):
     assert reading < 1.1 * array.nbytes
 
 
-def test_arrays_are_read_one_by_one_and_damage_is_noticed(store, tmp_path):
+def test_arrays_are_read_one_by_one_and_damage_is_noticed(store):
     store.blobs.put_arrays("pair", {"a/b": np.arange(3), "file": np.full(9, 0x55, np.uint8)})
-    path = tmp_path / "blobs" / "pair"
-    path.write_bytes(path.read_bytes().replace(b"\x55" * 9, b"\x56" * 9))
+    store.blobs.put("pair", store.blobs.get("pair").replace(b"\x55" * 9, b"\x56" * 9))
 
     arrays = store.blobs.arrays("pair")
     assert list(arrays) == ["a/b", "file"]
@@ -61,7 +60,8 @@ def test_arrays_are_read_one_by_one_and_damage_is_noticed(store, tmp_path):
 
 
 def test_a_blob_of_another_format_is_refused(store, tmp_path):
-    np.savez(tmp_path / "blobs" / "foreign.npz", a=np.arange(3))
+    np.savez(tmp_path / "foreign.npz", a=np.arange(3))
+    store.blobs.put("foreign.npz", (tmp_path / "foreign.npz").read_bytes())
     with pytest.raises(BlobFormatError):
         store.blobs.arrays("foreign.npz")["a"]
 
@@ -80,3 +80,53 @@ def test_an_upload_that_breaks_off_leaves_nothing(store, dataset, monkeypatch):
     store.trash.empty()
     assert [row.id for row in store.datasets.newest(9)] == [kept.id]
     assert set(store.blobs.keys()) == kept_blobs
+
+
+def test_deleting_a_folder_spares_one_whose_name_begins_alike(store):
+    for key in ("jobs/a/1-1/x", "jobs/a/1-10/x"):
+        store.blobs.put(key, b"x")
+    for _ in range(2):
+        store.blobs.delete_folder("jobs/a/1-1")
+    assert store.blobs.keys("jobs") == ["jobs/a/1-10/x"]
+    with pytest.raises(FileNotFoundError):
+        store.blobs.get("jobs/a/1-1/x")
+
+
+def test_deleting_a_folder_takes_half_written_files_too(tmp_path):
+    folder = blobs.Blobs(tmp_path.as_uri())
+    folder.put("jobs/a/whole", b"x")
+    (tmp_path / "jobs/a/half#1").write_bytes(b"x")
+    folder.delete_folder("jobs/a")
+    assert list((tmp_path / "jobs").iterdir()) == []
+
+
+@pytest.mark.parametrize(("put", "content"), [("put", b"x"), ("put_arrays", {"a": np.ones(3)})])
+def test_a_write_reaches_the_disk_with_its_folders_or_is_an_outage(
+    tmp_path, monkeypatch, put, content
+):
+    flushed = []
+    monkeypatch.setattr(blobs.os, "fsync", lambda file: flushed.append(blobs.os.fstat(file).st_ino))
+    write = getattr(blobs.Blobs(tmp_path.as_uri()), put)
+    write("a/b/c", content)
+    assert flushed == [(tmp_path / path).stat().st_ino for path in ("a/b/c", "a/b", "a", "")]
+    with pytest.raises(UnavailableError):
+        write("a/b/c/under-a-file", content)
+
+
+def test_sqlite_commits_wait_for_the_disk_unless_told_otherwise(tmp_path):
+    database = Store(f"sqlite:///{tmp_path}/state", tmp_path.as_uri()).database
+    for options, level in (({"durable": False}, 1), ({}, 2)):
+        with database.writing(**options) as session:
+            assert session.connection().exec_driver_sql("PRAGMA synchronous").scalar() == level
+    database.close()
+
+
+def test_the_wrong_blob_store_and_newer_tables_are_refused(store, tmp_path):
+    store.set_up()
+    store.blobs = blobs.Blobs((tmp_path / "not-mounted").as_uri())
+    with pytest.raises(SetupError, match="STABCORE_BLOB_URL"):
+        store.set_up()
+    with store.database.writing() as session:
+        session.connection().exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(SetupError, match="newer Stabcore"):
+        store.set_up()

@@ -47,26 +47,47 @@ def upgrade() -> None:
         sa.Column("tags", sa.JSON, nullable=False),
         sa.Column("idempotency_key", sa.String),
         sa.Column("request_sha256", sa.String),
+        sa.Column("release", sa.String, nullable=False),
         sa.Column("n_shards", sa.Integer, nullable=False),
+        sa.Column("seconds", sa.Double, nullable=False),
+        sa.Column("memory_bytes", sa.BigInteger, nullable=False),
+        sa.Column("served_at", sa.Double, nullable=False),
         sa.Column("status", sa.String(16), nullable=False),
         sa.Column("progress", sa.Double, nullable=False),
         sa.Column("error", sa.JSON),
         sa.Column("started_at", moment),
         sa.Column("finished_at", moment),
         sa.Index("ix_jobs_owner_id", "owner", "id"),
+        sa.Index("ix_jobs_owner_served_at", "owner", "served_at"),
         sa.Index("ix_jobs_status_owner_id", "status", "owner", "id"),
         sa.Index("ix_jobs_owner_idempotency_key", "owner", "idempotency_key", unique=True),
     )
     op.create_table(
+        "job_tags",
+        _job_id(),
+        sa.Column("tag", sa.String, primary_key=True),
+        sa.Index("ix_job_tags_tag_job_id", "tag", "job_id"),
+    )
+    op.create_table(
+        "webhooks",
+        _job_id(),
+        sa.Column("url", sa.String, nullable=False),
+        sa.Column("secret", sa.String, nullable=False),
+        sa.Column("status", sa.String(16), nullable=False),
+        sa.Column("attempts", sa.Integer, nullable=False),
+        sa.Column("last_error", sa.String),
+        sa.Column("due", sa.Double, index=True),
+    )
+    op.create_table(
         "shards",
-        sa.Column(
-            "job_id", sa.String, sa.ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True
-        ),
+        _job_id(),
         sa.Column("position", sa.Integer, primary_key=True),
         sa.Column("share", sa.Double, nullable=False),
         sa.Column("state", sa.String(16), nullable=False),
         sa.Column("attempt", sa.Integer, nullable=False),
         sa.Column("crashes", sa.Integer, nullable=False),
+        sa.Column("worker", sa.String),
+        sa.Column("paused", sa.Boolean, nullable=False),
         sa.Column("lease_expires", sa.Double),
         sa.Column("crash_reason", sa.String),
         sa.Index("ix_shards_state_job_id_position", "state", "job_id", "position"),
@@ -77,3 +98,9 @@ def upgrade() -> None:
         sa.Column("folder", sa.String, nullable=False),
         sa.Column("due", sa.Double, nullable=False),
     )
+    op.create_table("deployment", sa.Column("id", sa.String, primary_key=True))
+
+
+def _job_id() -> sa.Column[str]:
+    job = sa.ForeignKey("jobs.id", ondelete="CASCADE")
+    return sa.Column("job_id", sa.String, job, primary_key=True)

@@ -1,0 +1,1 @@
+"""What operators watch: Prometheus metrics, and a log line for each request."""

@@ -1,0 +1,29 @@
+"""Names the code that plans and computes, so that no job mixes the outputs of two releases."""
+
+import hashlib
+import re
+from importlib.metadata import version
+from pathlib import Path
+
+import stabcore
+
+
+def _fingerprint() -> str:
+    """By the source too, as a checkout changes without changing its version."""
+    root = Path(stabcore.__file__).parent
+    digest = hashlib.sha256(" ".join(map(version, ("numpy", "scipy", "numba"))).encode())
+    for path in sorted(root.rglob("*.py")):
+        if path.relative_to(root).parts[0] not in ("readers", "store"):
+            digest.update(path.read_bytes())
+    return f"{stabcore.__version__}+{digest.hexdigest()[:12]}"
+
+
+RELEASE = _fingerprint()
+
+
+def is_newer(release: str) -> bool:
+    return _numbers(release) > _numbers(RELEASE)
+
+
+def _numbers(release: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", release.partition("+")[0])]

@@ -1,0 +1,41 @@
+import pytest
+
+from api.jobs import service
+from api.jobs.schemas import JobRequest
+from stabcore.errors import InputError
+from stabcore.plan import make_plan
+from stabcore.spec import StudySpec
+from worker.settings import Settings
+
+from .harness import QUICK_STUDY
+
+
+@pytest.mark.parametrize(
+    ("limit", "field", "unit", "kind"),
+    [
+        ("max_job_cpu_hours", "cpu_seconds", 3600, "job-too-large"),
+        ("max_job_memory_gb", "memory_bytes", 1e9, "job-needs-too-much-memory"),
+    ],
+)
+def test_a_limit_applies_to_the_dry_runs_figure(store, dataset, limit, field, unit, kind):
+    request = JobRequest(dataset_id=store.datasets.add(dataset).id, **QUICK_STUDY)
+    needed = getattr(service.estimate(store, Settings(), request), field) / unit
+    with pytest.raises(InputError, match=f"STABCORE_{limit.upper()}") as refusal:
+        service.submit(store, Settings(**{limit: 0.99 * needed}), request, None)
+    assert refusal.value.kind == kind
+    assert store.jobs.newest(1) == []
+    assert service.submit(store, Settings(**{limit: 1.01 * needed}), request, None).id
+
+
+def test_the_defaults_admit_ensembles_on_a_methylation_array(dataset):
+    outline = dataset.outline.model_copy(
+        update={
+            "features": [f"cg{at}" for at in range(850_000)],
+            "samples": [f"s{at}" for at in range(200)],
+            "labels": ["case", "control"] * 100,
+        }
+    )
+    selectors = [{"method": name, "ensemble": {"bags": 40}} for name in ("svm_rfe", "relieff")]
+    plan = make_plan(StudySpec(selectors=selectors), outline)
+    assert 2e9 < plan.memory_bytes < Settings().max_job_memory_gb * 1e9
+    assert plan.seconds < Settings().max_job_cpu_hours * 3600
