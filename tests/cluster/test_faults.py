@@ -1,0 +1,73 @@
+import pytest
+
+from stabcore.store import folders
+from stabcore.store.leases import CRASH_LIMIT
+from tests.cluster.faults import FAULTS, LETHAL, running_cluster
+from tests.service.harness import GLACIAL_STUDY, QUICK_STUDY, problem, toy_data, wait_until
+
+
+@pytest.fixture(scope="module")
+def running(tmp_path_factory, postgres, broker, s3):
+    with running_cluster(tmp_path_factory.mktemp("cluster"), postgres, broker, s3) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def cluster(running):
+    """Idle, so that a job submitted now needs a message to start."""
+    running.accepted.clear()
+    return running
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_every_accepted_job_ends_with_the_bytes_of_an_undisturbed_run(cluster, fault):
+    jobs_before, crashes_before = len(cluster.client.items("/v1/jobs")), cluster.crashes()
+    fault(cluster)
+    assert cluster.accepted
+    assert cluster.losses() == {}
+    assert len(cluster.client.items("/v1/jobs")) == jobs_before + len(cluster.accepted)
+    if fault in LETHAL:
+        assert cluster.crashes() > crashes_before, "the fault hit no shard"
+
+
+def test_a_shard_that_always_kills_its_worker_fails_its_job_alone(cluster):
+    doomed = cluster.client.submit(cluster.dataset_id, GLACIAL_STUDY)
+    cluster.submit()
+    for _ in range(CRASH_LIMIT):
+        process, shard = wait_until(
+            lambda: cluster.freeze_holder(job_id=doomed, position=1, paused=False)
+        )
+        process.kill()
+        cluster.await_expiry(shard)
+    error = cluster.client.await_done(doomed)["error"]
+    assert error["detail"].startswith("Shard 1 crashed 3 times. The last time, its worker died")
+    assert cluster.losses() == {}
+
+
+def test_a_shard_that_always_raises_fails_its_job_alone(cluster):
+    damaged = cluster.client.upload(toy_data())
+    cluster.store.blobs.put(f"{folders.dataset(damaged)}/values.npz", b"not an archive")
+    doomed = cluster.client.submit(damaged, QUICK_STUDY)
+    cluster.submit()
+    assert "raised BadZipFile" in cluster.client.await_done(doomed)["error"]["detail"]
+    assert cluster.losses() == {}
+
+
+def test_an_upload_that_cannot_be_written_is_refused_and_not_listed(cluster):
+    before = cluster.client.items("/v1/datasets")
+    cluster.relay.failing = True
+    try:
+        problem(cluster.client.post("/v1/datasets", json=toy_data()), 503, "unavailable")
+    finally:
+        cluster.relay.failing = False
+    assert cluster.client.items("/v1/datasets") == before
+
+
+def test_deleting_everything_empties_the_bucket(cluster):
+    cluster.client.await_done(cluster.submit())
+    for kind in ("jobs", "datasets"):
+        assert cluster.store.blobs.keys(kind)
+        for item in cluster.client.items(f"/v1/{kind}"):
+            assert cluster.client.delete(f"/v1/{kind}/{item['id']}").status_code == 204
+    wait_until(lambda: not cluster.store.blobs.keys("jobs"))
+    assert cluster.store.blobs.keys("datasets") == []
