@@ -23,6 +23,30 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/DatasetInfo'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: Unprocessable Content
           content:
@@ -50,6 +74,9 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/JsonUpload'
+      security:
+      - key: []
+      - {}
     get:
       tags:
       - datasets
@@ -86,12 +113,39 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Page_DatasetInfo_'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: Unprocessable Content
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/datasets/synthetic:
     post:
       tags:
@@ -112,6 +166,30 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/DatasetInfo'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: Unprocessable Content
           content:
@@ -130,6 +208,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/datasets/{dataset_id}:
     get:
       tags:
@@ -151,6 +232,30 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/DatasetInfo'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: Unprocessable Content
           content:
@@ -163,6 +268,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
     delete:
       tags:
       - datasets
@@ -180,6 +288,30 @@ paths:
       responses:
         '204':
           description: Successful Response
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: Unprocessable Content
           content:
@@ -198,6 +330,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/jobs:
     post:
       tags:
@@ -206,6 +341,15 @@ paths:
       description: Queue a study. Whatever can be known to be wrong is a 422 here, not a failed job later.
       operationId: submit_job
       parameters:
+      - name: dry_run
+        in: query
+        required: false
+        schema:
+          type: boolean
+          description: Check the study and estimate its cost, but store nothing.
+          default: false
+          title: Dry Run
+        description: Check the study and estimate its cost, but store nothing.
       - name: Idempotency-Key
         in: header
         required: false
@@ -239,14 +383,50 @@ paths:
               description: Seconds until the next poll.
               schema:
                 type: integer
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: Unprocessable Content
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '200':
+          description: The outcome of a dry run
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Estimate'
         '400':
           description: Bad Request
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
           content:
             application/problem+json:
               schema:
@@ -257,6 +437,15 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too Many Requests
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
     get:
       tags:
       - jobs
@@ -286,6 +475,34 @@ paths:
           description: The `next_page_token` of the page before.
           title: Page Token
         description: The `next_page_token` of the page before.
+      - name: status
+        in: query
+        required: false
+        schema:
+          type: array
+          items:
+            $ref: '#/components/schemas/JobStatus'
+          maxItems: 32
+          description: Only jobs with this status. Repeat it to allow several.
+          default: []
+          title: Status
+        description: Only jobs with this status. Repeat it to allow several.
+      - name: tag
+        in: query
+        required: false
+        schema:
+          type: array
+          items:
+            type: string
+            maxLength: 321
+            pattern: ^[^\x00]+:[^\x00]*$
+          maxItems: 32
+          description: Only jobs with this tag, as `name:value`. Repeat it to require several.
+          examples:
+          - - lims_batch:B-17
+          default: []
+          title: Tag
+        description: Only jobs with this tag, as `name:value`. Repeat it to require several.
       responses:
         '200':
           description: Successful Response
@@ -293,12 +510,39 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Page_Job_'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: Unprocessable Content
           content:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/jobs/{job_id}:
     get:
       tags:
@@ -320,6 +564,30 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Job'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: Unprocessable Content
           content:
@@ -332,6 +600,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
     delete:
       tags:
       - jobs
@@ -348,6 +619,30 @@ paths:
       responses:
         '204':
           description: Successful Response
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: Unprocessable Content
           content:
@@ -360,6 +655,69 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
+  /v1/jobs/{job_id}/webhook:
+    get:
+      tags:
+      - jobs
+      summary: Get Webhook
+      description: Whether the job's webhook has been delivered, and if not, why.
+      operationId: get_webhook
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WebhookInfo'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/jobs/{job_id}/cancel:
     post:
       tags:
@@ -381,6 +739,30 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Job'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '422':
           description: Unprocessable Content
           content:
@@ -393,6 +775,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/jobs/{job_id}/result:
     get:
       tags:
@@ -414,6 +799,30 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Result'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '404':
           description: Not Found
           content:
@@ -432,6 +841,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/jobs/{job_id}/rankings:
     get:
       tags:
@@ -513,6 +925,30 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Page_RankingRecord_'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '404':
           description: Not Found
           content:
@@ -531,6 +967,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/jobs/{job_id}/replicates:
     get:
       tags:
@@ -574,6 +1013,30 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Page_ReplicateRecord_'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '404':
           description: Not Found
           content:
@@ -592,6 +1055,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/jobs/{job_id}/features:
     get:
       tags:
@@ -674,6 +1140,30 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Page_FeatureRecord_'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '404':
           description: Not Found
           content:
@@ -692,6 +1182,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/jobs/{job_id}/report:
     get:
       tags:
@@ -713,6 +1206,30 @@ paths:
             text/html:
               schema:
                 type: string
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '404':
           description: Not Found
           content:
@@ -731,6 +1248,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/jobs/{job_id}/metrics.csv:
     get:
       tags:
@@ -752,6 +1272,30 @@ paths:
             text/csv:
               schema:
                 type: string
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '404':
           description: Not Found
           content:
@@ -770,6 +1314,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/jobs/{job_id}/features.csv:
     get:
       tags:
@@ -827,6 +1374,30 @@ paths:
             text/csv:
               schema:
                 type: string
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '404':
           description: Not Found
           content:
@@ -845,6 +1416,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/jobs/{job_id}/rankings.csv:
     get:
       tags:
@@ -904,6 +1478,30 @@ paths:
             text/csv:
               schema:
                 type: string
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '404':
           description: Not Found
           content:
@@ -922,6 +1520,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/measures:
     post:
       tags:
@@ -942,6 +1543,30 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Scores'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '400':
           description: Bad Request
           content:
@@ -960,6 +1585,9 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/methods:
     get:
       tags:
@@ -974,6 +1602,33 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Catalog'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /healthz:
     get:
       tags:
@@ -1008,6 +1663,20 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+  /metrics:
+    get:
+      tags:
+      - health
+      summary: Get Metrics
+      description: 'For Prometheus. Totals only: no owner, name or id.'
+      operationId: get_metrics
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/plain:
+              schema:
+                type: string
 components:
   schemas:
     Catalog:
@@ -1258,6 +1927,50 @@ components:
       type: object
       title: Ensemble
       description: Run the selector on class-stratified bootstrap bags, and merge the results.
+    Estimate:
+      properties:
+        dataset_id:
+          type: string
+          title: Dataset Id
+        test_dataset_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Test Dataset Id
+        spec:
+          additionalProperties: true
+          type: object
+          title: Spec
+          description: The study, with every default filled in.
+        cpu_seconds:
+          type: number
+          title: Cpu Seconds
+          description: A rough figure for one core. Workers share it.
+          examples:
+          - 42.5
+        memory_bytes:
+          type: integer
+          title: Memory Bytes
+          description: A rough figure for the peak of each worker.
+          examples:
+          - 450000000
+        n_shards:
+          type: integer
+          title: N Shards
+          description: The most workers that the job could use at once.
+          examples:
+          - 31
+      additionalProperties: false
+      type: object
+      required:
+      - dataset_id
+      - test_dataset_id
+      - spec
+      - cpu_seconds
+      - memory_bytes
+      - n_shards
+      title: Estimate
+      description: What a study would cost. It has passed every check that a submission makes of it.
     FStatistic:
       properties:
         method:
@@ -1306,7 +2019,7 @@ components:
           - type: string
           - type: 'null'
           title: Parameter
-          description: The query parameter.
+          description: The query parameter or header.
           examples:
           - page_size
         row:
@@ -1705,9 +2418,11 @@ components:
           title: Spec
           description: The study, with every default filled in.
         tags:
-          additionalProperties:
-            type: string
-            maxLength: 256
+          patternProperties:
+            ^[^\x00]*$:
+              type: string
+              maxLength: 256
+              pattern: ^[^\x00]*$
           propertyNames:
             maxLength: 64
             minLength: 1
@@ -1933,18 +2648,24 @@ components:
 
             Null takes accuracy on the samples that each replicate leaves out.'
         tags:
-          additionalProperties:
-            type: string
-            maxLength: 256
+          patternProperties:
+            ^[^\x00]*$:
+              type: string
+              maxLength: 256
+              pattern: ^[^\x00]*$
           propertyNames:
             maxLength: 64
             minLength: 1
           type: object
           maxProperties: 32
           title: Tags
-          description: Your own labels, given back with the job.
+          description: Your own labels, given back with the job. The list of jobs can be filtered by them.
           examples:
           - lims_batch: B-17
+        webhook:
+          anyOf:
+          - $ref: '#/components/schemas/Webhook'
+          - type: 'null'
       additionalProperties: false
       type: object
       required:
@@ -2696,7 +3417,7 @@ components:
           - type: string
           - type: 'null'
           title: Parameter
-          description: The query parameter.
+          description: The query parameter or header.
           examples:
           - page_size
         row:
@@ -3453,3 +4174,65 @@ components:
 
 
         One seed gives one structure at every sample size, and a smaller set is the start of a larger.'
+    Webhook:
+      properties:
+        url:
+          type: string
+          maxLength: 2048
+          pattern: ^[^\x00]*$
+          title: Url
+          description: Its host must be one that the operator has listed.
+          examples:
+          - https://lims.example.org/stabcore
+        secret:
+          type: string
+          pattern: ^whsec_([A-Za-z0-9+/]{4}){8,21}([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$
+          title: Secret
+          description: '`whsec_` and 24 to 64 random bytes in base64. It is never given back.'
+          writeOnly: true
+      additionalProperties: false
+      type: object
+      required:
+      - url
+      - secret
+      title: Webhook
+      description: Where to post when the job ends, signed after the Standard Webhooks specification.
+    WebhookInfo:
+      properties:
+        url:
+          type: string
+          title: Url
+        status:
+          $ref: '#/components/schemas/WebhookStatus'
+          description: '`pending` until the receiver has answered 2xx, or the retries are used up.'
+        attempts:
+          type: integer
+          title: Attempts
+        last_error:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Last Error
+          examples:
+          - The receiver answered 503.
+      additionalProperties: false
+      type: object
+      required:
+      - url
+      - status
+      - attempts
+      - last_error
+      title: WebhookInfo
+      description: How far a job's webhook has come.
+    WebhookStatus:
+      type: string
+      enum:
+      - pending
+      - delivered
+      - failed
+      title: WebhookStatus
+  securitySchemes:
+    key:
+      type: http
+      scheme: bearer
+      description: From `stabcore keys create`. Needed once the service has any key.

@@ -10,6 +10,7 @@ from pydantic.json_schema import models_json_schema
 import stabcore
 from api.access.body_limit import BodyLimit
 from api.access.gate import PROTECTED, Gate
+from api.console.routes import router as console
 from api.datasets.routes import router as datasets
 from api.datasets.schemas import FileUpload, JsonUpload
 from api.health.routes import router as health
@@ -62,7 +63,7 @@ def _routes() -> FastAPI:
     )
     for router in (datasets, jobs, results, measures, methods):
         app.include_router(router, prefix="/v1", responses=problems(401, 403, 413, 503))
-    for router in (health, metrics):
+    for router in (health, metrics, console):
         app.include_router(router)
     install_problem_handlers(app)
 

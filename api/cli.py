@@ -12,6 +12,7 @@ import click
 
 from api.keys import keys
 from api.options import data_dir_option, explaining_store_errors, load_settings, opened_store
+from api.run import run
 
 host_option = click.option(
     "--host",
@@ -41,6 +42,7 @@ def main() -> None:
 
 
 main.add_command(keys)
+main.add_command(run)
 
 
 @main.command()
