@@ -86,11 +86,13 @@ def check(**options: Any) -> None:
     """Exit with 0 if the database, the blob store and the broker all answer."""
     from kombu.exceptions import OperationalError
 
+    from stabcore.store.pairing import check_paired
     from worker.broker import create_celery, wake_workers
 
     settings = load_settings(**options)
     with explaining_store_errors():
-        settings.open_store().check()
+        store = settings.open_store()
+        check_paired(store.database, store.blobs)
     try:
         wake_workers(create_celery(settings), 0)
     except OperationalError as error:

@@ -1,8 +1,10 @@
 """What the whole deployment holds, in numbers for its operator."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from stabcore.store.database import Clock, Database
 from stabcore.store.tables import (
@@ -16,6 +18,8 @@ from stabcore.store.tables import (
     WebhookRow,
     WebhookStatus,
 )
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -38,14 +42,8 @@ def take_census(database: Database) -> Census:
     pending = ShardState.WAITING, ShardState.LEASED
     is_pending = ShardRow.state.in_(pending)
     with database.reading() as session:
-        jobs, shards, webhooks = (
-            dict(session.execute(query).all())
-            for query in (
-                select(JobRow.status, func.count()).group_by(JobRow.status),
-                select(ShardRow.state, func.count()).where(is_pending).group_by(ShardRow.state),
-                select(WebhookRow.status, func.count()).group_by(WebhookRow.status),
-            )
-        )
+        jobs, webhooks = _count(session, JobRow.status), _count(session, WebhookRow.status)
+        shards = _count(session, ShardRow.state, is_pending)
         datasets, crashes, backlog, longest_wait, trash = (
             session.execute(query).scalar() or 0
             for query in (
@@ -66,3 +64,10 @@ def take_census(database: Database) -> Census:
         longest_wait_seconds=longest_wait,
         trash=int(trash),
     )
+
+
+def _count(
+    session: Session, column: InstrumentedAttribute[Value], *conditions: ColumnElement[bool]
+) -> dict[Value, int]:
+    rows = session.execute(select(column, func.count()).where(*conditions).group_by(column))
+    return {row[0]: row[1] for row in rows}
