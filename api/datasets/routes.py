@@ -1,13 +1,15 @@
 from typing import Annotated
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, Depends, Request, Response
-from fastapi.concurrency import run_in_threadpool
 
 from api.datasets import service
+from api.datasets.body import capped
 from api.datasets.schemas import DatasetInfo, FileUpload, JsonUpload
 from api.dependencies import CurrentStore
 from api.paging import Page, Paging, page_of_rows
 from api.problems import ApiError, problems
+from stabcore.readers import LIMITS
 from stabcore.store.tables import DatasetRow
 from stabcore.synthetic import SyntheticSpec
 
@@ -22,6 +24,10 @@ UPLOAD_BODY = {
         for media_type, model in ((FORM, FileUpload), (JSON, JsonUpload))
     },
 }
+# Further uploads wait their turn, so that they take neither all memory nor all threads.
+PARSING = CapacityLimiter(2)
+# A field for each name in a long `ignore` or `relevant_features`.
+MOST_FORM_FIELDS = 20_000
 
 
 def _named_dataset(dataset_id: str, store: CurrentStore) -> DatasetRow:
@@ -32,16 +38,21 @@ NamedDataset = Annotated[DatasetRow, Depends(_named_dataset)]
 
 
 @router.post(
-    "", status_code=201, responses=problems(400, 415), openapi_extra={"requestBody": UPLOAD_BODY}
+    "",
+    status_code=201,
+    responses=problems(400, 413, 415),
+    openapi_extra={"requestBody": UPLOAD_BODY},
 )
 async def upload_dataset(request: Request, response: Response, store: CurrentStore) -> DatasetInfo:
     """Store a data set, from a file or from JSON. A refused upload stores nothing."""
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type == FORM:
-        async with request.form() as form:
-            row = await run_in_threadpool(service.add_file, store, form)
+        body = capped(request, LIMITS.file_bytes, "Leave out features that you do not need.")
+        async with body.form(max_files=4, max_fields=MOST_FORM_FIELDS) as form:
+            row = await to_thread.run_sync(service.add_file, store, form, LIMITS, limiter=PARSING)
     elif media_type == JSON:
-        row = await run_in_threadpool(service.add_json, store, await request.body())
+        content = await capped(request, LIMITS.json_bytes, "Send a file instead of JSON.").body()
+        row = await to_thread.run_sync(service.add_json, store, content, LIMITS, limiter=PARSING)
     else:
         detail = f"Send a file in the field `file` of {FORM}, or send {JSON}."
         raise ApiError(415, "unsupported-media-type", detail)

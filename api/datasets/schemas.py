@@ -30,9 +30,9 @@ class JsonUpload(Knowledge):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     features: list[Name] = Field(examples=[["TP53", "BRCA1"]])
-    """Unique names of the columns."""
+    """Names of the columns."""
     samples: list[Name] = Field(examples=[["S1", "S2", "S3", "S4"]])
-    """Unique ids of the rows."""
+    """Ids of the rows."""
     labels: list[Name] = Field(examples=[["tumour", "normal", "tumour", "normal"]])
     """Each sample's class."""
     values: list[list[StrictFloat | None]] = Field(

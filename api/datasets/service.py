@@ -1,36 +1,41 @@
 """From a request's body to a stored data set."""
 
 import json
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
+from starlette.datastructures import FormData
 
 from api.datasets.schemas import FileUpload, JsonUpload
-from stabcore.dataset import Dataset, Truth
 from stabcore.errors import InputError
-from stabcore.readers import read_table
+from stabcore.readers import Limits, Options, Reading, Table, assemble, read_table
+from stabcore.readers.options import Knowledge
 from stabcore.store import Store
 from stabcore.store.tables import DatasetRow
 from stabcore.synthetic import SyntheticSpec, generate
 
+REPEATABLE = {"ignore", "classes", "keep", "true_features", "relevant_features"}
 
-def add_file(store: Store, form: Mapping[str, Any]) -> DatasetRow:
-    # Browsers send an empty string for a field that was left blank.
-    fields = {name: value for name, value in form.items() if value != ""}
+
+def add_file(store: Store, form: FormData, limits: Limits) -> DatasetRow:
+    fields = _fields(form)
     try:
         upload = FileUpload.model_validate(fields)
     except ValidationError as error:
         raise _in_body(error, fields) from error
-    reading = read_table(upload.file.file, label=upload.label, n_features=upload.n_features)
-    name = upload.name or upload.file.filename
-    return store.datasets.add(reading.dataset, name=name, warnings=reading.warnings)
+    reading = read_table(
+        upload.file.file,
+        upload.annotations.file if upload.annotations else None,
+        limits=limits,
+        **upload.model_dump(include=set(Options.model_fields)),
+    )
+    return _add(store, reading, upload.name or (upload.file.filename or "")[:255] or None)
 
 
-def add_json(store: Store, body: bytes) -> DatasetRow:
+def add_json(store: Store, body: bytes, limits: Limits) -> DatasetRow:
     try:
         upload = JsonUpload.model_validate_json(body)
     except ValidationError as error:
@@ -43,16 +48,25 @@ def add_json(store: Store, body: bytes) -> DatasetRow:
         if len(row) != len(upload.features):
             message = f"/values/{at} has {len(row)} values for {len(upload.features)} features."
             raise InputError("ragged-row", message, pointer=f"/values/{at}")
-    dataset = Dataset.build(
-        np.array(upload.values, dtype=np.float64),
-        features=upload.features,
-        samples=upload.samples,
-        labels=upload.labels,
-        subjects=upload.subjects,
-        batches=upload.batches,
-        truth=_truth(upload),
+    about = {"labels": upload.labels, "subjects": upload.subjects, "batches": upload.batches}
+    fields = {name: texts for name, texts in about.items() if texts is not None}
+    if not upload.values or not upload.features:
+        message = "The values must be a table with at least one sample and one feature."
+        raise InputError("empty-dataset", message, pointer="/values")
+    for name, texts in {"samples": upload.samples, **fields}.items():
+        if len(texts) != len(upload.values):
+            message = f"There are {len(texts)} {name} for {len(upload.values)} rows of values."
+            raise InputError("shape-mismatch", message, pointer=f"/{name}")
+
+    values = np.array(upload.values, dtype=np.float64)
+    table = Table("json", values, upload.features, upload.samples, fields, id_column="samples")
+    options = Options(
+        label="labels",
+        subject="subjects" if upload.subjects else None,
+        batch="batches" if upload.batches else None,
+        **upload.model_dump(include=set(Knowledge.model_fields)),
     )
-    return store.datasets.add(dataset, name=upload.name)
+    return _add(store, assemble(table, options, limits), upload.name)
 
 
 def add_synthetic(store: Store, spec: SyntheticSpec) -> DatasetRow:
@@ -60,17 +74,22 @@ def add_synthetic(store: Store, spec: SyntheticSpec) -> DatasetRow:
     return store.datasets.add(dataset, name=f"synthetic, seed {spec.seed}", test=test)
 
 
-def _truth(upload: JsonUpload) -> Truth | None:
-    if not upload.true_features:
-        if upload.relevant_features:
-            message = "relevant_features needs true_features beside it."
-            raise InputError("missing-field", message, pointer="/true_features")
-        return None
-    relevant = [*upload.true_features, *(upload.relevant_features or [])]
-    return Truth(
-        true_features=list(dict.fromkeys(upload.true_features)),
-        relevant_features=list(dict.fromkeys(relevant)),
-    )
+def _add(store: Store, reading: Reading, name: str | None) -> DatasetRow:
+    layout = reading.layout.model_dump(mode="json")
+    return store.datasets.add(reading.dataset, name=name, warnings=reading.warnings, reading=layout)
+
+
+def _fields(form: FormData) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for name, value in form.multi_items():
+        # Browsers send something even for a field that was left blank.
+        if not (value if isinstance(value, str) else value.filename or value.size):
+            continue
+        if name in REPEATABLE:
+            fields.setdefault(name, []).append(value)
+        elif fields.setdefault(name, value) != value:
+            raise InputError("invalid-field", f"`{name}` was given twice.", pointer=f"/{name}")
+    return fields
 
 
 def _in_body(error: ValidationError, body: Any) -> RequestValidationError:

@@ -1,163 +1,207 @@
-"""Read CSV or TSV with a header, a row a sample, and the sample ids in the first column."""
+"""Find the table in lines of text: its separator, its header and its rows."""
 
 import csv
-import gzip
-import io
 import itertools
-import zlib
+import math
+import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import IO
+from collections.abc import Iterable, Iterator
 
-import numpy as np
-
-from stabcore.arrays import Floats
-from stabcore.dataset import Dataset
 from stabcore.errors import InputError
 from stabcore.model import Notice, listing
+from stabcore.readers.cells import Notation
+from stabcore.readers.grid import Grid, build_grid
+from stabcore.readers.names import NameTest
+from stabcore.readers.options import DecimalMark, Limits
+from stabcore.readers.source import Line
 
-GZIP_MAGIC = b"\x1f\x8b"
-LABEL_NAMES = {"class", "label"}
-MISSING = {"", "na", "n/a", "nan", "null"}
-
-Rows = Iterator[tuple[int, list[str]]]
-
-
-@dataclass(frozen=True)
-class Reading:
-    dataset: Dataset
-    warnings: list[Notice]
-
-
-def read_table(file: IO[bytes], *, label: str | None = None) -> Reading:
-    """Read a seekable file, gzipped or not. `label` names the column that holds the classes."""
-    try:
-        return _read(_rows(file), label)
-    except UnicodeDecodeError as error:
-        raise InputError("unreadable-file", "The file is not CSV or TSV text in UTF-8.") from error
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        message = f"The gzip file is damaged or cut short: {error}."
-        raise InputError("unreadable-file", message) from error
+SEPARATORS = "\t;,|"
+QUOTED = re.compile(r'"[^"]*"')
+# The layout is judged from the top left corner of the file.
+HEAD_ROWS, HEAD_CELLS, HEAD_CHARACTERS = 200, 300, 1 << 20
+FEWEST_HEAD_ROWS = 4
+MOST_COMMENTS = 5000
 
 
-def _rows(file: IO[bytes]) -> Rows:
-    """Yield each row that is not blank, with its line number."""
-    zipped = file.read(len(GZIP_MAGIC)) == GZIP_MAGIC
-    file.seek(0)
-    text = io.TextIOWrapper(
-        gzip.GzipFile(fileobj=file, mode="rb") if zipped else file, "utf-8-sig", newline=""
+def find_separator(lines: Iterator[Line]) -> str:
+    """The one that cuts the most lines into equally many cells. Spaces are the last resort."""
+    head = _head(line for line in lines if line[1].strip())
+    texts = [text for _, text in head if not text.startswith("#")] or [""]
+    texts = [QUOTED.sub("q", text) if '"' in text else text for text in texts]
+
+    def agreement(counts: Iterable[int]) -> float:
+        tally = Counter(counts)
+        # R writes a header that is one cell short.
+        scores = (lines + min(tally[count - 1], 1) / 2 for count, lines in tally.items() if count)
+        return max(scores, default=0)
+
+    scores = {
+        each: agreement(text.count(each) if each in text else 0 for text in texts)
+        for each in SEPARATORS
+    }
+    best = max(scores, key=scores.__getitem__)
+    if scores[best] > len(texts) / 2:
+        return best
+    spaces = agreement(max(len(text.split(maxsplit=HEAD_CELLS)) - 1, 0) for text in texts)
+    return " " if spaces > scores[best] + 1 else best
+
+
+def unquoted(lines: Iterator[Line], separator: str) -> Iterator[Line]:
+    """Resolve the quotes, leaving a NUL for each separator inside a cell. Spaces become tabs."""
+    for number, text in lines:
+        if separator == " " and '"' not in text:
+            text = "\t".join(text.split())
+        elif '"' in text:
+            # Mostly only a name at the start is quoted, and the numbers behind it can pass.
+            end = text.find(separator, text.rfind('"'))
+            following: Iterable[str] = ()
+            if text.count('"') % 2 and not text.startswith("#"):
+                end, following = -1, (f" {more}" for _, more in lines)
+            end = len(text) if end < 0 or separator == " " else end
+            reader = csv.reader(
+                itertools.chain([text[:end].strip(" ")], following),
+                delimiter=separator,
+                skipinitialspace=True,
+                strict=bool(following),
+            )
+            try:
+                text = joined(next(reader), separator.replace(" ", "\t")) + text[end:]
+            except csv.Error as error:
+                message = f"Row {number} has a quote that is not closed properly: {error}."
+                raise InputError("unreadable-file", message, row=number) from error
+        yield number, text
+
+
+def joined(cells: Iterable[str], separator: str) -> str:
+    return separator.join(cell.replace(separator, "\0") for cell in cells).replace("\n", " ")
+
+
+def split(text: str, separator: str, most: int = -1) -> list[str]:
+    cells = text.split(separator, most)[: None if most < 0 else most]
+    if "\0" in text:
+        cells = [cell.replace("\0", separator) for cell in cells]
+    return [cell.strip() for cell in cells]
+
+
+def read_grid(
+    rows: Iterator[Line],
+    separator: str,
+    decimal: DecimalMark | None,
+    is_verbatim: NameTest,
+    limits: Limits,
+) -> Grid:
+    """Skip titles, comments, empty rows and the empty columns on the left."""
+    has_content = re.compile(rf"[^\s{separator}]").search
+    rows = (row for row in rows if has_content(row[1]))
+    head = _head(rows)
+    if not head:
+        raise InputError("empty-dataset", "The file is empty.")
+    corner = [split(text, separator, HEAD_CELLS) for _, text in head]
+    at = _find_header(corner)
+    below = [
+        (text, cells)
+        for (_, text), cells in zip(head[at + 1 :], corner[at + 1 :], strict=True)
+        if any(cells[1:]) and not cells[0].startswith("#q2:")
+    ]
+    limits.check("columns", head[at][1].count(separator) + 1)
+    header = _fit(split(head[at][1], separator), [text for text, _ in below], separator)
+    margin = min(
+        next((column for column, cell in enumerate(cells) if cell), 0)
+        for cells in (header, *(cells for _, cells in below))
     )
-    first = text.readline()
-    lines = itertools.chain([first], text)
-    reader = csv.reader(lines, delimiter="\t" if "\t" in first else ",", strict=True)
-    try:
-        yield from ((reader.line_num, cells) for cells in reader if cells)
-    except csv.Error as error:
-        message = f"Row {reader.line_num} is not valid CSV or TSV: {error}."
-        raise InputError("unreadable-file", message, row=reader.line_num) from error
+    header = header[margin:]
+    if header[0].startswith("#"):
+        header[0] = header[0].lstrip("# ")
+    notes: list[str] = []
+
+    def body() -> Iterator[Line]:
+        for number, text in itertools.chain(head[at + 1 :], rows):
+            *outside, text = text.split(separator, margin) if margin else [text]
+            end = text.find(separator)
+            name = text[: end if end >= 0 else None].replace("\0", separator).strip()
+            is_alone = end < 0 or not has_content(text, end)
+            if aside := "".join(outside).strip():
+                if name or not is_alone:
+                    message = f"Row {number} has a cell to the left of the table."
+                    raise InputError("ragged-row", message, row=number)
+                notes.append(aside[:60])
+            elif name.startswith("#") and (is_alone or name.startswith(("# ", "#q2:"))):
+                continue
+            elif is_alone and (end < 0 or " " in name):
+                notes.append(name[:60])
+            else:
+                yield number, text
+
+    sample = (cell for _, cells in below for cell in cells[margin + 1 : margin + 50])
+    notation = Notation.stated(decimal) if decimal else Notation.seen_in(sample, separator)
+    grid = build_grid(header, body(), separator, notation, is_verbatim, limits)
+    if notes:
+        message = f"Rows with a single cell were skipped as notes: {listing(notes)}."
+        grid.warnings.append(Notice(code="skipped_rows", count=len(notes), message=message))
+    return grid
 
 
-def _read(rows: Rows, label: str | None) -> Reading:
-    header_row, header = next(rows, (1, []))
-    header = [name.strip() for name in header]
-    _check_header(header, header_row)
-    label_at = _find_label(header, label)
-    label = header[label_at]
-    features = header[1:label_at] + header[label_at + 1 :]
-    row_of: dict[str, int] = {}
-    labels: list[str] = []
-
-    def samples() -> Iterator[Floats]:
-        for row, cells in rows:
-            if len(cells) != len(header):
-                message = f"Row {row} has {len(cells)} cells, but the header has {len(header)}."
-                raise InputError("ragged-row", message, row=row)
-            labels.append(_text(cells.pop(label_at), "label", row, label))
-            sample = _text(cells[0], "sample id", row, header[0])
-            if row_of.setdefault(sample, row) != row:
-                message = f"Rows {row_of[sample]} and {row} both have the sample id {sample!r}."
-                raise InputError("repeated-name", message, row=row, column=header[0])
-            yield _numbers(cells[1:], features, row)
-
-    # `fromiter` grows one buffer, where stacking rows would hold the matrix twice.
-    values = np.fromiter(samples(), dtype=np.dtype((np.float64, (len(features),))))
-    try:
-        dataset = Dataset.build(values, features=features, samples=list(row_of), labels=labels)
-    except InputError as error:
-        # Its pointer is into a JSON upload. Name the place in the file instead.
-        column = label if error.pointer == "/labels" else error.column
-        raise InputError(error.kind, str(error), column=column) from error
-    return Reading(dataset, _doubt_ids(list(row_of), header[0]))
+def _head(lines: Iterator[Line]) -> list[Line]:
+    head: list[Line] = []
+    rows = characters = 0
+    for line in lines:
+        head.append(line)
+        characters += len(line[1])
+        # Titles and comments are short, and must not crowd out the table.
+        rows += not line[1].startswith("#") and len(line[1]) * HEAD_ROWS >= characters
+        if (
+            rows >= HEAD_ROWS
+            or len(head) > MOST_COMMENTS
+            or (rows >= FEWEST_HEAD_ROWS and characters > HEAD_CHARACTERS)
+            or characters > 64 * HEAD_CHARACTERS
+        ):
+            break
+    return head
 
 
-def _check_header(header: list[str], row: int) -> None:
-    if len(header) < 3:
-        message = (
-            "The header needs a column of sample ids, one of labels and at least one feature, "
-            f"separated by commas or tabs. It has {len(header)}."
-        )
-        raise InputError("empty-dataset", message, row=row)
-    if "" in header[1:]:
-        message = f"Column {header.index('', 1) + 1} has no name in the header."
-        raise InputError("empty-cell", message, row=row)
-    if repeated := [name for name, count in Counter(header).items() if count > 1]:
-        message = f"Names of columns must be unique; repeated: {listing(repeated)}."
-        raise InputError("repeated-name", message, row=row, column=repeated[0])
+def _find_header(corner: list[list[str]]) -> int:
+    """The first row that is about as full as the table."""
+    filled = [sum(map(bool, cells)) for cells in corner]
+    plain = [at for at, cells in enumerate(corner) if not cells[0].startswith("#")]
+    fullest = max((filled[at] for at in plain), default=0)
+    for at, cells in enumerate(corner):
+        after = next((each for each in plain if each > at), None)
+        if after is None:
+            if plain and at == plain[-1] and filled[at] == fullest > 1:
+                return at
+        elif cells[0].startswith("#"):
+            # QIIME and NumPy put a `#` before the header; comments may stand on either side.
+            is_last = at + 1 == after or not cells[0].startswith("# ")
+            if filled[at] >= max(fullest, 2) and is_last and not _is_names(corner, after):
+                return at
+        elif filled[at] > fullest / 2 or (fullest == 2 and filled[after] == 2):
+            is_title = filled[at] < filled[after] - (filled[at] > 2) and _is_names(corner, after)
+            if not is_title:
+                return at
+    message = (
+        "No table was found: a header, then rows whose cells are separated by commas, semicolons, "
+        "tabs or spaces."
+    )
+    raise InputError("unreadable-file", message)
 
 
-def _find_label(header: list[str], label: str | None) -> int:
-    if label is None:
-        found = [at for at, name in enumerate(header) if name.lower() in LABEL_NAMES]
-        problem = "Name the column of classes in the field `label`"
-    else:
-        found = [at for at, name in enumerate(header) if name == label]
-        problem = f"There is no column {label!r}"
-    if found == [0]:
-        message = f"The first column must hold the sample ids, but it is the label, {header[0]!r}."
-    elif len(found) != 1:
-        message = f"{problem}. The columns are {listing(header)}."
-    else:
-        return found[0]
-    raise InputError("no-label-column", message, pointer="/label")
+def _is_names(corner: list[list[str]], at: int) -> bool:
+    """Whether a row holds no number, and no word that comes again beside or below it."""
+    names = [cell for cell in corner[at] if cell]
+    below = {cell for cells in corner[at + 1 :] for cell in cells}
+    notations = Notation(".", certain=True), Notation(",", certain=True)
+    return (
+        len(set(names)) == len(names)
+        and below.isdisjoint(names)
+        and all(math.isnan(each.number(name)) for name in names for each in notations)
+    )
 
 
-def _text(cell: str, role: str, row: int, column: str) -> str:
-    if cell.strip() in ("", "NA"):
-        message = f"Row {row} has no {role} in column {column!r}."
-        raise InputError("empty-cell", message, row=row, column=column)
-    return cell.strip()
-
-
-def _numbers(cells: list[str], features: list[str], row: int) -> Floats:
-    try:
-        values = np.array(cells, dtype=np.float64)
-        if not np.isinf(values).any() and "_" not in "".join(cells):
-            return values
-    except ValueError:
-        pass
-    numbers = [_number(cell) for cell in cells]
-    if None in numbers:
-        at = numbers.index(None)
-        message = f"Row {row}, column {features[at]!r} holds {cells[at]!r}, not a finite number."
-        raise InputError("not-a-number", message, row=row, column=features[at])
-    return np.array(numbers)
-
-
-def _number(cell: str) -> float | None:
-    if cell.strip().lower() in MISSING:
-        return np.nan
-    try:
-        value = float(cell)
-    except ValueError:
-        return None
-    # Python reads "1_2" as twelve, which no table means.
-    return None if "_" in cell or abs(value) == np.inf else value
-
-
-def _doubt_ids(samples: list[str], column: str) -> list[Notice]:
-    """A table with no id column would lose its first feature in silence."""
-    if any(_number(sample) is None for sample in samples) or all(map(str.isdigit, samples)):
-        return []
-    message = f"The first column, {column!r}, was read as sample ids but looks like measurements."
-    return [Notice(code="numeric_sample_ids", message=message)]
+def _fit(header: list[str], body: list[str], separator: str) -> list[str]:
+    """Give R's short header its corner, and drop the separators that only the header ends in."""
+    widths = Counter(text.count(separator) + 1 for text in body)
+    width = max(widths, key=widths.__getitem__, default=len(header))
+    # Rows that all end in a separator are not one cell longer.
+    if width == len(header) + 1 and not all(text.rstrip(" ").endswith(separator) for text in body):
+        return ["", *header]
+    return header if any(header[width:]) else header[:width]

@@ -1,7 +1,7 @@
 """What a caller may say about a file, and how much a file may hold."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
@@ -53,6 +53,7 @@ class Limits:
 
     file_bytes: int = 4 << 30
     json_bytes: int = 128 << 20
+    annotation_bytes: int = 128 << 20
     line_characters: int = 64 << 20
     cells: int = 250_000_000
     worksheet_cells: int = 20_000_000
@@ -60,6 +61,14 @@ class Limits:
     rows: int = 2_000_000
     columns: int = 2_000_000
     classes: int = 100
+
+    def for_annotations(self) -> Self:
+        """Every cell of a sample sheet is held as text."""
+        return replace(
+            self,
+            file_bytes=min(self.file_bytes, self.annotation_bytes),
+            cells=min(self.cells, self.distinct_texts),
+        )
 
     def check(self, limit: str, amount: int) -> None:
         if amount > (most := getattr(self, limit)):
@@ -69,7 +78,6 @@ class Limits:
 
 _UNITS = {
     "file_bytes": "bytes, counted after decompression",
-    "json_bytes": "bytes of JSON. Send a file instead",
     "line_characters": "characters in a line",
     "worksheet_cells": "cells in a worksheet. Save it as CSV",
     "distinct_texts": "different cells of text",

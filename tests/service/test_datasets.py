@@ -33,9 +33,9 @@ def test_an_upload_is_described_and_can_be_read_back(client):
         "n_features": 2,
         "classes": {"x": 2, "y": 1},
         "n_missing": 1,
-        "warnings": [],
     }
     assert {key: described[key] for key in expected} == expected
+    assert [warning["code"] for warning in described["warnings"]] == ["tiny_classes"]
     assert client.read(response.headers["location"]) == described
 
 

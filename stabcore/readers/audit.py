@@ -1,0 +1,210 @@
+"""Look a table over for what would mislead a study."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from stabcore.arrays import Flags, Floats, Ints, dense, spans
+from stabcore.dataset import encode
+from stabcore.readers import names
+from stabcore.readers.table import Table
+
+SMALLEST_CLASS = 5
+# With fewer samples than these, a real feature fits the pattern by chance.
+FEWEST_FOR_INDEX_AT_EDGE, FEWEST_FOR_INDEX, FEWEST_FOR_SHUFFLED_INDEX = 5, 10, 30
+FEWEST_FOR_LABEL_COPY = 6
+CHANCE_OF_COPY = 0.01
+MOST_SUSPECTS = 100
+# With fewer features, equal samples are no surprise, and whole numbers no sign of sequencing.
+FEWEST_FEATURES = 20
+_MONTH = "(jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
+DATE = re.compile(
+    rf"\d\d?[-. /]+{_MONTH}([-. /]\d{{2,4}})?|{_MONTH}[- /]\d\d"
+    r"|\d{4}-\d\d-\d\d([ t]00:00:00)?|\d\d?[/.]\d\d?[/.]\d{4}|\d\d?/\d\d?/\d\d",
+    re.IGNORECASE,
+)
+# Excel's day numbers for the years 1995 to 2036.
+DAY_NUMBER = re.compile(r"(3[5-9]|4\d)\d\d\d")
+
+
+def drop_bookkeeping(table: Table, keep: set[str]) -> None:
+    """Leave out running indices and tallies, while the samples are still as in the file."""
+    _drop(table, _running_indices(table.values), keep, "running_index", "only number the samples")
+    tallies = [at for at, name in enumerate(table.features) if names.is_tally(name)]
+    _drop(table, tallies, keep, "tally", "are named like totals of the other features")
+
+
+def audit(table: Table, labels: list[str], keep: set[str]) -> None:
+    """Leave out copies of the label, and warn of the rest."""
+    codes = encode(labels)
+    low, high, follows_class = _ranges(table.values, codes)
+    constant = [table.features[at] for at in np.flatnonzero(~(low < high))]
+    copies = _label_copies(table.values, codes, np.flatnonzero(follows_class & (low < high)))
+    if copies and _could_be_chance(table.values, codes, low, high, len(copies)):
+        table.warn(
+            "possible_label_copy",
+            [table.features[at] for at in copies if table.features[at] not in keep],
+            "These features have one value in each class: {}. With so few samples that can be "
+            "chance, so they were kept. Leave out any that derives from the label.",
+        )
+    else:
+        _drop(table, copies, keep, "label_copy", "have one value in each class, as a label does")
+    table.warn(
+        "constant_features",
+        constant,
+        "These features never vary, and so tell no classes apart: {}.",
+    )
+    table.warn(
+        "date_like_features",
+        _dates(table.features),
+        "These names look like genes, such as MARCH1 or SEPT2, that a spreadsheet turned into "
+        "dates: {}. Restore them from the original file.",
+    )
+    _about_classes(table, Counter(labels))
+    if len(table.features) >= FEWEST_FEATURES:
+        table.warn(
+            "duplicate_samples",
+            [" = ".join(table.samples[at] for at in twins[:5]) for twins in _twins(table.values)],
+            "These samples have the same values: {}. A copy in the test part of a split inflates "
+            "accuracy. Remove it, or give both one `subject`.",
+        )
+        if not (low < 0).any() and (high > 100).any():
+            _about_counts(table)
+
+
+def _drop(table: Table, suspects: list[int], keep: set[str], code: str, why: str) -> None:
+    if unwanted := {at for at in suspects if table.features[at] not in keep}:
+        dropped = table.keep_features([at not in unwanted for at in range(len(table.features))])
+        table.ignored += dropped
+        message = f"These were left out, as they {why}: {{}}. Name a real feature in `keep`."
+        table.warn(code, dropped, message)
+
+
+def _extremes(values: Any) -> tuple[Floats, Floats]:
+    if sparse.issparse(values):
+        return values.nanmin(axis=0).toarray().ravel(), values.nanmax(axis=0).toarray().ravel()
+    return np.fmin.reduce(values), np.fmax.reduce(values)
+
+
+def _ranges(values: Any, codes: Ints) -> tuple[Floats, Floats, Flags]:
+    """Each feature's lowest and highest value, and whether it has one value in each class."""
+    n_features = values.shape[1]
+    low, high = np.full((2, n_features), np.nan)
+    follows_class = np.ones(n_features, bool)
+    for code in range(codes.max() + 1):
+        members = np.flatnonzero(codes == code)
+        if sparse.issparse(values):
+            own_low, own_high = _extremes(values[members])
+        else:
+            own_low, own_high = np.full((2, n_features), np.nan)
+            for span in spans(len(members), n_features):
+                block_low, block_high = _extremes(values[members[span]])
+                own_low, own_high = np.fmin(own_low, block_low), np.fmax(own_high, block_high)
+        follows_class &= own_low == own_high
+        low, high = np.fmin(low, own_low), np.fmax(high, own_high)
+    return low, high, follows_class
+
+
+def _running_indices(values: Any) -> list[int]:
+    n_samples, n_features = values.shape
+    if n_samples < FEWEST_FOR_INDEX_AT_EDGE:
+        return []
+    low, high = _extremes(values)
+    suspects = np.flatnonzero((high == low + n_samples - 1) & (np.floor(low) == low))
+    in_order, shuffled = [], []
+    for span in spans(len(suspects), n_samples):
+        at = suspects[span]
+        steps = dense(values[:, at]) - low[at]
+        count = np.arange(n_samples)[:, None]
+        in_order += at[(steps == count).all(axis=0)].tolist()
+        shuffled += at[(np.sort(steps, axis=0) == count).all(axis=0)].tolist()
+    # A table may have been sorted since it was numbered. But if many fit, the data are ranks.
+    if n_samples >= FEWEST_FOR_SHUFFLED_INDEX and len(shuffled) <= 2 < n_features:
+        return shuffled
+    return [at for at in in_order if n_samples >= FEWEST_FOR_INDEX or at in (0, n_features - 1)]
+
+
+def _label_copies(values: Any, codes: Ints, suspects: Ints) -> list[int]:
+    """A feature that is nearly all missing has one value in each class too, but is no copy."""
+    if len(codes) < max(FEWEST_FOR_LABEL_COPY, 2 * (codes.max() + 1)):
+        return []
+    suspects = suspects[:MOST_SUSPECTS]
+    is_complete = np.isnan(dense(values[:, suspects])).mean(axis=0) <= 0.2
+    return [int(at) for at in suspects[is_complete]]
+
+
+def _could_be_chance(values: Any, codes: Ints, low: Floats, high: Floats, n_copies: int) -> bool:
+    """Whether, with the labels shuffled, some other two-valued feature might follow them."""
+    sizes = np.bincount(codes).tolist()
+    chance = len(sizes) / math.comb(len(codes), max(sizes))
+    if chance * len(low) < CHANCE_OF_COPY:
+        return False
+    two_valued = 0
+    for span in spans(len(low), len(codes)):
+        block = dense(values[:, span])
+        has_middle = ((block > low[span]) & (block < high[span])).any(axis=0)
+        two_valued += int(np.count_nonzero(~has_middle & (low[span] < high[span])))
+    return chance * (two_valued - n_copies) >= CHANCE_OF_COPY
+
+
+def _dates(features: list[str]) -> list[str]:
+    dates = [name for name in features if DATE.fullmatch(name.partition("__")[0])]
+    # Among Entrez ids or probe numbers, 44256 is just a name.
+    numbers = [name for name in features if name.isdigit()]
+    if len(numbers) < len(features) / 2:
+        dates += [name for name in numbers if DAY_NUMBER.fullmatch(name)]
+    return dates
+
+
+def _about_classes(table: Table, sizes: Counter[str]) -> None:
+    table.warn(
+        "tiny_classes",
+        sorted(name for name, size in sizes.items() if size < SMALLEST_CLASS),
+        f"These classes have fewer than {SMALLEST_CLASS} samples, too few for reliable figures: "
+        "{}. The field `classes` keeps only the ones it names.",
+    )
+    spellings = Counter(name.casefold() for name in sizes)
+    table.warn(
+        "labels_differ_in_case",
+        sorted(name for name in sizes if spellings[name.casefold()] > 1),
+        "These labels differ only in letter case, and were kept as separate classes: {}.",
+    )
+
+
+def _twins(values: Any) -> Iterator[list[int]]:
+    """Groups of equal rows."""
+    groups: defaultdict[int, list[int]] = defaultdict(list)
+    if sparse.issparse(values):
+        values.sort_indices()
+        for at in range(values.shape[0]):
+            own = slice(*values.indptr[at : at + 2])
+            groups[hash((values.indices[own].tobytes(), values.data[own].tobytes()))].append(at)
+    else:
+        # Only rows that start alike are worth hashing in full.
+        starts = [hash(row[:64].tobytes()) for row in values]
+        count = Counter(starts)
+        for at, start in enumerate(starts):
+            if count[start] > 1:
+                groups[hash(values[at].tobytes())].append(at)
+    return (group for group in groups.values() if len(group) > 1)
+
+
+def _about_counts(table: Table) -> None:
+    totals = np.empty(len(table.samples))
+    for span in spans(*table.values.shape):
+        block: Any = table.values[span]
+        stored = block.data if sparse.issparse(block) else block
+        if (np.floor(stored) < stored).any():
+            return
+        totals[span] = block.sum(axis=1) if sparse.issparse(block) else np.nansum(block, axis=1)
+    table.note(
+        "raw_counts",
+        f"The values look like raw counts or intensities, with totals from {totals.min():,.0f} to "
+        f"{totals.max():,.0f} a sample. If so, set `library_size` and `log2` in the job's "
+        "`preprocessing`, or features will be selected for sequencing depth.",
+    )

@@ -1,0 +1,127 @@
+"""What the text of a cell means: a number, a missing value or a word."""
+
+import math
+import re
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self, get_args
+
+import numpy as np
+import pyarrow as pa  # type: ignore[import-untyped]
+
+from stabcore.arrays import Flags, Floats, Ints
+from stabcore.errors import InputError
+from stabcore.readers.options import DecimalMark, Limits
+
+# `None` and `-` can be the name of a class, but never a number.
+NO_LABEL = {"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "#na", "<na>", "?", ".", "missing"}
+NO_NUMBER = NO_LABEL | {"none", "-", "--", "–", "—", "#div/0!", "#num!", "#value!", "#null!"}
+
+_EXPONENT = r"([eE][-+]?\d+)?"
+_THOUSANDS = r"[1-9]\d{0,2}"
+_OTHER_GROUPING = " '’\u00a0\u202f\u2009"
+_EITHER_WAY = re.compile(rf"[-+]?{_THOUSANDS}[.,]\d\d\d")
+# Measurements in a notation that is not read: 12%, <0.01, $3, (4.5), 1,5 beside 2.5, 3.1 mg.
+resembles_number = re.compile(
+    r"[<>≤≥~$€£(]?=? ?[-+]?[$€£]?[\d.,]*\d ?[%$€£)*-]?|[-+]?\d*[.,]\d+ ?[a-zA-Zµμ/]{1,6}"
+).fullmatch
+
+
+def _number_pattern(mark: str, grouping: str) -> re.Pattern[str]:
+    whole = rf"(\d+|{_THOUSANDS}([{grouping}]\d\d\d)+)"
+    return re.compile(rf"[-+]?({whole}([{mark}]\d*)?|[{mark}]\d+){_EXPONENT}", re.ASCII)
+
+
+_NUMBER = {
+    (mark, certain): _number_pattern(mark, _OTHER_GROUPING + other * certain)
+    for mark, other in (".,", ",.")
+    for certain in (False, True)
+}
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a table writes numbers. The other mark groups thousands only if `mark` is certain."""
+
+    mark: str = "."
+    certain: bool = False
+
+    @classmethod
+    def stated(cls, decimal: DecimalMark | None) -> Self:
+        return cls("," if decimal == "comma" else ".", certain=decimal is not None)
+
+    @classmethod
+    def seen_in(cls, cells: Iterable[str], separator: str) -> Self:
+        """Go by the cells that only one mark can read."""
+        marked = {cell.strip() for cell in cells if "." in cell or "," in cell}
+        by_point, by_comma = (
+            {cell for cell in marked if _NUMBER[mark, True].fullmatch(cell)} for mark in ".,"
+        )
+        if (points := len(by_point - by_comma)) != (commas := len(by_comma - by_point)):
+            return cls("." if points > commas else ",", certain=True)
+        return cls("," if separator == ";" else ".")
+
+    def number(self, text: str) -> float:
+        """NaN if the text is no finite number."""
+        text = text.replace("−", "-")
+        if not _NUMBER[self.mark, self.certain].fullmatch(text):
+            return math.nan
+        value = float(re.sub(rf"[^-+\deE{self.mark}]", "", text).replace(",", "."))
+        return value if math.isfinite(value) else math.nan
+
+    def refusal(self, text: str, row: int, column: str) -> InputError:
+        place = f"Row {row}, column {column!r} holds {text[:80]!r}"
+        other = Notation("," if self.mark == "." else ".", certain=True)
+        if not self.certain and (_EITHER_WAY.fullmatch(text) or math.isfinite(other.number(text))):
+            return InputError(
+                "ambiguous-number",
+                f"{place}, and the first rows do not show whether the decimal mark is a point or "
+                "a comma. Say which in the field `decimal`.",
+                pointer="/decimal",
+                row=row,
+                column=column,
+                candidates=list(get_args(DecimalMark)),
+            )
+        message = (
+            f"{place}, not a finite number. Correct it, leave it empty if it is missing, or name "
+            "its column or row in the field `ignore`."
+        )
+        return InputError("not-a-number", message, row=row, column=column)
+
+
+class Vocabulary:
+    """The distinct texts of a table, each interpreted once. Code 0 is the empty cell."""
+
+    def __init__(self, notation: Notation, limits: Limits, separator: str = "") -> None:
+        self.notation, self._limits, self._separator = notation, limits, separator
+        self.texts = [""]
+        self._codes = {"": 0}
+        self._numbers = array("d", [math.nan])
+        self._is_word = bytearray(1)
+
+    def encode(self, cells: pa.Array) -> tuple[Ints, Floats]:
+        """Each cell's code, and its value as a number."""
+        distinct = cells.dictionary_encode()
+        known = np.array([self._code(text) for text in distinct.dictionary.to_pylist()], np.int32)
+        self._limits.check("distinct_texts", len(self.texts) - 1)
+        codes = known[distinct.indices.to_numpy()]
+        return codes, np.frombuffer(self._numbers)[codes]
+
+    def are_words(self, codes: Ints) -> Flags:
+        return np.frombuffer(self._is_word, dtype=np.bool_)[codes]
+
+    def _code(self, text: str) -> int:
+        text = text.replace("\0", self._separator).strip()
+        code = self._codes.setdefault(text, len(self.texts))
+        if code == len(self.texts):
+            number = self.notation.number(text)
+            self.texts.append(text)
+            self._numbers.append(number)
+            self._is_word.append(math.isnan(number) and text.casefold() not in NO_NUMBER)
+        return code
+
+
+def spelled(value: float) -> str:
+    """A number as a name: 2, not 2.0."""
+    return "" if math.isnan(value) else repr(value).removesuffix(".0")

@@ -1,0 +1,142 @@
+"""Choose the column of classes, and keep the samples that have one."""
+
+import re
+from collections import Counter
+
+import numpy as np
+from scipy import sparse
+
+from stabcore.errors import InputError
+from stabcore.model import listing
+from stabcore.readers import names
+from stabcore.readers.cells import NO_LABEL
+from stabcore.readers.options import Limits, Options
+from stabcore.readers.table import Table, could_be_classes
+
+MOST_CANDIDATES = 100
+# Beyond these, columns of small whole numbers are the data, and no hint of a coded label.
+MOST_CODED, MOST_CODES = 10, 5
+WHOLE_NUMBER = re.compile(r"([-+]?\d+)[.,]0+")
+
+
+def find_field(table: Table, name: str, role: str) -> str:
+    """The field that a user means, whatever its letter case."""
+    wanted = name.strip()
+    if wanted in table.fields:
+        return wanted
+    for field in table.fields:
+        if field.casefold() == wanted.removesuffix(":").casefold():
+            return field
+    choices = (label_candidates(table) if role == "label" else []) or list(table.fields)
+    choices = [choice for choice in choices if choice][:MOST_CANDIDATES]
+    raise InputError(
+        f"no-{role}-column",
+        f"There is no column or row {name!r}."
+        + (f" Choose from {listing(choices, 20)}." if choices else ""),
+        pointer=f"/{role}",
+        candidates=choices or None,
+    )
+
+
+def label_candidates(table: Table) -> list[str]:
+    return [
+        name
+        for name, texts in table.fields.items()
+        if name != table.id_column and not names.is_design(name) and could_be_classes(texts)
+    ]
+
+
+def choose_label(table: Table, options: Options, taken: set[str | None]) -> str:
+    if options.label:
+        return find_field(table, options.label, "label")
+    if table.label in table.fields:
+        return str(table.label)
+    fitting = [name for name in label_candidates(table) if name not in taken]
+    fitting = [name for name in fitting if not names.describes_features(name)]
+    plain = [name for name in fitting or table.fields if names.is_class(name)]
+    candidates = plain or sorted(fitting, key=lambda name: not names.is_outcome(name))
+    is_conventional = bool(candidates and names.is_outcome(candidates[0]))
+    coded = [] if is_conventional or table.annotated else _coded_features(table)
+    if len({_partition(table.fields[name]) for name in candidates}) == 1 and not coded:
+        if not is_conventional:
+            message = "The classes were taken from {}, the only column or row that could hold them."
+            table.warn("inferred_label", candidates[:1], message)
+        return candidates[0]
+    if candidates := [*candidates, *coded][:MOST_CANDIDATES]:
+        message = (
+            f"The classes could be in {listing(candidates, 20)}. Name one in the field `label`."
+        )
+        raise InputError("ambiguous-label", message, pointer="/label", candidates=candidates)
+    message = (
+        "No column or row looks like classes. Name one in the field `label`, or send a sample "
+        "sheet in `annotations`."
+    )
+    raise InputError("no-label-column", message, pointer="/label")
+
+
+def keep_labelled(table: Table, label: str, options: Options, limits: Limits) -> None:
+    """Leave out the samples that have no class, or one that was not asked for."""
+    labels = table.fields[label]
+    wanted = [name.strip() for name in options.classes]
+    if table.format != "json":
+        labels = table.fields[label] = [_plain(text) for text in labels]
+        wanted = [_plain(name) for name in wanted]
+    # GEO's submitters write `n/a` for a real level, such as the cell line of untreated animals.
+    is_literal = table.format in ("geo", "json") and label not in table.annotated
+    absent = {""} if is_literal else NO_LABEL
+    if unknown := [name for name in wanted if name not in labels]:
+        present = sorted(set(labels) - {""})[:MOST_CANDIDATES]
+        message = f"There is no class {listing(unknown)}. The classes are {listing(present, 20)}."
+        raise InputError("unknown-class", message, pointer="/classes", candidates=present)
+    table.warn(
+        "unlabelled_samples",
+        table.keep_samples([text.casefold() not in absent or text in wanted for text in labels]),
+        "Samples with no label were left out: {}.",
+    )
+    if wanted:
+        table.keep_samples([text in wanted for text in table.fields[label]])
+    _check_classes(table, label, limits)
+
+
+def _check_classes(table: Table, label: str, limits: Limits) -> None:
+    sizes = Counter(table.fields[label])
+    if table.format == "json":
+        limits.check("classes", len(sizes))
+    elif not sizes:
+        raise InputError("no-label-column", f"No sample has a {label!r}.", pointer="/label")
+    elif len(sizes) > limits.classes or len(sizes) == len(table.samples) > 3:
+        message = (
+            f"{label!r} has {len(sizes):,} different values in {len(table.samples):,} samples, so "
+            f"it holds no classes: {listing(list(sizes))}. The limit is {limits.classes} classes."
+        )
+        raise InputError("too-many-classes", message, pointer="/label", column=label)
+    elif sizes[label] > 1 and label not in table.annotated and not names.is_outcome(label):
+        message = f"{label!r} is both a column's name and one of its values. Is the header missing?"
+        raise InputError("no-header", message, pointer="/file", column=label)
+
+
+def _plain(label: str) -> str:
+    """A program that holds classes as floats writes class 1 as 1.0."""
+    whole = WHOLE_NUMBER.fullmatch(label)
+    return whole[1] if whole else label
+
+
+def _partition(texts: list[str]) -> tuple[int, ...]:
+    order: dict[str, int] = {}
+    return tuple(order.setdefault(text, len(order)) for text in texts)
+
+
+def _coded_features(table: Table) -> list[str]:
+    """Features that could be classes written as numbers."""
+    if sparse.issparse(table.values):
+        return []
+    spread = np.fmax.reduce(table.values) - np.fmin.reduce(table.values)
+    coded = []
+    for at in np.flatnonzero(np.isin(spread, range(1, MOST_CODES))):
+        column = table.values[:, at]
+        levels = np.unique(column[~np.isnan(column)])
+        if not (levels % 1).any() and len(levels) <= len(column) / 2:
+            coded.append(table.features[at])
+        if len(coded) > MOST_CODED:
+            return []
+    return coded

@@ -1,0 +1,267 @@
+"""Sort the rows and columns of a grid into samples, features and what describes them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from stabcore.arrays import Flags, Floats, Ints
+from stabcore.errors import InputError
+from stabcore.readers import names
+from stabcore.readers.annotations import SampleSheet, is_row_numbers
+from stabcore.readers.cells import resembles_number
+from stabcore.readers.grid import Grid
+from stabcore.readers.options import Options, Orientation
+from stabcore.readers.reading import Format
+from stabcore.readers.table import (
+    MOST_FIELDS,
+    Table,
+    could_be_classes,
+    describes_samples,
+    numbered,
+    take,
+)
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a format states about its grid: the rows and columns at its start that are no data."""
+
+    rows: int = 0
+    columns: int = 1
+
+
+@dataclass
+class _View:
+    """A grid turned so that its rows are samples. Its columns are then variables."""
+
+    values: Floats
+    variables: list[str]
+    words: tuple[Ints, Ints, Ints]
+    texts: Callable[[int], list[str]]
+    refusal: Callable[[int, int], InputError]
+    vocabulary: list[str]
+
+
+def to_table(
+    grid: Grid,
+    format: Format,
+    orientation: Orientation,
+    options: Options,
+    sheet: SampleSheet | None,
+    declared: Declared | None = None,
+) -> Table:
+    if orientation == "samples_in_rows":
+        table = _samples_in_rows(grid, format, options, sheet)
+    else:
+        table = _features_in_rows(grid, format, options, sheet, declared)
+    table.warnings[:0] = grid.warnings
+    return table
+
+
+def _samples_in_rows(
+    grid: Grid, format: Format, options: Options, sheet: SampleSheet | None
+) -> Table:
+    is_variable = _named_columns(grid)
+    id_at, is_index = _find_ids(grid, options, sheet)
+    is_variable[0] &= not is_index
+    samples, unnamed = _filled(numbered(len(grid.lines)), grid.lines)
+    if id_at is not None:
+        is_variable[id_at] = False
+        samples, unnamed = _filled(grid.column(id_at), grid.lines)
+    view = _View(
+        grid.values, grid.header, grid.words, grid.column, grid.refusal, grid.vocabulary.texts
+    )
+    table = _sort(view, format, samples, np.ones(len(samples), bool), is_variable, options)
+    table.warn("unnamed", unnamed, "Samples with no id were named after their row: {}.")
+    if id_at is not None:
+        table.id_column = grid.header[id_at]
+        table.fields.setdefault(table.id_column, samples)
+    if is_index and id_at:
+        table.ignored.append(grid.header[0] or "column 1")
+    if id_at is None and table.features[:1] == grid.header[:1] and _are_serials(grid):
+        table.warn(
+            "no_sample_ids",
+            grid.header[:1],
+            "The first column, {}, was read as a feature. If it holds ids, rename it 'sample'.",
+        )
+    return table
+
+
+def _features_in_rows(
+    grid: Grid,
+    format: Format,
+    options: Options,
+    sheet: SampleSheet | None,
+    declared: Declared | None,
+) -> Table:
+    rows, columns, codes = grid.words
+    is_named = _named_columns(grid)
+    is_sample = is_named.copy()
+    is_sample[: declared.columns if declared else 1] = False
+    name_at = 0
+    if not declared:
+        is_sample &= ~_describe_features(grid, options, sheet)
+        is_numbered = names.is_index(grid.header[0]) and is_row_numbers(grid.stub)
+        if is_numbered and len(is_sample) > 1 and is_named[1] and not is_sample[1]:
+            name_at = 1
+    features, unnamed = _filled(grid.column(name_at) if name_at else grid.stub, grid.lines)
+    view = _View(
+        grid.values.T,
+        features,
+        (columns, rows, codes),
+        grid.row,
+        lambda column, row: grid.refusal(row, column),
+        grid.vocabulary.texts,
+    )
+    is_variable = np.ones(len(features), bool)
+    table = _sort(view, format, grid.header, is_sample, is_variable, options, declared)
+    table.orientation, table.id_column = "features_in_rows", grid.header[0]
+    described = np.flatnonzero(is_named & ~is_sample)
+    table.metadata += [grid.header[at] for at in described if at > name_at]
+    table.warn("unnamed", unnamed, "Features with no name were named after their row: {}.")
+    return table
+
+
+def _sort(
+    view: _View,
+    format: Format,
+    samples: list[str],
+    is_sample: Flags,
+    is_variable: Flags,
+    options: Options,
+    declared: Declared | None = None,
+) -> Table:
+    """A variable is a feature unless it is text or has a role. A word in a feature is an error."""
+    kept = np.flatnonzero(is_sample)
+    is_field = np.zeros(len(view.variables), bool)
+    is_field[: declared.rows if declared else 0] = True
+
+    def texts(variable: int) -> list[str]:
+        whole = view.texts(variable)
+        return [whole[at] for at in kept.tolist()]
+
+    has_role = names.role_test(options)
+    with_role = [at for at, name in enumerate(view.variables) if has_role(name)]
+    for at in with_role[:MOST_FIELDS]:
+        is_field[at] |= describes_samples(view.variables[at], texts(at), options)
+
+    is_checked = is_variable & ~is_field & ~_ignored(view.variables, options)
+    counts = (is_sample & ~_ignored(samples, options))[view.words[0]] & is_checked[view.words[1]]
+    rows, variables, codes = (part[counts] for part in view.words)
+    wordy = np.flatnonzero(np.bincount(variables))
+    for rank, at in enumerate(wordy.tolist()):
+        own = variables == at
+        n_numbers = int(np.count_nonzero(~np.isnan(view.values[kept, at])))
+        if rank >= MOST_FIELDS or not _is_text(codes[own], n_numbers, view.vocabulary):
+            raise view.refusal(rows[own][0], at)
+        is_field[at] = True
+
+    fields = np.flatnonzero(is_field & is_variable)[: 2 * MOST_FIELDS].tolist()
+    field_names, _ = names.made_unique([view.variables[at] or f"column {at + 1}" for at in fields])
+    features = np.flatnonzero(is_variable & ~is_field)
+    return Table(
+        format,
+        take(view.values, kept, features),
+        features=[view.variables[at] for at in features.tolist()],
+        samples=[samples[at] for at in kept.tolist()],
+        fields=dict(zip(field_names, map(texts, fields), strict=True)),
+    )
+
+
+def _is_text(codes: Ints, n_numbers: int, vocabulary: list[str]) -> bool:
+    """More different words than numbers, so that a column of mostly `<LOD` is not lost."""
+    words = [vocabulary[code] for code in np.unique(codes).tolist()]
+    return len(words) > n_numbers and not all(map(resembles_number, words))
+
+
+def _describe_features(grid: Grid, options: Options, sheet: SampleSheet | None) -> Flags:
+    """Which columns are no samples, when the rows are features."""
+    rows, columns, codes = grid.words
+    is_number = ~np.isnan(grid.values)
+    has_role = names.role_test(options)
+    # A row of labels puts a word into every sample's column.
+    is_data = np.array([not has_role(name) for name in grid.stub])
+    is_data &= is_number[:, 1:].any(axis=1)
+    is_data &= np.bincount(rows[columns > 0], minlength=len(is_data)) < len(grid.header) - 1
+    n_words = np.bincount(columns[is_data[rows]], minlength=len(grid.header))
+    if sheet:
+        # The join lists the other columns of numbers.
+        is_unknown = ~np.array([False, *sheet.matches(grid.header[1:])])
+        return np.where(is_unknown, n_words > 0, False)
+    described = np.array([bool(names.describes_features(name)) for name in grid.header])
+    for at in np.flatnonzero((n_words > 0) & ~described)[:MOST_FIELDS]:
+        n_numbers = int(np.count_nonzero(is_number[:, at] & is_data))
+        own = codes[(columns == at) & is_data[rows]]
+        described[at] = _is_text(own, n_numbers, grid.vocabulary.texts)
+    return described
+
+
+def _named_columns(grid: Grid) -> Flags:
+    """A column with no name may be empty or hold remarks. Numbers in it mean a shifted header."""
+    is_named = np.array([True, *map(bool, grid.header[1:])])
+    for at in np.flatnonzero(~is_named):
+        if not np.isnan(grid.values[:, at]).all():
+            message = (
+                f"Column {at + 1} of the table holds numbers, but has no name. If the header is "
+                "one cell short, add a cell at its start."
+            )
+            raise InputError("empty-cell", message)
+    if not is_named[-1] and grid.header[0] and all(grid.column(len(is_named) - 1)):
+        message = "The last column has no name. If the header is short, add a cell at its start."
+        raise InputError("empty-cell", message)
+    return is_named
+
+
+def _find_ids(grid: Grid, options: Options, sheet: SampleSheet | None) -> tuple[int | None, bool]:
+    """The column of sample ids, and whether the first column only numbers the rows."""
+    first, label = grid.header[0], (options.label or "").strip().casefold()
+    is_index = bool(names.is_index(first)) and _are_serials(grid)
+    others = [at for at, name in enumerate(grid.header) if at and names.is_sample_id(name)][:9]
+    is_label = first.casefold() == label if label else names.is_class(first)
+    if sheet:
+        tried = [*others, 0] if is_index else [0, *others]
+        best = max(tried, key=lambda at: sum(sheet.matches(grid.column(at))))
+        if any(sheet.matches(grid.column(best))) and (best or _first_holds_ids(grid, loosely=True)):
+            return best, is_index
+    is_outranked = others and (is_index or len(set(grid.stub)) < len(grid.stub))
+    if not (first and is_label) and not is_outranked and _first_holds_ids(grid):
+        return 0, is_index
+    wordy = np.flatnonzero(np.bincount(grid.words[1], minlength=1) == len(grid.lines))[:9]
+    for at in (*others, *wordy.tolist()):
+        name, texts = grid.header[at], grid.column(at)
+        is_free = name and name.casefold() != label and not names.is_outcome(name)
+        if at and is_free and len(set(texts)) == len(texts) and names.may_head_ids(name):
+            return at, is_index
+    return 0 if is_outranked and _first_holds_ids(grid) else None, is_index
+
+
+def _first_holds_ids(grid: Grid, loosely: bool = False) -> bool:
+    if names.may_head_ids(grid.header[0]):
+        return True
+    numbers = grid.values[:, 0][~np.isnan(grid.values[:, 0])]
+    if (numbers % 1).any():
+        return len(numbers) < len(grid.stub) / 2
+    if loosely or any(len(text) > 1 and text[0] == "0" and text.isdigit() for text in grid.stub):
+        return True
+    if n_words := np.count_nonzero(grid.words[1] == 0):
+        is_unique = len(set(grid.stub)) == len(grid.stub)
+        return bool(n_words >= len(numbers)) and (is_unique or not could_be_classes(grid.stub))
+    return False
+
+
+def _are_serials(grid: Grid) -> bool:
+    """Whether the first column holds whole numbers that never repeat."""
+    return all(map(str.isdigit, grid.stub)) and len(set(grid.stub)) == len(grid.stub)
+
+
+def _ignored(candidates: list[str], options: Options) -> Flags:
+    if not (ignore := names.folded(options.ignore)):
+        return np.zeros(len(candidates), bool)
+    return np.array([name.casefold() in ignore for name in candidates])
+
+
+def _filled(texts: list[str], lines: list[int]) -> tuple[list[str], list[str]]:
+    """Name the nameless after their row, and say which those are."""
+    filled = [text or f"row {line}" for text, line in zip(texts, lines, strict=True)]
+    return filled, [name for name, text in zip(filled, texts, strict=True) if not text]

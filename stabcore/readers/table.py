@@ -1,0 +1,105 @@
+"""What every format is read into: a row a sample, with no label chosen yet."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from stabcore.arrays import Floats, Ints, Matrix, spans
+from stabcore.model import Notice, listing
+from stabcore.readers import names
+from stabcore.readers.cells import NO_LABEL
+from stabcore.readers.options import Options, Orientation
+from stabcore.readers.reading import Format
+
+NAMES_IN_WARNING = 20
+# A table with more columns of text than this is not one of measurements.
+MOST_FIELDS = 1000
+
+
+@dataclass
+class Table:
+    format: Format
+    values: Matrix
+    features: list[str]
+    samples: list[str]
+    fields: dict[str, list[str]]
+    """What is known of each sample, as text, by column name."""
+    id_column: str | None = None
+    """None if the file has no ids, and `samples` are numbers made up for it."""
+    orientation: Orientation = "samples_in_rows"
+    sheet: str | None = None
+    label: str | None = None
+    """The field that the format itself makes the label."""
+    annotated: set[str] = field(default_factory=set)
+    """The fields that came from the annotations."""
+    metadata: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+
+    def keep_samples(self, wanted: Sequence[bool]) -> list[str]:
+        """Return the names of the others."""
+        self.samples, dropped = _parted(self.samples, wanted)
+        if dropped:
+            self.values = self.values[np.flatnonzero(wanted)]
+            self.fields = {name: _parted(texts, wanted)[0] for name, texts in self.fields.items()}
+        return dropped
+
+    def keep_features(self, wanted: Sequence[bool]) -> list[str]:
+        """Return the names of the others."""
+        self.features, dropped = _parted(self.features, wanted)
+        if dropped:
+            self.values = take(self.values, np.arange(len(self.samples)), np.flatnonzero(wanted))
+        return dropped
+
+    def warn(self, code: str, about: list[str], message: str) -> None:
+        """If there are any names to be warned `about`, list them at the message's `{}`."""
+        if about:
+            self.note(code, message.replace("{}", listing(about, NAMES_IN_WARNING)), len(about))
+
+    def note(self, code: str, message: str, count: int | None = None) -> None:
+        self.warnings.append(Notice(code=code, message=message, count=count))
+
+
+def take(values: Any, rows: Ints, columns: Ints) -> Matrix:
+    """Copy rows and columns into a new row-major matrix, with no temporary of its size."""
+    if sparse.issparse(values):
+        return values[rows][:, columns]
+    taken: Floats = np.empty((len(rows), len(columns)))
+    if values.flags.f_contiguous:
+        for span in spans(len(columns), len(values)):
+            taken[:, span] = values[:, columns[span]][rows]
+    else:
+        for span in spans(len(rows), values.shape[1]):
+            np.take(values[rows[span]], columns, axis=1, out=taken[span], mode="clip")
+    return taken
+
+
+def numbered(count: int, start: int = 1) -> list[str]:
+    return [str(number) for number in range(start, start + count)]
+
+
+def could_be_classes(texts: Sequence[str]) -> bool:
+    """Two values or more, held by two samples each on average."""
+    levels = Counter(text for text in texts if text.casefold() not in NO_LABEL)
+    return 2 <= len(levels) <= max(2, (levels.total() + 1) // 2)
+
+
+def describes_samples(name: str, texts: Sequence[str], options: Options) -> bool:
+    """Whether a column of numbers is no feature, by its name and its values."""
+    if name.casefold() in names.folded(names.chosen_names(options)) or names.is_class(name):
+        return True
+    if names.is_outcome(name):
+        return could_be_classes(texts) and name not in (options.keep or ())
+    is_code = names.is_sample_id(name) or names.is_design(name)
+    return bool(is_code) and name not in (options.keep or ())
+
+
+def _parted(items: list[str], wanted: Sequence[bool]) -> tuple[list[str], list[str]]:
+    if all(wanted):
+        return items, []
+    pairs = list(zip(items, wanted, strict=True))
+    return [item for item, keep in pairs if keep], [item for item, keep in pairs if not keep]

@@ -1,0 +1,119 @@
+"""The upload form over HTTP. What each format means is tested in tests/readers."""
+
+import asyncio
+import http.client
+import json
+
+import numpy as np
+import pytest
+from fastapi import Request
+
+from api.datasets.body import capped
+from api.problems import ApiError
+from stabcore.readers import LIMITS
+from tests.readers.writers import Data, delimited
+
+from .harness import QUICK_STUDY, problem, toy_data
+
+COUNTS = "gene\ts1\ts2\ts3\ts4\ts5\tlength\ng1\t1\t20\t3\t40\t5\t900\ng2\t50\t6\tNA\t8\t7\t800\ng3\t1\t2\t4\t8\t9\t70\n"
+SHEET = "id,arm,sex,who,run\ns5,c,f,p3,2\ns4,b,m,p2,2\ns3,a,m,p2,1\ns2,b,f,p1,2\ns1,a,f,p1,1\n"
+
+
+def upload(client, file, annotations=None, **fields):
+    files = {"file": ("table.txt", file)}
+    if annotations is not None:
+        files["annotations"] = ("sheet.csv", annotations)
+    return client.post("/v1/datasets", files=files, data=fields)
+
+
+def test_an_ambiguous_upload_offers_choices_and_the_reply_says_how_it_was_read(client):
+    asked = problem(upload(client, COUNTS, SHEET), 422, "ambiguous-label")
+    assert (asked["pointer"], asked["candidates"]) == ("/label", ["arm", "sex", "who", "run"])
+
+    fields = {"subject": "who", "batch": "run", "classes": ["a", "b"], "ignore": ["g3", "length"]}
+    response = upload(client, COUNTS, SHEET, label="arm", sheet="", **fields)
+    assert response.json()["reading"] == {
+        "format": "tsv",
+        "orientation": "features_in_rows",
+        "sheet": None,
+        "sample_ids": {"source": "file", "name": "gene"},
+        "label": {"source": "annotations", "name": "arm"},
+        "subject": {"source": "annotations", "name": "who"},
+        "batch": {"source": "annotations", "name": "run"},
+        "metadata": ["sex"],
+        "ignored": ["g3", "length"],
+        "label_candidates": ["sex"],
+        "preview": {
+            "samples": ["s1", "s2", "s3", "s4"],
+            "labels": ["a", "b", "a", "b"],
+            "features": ["g1", "g2"],
+            "values": [[1, 50], [20, 6], [3, None], [40, 8]],
+        },
+    }
+    assert client.read(response.headers["location"]) == response.json()
+
+
+def test_a_field_that_takes_one_value_may_not_be_given_two(client):
+    response = upload(client, COUNTS, SHEET, label=["arm", "sex"])
+    assert problem(response, 422, "invalid-field")["pointer"] == "/label"
+
+
+def test_json_is_audited_too(client):
+    data = toy_data(12, 4)
+    data["features"][1] = "g0"
+    for at, row in enumerate(data["values"]):
+        row[3] = at
+    reply = client.post("/v1/datasets", json=data).json()
+    assert reply["reading"]["preview"]["features"] == ["g0", "g0__2", "g2"]
+    assert [each["code"] for each in reply["warnings"]] == ["repeated_features", "running_index"]
+    assert client.post("/v1/datasets", json=data | {"keep": ["g3"]}).json()["n_features"] == 4
+
+
+def test_a_study_uses_truth_given_by_name_and_a_test_set_uploaded_apart(client):
+    toy = toy_data(48)
+    toy["values"] = np.array(toy["values"])
+    train, test = (
+        Data(toy["features"], *(toy[part][half] for part in ("samples", "labels", "values")))
+        for half in (slice(24), slice(24, None))
+    )
+    test.features, test.values = test.features[::-1], test.values[:, ::-1]
+    train_id = upload(
+        client, delimited(train.by_sample()), true_features=["g0", "g1", "g2"]
+    ).json()["id"]
+    test_id = upload(client, delimited(test.by_feature(label=False)), test.sheet()).json()["id"]
+
+    job_id = client.run(train_id, QUICK_STUDY | {"top_k": [3], "test_dataset_id": test_id})
+    metrics = client.read(f"/v1/jobs/{job_id}/result")["metrics"]
+    assert {row["value"] for row in metrics if row["metric"] == "precision_true"} == {1}
+    accuracies = [row["value"] for row in metrics if "accuracy" in row["metric"]]
+    assert min(accuracies) > 0.95
+
+
+@pytest.mark.parametrize(
+    ("media_type", "limit"),
+    [
+        ("multipart/form-data; boundary=x", LIMITS.file_bytes),
+        ("application/json", LIMITS.json_bytes),
+    ],
+)
+def test_a_body_that_announces_too_much_is_refused_unread(client, media_type, limit):
+    connection = http.client.HTTPConnection(client.base_url.host, client.base_url.port)
+    headers = {"Content-Type": media_type, "Content-Length": str(limit + 1)}
+    connection.request("POST", "/v1/datasets", headers=headers)
+    response = connection.getresponse()
+    assert response.status == 413
+    assert f"{limit:,} bytes" in json.load(response)["detail"]
+    connection.close()
+
+
+def test_a_body_of_unknown_length_is_cut_off_at_the_limit():
+    sent = []
+
+    async def endless():
+        sent.append(b"0" * 10)
+        return {"type": "http.request", "body": sent[-1], "more_body": True}
+
+    request = capped(Request({"type": "http", "headers": []}, endless), 25, "")
+    with pytest.raises(ApiError, match="limit of 25 bytes"):
+        asyncio.run(request.body())
+    assert len(sent) == 3
