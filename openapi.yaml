@@ -59,6 +59,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '413':
+          description: Request Entity Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '415':
           description: Unsupported Media Type
           content:
@@ -2721,7 +2727,7 @@ components:
           description: Features to keep even if they look like a running index or a copy of the label.
           title: Keep
         features:
-          description: Unique names of the columns.
+          description: Names of the columns.
           examples:
           - - TP53
             - BRCA1
@@ -2731,7 +2737,7 @@ components:
           title: Features
           type: array
         samples:
-          description: Unique ids of the rows.
+          description: Ids of the rows.
           examples:
           - - S1
             - S2

@@ -4,6 +4,7 @@ from stabcore.dataset import Dataset, Truth
 from stabcore.errors import InputError
 from stabcore.model import listing
 from stabcore.readers import names
+from stabcore.readers.annotations import ClassList, SampleSheet
 from stabcore.readers.audit import audit, drop_bookkeeping
 from stabcore.readers.cells import NO_LABEL
 from stabcore.readers.labels import choose_label, find_field, keep_labelled, label_candidates
@@ -14,8 +15,17 @@ from stabcore.readers.table import Table
 MOST_LISTED = 100
 
 
-def assemble(table: Table, options: Options, limits: Limits) -> Reading:
-    _drop_ignored(table, options)
+def assemble(
+    table: Table, options: Options, limits: Limits, about: SampleSheet | ClassList | None = None
+) -> Reading:
+    # A CLS file counts a sample that is to be ignored, but not a column that never was one.
+    if isinstance(about, ClassList) and len(about.labels) == len(table.samples):
+        about.join(table)
+        about = None
+    _ignore_samples(table, options)
+    if about:
+        about.join(table)
+    _ignore_variables(table, options)
     _check_not_empty(table)
     subject = options.subject and find_field(table, options.subject, "subject")
     batch = options.batch and find_field(table, options.batch, "batch")
@@ -77,13 +87,19 @@ def assemble(table: Table, options: Options, limits: Limits) -> Reading:
     return Reading(dataset, layout, table.warnings)
 
 
-def _drop_ignored(table: Table, options: Options) -> None:
+def _ignore_samples(table: Table, options: Options) -> None:
+    if options.ignore and table.id_column is not None:
+        ignore = names.folded(options.ignore)
+        table.ignored += table.keep_samples(
+            [each.casefold() not in ignore for each in table.samples]
+        )
+
+
+def _ignore_variables(table: Table, options: Options) -> None:
     if not (ignore := names.folded(options.ignore)):
         return
     ignored = table.keep_features([name.casefold() not in ignore for name in table.features])
     ignored += [name for name in (*table.fields, *table.metadata) if name.casefold() in ignore]
-    if table.id_column is not None:
-        ignored += table.keep_samples([name.casefold() not in ignore for name in table.samples])
     table.fields = {name: texts for name, texts in table.fields.items() if name not in ignored}
     table.metadata = [name for name in table.metadata if name not in ignored]
     table.ignored += ignored

@@ -49,10 +49,7 @@ def read_table(
     """Read a seekable binary file of any supported format. `fields` are those of `Options`."""
     options = Options(**fields)
     about = _read_annotations(annotations, options, limits) if annotations else None
-    table = _read(Source(file, limits), options, about)
-    if about:
-        about.join(table)
-    return assemble(table, options, limits)
+    return assemble(_read(Source(file, limits), options, about), options, limits, about)
 
 
 def _read(source: Source, options: Options, about: SampleSheet | ClassList | None) -> Table:
