@@ -59,12 +59,6 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
-        '413':
-          description: Request Entity Too Large
-          content:
-            application/problem+json:
-              schema:
-                $ref: '#/components/schemas/Problem'
         '415':
           description: Unsupported Media Type
           content:
