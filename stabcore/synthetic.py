@@ -9,7 +9,7 @@ from stabcore.dataset import Dataset, Truth
 from stabcore.model import Model
 from stabcore.randomness import stream
 
-MAX_CELLS = 100_000_000
+MAX_CELLS = 200_000_000
 # From this many features, groups of this size: the designs of the sample-size paper.
 _GROUP_SIZES = ((5000, 20), (1000, 10), (100, 5), (0, 1))
 

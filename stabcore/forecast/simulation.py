@@ -62,6 +62,7 @@ class Simulator:
         known = {
             "features": [pilot.outline.features[feature] for feature in self._features],
             "labels": [pilot.classes[label] for label in labels],
+            "subjects": None,
             "n_missing": 0,
             "binary": pilot.steps.gives_binary(pilot.outline),
         }
@@ -116,7 +117,8 @@ class Simulator:
 
     def _quantiles(self, world: int, block: slice) -> tuple[Floats, Floats]:
         """Each feature's sorted values, and each class's normal cut points between them."""
-        values = np.sort(self._pilot.whole_columns(self._features[block]).T, axis=1)
+        values = self._pilot.whole_columns(self._features[block]).T.copy()
+        values.sort(axis=1)
         posteriors = self._posteriors[:, block]
         uniforms = stream(self._seed, "effects", world, block.start).random(posteriors.shape[:2])
         drawn = (posteriors < uniforms[..., None]).sum(axis=2)
@@ -125,7 +127,7 @@ class Simulator:
         logits = effects * _damped(values) + intercepts
         weights = expit(np.concatenate([-logits, logits]) if len(logits) == 1 else logits)
         cumulative = np.cumsum(weights + 1e-300, axis=2)
-        return np.ascontiguousarray(values), ndtri(cumulative / cumulative[..., -1:])
+        return values, np.ascontiguousarray(ndtri(cumulative / cumulative[..., -1:]))
 
 
 def _damped(rows: Floats) -> Floats:

@@ -33,7 +33,7 @@ class MutualInformation(Selector):
             :, None
         ]
         for span, counts in self._bin_counts(training, bags):
-            _add_bin(scores[:, span], counts, h)
+            _add_bin(scores, span.start, counts, h)
         scores /= sizes[:, None]
         # The terms cancel, so the error is absolute: without this, independence would not tie.
         return np.round(scores, 12, out=scores)
@@ -88,13 +88,13 @@ def _equal_frequency_bins(block: Floats, order: Ints, n_bins: int) -> NDArray[np
 
 
 @kernel
-def _add_bin(scores: Floats, counts: Floats, h: Floats) -> None:
+def _add_bin(scores: Floats, first: int, counts: Floats, h: Floats) -> None:
     n_classes = len(counts) // len(scores)
     for bag in range(len(scores)):
-        for j in range(scores.shape[1]):
+        for j in range(counts.shape[1]):
             in_bin, cells = 0, 0.0
             for label in range(n_classes):
                 count = int(counts[bag * n_classes + label, j])
                 in_bin += count
                 cells += h[count]
-            scores[bag, j] += cells - h[in_bin]
+            scores[bag, first + j] += cells - h[in_bin]

@@ -1,0 +1,87 @@
+"""Random small studies on awkward data: each is refused clearly, or gives sound figures."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from stabcore.errors import InputError
+from stabcore.measures import MEASURES
+from stabcore.results import Result
+from tests.core.making import METHODS, dataset, study
+
+GROUPS = [
+    None,
+    None,
+    {},
+    {"feature": "virtual"},
+    {"min_size": 4},
+    {"finder": "consensus", "runs": 2},
+]
+
+
+def awkward_data(rng):
+    n, d = rng.integers(8, 40), rng.choice([1, 2, 3, 7, 25])
+    values = rng.integers(rng.choice([2, 3, 1000]), size=(n, d)) * rng.choice([1, 1, 1e-30, 1e90])
+    values *= rng.random((n, d)) < rng.choice([0.05, 0.5, 1])
+    values[rng.random((n, d)) < rng.choice([0, 0, 0.4])] = np.nan
+    labels = np.arange(n) % rng.choice([2, 2, 3])
+    subjects = list(map(str, rng.integers(n, size=n))) if rng.random() < 0.3 else None
+    layout = sparse.csr_array if rng.random() < 0.3 else np.asarray
+    return dataset(layout(values), labels, subjects=subjects)
+
+
+def random_job(rng, n, d):
+    def pick(*options):
+        return options[rng.integers(len(options))]
+
+    aggregation = pick("rank_sum", "mean_score", "frequency")
+    return {
+        "selectors": [
+            {
+                "method": method,
+                "ensemble": pick(None, {"bags": 3, "aggregation": aggregation}),
+                "groups": pick(*GROUPS),
+            }
+            for method in rng.choice(METHODS, 3, replace=False).tolist()
+        ],
+        "resampling": {
+            "scheme": pick("cv", "halves", "subsample", "bootstrap"),
+            "repeats": pick(2, 3),
+            "compare": pick("pairwise", "reference"),
+        },
+        "preprocessing": {
+            "binarize": pick(False, True),
+            "log2": pick(False, True),
+            "library_size": pick(False, False, True),
+            "variance_filter": pick(0, 0.5),
+        },
+        "top_k": [1, pick(d, (d + 1) // 2)],
+        "measures": rng.choice(list(MEASURES), 5).tolist(),
+        "permutations": pick(0, 2),
+        "sample_sizes": pick(None, None, [n - 3, n]),
+        "forecast": pick(None, None, None, {"multiples": [1]}),
+    }
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("batch", range(4))
+def test_a_study_is_refused_or_sound(batch):
+    n_run = 0
+    for seed in range(25 * batch, 25 * batch + 25):
+        rng = np.random.default_rng(seed)
+        try:
+            data = awkward_data(rng)
+            done = study(data, **random_job(rng, *data.values.shape))
+        except InputError:
+            continue
+        n_run += 1
+        assert Result.model_validate_json(done.result.model_dump_json()) == done.result, seed
+        for row in done.result.metrics:
+            assert (row.value is None) == bool(row.reason), (seed, row)
+            assert row.low is None or row.low <= row.value <= row.high, (seed, row)
+        for selector in done.archive.selectors:
+            ranking = done.archive.ranking(selector, 0)
+            assert len(set(ranking.features)) == len(ranking.features), seed
+            assert ranking.scores == sorted(ranking.scores, reverse=True), seed
+            assert all(0 < each.frequency <= 1 for each in done.archive.shortlist(selector)), seed
+    assert n_run >= 10

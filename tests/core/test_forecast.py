@@ -1,0 +1,130 @@
+"""The forecast of replication, and the simulation behind it."""
+
+import numpy as np
+import pytest
+from scipy import optimize, sparse, stats
+from sklearn.feature_selection import f_classif
+
+from stabcore.errors import InputError
+from stabcore.forecast import simulation
+from stabcore.forecast.blend import size_for
+from stabcore.forecast.simulation import Simulator
+from stabcore.preprocessing import Cohort, Preprocessing
+from tests.core.making import METHODS, dataset, draw, study
+
+QUICK = {"selectors": [{"method": "f_statistic"}], "top_k": [10], "classifiers": []}
+
+
+def simulator(values, labels):
+    return Simulator(Cohort(dataset(values, labels), Preprocessing()), 0, lambda: None)
+
+
+def in_file_order(cohort):
+    return cohort.values[:, np.argsort([int(name[1:]) for name in cohort.outline.features])]
+
+
+def replication(done):
+    return [row for row in done.result.metrics if row.metric == "replication"]
+
+
+def shifted(rng, n, effects):
+    labels = np.arange(n) % 2
+    return rng.normal(size=(n, len(effects))) + labels[:, None] * effects, labels
+
+
+def test_the_likelihood_is_that_of_a_logistic_regression():
+    rng = np.random.default_rng(0)
+    x, in_class = rng.normal(size=(3, 40)).astype(np.float32), np.arange(40) < 9
+    effects = simulation.GRID / 4
+    likelihoods, intercepts = simulation._likelihoods(x, in_class, effects)
+    signs = np.where(in_class, 1, -1)
+    for row, values in enumerate(x):
+        fits = [
+            optimize.minimize_scalar(lambda b, s=slopes: np.logaddexp(0, -signs * (s + b)).sum())
+            for slopes in effects[:, None] * values
+        ]
+        losses = np.array([fit.fun for fit in fits])
+        np.testing.assert_allclose(intercepts[row], [fit.x for fit in fits], atol=1e-3)
+        np.testing.assert_allclose(likelihoods[row], np.exp(losses.min() - losses), atol=1e-4)
+
+
+def test_simulated_cohorts_keep_real_effects_and_drop_chance_ones():
+    values, labels = shifted(np.random.default_rng(0), 80, np.r_[[1.5] * 20, [0] * 980])
+    cohort = simulator(values, labels).cohort(0, 0, 2000)
+    x = in_file_order(cohort)
+    gaps = x[cohort.labels == 1].mean(axis=0) - x[cohort.labels == 0].mean(axis=0)
+    assert gaps[:20].mean() == pytest.approx(1.5, abs=0.15)
+    # The pilot's own gaps between noise features' classes have a spread of 0.22.
+    assert gaps[20:].std() < 0.1
+
+
+def test_simulated_cohorts_keep_the_values_the_balance_and_strong_correlations():
+    values, labels = draw(n=90, d=200, classes=3, binary=True)
+    model = simulator(values, labels)
+    large, small = model.cohort(0, 0, 360), model.cohort(0, 0, 120)
+    np.testing.assert_array_equal(small.values, large.values[:120])
+    assert set(large.values.ravel()) == {0, 1}
+    assert list(np.bincount(large.labels)) == list(4 * np.bincount(labels))
+    assert stats.pearsonr(in_file_order(large).mean(axis=0), values.mean(axis=0))[0] > 0.85
+    real, simulated = (
+        np.corrcoef(x.T)[np.triu_indices(200, 1)].mean() for x in (values, large.values)
+    )
+    assert 0.5 * real < simulated < 1.2 * real
+
+
+def test_the_forecast_is_near_the_overlap_of_real_independent_cohorts():
+    rng = np.random.default_rng(0)
+    effects = np.r_[rng.exponential(0.5, 60), np.zeros(440)]
+
+    def top(n):
+        return set(np.argsort(-f_classif(*shifted(rng, n, effects))[0])[:10])
+
+    truth = [np.mean([len(top(n) & top(n)) / 10 for _ in range(60)]) for n in (60, 120)]
+    job = {"forecast": {"multiples": [1, 2]}, **QUICK}
+    rows = [replication(study(dataset(*shifted(rng, 60, effects)), **job)) for _ in range(8)]
+    for size, expected, forecasts in zip((60, 120), truth, zip(*rows, strict=True), strict=True):
+        assert {row.sample_size for row in forecasts} == {size}
+        assert np.mean([row.value for row in forecasts]) == pytest.approx(expected, abs=0.08)
+        assert sum(row.low <= expected <= row.high for row in forecasts) >= 7
+
+
+@pytest.mark.parametrize("repeated", [False, True], ids=["independent", "repeat measures"])
+def test_noise_is_forecast_to_stay_near_chance(repeated):
+    rng, forecasts = np.random.default_rng(0), []
+    patient = np.arange(60) // (3 if repeated else 1)
+    for _ in range(5):
+        values = rng.normal(size=(60, 1000))[patient] + 0.1 * rng.normal(size=(60, 1000))
+        data = dataset(values, patient % 2, subjects=list(map(str, patient)))
+        done = study(data, forecast={}, **QUICK)
+        forecasts.append([row.value for row in replication(done)])
+        (need,) = done.result.sample_size_needed
+        assert (need.sample_size, need.reason) == (None, "Beyond what this pilot can tell.")
+    assert (np.mean(forecasts, axis=0) < 10 / 1000 + np.array([0.03, 0.04, 0.06])).all()
+
+
+def test_it_works_for_any_selector_whatever_the_layout_or_column_order():
+    values, labels = draw(n=40, d=30, binary=True, signal=2)
+    selectors = [{"method": method} for method in METHODS]
+    selectors += [{"method": "svm", "groups": {}}, {"method": "relief", "ensemble": {"bags": 3}}]
+    job = {"selectors": selectors, "classifiers": [], "forecast": {"multiples": [1.5]}}
+    names = [f"f{j}" for j in range(30)]
+    plain, reordered = (
+        replication(study(data, **job))
+        for data in (
+            dataset(values, labels, names),
+            dataset(sparse.csr_array(values[:, ::-1]), labels, names[::-1]),
+        )
+    )
+    assert [row.value for row in reordered] == pytest.approx([row.value for row in plain])
+    assert len(plain) == 10
+    assert all(row.chance < row.value <= row.high for row in plain)
+
+
+def test_the_sample_size_is_where_the_curve_reaches_the_target():
+    curve = [(50, 0.2), (100, 0.4), (400, 0.6)]
+    assert [size_for(target, curve) for target in (0.1, 0.4, 0.5, 0.7)] == [50, 100, 200, None]
+
+
+def test_too_small_a_pilot_is_refused():
+    with pytest.raises(InputError, match="has 7 samples, and a forecast needs 8"):
+        study(dataset(draw()[0], np.arange(30) < 7), forecast={})
