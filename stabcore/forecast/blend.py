@@ -5,11 +5,13 @@ The constants were fitted on the tuning populations of `benchmarks.forecast`.
 
 from dataclasses import dataclass
 from itertools import pairwise
-from math import ceil, pow
+from math import ceil, pow, sqrt
 
 # The odds of overlap beyond chance grow as this power of the sample size.
-GROWTH = 0.9
+GROWTH = 0.8
 SIMULATION_WEIGHT = 0.6
+# The interval is this much wider where there is no simulation.
+WIDENING = 1.2
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,17 @@ def carried_forward(halves: float, chance: float, multiple: float) -> float:
 
 def outlook(halves: float, simulated: float | None, chance: float, multiple: float) -> Outlook:
     """The two forecasts err in different ways, so their blend beats either."""
-    carried = carried_forward(halves, chance, multiple)
-    value = carried
+    value = carried_forward(halves, chance, multiple)
     if simulated is not None:
-        value += SIMULATION_WEIGHT * (max(simulated, chance) - carried)
-    margin = (0.04 + 0.25 * (value * (1 - value)) ** 0.5) * multiple**0.5
-    return Outlook(value, max(0, value - margin), min(1, value + margin))
+        value += SIMULATION_WEIGHT * (max(simulated, chance) - value)
+    # The 5% and 95% quantiles of the error, the pilot's own sampling error included. They are
+    # lopsided near chance, where a signal that the pilot cannot see may yet emerge.
+    beyond = min(_beyond(value, chance), 1)
+    spread = sqrt(beyond * (1 - beyond))
+    scale = WIDENING if simulated is None else 1
+    below = scale * (0.01 + 0.29 * spread) * multiple**0.25
+    above = scale * (0.19 - 0.18 * spread) * multiple**0.65
+    return Outlook(value, max(0, value - below), min(1, value + above))
 
 
 def size_for(target: float, curve: list[tuple[int, float]]) -> int | None:
