@@ -1,0 +1,1 @@
+"""How well the forecast of replication does, on populations large enough to know the answer."""

@@ -1,0 +1,70 @@
+"""For each population: the true overlaps, and what each pilot's trials show."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks.forecast.populations import named
+from stabcore.forecast.settings import SPLITS, WORLDS
+from stabcore.forecast.trials import Trials
+from stabcore.preprocessing import Cohort, Preprocessing
+from stabcore.selectors import SELECTORS
+from stabcore.units import Units
+
+METHODS = ("f_statistic", "svm_rfe", "mrmr")
+TOP_K = [10, 50]
+MULTIPLES = (1, 2, 4)
+PILOTS_PER_SIZE = 5
+# The truth is the mean over at least this many pairs of disjoint cohorts.
+TRUE_PAIRS = 60
+
+
+def gather(name, make, pilot_sizes, cache: Path):
+    """One row for each pilot, selector, k and multiple that the population is large enough for."""
+    path = cache / f"{name}.json"
+    if not path.exists():
+        with threadpool_limits(1):
+            path.write_text(json.dumps(list(_rows(name, make(), pilot_sizes))))
+    return json.loads(path.read_text())
+
+
+def _trials(data, rows, seed):
+    part = named(data.values[rows], np.array(data.outline.labels)[rows])
+    selectors = [SELECTORS[method]() for method in METHODS]
+    return Trials(Cohort(part, Preprocessing()), selectors, TOP_K, seed)
+
+
+def _rows(name, data, pilot_sizes):
+    population, n_features = data.values.shape
+    units, rng = Units.of(Cohort(data, Preprocessing()).labels, None), np.random.default_rng(0)
+
+    def draw(size):
+        return _trials(data, units.subset(size / population, rng), int(rng.integers(1 << 30)))
+
+    truth = {}
+    for size in sorted({n * multiple for n in pilot_sizes for multiple in MULTIPLES}):
+        if (parts := min(population // size, 6)) >= 2:
+            draws = range(-(-2 * TRUE_PAIRS // (parts * (parts - 1))))
+            truth[size] = np.mean([draw(parts * size).split(0, parts) for _ in draws], axis=0)
+
+    for n in pilot_sizes:
+        sizes = [n * multiple for multiple in MULTIPLES if n * multiple in truth]
+        for _ in range(PILOTS_PER_SIZE):
+            pilot = draw(n)
+            halves = np.mean([pilot.split(number) for number in range(SPLITS)], axis=0)
+            quarters = np.mean([pilot.split(number, 4) for number in range(3)], axis=0)
+            simulated = np.mean([pilot.world(number, sizes) for number in range(WORLDS)], axis=0)
+            for size, selector, k in np.ndindex(simulated.shape):
+                yield {
+                    "population": name,
+                    "method": METHODS[selector],
+                    "k": TOP_K[k],
+                    "multiple": MULTIPLES[size],
+                    "chance": TOP_K[k] / n_features,
+                    "halves": halves[selector, k],
+                    "quarters": quarters[selector, k],
+                    "simulated": simulated[size, selector, k],
+                    "truth": truth[sizes[size]][selector, k],
+                }

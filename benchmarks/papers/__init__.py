@@ -1,0 +1,1 @@
+"""Both source papers, rerun through the service."""

@@ -1,0 +1,95 @@
+"""Every job of the two papers, and running those that have no result yet."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from operator import methodcaller
+from pathlib import Path
+
+from rich.progress import Progress
+
+from api.embedded import embedded_service
+from benchmarks.service import Portal
+from stabcore.presets import CONVENTIONAL
+
+FEATURES = (10, 100, 1000, 5000)
+SAMPLES = (100, 200, 500, 1000)
+SEEDS = (0, 1, 2)
+MICROARRAYS = ("colon", "leukemia", "prostate", "lung", "lymphoma", "srbct")
+# Each binary data set's title, and what its upload needs.
+BINARY = {
+    "hiva": ("HIVA", {}),
+    "lucas0": ("LUCAS0", {}),
+    "relathe_binary": ("RELATHE (stand-in for NOVA)", {}),
+    "basehock_binary": ("BASEHOCK (stand-in for NOVA)", {}),
+    "pcmac_binary": ("PCMAC (stand-in for NOVA)", {}),
+    "mnist5k_odd_even_binary": ("MNIST digits (stand-in for GINA)", {"n_features": 784}),
+}
+FIRST = {"preset": "stability_study", "permutations": 0}
+SECOND = {"preset": "ses", "permutations": 0}
+PLAIN = [{"method": method} for method in CONVENTIONAL]
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    make_dataset: Callable[[Portal], str]
+    job: dict
+
+
+def synthetic_name(d, n, seed=0):
+    return f"synthetic-{d}-{n}-{seed}"
+
+
+def all_studies():
+    for name in MICROARRAYS:
+        yield Study(name, methodcaller("upload", name), FIRST)
+    sizes = {"selectors": PLAIN, "sample_sizes": [30, 45, 68, 102]}
+    yield Study("prostate-sizes", methodcaller("upload", "prostate"), FIRST | sizes)
+    for name, (_, fields) in BINARY.items():
+        yield Study(name, methodcaller("upload", name, **fields), SECOND)
+    # Further seeds leave out the ensembles, on which no finding here rests.
+    no_ensembles = {"selectors": PLAIN + [each | {"groups": {}} for each in PLAIN]}
+    for d in FEATURES:
+        for n in SAMPLES:
+            for seed in SEEDS if d == 1000 else SEEDS[:1]:
+                make = methodcaller("generate", n_features=d, n_samples=n, seed=seed)
+                job = FIRST | no_ensembles if seed else FIRST
+                # With ten features all are true, so the paper compares no selectors.
+                job = job | {"selectors": PLAIN[:1]} if d == 10 else job
+                yield Study(synthetic_name(d, n, seed), make, job)
+
+
+def run_missing(folder: Path, workers):
+    """Each study's metrics. The service keeps its state in `folder`, so a stopped run resumes."""
+    studies = list(all_studies())
+    missing = [study for study in studies if not (folder / f"{study.name}.json").exists()]
+    if missing:
+        service = embedded_service(folder / "service", workers)
+        with service as url, Portal(url) as portal, Progress() as progress:
+            done = len(studies) - len(missing)
+            overall = progress.add_task("all studies", total=len(studies), completed=done)
+            for study in missing:
+                _run(study, portal, progress, folder)
+                progress.advance(overall)
+    return {
+        study.name: json.loads((folder / f"{study.name}.json").read_text())["metrics"]
+        for study in studies
+    }
+
+
+def _run(study, portal, progress, folder):
+    jobs = portal.call("GET", "/jobs", params={"page_size": 1000})["items"]
+    earlier = [
+        job["id"]
+        for job in jobs
+        if job["tags"] == {"study": study.name} and job["status"] not in ("failed", "canceled")
+    ]
+    tagged = study.job | {"tags": {"study": study.name}}
+    job_id = earlier[0] if earlier else portal.submit(study.make_dataset(portal), tagged)
+    bar = progress.add_task(study.name, total=1)
+    result = portal.result(job_id, lambda share: progress.update(bar, completed=share), 0.5)
+    progress.remove_task(bar)
+    partial = folder / f"{study.name}.part"
+    partial.write_text(json.dumps(result))
+    partial.replace(partial.with_suffix(".json"))

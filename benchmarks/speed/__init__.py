@@ -1,0 +1,1 @@
+"""Stabcore beside its peers and its own targets."""
