@@ -5,6 +5,9 @@ from starlette.types import Message
 
 from api.problems import ApiError
 
+# The form parser makes a trip to the thread pool for each piece that it is handed.
+GATHERED_BYTES = 1 << 21
+
 
 def capped(request: Request, most_bytes: int, advice: str) -> Request:
     """The same request, with a body that cannot be read past `most_bytes`."""
@@ -17,9 +20,13 @@ def capped(request: Request, most_bytes: int, advice: str) -> Request:
 
     async def receive() -> Message:
         nonlocal received
-        message = await request.receive()
-        received += len(message.get("body", b""))
-        check(received)
+        parts, enough = [], received + GATHERED_BYTES
+        while (message := await request.receive())["type"] == "http.request":
+            parts.append(message.get("body", b""))
+            received += len(parts[-1])
+            check(received)
+            if received >= enough or not message.get("more_body"):
+                return {**message, "body": b"".join(parts)}
         return message
 
     check(int(request.headers.get("content-length", 0)))

@@ -1,6 +1,7 @@
 """What a second file says of the samples: a sample sheet, joined by id, or a CLS file."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -32,8 +33,7 @@ class SampleSheet:
         return cls({name: texts for name, texts in columns.items() if any(texts)}, grid.lines)
 
     def matches(self, ids: Sequence[str]) -> list[bool]:
-        known = self._keys.get(self._key(ids), set())
-        return [_spelling(each, known) is not None for each in ids]
+        return [bool(each) for each in _spellings(ids, self._keys.get(self._key(ids), set()))]
 
     def join(self, table: Table) -> None:
         if table.id_column is None:
@@ -48,7 +48,7 @@ class SampleSheet:
             table.keep_samples(found),
             "Not in the sample sheet, and so left out: {}.",
         )
-        ids = [_spelling(sample, self._keys[key]) or "" for sample in table.samples]
+        ids = _spellings(table.samples, self._keys[key])
         row_of = self._rows(key, set(ids))
         table.warn(
             "not_in_file",
@@ -88,10 +88,8 @@ class SampleSheet:
         return keys
 
     def _key(self, ids: Sequence[str]) -> str:
-        distinct = set(ids)
-
         def shared(name: str) -> int:
-            return sum(_spelling(each, self._keys[name]) is not None for each in distinct)
+            return len(set(_spellings(ids, self._keys[name])) - {""})
 
         return max(self._keys, key=shared, default="")
 
@@ -172,11 +170,20 @@ def _annotate(table: Table, name: str, texts: list[str]) -> None:
     table.annotated.add(name)
 
 
-def _spelling(sample: str, known: set[str]) -> str | None:
-    if sample in known:
-        return sample
+def _spellings(ids: Sequence[str], known: set[str]) -> list[str]:
+    """Each id as the sheet has it, or "". A loose match counts only where it is the only one."""
+    free = known.difference(ids)
+    ours = Counter(_loosely(each) for each in set(ids) - known) if free else Counter()
+    theirs = Counter(map(_loosely, free))
+    loose = {key: each for each in free if theirs[key := _loosely(each)] == ours[key] == 1}
+    return [
+        each if each in known else loose.get(_loosely(each), "") if loose else "" for each in ids
+    ]
+
+
+def _loosely(sample: str) -> str:
     path = ALIGNMENTS.fullmatch(sample) if sample.endswith("am") and len(sample) < 500 else None
-    return path[1] if path and path[1] in known else None
+    return (path[1] if path else sample).casefold()
 
 
 def _are_numbers(texts: list[str]) -> bool:

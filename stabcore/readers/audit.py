@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -24,8 +25,8 @@ MOST_SUSPECTS = 100
 FEWEST_FEATURES = 20
 _MONTH = "(jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
 DATE = re.compile(
-    rf"\d\d?[-. /]+{_MONTH}([-. /]\d{{2,4}})?|{_MONTH}[- /]\d\d"
-    r"|\d{4}-\d\d-\d\d([ t]00:00:00)?|\d\d?[/.]\d\d?[/.]\d{4}|\d\d?/\d\d?/\d\d",
+    rf"(\d\d?[-. /]+{_MONTH}([-. /]\d{{2,4}})?|{_MONTH}[- /]\d\d"
+    r"|\d{4}-\d\d-\d\d([ t]00:00:00)?|\d\d?[/.]\d\d?[/.]\d{4}|\d\d?/\d\d?/\d\d)(__\d+)?",
     re.IGNORECASE,
 )
 # Excel's day numbers for the years 1995 to 2036.
@@ -153,7 +154,7 @@ def _could_be_chance(values: Any, codes: Ints, low: Floats, high: Floats, n_copi
 
 
 def _dates(features: list[str]) -> list[str]:
-    dates = [name for name in features if DATE.fullmatch(name.partition("__")[0])]
+    dates = list(filter(DATE.fullmatch, features))
     # Among Entrez ids or probe numbers, 44256 is just a name.
     numbers = [name for name in features if name.isdigit()]
     if len(numbers) < len(features) / 2:
@@ -168,11 +169,13 @@ def _about_classes(table: Table, sizes: Counter[str]) -> None:
         f"These classes have fewer than {SMALLEST_CLASS} samples, too few for reliable figures: "
         "{}. The field `classes` keeps only the ones it names.",
     )
-    spellings = Counter(name.casefold() for name in sizes)
+    plain = {name: unicodedata.normalize("NFKC", name).casefold().strip(" .") for name in sizes}
+    spellings = Counter(plain.values())
     table.warn(
         "labels_differ_in_case",
-        sorted(name for name in sizes if spellings[name.casefold()] > 1),
-        "These labels differ only in letter case, and were kept as separate classes: {}.",
+        sorted(name for name in sizes if spellings[plain[name]] > 1),
+        "These labels differ only in letter case or a full stop, and were kept as separate "
+        "classes: {}.",
     )
 
 

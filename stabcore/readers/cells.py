@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,10 +10,14 @@ from typing import Self, get_args
 
 import numpy as np
 import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow.compute as pc  # type: ignore[import-untyped]
 
 from stabcore.arrays import Flags, Floats, Ints
 from stabcore.errors import InputError
 from stabcore.readers.options import DecimalMark, Limits
+
+# Arrow's own allocator reserves a gigabyte, and is slow to give back what it has used.
+POOL = pa.system_memory_pool()
 
 # `None` and `-` can be the name of a class, but never a number.
 NO_LABEL = {"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "#na", "<na>", "?", ".", "missing"}
@@ -24,7 +29,8 @@ _OTHER_GROUPING = " '’\u00a0\u202f\u2009"
 _EITHER_WAY = re.compile(rf"[-+]?{_THOUSANDS}[.,]\d\d\d")
 # Measurements in a notation that is not read: 12%, <0.01, $3, (4.5), 1,5 beside 2.5, 3.1 mg.
 resembles_number = re.compile(
-    r"[<>≤≥~$€£(]?=? ?[-+]?[$€£]?[\d.,]*\d ?[%$€£)*-]?|[-+]?\d*[.,]\d+ ?[a-zA-Zµμ/]{1,6}"
+    rf"[<>≤≥~$€£(]?=? ?[-+−]?[$€£]?[\d.,{_OTHER_GROUPING}]*\d{_EXPONENT}\s?[%$€£)*-]?"
+    r"|[-+]?\d*[.,]\d+ ?[a-zA-Zµμ/]{1,6}"
 ).fullmatch
 
 
@@ -87,6 +93,11 @@ class Notation:
             f"{place}, not a finite number. Correct it, leave it empty if it is missing, or name "
             "its column or row in the field `ignore`."
         )
+        if math.isfinite(other.number(text)):
+            message = (
+                f"{place}, but {self.mark!r} was taken for the decimal mark. Use one mark "
+                "throughout, and name it in the field `decimal`."
+            )
         return InputError("not-a-number", message, row=row, column=column)
 
 
@@ -102,7 +113,7 @@ class Vocabulary:
 
     def encode(self, cells: pa.Array) -> tuple[Ints, Floats]:
         """Each cell's code, and its value as a number."""
-        distinct = cells.dictionary_encode()
+        distinct = pc.dictionary_encode(cells, memory_pool=POOL)
         known = np.array([self._code(text) for text in distinct.dictionary.to_pylist()], np.int32)
         self._limits.check("distinct_texts", len(self.texts) - 1)
         codes = known[distinct.indices.to_numpy()]
@@ -112,14 +123,19 @@ class Vocabulary:
         return np.frombuffer(self._is_word, dtype=np.bool_)[codes]
 
     def _code(self, text: str) -> int:
-        text = text.replace("\0", self._separator).strip()
+        text = tidy(text.replace("\0", self._separator))
         code = self._codes.setdefault(text, len(self.texts))
         if code == len(self.texts):
-            number = self.notation.number(text)
+            number = math.nan if text[0].isalpha() else self.notation.number(text)
             self.texts.append(text)
             self._numbers.append(number)
             self._is_word.append(math.isnan(number) and text.casefold() not in NO_NUMBER)
         return code
+
+
+def tidy(text: str) -> str:
+    """macOS writes `é` as two characters, and Windows as one."""
+    return unicodedata.normalize("NFC", text.strip())
 
 
 def spelled(value: float) -> str:

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator
 
 from stabcore.errors import InputError
 from stabcore.model import Notice, listing
-from stabcore.readers.cells import Notation
+from stabcore.readers.cells import Notation, tidy
 from stabcore.readers.grid import Grid, build_grid
 from stabcore.readers.names import NameTest
-from stabcore.readers.options import DecimalMark, Limits
-from stabcore.readers.source import Line
+from stabcore.readers.options import DecimalMark
+from stabcore.readers.source import Line, Source
 
 SEPARATORS = "\t;,|"
 QUOTED = re.compile(r'"[^"]*"')
@@ -80,7 +80,7 @@ def split(text: str, separator: str, most: int = -1) -> list[str]:
     cells = text.split(separator, most)[: None if most < 0 else most]
     if "\0" in text:
         cells = [cell.replace("\0", separator) for cell in cells]
-    return [cell.strip() for cell in cells]
+    return list(map(str.strip if text.isascii() else tidy, cells))
 
 
 def read_grid(
@@ -88,11 +88,12 @@ def read_grid(
     separator: str,
     decimal: DecimalMark | None,
     is_verbatim: NameTest,
-    limits: Limits,
+    source: Source,
 ) -> Grid:
     """Skip titles, comments, empty rows and the empty columns on the left."""
     has_content = re.compile(rf"[^\s{separator}]").search
-    rows = (row for row in rows if has_content(row[1]))
+    is_more_than_dashes = re.compile(rf"[^-\s{separator}]").search
+    rows = (row for row in rows if is_more_than_dashes(row[1]))
     head = _head(rows)
     if not head:
         raise InputError("empty-dataset", "The file is empty.")
@@ -103,7 +104,7 @@ def read_grid(
         for (_, text), cells in zip(head[at + 1 :], corner[at + 1 :], strict=True)
         if any(cells[1:]) and not cells[0].startswith("#q2:")
     ]
-    limits.check("columns", head[at][1].count(separator) + 1)
+    source.limits.check("columns", head[at][1].count(separator) + 1)
     header = _fit(split(head[at][1], separator), [text for text, _ in below], separator)
     margin = min(
         next((column for column, cell in enumerate(cells) if cell), 0)
@@ -116,7 +117,10 @@ def read_grid(
 
     def body() -> Iterator[Line]:
         for number, text in itertools.chain(head[at + 1 :], rows):
-            *outside, text = text.split(separator, margin) if margin else [text]
+            if not margin and separator in text and text[-1].isdigit() and text[0].isalnum():
+                yield number, text
+                continue
+            *outside, text = text.split(separator, margin)
             end = text.find(separator)
             name = text[: end if end >= 0 else None].replace("\0", separator).strip()
             is_alone = end < 0 or not has_content(text, end)
@@ -134,7 +138,7 @@ def read_grid(
 
     sample = (cell for _, cells in below for cell in cells[margin + 1 : margin + 50])
     notation = Notation.stated(decimal) if decimal else Notation.seen_in(sample, separator)
-    grid = build_grid(header, body(), separator, notation, is_verbatim, limits)
+    grid = build_grid(header, body(), separator, notation, is_verbatim, source)
     if notes:
         message = f"Rows with a single cell were skipped as notes: {listing(notes)}."
         grid.warnings.append(Notice(code="skipped_rows", count=len(notes), message=message))

@@ -115,10 +115,9 @@ def _read_grid(
     if kind == "parquet":
         return read_parquet(source, decimal, is_verbatim), "parquet", None
     separator = find_separator(source.lines())
-    if separator != " ":
-        source.check_cells(separator)
+    source.check_cells(separator)
     rows = unquoted(source.lines(), separator)
-    grid = read_grid(rows, separator.replace(" ", "\t"), decimal, is_verbatim, source.limits)
+    grid = read_grid(rows, separator.replace(" ", "\t"), decimal, is_verbatim, source)
     return grid, "tsv" if separator == "\t" else "csv", None
 
 

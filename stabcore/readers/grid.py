@@ -13,11 +13,10 @@ from scipy import sparse
 from stabcore.arrays import BLOCK_CELLS, Floats, Ints
 from stabcore.errors import InputError
 from stabcore.model import Notice
-from stabcore.readers.cells import Notation, Vocabulary, spelled
+from stabcore.readers.cells import POOL, Notation, Vocabulary, spelled
 from stabcore.readers.names import NameTest
-from stabcore.readers.options import Limits
 from stabcore.readers.scanner import scan
-from stabcore.readers.source import Line
+from stabcore.readers.source import Line, Source
 
 BLOCK_CHARACTERS = 1 << 22
 
@@ -75,20 +74,20 @@ def build_grid(
     separator: str,
     notation: Notation,
     is_verbatim: NameTest,
-    limits: Limits,
+    source: Source,
 ) -> Grid:
     """Parse rows in which a NUL stands for a separator inside a cell.
 
     The first column, and each row or column whose name `is_verbatim`, keeps its spelling.
     """
-    width = len(header)
+    width, limits = len(header), source.limits
     limits.check("columns", width)
     vocabulary = Vocabulary(notation, limits, separator)
     mark = 0 if notation.mark == separator else ord(notation.mark)
     verbatim_columns = np.array([True, *(bool(is_verbatim(name)) for name in header[1:])])
     rest = np.empty((max(BLOCK_CELLS, width), 4), dtype=np.int32)
-    # A bytearray grows in place, where joining blocks would hold the matrix twice.
-    matrix = bytearray()
+    # Room for as many rows as the file can have. What stays untouched takes no memory.
+    matrix = np.empty((min(source.most_lines, limits.cells // width), width))
     codes: list[sparse.csr_array] = []
     lines: list[int] = []
 
@@ -99,7 +98,8 @@ def build_grid(
         names = (text[: text.find(separator)].replace("\0", separator).strip() for text in texts)
         verbatim_rows = np.array([bool(is_verbatim(name)) for name in names])
         data = np.frombuffer("\n".join([*texts, ""]).encode(), dtype=np.uint8)
-        values, widths = np.empty((len(block), width)), np.empty(len(block), dtype=np.int64)
+        values = matrix[len(lines) - len(block) : len(lines)]
+        widths = np.empty(len(block), dtype=np.int64)
         left = scan(
             data, ord(separator), mark, verbatim_rows, verbatim_columns, values, widths, rest
         )
@@ -107,11 +107,9 @@ def build_grid(
             message = f"Row {block[at][0]} has {widths[at]} cells, but the header has {width}."
             raise InputError("ragged-row", message, row=block[at][0])
         codes.append(_convert_rest(data, rest[:left], chr(mark), values, vocabulary))
-        matrix += values.data
     if not lines:
         raise InputError("empty-dataset", "The table has a header but no rows.")
-    whole = np.frombuffer(matrix).reshape(len(lines), width)
-    return Grid(header, whole, sparse.vstack(codes, format="csr"), vocabulary, lines)
+    return Grid(header, matrix[: len(lines)], sparse.vstack(codes, format="csr"), vocabulary, lines)
 
 
 def _blocks(rows: Iterable[Line], most_rows: int) -> Iterator[list[Line]]:
@@ -136,8 +134,10 @@ def _convert_rest(
     if is_long.any():
         long = rest[is_long]
         digits = _cut(data, long)
-        digits = digits if mark == "." else pc.replace_substring(digits, mark, ".")
-        numbers = digits.cast(pa.float64()).to_numpy()
+        digits = (
+            digits if mark == "." else pc.replace_substring(digits, mark, ".", memory_pool=POOL)
+        )
+        numbers = pc.cast(digits, pa.float64(), memory_pool=POOL).to_numpy()
         flat[long[:, 0]] = numbers
         # 1e999 goes on as a word, to be refused with its place.
         is_long[is_long] = np.isfinite(numbers)
@@ -150,4 +150,4 @@ def _cut(data: NDArray[np.uint8], cells: Ints) -> pa.Array:
     """View the text as cells and the gaps between them, in turn, and take the cells."""
     bounds = np.append(cells[:, 1:3], np.int32(len(data)))
     both = pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(data))
-    return both.take(np.arange(0, len(both), 2))
+    return pc.take(both, np.arange(0, len(both), 2), memory_pool=POOL)

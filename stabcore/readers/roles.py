@@ -1,5 +1,6 @@
 """Sort the rows and columns of a grid into samples, features and what describes them."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -21,6 +22,8 @@ from stabcore.readers.table import (
     numbered,
     take,
 )
+
+NUMBER_AND_UNIT = re.compile(r"[-+]?[\d.,]+\s?[^\d\s_-]{1,10}$")
 
 
 @dataclass(frozen=True)
@@ -102,9 +105,7 @@ def _features_in_rows(
     name_at = 0
     if not declared:
         is_sample &= ~_describe_features(grid, options, sheet)
-        is_numbered = names.is_index(grid.header[0]) and is_row_numbers(grid.stub)
-        if is_numbered and len(is_sample) > 1 and is_named[1] and not is_sample[1]:
-            name_at = 1
+        name_at, is_sample[0] = _find_names(grid, is_named & ~is_sample, sheet)
     features, unnamed = _filled(grid.column(name_at) if name_at else grid.stub, grid.lines)
     view = _View(
         grid.values.T,
@@ -116,9 +117,9 @@ def _features_in_rows(
     )
     is_variable = np.ones(len(features), bool)
     table = _sort(view, format, grid.header, is_sample, is_variable, options, declared)
-    table.orientation, table.id_column = "features_in_rows", grid.header[0]
+    table.orientation, table.id_column = "features_in_rows", grid.header[name_at]
     described = np.flatnonzero(is_named & ~is_sample)
-    table.metadata += [grid.header[at] for at in described if at > name_at]
+    table.metadata += [grid.header[at] for at in described if at not in (0, name_at)]
     table.warn("unnamed", unnamed, "Features with no name were named after their row: {}.")
     return table
 
@@ -160,19 +161,32 @@ def _sort(
     fields = np.flatnonzero(is_field & is_variable)[: 2 * MOST_FIELDS].tolist()
     field_names, _ = names.made_unique([view.variables[at] or f"column {at + 1}" for at in fields])
     features = np.flatnonzero(is_variable & ~is_field)
-    return Table(
+    described = dict(zip(field_names, map(texts, fields), strict=True))
+    table = Table(
         format,
         take(view.values, kept, features),
         features=[view.variables[at] for at in features.tolist()],
         samples=[samples[at] for at in kept.tolist()],
-        fields=dict(zip(field_names, map(texts, fields), strict=True)),
+        fields=described,
     )
+    table.warn(
+        "numbers_as_text",
+        [view.variables[at] for at in wordy if _have_units(codes[variables == at], view)],
+        "These look like numbers with something added, and were read as text, not as features: {}.",
+    )
+    return table
+
+
+def _have_units(codes: Ints, view: _View) -> bool:
+    return all(NUMBER_AND_UNIT.match(view.vocabulary[code]) for code in np.unique(codes))
 
 
 def _is_text(codes: Ints, n_numbers: int, vocabulary: list[str]) -> bool:
     """More different words than numbers, so that a column of mostly `<LOD` is not lost."""
     words = [vocabulary[code] for code in np.unique(codes).tolist()]
-    return len(words) > n_numbers and not all(map(resembles_number, words))
+    return len(words) > n_numbers and 2 * sum(bool(resembles_number(w)) for w in words) <= len(
+        words
+    )
 
 
 def _describe_features(grid: Grid, options: Options, sheet: SampleSheet | None) -> Flags:
@@ -195,6 +209,22 @@ def _describe_features(grid: Grid, options: Options, sheet: SampleSheet | None) 
         own = codes[(columns == at) & is_data[rows]]
         described[at] = _is_text(own, n_numbers, grid.vocabulary.texts)
     return described
+
+
+def _find_names(grid: Grid, is_described: Flags, sheet: SampleSheet | None) -> tuple[int, bool]:
+    """The column of feature names, and whether the first column is a sample instead."""
+    first = grid.header[0]
+    others = [at for at in np.flatnonzero(is_described).tolist() if at]
+    naming = [at for at in others if names.heads_features(grid.header[at])]
+    is_numeric = np.isnan(grid.values[:, 0]).mean() < 0.5
+    if sheet and is_numeric and sheet.matches(grid.header)[0]:
+        if not others:
+            message = f"The first column, {first!r}, is a sample, and no column names the features."
+            raise InputError("empty-cell", message, column=first)
+        return (naming or others)[0], True
+    if names.is_index(first) and is_row_numbers(grid.stub) and others[:1] == [1]:
+        return 1, False
+    return 0, False
 
 
 def _named_columns(grid: Grid) -> Flags:

@@ -4,11 +4,13 @@ import gzip
 import io
 import math
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import IO, cast
 
+import numpy as np
 from charset_normalizer import from_bytes
 
 from stabcore.errors import InputError
@@ -16,6 +18,9 @@ from stabcore.readers.options import Limits
 
 GZIP_MAGIC = b"\x1f\x8b"
 CHUNK_BYTES = 1 << 18
+MOST_BYTES_A_CHARACTER = 4
+# What can end a line or a cell.
+MARKS = "\n\r\t;,| :"
 # Given a free choice, detection takes a mostly numeric Windows-1252 file for a Japanese one.
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 NOT_TEXT = (
@@ -31,23 +36,22 @@ class Source:
         self.file, self.limits = file, limits
         file.seek(0)
         self.magic = file.read(8)
-        self.size = 0
         self._sample = b""
-        for chunk in self._chunks():
-            self.size += len(chunk)
-            limits.check("file_bytes", self.size)
-            if not self._sample and not chunk.isascii():
-                self._sample = chunk
+        self._counts: Counter[str] = Counter()
+        self._survey()
+        self.most_lines = 1 + self._counts["\n"] + self._counts["\r"]
 
     def lines(self) -> Iterator[Line]:
         text = io.TextIOWrapper(self._rewound(), self._encoding)
+        most_rows, longest = self.limits.rows, self.limits.line_characters
         try:
             number = 0
-            while line := text.readline(self.limits.line_characters + 2):
+            while line := text.readline(longest + 2):
                 number += 1
                 line = line.removesuffix("\n")
-                self.limits.check("rows", number)
-                self.limits.check("line_characters", len(line))
+                if number > most_rows or len(line) > longest:
+                    self.limits.check("rows", number)
+                    self.limits.check("line_characters", len(line))
                 if "\0" in line:
                     raise InputError("unreadable-file", NOT_TEXT)
                 yield number, line.removeprefix("\ufeff")
@@ -60,11 +64,28 @@ class Source:
 
     def check_cells(self, mark: str) -> None:
         """Refuse too many cells, each known by one `mark`, before any takes up memory."""
-        if self.size > self.limits.cells:
-            count = 0
-            for chunk in self._chunks():
-                count += chunk.count(mark.encode())
-                self.limits.check("cells", count)
+        self.limits.check("cells", self._counts[mark])
+
+    def _survey(self) -> None:
+        """Measure the file. Unpacking stops as soon as any limit is sure to be passed."""
+        size = unbroken = 0
+        for chunk in self._chunks():
+            size += len(chunk)
+            self.limits.check("file_bytes", size)
+            if not self._sample and not chunk.isascii():
+                self._sample = chunk
+            data = np.frombuffer(chunk, np.uint8)
+            found = {
+                mark: int(np.count_nonzero(data == ord(mark)))
+                for mark in MARKS
+                if ord(mark) in chunk
+            }
+            self._counts.update(found)
+            if self.magic.startswith(GZIP_MAGIC):
+                unbroken = 0 if "\n" in found or "\r" in found else unbroken + len(chunk)
+                self.limits.check("line_characters", unbroken // MOST_BYTES_A_CHARACTER)
+                self.limits.check("rows", self._counts["\n"])
+                self.limits.check("cells", max(self._counts["\t"], self._counts[","]))
 
     @cached_property
     def _encoding(self) -> str:

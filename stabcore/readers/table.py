@@ -1,5 +1,6 @@
 """What every format is read into: a row a sample, with no label chosen yet."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -44,7 +45,7 @@ class Table:
         """Return the names of the others."""
         self.samples, dropped = _parted(self.samples, wanted)
         if dropped:
-            self.values = self.values[np.flatnonzero(wanted)]
+            self.values = take(self.values, np.flatnonzero(wanted), np.arange(len(self.features)))
             self.fields = {name: _parted(texts, wanted)[0] for name, texts in self.fields.items()}
         return dropped
 
@@ -65,16 +66,20 @@ class Table:
 
 
 def take(values: Any, rows: Ints, columns: Ints) -> Matrix:
-    """Copy rows and columns into a new row-major matrix, with no temporary of its size."""
+    """These rows and columns, each in rising order, as a row-major matrix. Uses up `values`."""
     if sparse.issparse(values):
         return values[rows][:, columns]
-    taken: Floats = np.empty((len(rows), len(columns)))
-    if values.flags.f_contiguous:
-        for span in spans(len(columns), len(values)):
-            taken[:, span] = values[:, columns[span]][rows]
-    else:
+    shape = len(rows), len(columns)
+    taken: Floats
+    if values.flags.c_contiguous:
+        # Every cell moves towards the start, so the matrix can shrink where it is.
+        taken = values.reshape(-1)[: math.prod(shape)].reshape(shape)
         for span in spans(len(rows), values.shape[1]):
             np.take(values[rows[span]], columns, axis=1, out=taken[span], mode="clip")
+    else:
+        taken = np.empty(shape)
+        for span in spans(len(columns), len(values)):
+            taken[:, span] = values.T[columns[span]].T[rows]
     return taken
 
 

@@ -29,7 +29,7 @@ def test_every_format_is_held_to_the_limits(name, limit):
 @pytest.mark.parametrize(
     ("filler", "limit"),
     [
-        (b"0", {"file_bytes": 1 << 24}),
+        (b"0" * 999 + b"\n", {"file_bytes": 1 << 24}),
         (b"0", {"line_characters": 1 << 20}),
         (b"0," * 999 + b"0\n", {"cells": 10_000_000}),
     ],

@@ -1,6 +1,7 @@
 """Delimited text: its variations, its layout, and the sample sheet."""
 
 import gzip
+import unicodedata
 
 import numpy as np
 import pytest
@@ -42,6 +43,8 @@ VARIATIONS = {
     "header-case": lambda rows: delimited(rows).replace("class", "CLASS"),
     "thousands": lambda rows: delimited(rows, "\t").replace("1234.5", "1,234.5"),
     "thousands-points": lambda rows: delimited(rows, ";", mark=",").replace("-2000", "-2.000"),
+    "decomposed-accents": lambda rows: unicodedata.normalize("NFD", delimited(rows)),
+    "row-of-dashes": lambda rows: delimited([rows[0], ["", *"-" * len(rows[0][1:])], *rows[1:]]),
     "unicode-minus": lambda rows: delimited(rows).replace("-2000", "−2000"),
     **{
         f"missing-as-{text}": lambda rows, text=text: delimited(rows, missing=text)
@@ -100,6 +103,7 @@ def test_blocks_join_up(monkeypatch):
             for word in ("high", "inf", "1e999", "1_0", "1e", "1 2", "<0.1", '"1,5"')
         ),
         ("id,class,a,b\ns1,x,1,5%\ns2,y,3,7%\n", "not-a-number", 2, "b"),
+        ("id;class;a;b\ns1;x;1.5;1 234,5\ns2;y;2.5;7,5\ns3;y;3.5;\n", "not-a-number", 2, "b"),
         ("id,class,a\ns1,x,<LOD\ns2,y,<LOD\ns3,y,2\n", "not-a-number", 2, "a"),
         ("a,class,b\n0.5,x,1\nhigh,y,2\n0.7,y,3\n", "not-a-number", 3, "a"),
         ("gene,s1,s2\nclass,x,y\ng1,1,2\ng2,3,high\ng3,5,6\n", "not-a-number", 4, "s2"),
@@ -247,3 +251,21 @@ def test_the_preview_shows_the_data_as_stored():
     preview = read(delimited(DATA.by_feature())).layout.preview
     assert (preview.samples, preview.features) == (DATA.samples[:5], DATA.features)
     assert preview.values[1] == [2.25, None, 3, 1e-7]
+
+
+def test_ids_match_in_another_case_only_where_nothing_else_could_be_meant():
+    assert read(COUNTS.upper(), SHEET).dataset.outline.labels == ["a", "b", "a", "b"]
+    assert read(COUNTS.replace("s4", "S1"), SHEET).dataset.outline.samples == ["s1", "s2", "s3"]
+
+
+def test_feature_names_may_come_after_the_samples():
+    dataset = read("s1,s2,gene\n1.5,20,g1\n50,6,g2\n", SHEET).dataset
+    assert (dataset.outline.features, dataset.values.tolist()) == (
+        ["g1", "g2"],
+        [[1.5, 50], [20, 6]],
+    )
+
+
+def test_numbers_with_units_do_not_become_metadata_in_silence():
+    reading = read("id,class,a,dose\ns1,x,1,5 mg\ns2,y,2,20 mg\n")
+    assert "'dose'" in warned(reading)["numbers_as_text"].message

@@ -25,7 +25,7 @@ def read_gct(source: Source, options: Options) -> Table:
 
     header = split(next(rows, (0, ""))[1].rstrip(), "\t")
     notation = Notation.stated(options.decimal)
-    grid = build_grid(header, rows, "\t", notation, names.role_test(options), source.limits)
+    grid = build_grid(header, rows, "\t", notation, names.role_test(options), source)
     found = len(grid.lines) - about_samples, len(header) - 1 - about_features
     if found != (n_features, n_samples):
         message = (

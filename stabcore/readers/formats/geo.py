@@ -27,7 +27,7 @@ def read_geo(source: Source, options: Options) -> Table:
 
     rows = unquoted(_until_end(lines), "\t")
     try:
-        grid = read_grid(rows, "\t", options.decimal, lambda _: False, source.limits)
+        grid = read_grid(rows, "\t", options.decimal, lambda _: False, source)
     except InputError as error:
         if error.kind != "empty-dataset":
             raise

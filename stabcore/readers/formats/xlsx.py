@@ -45,8 +45,10 @@ def read_worksheet(
             found = [each.name for each in sheets if each.name.casefold() == name.casefold()]
         if len(found) != 1:
             raise _which_sheet(name, found or [each.name for each in sheets], bool(found))
-        rows = _rows(load(found[0]), "," if decimal == "comma" else ".")
-        return read_grid(rows, "\t", decimal or "point", is_verbatim, source.limits), found[0]
+        sheet = load(found[0])
+        source.most_lines = sheet.height
+        rows = _rows(sheet, "," if decimal == "comma" else ".")
+        return read_grid(rows, "\t", decimal or "point", is_verbatim, source), found[0]
 
 
 def _which_sheet(name: str | None, sheets: list[str], several: bool) -> InputError:
