@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo serve test lint format openapi pins
+.PHONY: demo serve test test-cluster bench papers lint format openapi pins
 
 demo: $(INSTALLED)
 	$(BIN)/stabcore demo
@@ -13,6 +13,17 @@ serve: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest $(ARGS)
+
+# Needs redis-server, PostgreSQL, weed and Docker Compose. .ci/run installs them.
+test-cluster: $(INSTALLED)
+	$(BIN)/pytest --cluster $(ARGS)
+
+bench: $(INSTALLED)
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable '.[bench]'
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+papers: $(INSTALLED)
+	$(BIN)/python -m benchmarks.papers $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
