@@ -21,6 +21,7 @@ def run_pool() -> None:
     settings = Settings()
     configure_logging(settings)
     setup_logging.connect(_keep_our_logging)
+    billiard.get_logger().propagate = True  # Or it reports dead children in a format of its own.
     warm_up()  # Once, before the fork, so that every child starts with the kernels loaded.
     gc.freeze()  # Or each child's collector would touch, and so copy, the memory that they share.
 

@@ -22,7 +22,8 @@ def schemathesis(client, folder, *options):
     command += ["--url", str(client.base_url), "--checks", ",".join(CHECKS), "--no-color"]
     command += ["--header", f"Authorization: {client.headers['authorization']}"]
     command += ["--generation-deterministic", "--suppress-health-check", "all"]
-    command += ["--max-examples", "25", "--request-timeout", "300"]
+    command += ["--max-examples", "20", "--phases", "examples,coverage,fuzzing"]
+    command += ["--request-timeout", "300"]
     ended = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     print(ended.stdout, ended.stderr)
     assert ended.returncode == 0
@@ -40,12 +41,12 @@ def test_no_reply_is_a_500_or_off_the_schema(tmp_path, new_backend):
                 # Real ids take generated requests past the 404.
                 (tmp_path / "schemathesis.toml").write_text(
                     f"""
-                    [[operations]]
-                    exclude-method = "DELETE"
-                    [operations.parameters]
+                    [parameters]
                     "path.job_id" = "{job_id}"
                     "path.dataset_id" = "{dataset_id}"
                     "body.dataset_id" = "{dataset_id}"
                     """
                 )
-                schemathesis(client, tmp_path, "--phases", "examples,coverage,fuzzing")
+                schemathesis(client, tmp_path, "--exclude-method", "DELETE")
+                assert client.job(job_id)["status"] == "succeeded"
+                schemathesis(client, tmp_path, "--include-method", "DELETE")
