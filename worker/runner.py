@@ -12,7 +12,7 @@ from typing import TypeVar
 from stabcore.errors import InputError
 from stabcore.shard import run_shard
 from stabcore.store import Store
-from stabcore.store.errors import UnavailableError
+from stabcore.store.errors import NotFoundError, UnavailableError
 from stabcore.store.jobs import Layout
 from stabcore.store.leases import Lease, LeaseLostError
 from stabcore.store.release import RELEASE, is_newer
@@ -100,7 +100,7 @@ class Runner:
         leases = self._store.leases
         try:
             return self._compute(lease, unwanted)
-        except (UnwantedError, UnavailableError):
+        except (UnwantedError, UnavailableError, NotFoundError):
             return partial(leases.release, lease)
         except InputError as error:
             log.info("The study cannot run.", extra=vars(lease) | {"kind": error.kind})
