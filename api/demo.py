@@ -23,9 +23,9 @@ def run_demo() -> None:
     with embedded_service() as url, Client(url, trust_env=False) as client:
         cancer = client.upload_values(**_breast_cancer())
         _study(console, client, cancer, METHODS, top_k=[10], forecast=None)
-        wide = client.generate(n_features=1000, n_samples=200)
-        selectors = [*METHODS, "E-svm_rfe", "G-f_statistic"]
-        job_id = _study(console, client, wide, selectors, top_k=[5, 10, 20, 50])
+        wide = client.generate(n_features=1000, n_samples=100)
+        selectors = [*METHODS, "E-relieff", "G-f_statistic"]
+        job_id = _study(console, client, wide, selectors, top_k=[10, 20, 50])
         client.download(job_id, "report", REPORT)
     console.print("\nE- marks an ensemble over bootstrap bags, and G- a selection among groups.")
     console.print("For your own data, run `make serve` and open its address in a browser.")

@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from stabcore.arrays import Flags
+from stabcore.arrays import Flags, Floats, Ints
 from stabcore.defaults import settle
 from stabcore.frames import as_dataset
 from stabcore.preprocessing import Cohort
@@ -73,8 +73,8 @@ class SelectTop(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         with threadpool_limits(1):
             training = prepare(cohort, everything.train, spec.seed, everything.key)
             ranking = select(settled, training, cohort.labels).ranking
-        self.order_ = ranking.order
-        self.scores_ = np.full(X.shape[1], np.nan)
+        self.order_: Ints = ranking.order
+        self.scores_: Floats = np.full(X.shape[1], np.nan)
         self.scores_[ranking.order] = ranking.scores
         return self
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
+import pandas as pd  # type: ignore[import-untyped]
 from scipy import sparse
 
 from stabcore.dataset import Dataset, Truth
@@ -55,15 +55,15 @@ def _beside(frame: pd.DataFrame, given: Any, field: str) -> Any:
         if given not in frame.columns:
             raise InputError("unknown-column", f"X has no column {given!r}.", pointer=f"/{field}")
         return frame[given]
-    if isinstance(given, pd.Series | pd.DataFrame) and not given.index.equals(frame.index):
-        # By position and by index would pair them differently, and either may be meant.
-        if given.index.isin(frame.index).all():
-            raise InputError(
-                "index-mismatch",
-                f"The {field} are indexed by the samples of X, but not in the same order. Pass "
-                "`.loc[X.index]` to match them by index, or `.to_numpy()` by position.",
-                pointer=f"/{field}",
-            )
+    index = given.index if isinstance(given, pd.Series | pd.DataFrame) else frame.index
+    # By position and by index would pair them differently, and either may be meant.
+    if not index.equals(frame.index) and index.isin(frame.index).all():
+        raise InputError(
+            "index-mismatch",
+            f"The {field} are indexed by the samples of X, but not in the same order. Pass "
+            "`.loc[X.index]` to match them by index, or `.to_numpy()` by position.",
+            pointer=f"/{field}",
+        )
     return given
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from api.report.findings import Findings, defined
-from api.report.wording import counted, decimal, metric_title, percent, series
+from api.report.wording import counted, decimal, measure_name, percent, series, why_undefined
 from stabcore.measures import MEASURES
 from stabcore.results import ALL_FEATURES, Metric
 
@@ -32,8 +32,7 @@ def answer(findings: Findings) -> Answer:
 def _verdict(findings: Findings) -> tuple[str, str]:
     choice, recommendation = findings.choice, findings.result.recommendation
     if not choice or not recommendation:
-        reasons = dict.fromkeys(row.reason for row in findings.result.metrics if row.reason)
-        return "This study has no stability figure.", " ".join(reasons)
+        return "This study has no stability figure.", why_undefined(findings.result.metrics)
     alone = len(findings.selectors) == 1
     name = choice.selector + (f" with {counted(choice.k, 'feature')}" if choice.k else "")
     if choice.above_chance is False:
@@ -51,16 +50,19 @@ def _verdict(findings: Findings) -> tuple[str, str]:
         headline = f"Use {name}."
     else:
         headline = f"{name} leads, but was not tested against chance."
+    criteria = recommendation.stability_metric, recommendation.accuracy_metric
+    some_failed = bool(choice.above_chance) and any(
+        row.above_chance is False
+        for metric in criteria
+        for k in findings.top_k
+        for row in findings.column(metric, k)
+    )
     tried = "list lengths" if alone else counted(len(findings.selectors), "selector")
+    among = ["beat chance"] * some_failed + ["predict best"] * (choice.accuracy is not None)
+    reason = f"Of the {tried} tried, it is the most stable"
+    reason += f" among those that {series(among)}." if among else "."
     if choice.accuracy is None:
-        by = metric_title(recommendation.stability_metric)
-        reason = f"Of the {tried} tried, it is the most stable ({by}). Accuracy played no part."
-    else:
-        reason = f"Of the {tried} tried, it is the most stable among those that predict best."
-    if choice.above_chance:
-        rivals = findings.column(recommendation.stability_metric)
-        if any(row.above_chance is False and row.standing == "best" for row in rivals):
-            reason += " Those no better than chance were set aside."
+        reason += " Accuracy played no part in this."
     others = [
         each.selector + (f" with {each.k:,}" if each.k else "")
         for each in recommendation.choices[1 : 1 + MOST_ALTERNATIVES]
@@ -80,7 +82,9 @@ def _stability(findings: Findings) -> Point | None:
         show = decimal
         what = f"top-{row.k:,} lists" if row.k else "rankings"
         best = 1 if MEASURES[row.metric].higher_is_better else 0
-        text = f"{metric_title(row.metric)} between the {what} of {pair}; {best} is identical."
+        text = (
+            f"is the {measure_name(row.metric)} between the {what} of {pair}. Identical is {best}."
+        )
     if row.chance is None:
         text += " There is no chance level to hold it against, and noise alone can look stable."
     else:
@@ -104,21 +108,23 @@ def _accuracy(findings: Findings) -> Point | None:
 
 
 def _replication(findings: Findings) -> Point:
-    question, rows = "Would a new cohort find it again?", findings.forecast()
+    question, rows = "Would a new cohort agree?", findings.forecast()
     if not (known := defined(rows)):
         why = rows[0].reason if rows else "This study made no forecast."
         text = f"{why} Resamples come from one cohort, so their agreement does not answer this."
         return Point(question, None, text)
-    # With a small test set or none, the pilot is the largest cohort that was resampled.
-    row = min(known, key=lambda row: abs(row.sample_size - findings.sample_size))
+    row = known[0]
     text = (
         f"of the top {findings.k:,} is forecast to recur between two independent cohorts of "
         f"{row.sample_size:,}"
     )
     if row.low is not None:
         text += f" (90% interval {percent(row.low)} to {percent(row.high)})"
-    text += "."
-    if (need := findings.need) and need.sample_size:
+    text += f". Random lists share {percent(row.chance)}." if row.chance is not None else "."
+    need = findings.need
+    if need and need.sample_size and need.sample_size <= row.sample_size:
+        text += f" That meets the target of {percent(need.target)}."
+    elif need and need.sample_size:
         text += f" Reaching {percent(need.target)} takes about {need.sample_size:,} samples."
     elif need:
         text += f" These data cannot tell how many samples would reach {percent(need.target)}."
@@ -128,5 +134,5 @@ def _replication(findings: Findings) -> Point:
 def _significance(row: Metric) -> str:
     if row.above_chance is None:
         return ", with too few shuffles for a test"
-    p = f"(p = {decimal(row.p_value, 3)})"
+    p = f"(p\xa0=\xa0{decimal(row.p_value, 3)})"
     return f" {p}" if row.above_chance else f", so this may be chance {p}"

@@ -153,6 +153,7 @@ def _selection_map(
         f"A cell is blue where {findings.selector} had that feature in its top {findings.k:,}. "
         "A solid row does not hang on a few samples; a broken one does. "
         f"{counted(len(shortlist), 'feature')} made the list at least once."
+        + f" These are the {len(records)} picked most often." * (len(records) < len(shortlist))
         + _first_of(len(shown), len(replicates), "resamples"),
         charts.selection_map(
             [record.feature for record in records], [record.frequency for record in records], picked

@@ -3,7 +3,7 @@
 from typing import Any
 
 from api.report.findings import Findings, defined
-from api.report.wording import counted, metric_title, percent, series
+from api.report.wording import counted, measure_name, percent, series
 from stabcore.dataset import Outline
 from stabcore.measures import MEASURES
 from stabcore.selectors import SELECTORS, Selector
@@ -132,13 +132,13 @@ def _figures(findings: Findings) -> list[str]:
     lengths = f"the top {series(findings.top_k)} features"
     for kind, compared in (("sets", lengths), ("rankings", "whole rankings")):
         cited = [
-            metric_title(name).replace("Overlap (Dice)", "Dice overlap")
+            f"the {measure_name(name)}"
             + (f" ({MEASURE_SOURCES[name]})" if name in MEASURE_SOURCES else "")
             for name in findings.measures
             if MEASURES[name].on == kind
         ]
         if cited:
-            sentences.append(f"Agreement on {compared} was measured by: {series(cited)}.")
+            sentences.append(f"Agreement on {compared} was measured by {series(cited)}.")
     if spec.classifiers:
         tested = findings.result.provenance.test_dataset_sha256
         where = "a separate test set" if tested else "the held-out samples"

@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,7 +35,7 @@ _templates = Environment(
 )
 _templates.filters |= {
     name: getattr(wording, name)
-    for name in ("counted", "decimal", "metric_title", "percent", "rank", "series")
+    for name in ("counted", "decimal", "metric_title", "percent", "rank", "why_undefined")
 }
 
 
@@ -60,6 +60,7 @@ def render_report(
     focus = findings.selector, findings.k, findings.sample_size
     shortlist = archive.shortlist(*focus)
     attached = shortlist[:MOST_ATTACHED]
+    comparisons = list(_comparisons(findings))
     # What is said of other selectors does not qualify the answer.
     cautions = [
         notice
@@ -77,13 +78,14 @@ def render_report(
         answer=answer(findings),
         cautions=cautions,
         audit=audit,
-        notes=[notice for notice in result.warnings if notice not in cautions],
+        notes=_by_code(notice for notice in result.warnings if notice not in cautions),
         shortlist=shortlist[:MOST_LISTED],
         n_steady=sum(record.frequency > 0.5 for record in shortlist),
         n_attached=len(attached),
         shortlist_csv="".join(spreadsheets.features(*focus, attached)),
         exhibits=exhibits(findings, archive, shortlist),
-        comparisons=list(_comparisons(findings)),
+        comparisons=comparisons,
+        cells=[cell for each in comparisons for row in each.rows.values() for cell in row if cell],
         methods=methods_paragraph(findings, archive.outline),
         job_json=json.dumps(findings.job, indent=1, ensure_ascii=False),
         data_url=_data_url,
@@ -107,6 +109,13 @@ def _comparisons(findings: Findings) -> Iterator[Comparison]:
             has_k = any(m not in MEASURES or MEASURES[m].on == "sets" for m in shown)
             title = f"{kind}, top {findings.k:,}" if has_k else f"{kind} of the whole ranking"
             yield Comparison(title, shown, rows)
+
+
+def _by_code(notices: Iterable[Notice]) -> list[list[Notice]]:
+    groups: dict[str, list[Notice]] = {}
+    for notice in notices:
+        groups.setdefault(notice.code, []).append(notice)
+    return list(groups.values())
 
 
 def _data_url(media_type: str, text: str) -> str:

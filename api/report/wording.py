@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from stabcore.measures import MEASURES
+from stabcore.results import Metric
 
 _WORDS = {"svm": "SVM", "knn": "k-NN", "auc": "AUC"}
 _TITLES = {
@@ -13,11 +14,25 @@ _TITLES = {
     "precision_relevant": "Precision, relevant features",
     "recall_relevant": "Recall, relevant features",
 }
+_NAMES = {
+    "dice": "Dice overlap",
+    "matched_correlation": "matched correlation",
+    "hamming": "Hamming distance",
+    "cosine": "cosine similarity",
+    "pearson": "Pearson correlation of scores",
+    **{name: f"{name.title()} correlation" for name in ("spearman", "kendall")},
+    **{name: f"{name.title()} index" for name in ("jaccard", "ochiai", "kuncheva", "nogueira")},
+}
 
 
 def metric_title(metric: str) -> str:
     text = " ".join(_WORDS.get(word, word) for word in metric.split("_"))
     return _TITLES.get(metric, text if text.startswith("k-") else text[0].upper() + text[1:])
+
+
+def measure_name(measure: str) -> str:
+    """As it stands in a sentence."""
+    return _NAMES.get(measure, f"{measure} measure")
 
 
 def axis_title(metric: str) -> str:
@@ -26,7 +41,11 @@ def axis_title(metric: str) -> str:
 
 
 def decimal(value: float | None, digits: int = 2) -> str:
-    return "–" if value is None else f"{value:z.{digits}f}".replace("-", "−")
+    if value is None:
+        return "–"
+    # 1.00 would claim that two lists are the same, or share nothing.
+    digits += 0.995 <= value < 0.9995
+    return f"{value:z.{digits}f}".replace("-", "−")
 
 
 def percent(value: float | None) -> str:
@@ -50,6 +69,16 @@ def series(items: Iterable[object]) -> str:
     """a, b and c."""
     *most, last = map(str, items)
     return f"{', '.join(most)} and {last}" if most else last
+
+
+def why_undefined(rows: Iterable[Metric]) -> str:
+    """Each reason once, however many selectors it holds for."""
+    reasons = (
+        row.reason.replace(f"{row.selector} does", "The selector does")
+        for row in rows
+        if row.value is None and row.reason
+    )
+    return " ".join(dict.fromkeys(reasons))
 
 
 def printable(text: str) -> str:
