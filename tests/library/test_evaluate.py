@@ -1,0 +1,137 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.decomposition import PCA
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.feature_selection import RFE, SelectFromModel, SelectKBest, SequentialFeatureSelector
+from sklearn.linear_model import RidgeClassifier, RidgeClassifierCV
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import stabcore
+from stabcore.spec import StudySpec
+from tests.report.making import AWKWARD, cohort
+
+FRAME = cohort(n_features=8)
+X, y = FRAME.drop(columns="class"), FRAME["class"]
+SMALL = {"top_k": [4], "resampling": {"repeats": 1}, "permutations": 0, "classifiers": []}
+
+
+def full_ranking(selector, data=X):
+    done = stabcore.evaluate(data, y, selector, features=X.columns, **SMALL)
+    return done.archive.ranking(done.archive.selectors[0], "full")
+
+
+@pytest.mark.parametrize("ensemble", [None, {"bags": 4}])
+@pytest.mark.parametrize("data", [X, sparse.csr_array(X.clip(lower=0))], ids=["frame", "sparse"])
+def test_scikit_learns_f_test_ranks_as_ours_does(data, ensemble):
+    theirs = full_ranking(
+        stabcore.SklearnSelector(estimator=SelectKBest(k=1), ensemble=ensemble), data
+    )
+    ours = full_ranking({"method": "f_statistic", "ensemble": ensemble}, data)
+    assert theirs.selector == ("E-SelectKBest" if ensemble else "SelectKBest")
+    assert theirs.features == ours.features
+    assert theirs.scores == pytest.approx(ours.scores)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        RFE(RidgeClassifier(), n_features_to_select=6),
+        SelectFromModel(RidgeClassifier()),
+        RidgeClassifierCV(),
+        ExtraTreesClassifier(20),
+        make_pipeline(StandardScaler(), SelectKBest(k=1)),
+    ],
+    ids=lambda estimator: type(estimator).__name__,
+)
+def test_each_kind_of_estimator_gives_a_repeatable_ranking_without_ties(estimator):
+    ranking = full_ranking(estimator)
+    assert set(ranking.features[:4]) == set(AWKWARD)
+    assert ranking.ranks[:6] == [1, 2, 3, 4, 5, 6]
+    assert full_ranking(estimator) == ranking
+    assert not hasattr(estimator, "n_features_in_")
+
+
+def test_a_selector_without_scores_ties_what_it_keeps():
+    estimator = SequentialFeatureSelector(RidgeClassifier(), n_features_to_select=2, cv=2)
+    assert full_ranking(estimator).ranks == [1.5] * 2 + [5.5] * 6
+
+
+def test_undefined_scores_rank_last_and_infinite_ones_first():
+    def scores(values, _labels):
+        return np.array([np.nan, np.inf, -5, *range(values.shape[1] - 3)])
+
+    ranking = full_ranking(SelectKBest(scores, k=1))
+    assert ranking.scores[1:-1] == [4, 3, 2, 1, 0, -5]
+    assert ranking.ranks == list(range(1, 9))
+
+
+@pytest.mark.parametrize(
+    ("estimator", "message"),
+    [
+        (KNeighborsClassifier(), "does not score features"),
+        (make_pipeline(PCA(2), RidgeClassifier()), "must keep every column"),
+        (SelectKBest, "nor an estimator object"),
+    ],
+)
+def test_what_cannot_rank_the_features_is_refused(estimator, message):
+    with pytest.raises(ValueError, match=message):
+        full_ranking(estimator)
+
+
+def test_a_job_cannot_name_an_estimator():
+    with pytest.raises(ValueError, match="sklearn"):
+        StudySpec.model_validate_json('{"selectors": [{"method": "sklearn", "estimator": "x"}]}')
+
+
+@pytest.mark.parametrize(
+    ("data", "labels", "kind"),
+    [
+        (FRAME, y, "not-a-number"),
+        (X, "tissue", "unknown-column"),
+        (X, y[::-1], "index-mismatch"),
+        (X, y.where(y.index != "s3"), "empty-cell"),
+        (X, y[:5].to_numpy(), "shape-mismatch"),
+        (X, None, "shape-mismatch"),
+        (X.to_numpy()[:, 0], y, "shape-mismatch"),
+    ],
+)
+def test_data_that_cannot_be_used_is_refused(data, labels, kind):
+    with pytest.raises(stabcore.InputError) as refusal:
+        stabcore.evaluate(data, labels, **SMALL)
+    assert refusal.value.kind == kind
+
+
+def test_frames_of_any_numeric_kind_give_the_same_figures_and_are_left_unchanged():
+    counts = (X > 1).astype(int)
+    kinds = [bool, "Int64", pd.SparseDtype(float, 0), float]
+    frames = [counts.astype(kind) for kind in kinds]
+    done = [stabcore.evaluate(frame, y, "diff_criterion", **SMALL) for frame in frames]
+    assert [each.archive.outline.n_stored is None for each in done] == [True, True, False, True]
+    for each in done[1:]:
+        pd.testing.assert_frame_equal(each.metrics, done[0].metrics)
+    assert frames[-1].equals(counts.astype(float))
+
+
+def test_a_test_frame_is_matched_by_name_and_columns_can_name_the_design():
+    frame = cohort(n_samples=48).assign(patient=np.arange(48) // 2)
+    train, test = frame[:24], frame[24:]
+    study = SMALL | {"classifiers": ["svm"], "subjects": "patient"}
+    straight, reversed_ = (
+        stabcore.evaluate(train, "class", "f_statistic", test=(each, "class"), **study)
+        for each in (test, test.iloc[:, ::-1])
+    )
+    assert straight.result.metrics == reversed_.result.metrics
+    assert len(set(straight.archive.outline.subjects)) == 12
+    assert set(straight.shortlist().feature[:4]) == set(AWKWARD)
+
+
+def test_importing_the_package_and_the_command_loads_nothing_heavy():
+    code = "import sys, stabcore, api.run; print({'numpy', 'httpx', 'rich'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

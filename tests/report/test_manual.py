@@ -1,0 +1,93 @@
+"""The manual's examples run as they are written, against this test's own service."""
+
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.service.harness import PATIENCE_SECONDS, STABCORE, environment
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ADDRESS = "http://127.0.0.1:8000"
+# These set up a deployment, which the service's own tests do.
+FOR_OPERATORS = ("configuration.md", "deploying.md")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def pages_with(language, pattern=""):
+    found = {
+        page.name: [block for block in blocks(page, language) if re.search(pattern, block)]
+        for page in PAGES
+        if page.name not in FOR_OPERATORS
+    }
+    return [pytest.param(name, code, id=name) for name, code in found.items() if code]
+
+
+@pytest.fixture
+def runnable(url, client, job_id, tmp_path, monkeypatch):
+    """Sets up a reader's folder, and points a page's examples at the service."""
+    shutil.copytree(ROOT / "docs/examples", tmp_path / "docs/examples")
+    monkeypatch.chdir(tmp_path)
+
+    def runnable(examples):
+        code = "\n".join(examples)
+        assert set(re.findall(r"\w+://[\w.:-]+", code)) <= {ADDRESS}
+        if "ds_…" in code:
+            code = code.replace("ds_…", client.upload("docs/examples/cohort.csv").id)
+        return code.replace(ADDRESS, url).replace("job_…", job_id)
+
+    yield runnable
+    for job in client.jobs():
+        client.cancel(job.id)
+
+
+def execute(*command):
+    settings = environment() | {"PYTHONPATH": str(ROOT), "NO_PROXY": "127.0.0.1"}
+    ended = subprocess.run(
+        command, env=settings, capture_output=True, text=True, timeout=PATIENCE_SECONDS
+    )
+    assert ended.returncode == 0, ended.stderr
+    return ended.stdout
+
+
+@pytest.mark.parametrize(("page", "examples"), pages_with("sh", r"\bcurl |stabcore run"))
+def test_shell_examples(page, examples, runnable, url, program):
+    for needed in ("curl", "jq"):
+        program(needed)
+    # The README's command starts its own service. The others save those seconds.
+    service = "" if page == "README.md" else f"--url {url}"
+    prelude = f"""
+        set -euo pipefail
+        curl() {{ command curl --fail "$@"; }}
+        stabcore() {{ {shlex.join(STABCORE)} "$@" {service}; }}
+    """
+    assert execute("bash", "-c", prelude + runnable(examples))
+    assert_outputs_exist(examples)
+
+
+@pytest.mark.parametrize(("page", "examples"), pages_with("python"))
+def test_python_examples(page, examples, runnable, capsys, monkeypatch):
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    exec(compile(runnable(examples), page, "exec"), {"__name__": "manual"})
+    assert capsys.readouterr().out
+    assert_outputs_exist(examples)
+
+
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
+def test_the_r_example(runnable):
+    if "FALSE" in execute("Rscript", "-e", "print(requireNamespace('httr2'))"):
+        pytest.skip("httr2 is not installed")
+    Path("example.R").write_text(runnable(blocks(ROOT / "docs/integrating.md", "r")))
+    assert "g0_0" in execute("Rscript", "example.R")
+
+
+def assert_outputs_exist(examples):
+    for name in re.findall(r"report\.html|shortlist\.csv|result\.json", "".join(examples)):
+        assert Path(name).stat().st_size > 500
