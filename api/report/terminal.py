@@ -110,11 +110,12 @@ def _features(findings: Findings, shortlist: list[FeatureRecord]) -> Table:
 def _table(first: str, others: list[str], title: str) -> Table:
     return Table(
         Column(first, overflow="fold"),
-        *(Column(other, justify="right", overflow="fold") for other in others),
+        *(Column(other, justify="right", overflow="fold", max_width=11) for other in others),
         title=_text(title, "bold"),
         title_justify="left",
         caption_justify="left",
         box=box.SIMPLE_HEAD,
+        collapse_padding=True,
         min_width=62,
     )
 

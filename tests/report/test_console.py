@@ -9,7 +9,7 @@ from tests.service.harness import ENDLESS_STUDY, PATIENCE_SECONDS, Service
 
 from .making import AWKWARD, FORMULA, SCRIPT, cohort, write_table
 
-expect.set_options(timeout=1000 * PATIENCE_SECONDS / 3)
+expect.set_options(timeout=1000 * PATIENCE_SECONDS / 10)
 PHONE = {"width": 360, "height": 740}
 
 
@@ -32,7 +32,7 @@ def visiting(browser, url, refusals=()):
             faults.append(message.text)
 
     with browser.new_context(viewport=PHONE) as context:
-        context.set_default_timeout(1000 * PATIENCE_SECONDS / 3)
+        context.set_default_timeout(1000 * PATIENCE_SECONDS / 10)
         context.route("http*://**", only_the_service)
         context.on("console", logged)
         context.on("weberror", lambda error: faults.append(error.error))
@@ -135,7 +135,7 @@ def test_an_earlier_study_is_found_canceled_and_deleted(browser, url, client, tm
 
 
 def test_a_service_with_keys_asks_for_one(browser, table, tmp_path):
-    with Service("serve", tmp_path, workers=1) as service:
+    with Service("serve", tmp_path, workers=1, log_level="WARNING") as service:
         key = service.command("keys", "create", "lab")
         with visiting(browser, str(service.client.base_url).rstrip("/"), refusals=[401]) as page:
             for attempt, prompt in (("wrong", "can make you one"), (key, "not accepted")):

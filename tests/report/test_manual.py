@@ -1,5 +1,6 @@
 """The manual's examples run as they are written, against this test's own service."""
 
+import gzip
 import re
 import shlex
 import shutil
@@ -34,6 +35,8 @@ def pages_with(language, pattern=""):
 def runnable(url, client, job_id, tmp_path, monkeypatch):
     """Sets up a reader's folder, and points a page's examples at the service."""
     shutil.copytree(ROOT / "docs/examples", tmp_path / "docs/examples")
+    example = (ROOT / "docs/examples/cohort.csv").read_bytes()
+    (tmp_path / "colon.csv.gz").write_bytes(gzip.compress(example))
     monkeypatch.chdir(tmp_path)
 
     def runnable(examples):

@@ -2,14 +2,13 @@
 
 import json
 import signal
-import subprocess
 
 import pytest
 from click.testing import CliRunner
 
 from api.client import Client
 from api.run import run
-from tests.service.harness import ENDLESS_STUDY, STABCORE, environment, free_port, wait_until
+from tests.service.harness import ENDLESS_STUDY, free_port
 
 from .making import AWKWARD, write_table
 
@@ -75,16 +74,9 @@ def test_a_job_that_someone_cancels_exits_with_1(invoke, table, monkeypatch):
     assert "canceled" in ended.stderr
 
 
-def test_sigterm_cancels_the_job(url, client, tmp_path):
-    table = write_table(tmp_path / "long.csv", n_samples=60, n_features=500)
-    (study := tmp_path / "study.json").write_text(json.dumps(ENDLESS_STUDY | {"tags": {"a": "b"}}))
-    command = [*STABCORE, "run", table, "--url", url, "--study", study]
-    with subprocess.Popen(command, env=environment()) as process:
-        try:
-            [job] = wait_until(
-                lambda: [j for j in client.jobs() if j.tags == {"a": "b"} and j.progress > 0]
-            )
-        finally:
-            process.terminate()
-    assert process.returncode == 130
-    assert client.wait(job.id).status == "canceled"
+def test_sigterm_cancels_the_job(invoke, client, table, tmp_path, monkeypatch):
+    (study := tmp_path / "study.json").write_text(json.dumps(ENDLESS_STUDY))
+    with monkeypatch.context() as patch:
+        patch.setattr(Client, "job", lambda *_: signal.raise_signal(signal.SIGTERM))
+        assert invoke(table, "--study", study).exit_code == 130
+    assert client.wait(next(client.jobs()).id).status == "canceled"
