@@ -23,7 +23,7 @@ def run_demo() -> None:
     with embedded_service() as url, Client(url, trust_env=False) as client:
         cancer = client.upload_values(**_breast_cancer())
         _study(console, client, cancer, METHODS, top_k=[10], forecast=None)
-        wide = client.generate(n_features=1000, n_samples=100)
+        wide = client.generate(n_features=1000, n_samples=100, n_true=4)
         selectors = [*METHODS, "E-relieff", "G-f_statistic"]
         job_id = _study(console, client, wide, selectors, top_k=[10, 20, 50])
         client.download(job_id, "report", REPORT)

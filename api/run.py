@@ -63,6 +63,12 @@ def _json_object(_context: click.Context, _option: click.Parameter, file: IO[byt
 @click.option("--preset", help="stability_study or ses.")
 @click.option("--selector", multiple=True, help="Such as svm_rfe or E-relieff. Repeatable.")
 @click.option("-k", "--top-k", type=int, multiple=True, help="A list length. Repeatable.")
+@click.option(
+    "--preprocess",
+    type=click.Choice(["library_size", "log2", "binarize"]),
+    multiple=True,
+    help="A step before selecting. Repeatable.",
+)
 @click.option("--seed", type=int)
 @click.option(
     "--study", type=click.File("rb"), callback=_json_object, help="Job fields, as a JSON file."
@@ -77,6 +83,7 @@ def run(
     preset: str | None,
     selector: tuple[str, ...],
     top_k: tuple[int, ...],
+    preprocess: tuple[str, ...],
     seed: int | None,
     study: dict[str, Any],
     report: Path | None,
@@ -104,8 +111,11 @@ def run(
     from stabcore.shorthand import selector_fields
 
     selectors = [selector_fields(name) for name in selector]
-    options = {"preset": preset, "selectors": selectors, "top_k": list(top_k), "seed": seed}
-    study |= {field: value for field, value in options.items() if value not in (None, [])}
+    steps = dict.fromkeys(preprocess, True)
+    options = {"preset": preset, "selectors": selectors, "top_k": top_k, "preprocessing": steps}
+    study |= {field: value for field, value in options.items() if value}
+    if seed is not None:
+        study["seed"] = seed
     messages = Console(stderr=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 

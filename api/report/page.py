@@ -69,6 +69,8 @@ def render_report(
     ]
     if findings.above_chance is False:
         cautions = [notice for notice in cautions if notice.code != "no_better_than_chance"]
+    if findings.spec.preprocessing.library_size:
+        audit = [notice for notice in audit if notice.code != "raw_counts"]
     return _templates.get_template("report.html").render(
         name=name or "Unnamed data",
         job_id=job_id,

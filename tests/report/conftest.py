@@ -12,7 +12,9 @@ from .making import QUICK, write_table
 
 @pytest.fixture(scope="package")
 def url(tmp_path_factory):
-    with Service("serve", tmp_path_factory.mktemp("service"), workers=1, log_level="WARNING") as service:
+    with Service(
+        "serve", tmp_path_factory.mktemp("service"), workers=1, log_level="WARNING"
+    ) as service:
         yield str(service.client.base_url).rstrip("/")
 
 

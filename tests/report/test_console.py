@@ -5,11 +5,12 @@ from contextlib import contextmanager
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.service.harness import ENDLESS_STUDY, PATIENCE_SECONDS, Service
+from tests.service.harness import ENDLESS_STUDY, Service
 
 from .making import AWKWARD, FORMULA, SCRIPT, cohort, write_table
 
-expect.set_options(timeout=1000 * PATIENCE_SECONDS / 10)
+PATIENCE_MILLISECONDS = 180_000
+expect.set_options(timeout=PATIENCE_MILLISECONDS)
 PHONE = {"width": 360, "height": 740}
 
 
@@ -32,7 +33,7 @@ def visiting(browser, url, refusals=()):
             faults.append(message.text)
 
     with browser.new_context(viewport=PHONE) as context:
-        context.set_default_timeout(1000 * PATIENCE_SECONDS / 10)
+        context.set_default_timeout(PATIENCE_MILLISECONDS)
         context.route("http*://**", only_the_service)
         context.on("console", logged)
         context.on("weberror", lambda error: faults.append(error.error))

@@ -17,6 +17,7 @@ from api.report.methods import methods_paragraph
 from api.report.page import render_report
 from api.report.profiles import stability_profiles
 from api.report.wording import decimal, percent
+from stabcore.model import Notice
 
 from .making import AWKWARD, QUICK, cohort
 
@@ -176,6 +177,16 @@ def test_the_methods_paragraph_has_the_real_settings_and_no_others():
     ):
         assert said in text
     assert not re.search("permutation|forecast|linear SVM|imputed|cross-validation", text)
+
+
+@pytest.mark.parametrize("normalised", [False, True])
+def test_the_audit_does_not_ask_for_a_step_that_the_job_took(normalised):
+    frame = cohort()
+    frame.iloc[:, :-1] = frame.iloc[:, :-1].abs()
+    done = study(frame, top_k=[4], permutations=0, preprocessing={"library_size": normalised})
+    audit = [Notice(code="raw_counts", message="Set `library_size`.")]
+    page = render_report(done.result, done.archive, audit=audit)
+    assert ("Set <code>library_size</code>." in page) is not normalised
 
 
 def test_rounding_never_claims_all_or_none():

@@ -36,10 +36,13 @@ def test_it_prints_the_answer_and_writes_the_files(invoke, table, tmp_path):
 def test_noise_exits_with_5_and_stdout_is_the_result_alone(invoke, tmp_path):
     small = write_table(tmp_path / "noise.csv", n_samples=12, effect=0)
     (study := tmp_path / "study.json").write_text('{"seed": 3, "top_k": [9]}')
-    ended = invoke(small, *ONE, "--study", study, "--json", "--require-signal")
+    ended = invoke(
+        small, *ONE, "--study", study, "--preprocess", "binarize", "--json", "--require-signal"
+    )
     assert ended.exit_code == 5
     job = json.loads(ended.stdout)["provenance"]["job"]
     assert (job["seed"], job["top_k"], job["forecast"]) == (3, [4], None)
+    assert job["preprocessing"]["binarize"]
     assert "No forecast" in ended.stderr
 
 

@@ -13,7 +13,11 @@ export const button = (text, onclick, className = "") =>
 export const counted = (number, noun) =>
   `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
+/** The service's messages put the names of fields in backticks. */
+export const withCode = (message) =>
+  message.split(/`(\w+)`/).map((part, place) => (place % 2 ? element("code", {}, part) : part));
+
 export function showProblem(id, problem, ...remedies) {
-  const shown = problem && element("div", { className: "problem" }, element("p", {}, problem.message), ...remedies);
+  const shown = problem && element("div", { className: "problem" }, element("p", {}, withCode(problem.message)), ...remedies);
   byId(id).replaceChildren(shown || "");
 }

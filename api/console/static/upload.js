@@ -1,7 +1,7 @@
 // Step 1: send the file, show how it was read, and take corrections.
 
 import { ask, send } from "./api.js";
-import { button, byId, counted, element, showProblem } from "./dom.js";
+import { button, byId, counted, element, showProblem, withCode } from "./dom.js";
 
 const ORIENTATIONS = { samples_in_rows: "a row a sample", features_in_rows: "a row a feature" };
 const options = byId("options");
@@ -21,6 +21,10 @@ export function watchFiles(listener) {
     byId("annotations").focus();
     read();
   };
+  // A file that misses the boxes must not replace the page.
+  for (const type of ["dragover", "drop"]) {
+    addEventListener(type, (event) => event.target.type === "file" || event.preventDefault());
+  }
   options.onsubmit = (event) => {
     event.preventDefault();
     read();
@@ -49,6 +53,7 @@ async function read() {
   byId("corrections").hidden = false;
   if (failed) return showRefusal(reply);
   stored = reply;
+  byId("corrections").open = false;
   showReading(reply);
   onRead(reply);
 }
@@ -100,7 +105,7 @@ function showReading({ n_samples, n_features, n_missing, classes, warnings, read
     title,
     element("dl", {}, entries.flatMap(([term, text]) => [element("dt", {}, term), element("dd", {}, text)])),
     previewTable(reading.preview),
-    ...warnings.map((warning) => element("p", { className: "warning" }, warning.message)),
+    ...warnings.map((warning) => element("p", { className: "warning" }, withCode(warning.message))),
   );
   const columns = new Set([reading.label.name, ...reading.label_candidates, ...reading.metadata]);
   byId("columns").replaceChildren(...[...columns].map((value) => element("option", { value })));
