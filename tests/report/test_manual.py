@@ -1,12 +1,12 @@
 """The manual's examples run as they are written, against this test's own service."""
 
-import gzip
 import re
 import shlex
 import shutil
 import subprocess
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from tests.service.harness import PATIENCE_SECONDS, STABCORE, environment
@@ -35,12 +35,13 @@ def pages_with(language, pattern=""):
 def runnable(url, client, job_id, tmp_path, monkeypatch):
     """Sets up a reader's folder, and points a page's examples at the service."""
     shutil.copytree(ROOT / "docs/examples", tmp_path / "docs/examples")
-    example = (ROOT / "docs/examples/cohort.csv").read_bytes()
-    (tmp_path / "colon.csv.gz").write_bytes(gzip.compress(example))
+    example = pd.read_csv(ROOT / "docs/examples/cohort.csv", index_col=0)
+    example.pop("class").rename("group").to_csv(tmp_path / "samples.csv")
+    example.T.to_csv(tmp_path / "counts.tsv", sep="\t")
     monkeypatch.chdir(tmp_path)
 
     def runnable(examples):
-        code = "\n".join(examples)
+        code = re.sub(r"(http://)?localhost:8000", ADDRESS, "\n".join(examples))
         assert set(re.findall(r"\w+://[\w.:-]+", code)) <= {ADDRESS}
         if "ds_…" in code:
             code = code.replace("ds_…", client.upload("docs/examples/cohort.csv").id)
@@ -68,7 +69,7 @@ def test_shell_examples(page, examples, runnable, url, program):
     service = "" if page == "README.md" else f"--url {url}"
     prelude = f"""
         set -euo pipefail
-        curl() {{ command curl --fail "$@"; }}
+        curl() {{ command curl --fail --connect-to ::{url.removeprefix("http://")} "$@"; }}
         stabcore() {{ {shlex.join(STABCORE)} "$@" {service}; }}
     """
     assert execute("bash", "-c", prelude + runnable(examples))
