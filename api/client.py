@@ -101,7 +101,9 @@ class Client:
     def delete_dataset(self, dataset_id: str) -> None:
         self._send("DELETE", f"/datasets/{dataset_id}")
 
-    def submit(self, dataset_id: str, *, idempotency_key: str | None = None, **study: Any) -> Job:
+    def submit(
+        self, dataset_id: str, /, *, idempotency_key: str | None = None, **study: Any
+    ) -> Job:
         """Queue a study. However often the request is sent, it makes one job."""
         headers = {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
         body = study | {"dataset_id": dataset_id}

@@ -69,12 +69,12 @@ def print_findings(console: Console, findings: Findings, shortlist: list[Feature
 
 
 def _submit(console: Console, client: Client, dataset_id: str, study: dict[str, Any]) -> Job:
-    """A study that is no paper's preset gets a forecast, if the data set can bear one."""
+    """A study without a preset gets a forecast, unless the data or the limits forbid it."""
     if not study.get("preset") and "forecast" not in study:
         try:
             return client.submit(dataset_id, **study, forecast={})
         except ServiceError as error:
-            if not (error.problem.pointer or "").startswith("/forecast"):
+            if error.kind not in ("pilot-too-small", "job-too-large"):
                 raise
             console.print(_text(f"No forecast: {error}", "yellow"))
     return client.submit(dataset_id, **study)

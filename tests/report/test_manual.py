@@ -14,8 +14,6 @@ from tests.service.harness import PATIENCE_SECONDS, STABCORE, environment
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ADDRESS = "http://127.0.0.1:8000"
-# These set up a deployment, which the service's own tests do.
-FOR_OPERATORS = ("configuration.md", "deploying.md")
 
 
 def blocks(page, language):
@@ -26,7 +24,6 @@ def pages_with(language, pattern=""):
     found = {
         page.name: [block for block in blocks(page, language) if re.search(pattern, block)]
         for page in PAGES
-        if page.name not in FOR_OPERATORS
     }
     return [pytest.param(name, code, id=name) for name, code in found.items() if code]
 
@@ -89,7 +86,7 @@ def test_the_r_example(runnable):
     if "FALSE" in execute("Rscript", "-e", "print(requireNamespace('httr2'))"):
         pytest.skip("httr2 is not installed")
     Path("example.R").write_text(runnable(blocks(ROOT / "docs/integrating.md", "r")))
-    assert "g0_0" in execute("Rscript", "example.R")
+    assert "g1_0" in execute("Rscript", "example.R")
 
 
 def assert_outputs_exist(examples):

@@ -56,14 +56,16 @@ function request() {
   };
 }
 
-/** The standard study gets a forecast, if the data set can bear one. */
+/** The standard study gets a forecast, unless the data or the service's limits forbid it. */
 async function submit(json) {
   if (!json.preset) {
     try {
       return await ask("jobs", { method: "POST", json: { ...json, forecast: {} } });
     } catch (problem) {
-      if (!problem.pointer?.startsWith("/forecast")) throw problem;
+      if (!/:(pilot-too-small|job-too-large)$/.test(problem.type)) throw problem;
+      const job = await ask("jobs", { method: "POST", json });
       byId("study-status").textContent = `Running without a forecast. ${problem.message}`;
+      return job;
     }
   }
   return ask("jobs", { method: "POST", json });
