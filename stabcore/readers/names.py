@@ -53,7 +53,7 @@ is_tally = _named(
 def role_test(options: Options) -> NameTest:
     """Whether a column of this name may describe the samples, so that its spelling matters."""
     chosen = [re.escape(name) for name in chosen_names(options)]
-    return _named("|".join([_OUTCOME, _SAMPLE, _DESIGN, *chosen]))
+    return _named("|".join([_OUTCOME, _SAMPLE, _DESIGN, _INDEX, *chosen]))
 
 
 def chosen_names(options: Options) -> list[str]:

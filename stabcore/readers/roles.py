@@ -23,7 +23,10 @@ from stabcore.readers.table import (
     take,
 )
 
-NUMBER_AND_UNIT = re.compile(r"[-+]?[\d.,]+\s?[^\d\s_-]{1,10}$")
+# A number with its unit, or what an instrument writes in place of a number.
+MEASUREMENT = re.compile(
+    r"[-+]?[\d.,]+\s?[^\d\s_-]{1,10}|[<>].*|n\.?d\.?|blq|bdl|-?inf(inity)?", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -171,14 +174,14 @@ def _sort(
     )
     table.warn(
         "numbers_as_text",
-        [view.variables[at] for at in wordy if _have_units(codes[variables == at], view)],
-        "These look like numbers with something added, and were read as text, not as features: {}.",
+        [view.variables[at] for at in wordy if _are_measurements(codes[variables == at], view)],
+        "These look like measurements, but hold no plain number and are not features: {}.",
     )
     return table
 
 
-def _have_units(codes: Ints, view: _View) -> bool:
-    return all(NUMBER_AND_UNIT.match(view.vocabulary[code]) for code in np.unique(codes))
+def _are_measurements(codes: Ints, view: _View) -> bool:
+    return all(MEASUREMENT.fullmatch(view.vocabulary[code]) for code in np.unique(codes))
 
 
 def _is_text(codes: Ints, n_numbers: int, vocabulary: list[str]) -> bool:

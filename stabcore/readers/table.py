@@ -99,7 +99,8 @@ def describes_samples(name: str, texts: Sequence[str], options: Options) -> bool
         return True
     if names.is_outcome(name):
         return could_be_classes(texts) and name not in (options.keep or ())
-    is_code = names.is_sample_id(name) or names.is_design(name)
+    is_serial = names.is_index(name) and all(map(str.isdigit, texts))
+    is_code = is_serial or names.is_sample_id(name) or names.is_design(name)
     return bool(is_code) and name not in (options.keep or ())
 
 

@@ -174,6 +174,7 @@ def test_kinds_of_features_are_not_taken_for_classes_of_samples(corner, column):
         ("Patient No,b,class\n17,1,x\n4,2,y\n", ["17", "4"], ["b"]),
         ("tube,b,class\n017,1,x\n004,2,y\n", ["017", "004"], ["b"]),
         (",sample,class,a\n0,s1,x,5\n1,s2,y,3\n", ["s1", "s2"], ["a"]),
+        ("sample,Index,class,a\ns1,1,x,5\ns2,2,y,3\n", ["s1", "s2"], ["a"]),
         ("class,a,sample_id\nx,5,1E5\ny,3,1.10\n", ["1E5", "1.10"], ["a"]),
         (",gene,s1,s2\n1,class,x,y\n2,g1,5,3\n3,g2,1,4\n", ["s1", "s2"], ["g1", "g2"]),
     ],
@@ -267,5 +268,5 @@ def test_feature_names_may_come_after_the_samples():
 
 
 def test_numbers_with_units_do_not_become_metadata_in_silence():
-    reading = read("id,class,a,dose\ns1,x,1,5 mg\ns2,y,2,20 mg\n")
-    assert "'dose'" in warned(reading)["numbers_as_text"].message
+    reading = read("id,class,a,dose,b\ns1,x,1,5 mg,ND\ns2,y,2,20 mg,ND\n")
+    assert "'dose', 'b'" in warned(reading)["numbers_as_text"].message
