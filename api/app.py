@@ -14,6 +14,7 @@ from api.console.routes import router as console
 from api.datasets.routes import router as datasets
 from api.datasets.schemas import FileUpload, JsonUpload
 from api.health.routes import router as health
+from api.jobs.polls import Polls
 from api.jobs.routes import router as jobs
 from api.measures.routes import router as measures
 from api.methods.routes import router as methods
@@ -38,7 +39,7 @@ NAMED_SCHEMAS = Problem, FileUpload, JsonUpload
 def create_app(settings: Settings, store: Store, sweeper: Sweeper) -> FastAPI:
     app = _routes()
     app.state.settings, app.state.store, app.state.sweeper = settings, store, sweeper
-    app.state.request_histogram = request_histogram()
+    app.state.polls, app.state.request_histogram = Polls(store.jobs), request_histogram()
     # A request meets these from the last to the first.
     app.add_middleware(BodyLimit)
     app.add_middleware(Gate, keys=store.keys)

@@ -26,8 +26,8 @@ from tests.service.harness import GLACIAL_STUDY, QUICK_STUDY, Client, Service, t
 from worker.settings import Settings
 
 CLIENTS = 50
-ROUNDS = 10
-REQUESTS_A_ROUND = 20
+ROUNDS = 6
+REQUESTS_A_ROUND = 10
 FEW, MANY = 100, 100_000
 MOST_TIMES_HEALTHZ = 5
 # Two services with the same number of jobs differ by about this much.

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, Header, Query, Request, Response
 
 from api.dependencies import CurrentSettings, CurrentStore, CurrentSweeper
 from api.jobs import service
+from api.jobs.polls import Polls
 from api.jobs.schemas import Estimate, Job, JobQuery, JobRequest, SubmitQuery, WebhookInfo
 from api.paging import Page, page_of_rows
 from api.problems import problems
@@ -29,8 +30,9 @@ SUBMIT_RESPONSES: dict[int | str, dict[str, Any]] = {
 }
 
 
-def _named_job(job_id: str, store: CurrentStore) -> JobRow:
-    return store.jobs.get(job_id)
+async def _named_job(job_id: str, request: Request) -> JobRow:
+    polls: Polls = request.app.state.polls
+    return await polls.get(job_id, request.state.owner)
 
 
 NamedJob = Annotated[JobRow, Depends(_named_job)]

@@ -115,7 +115,8 @@ def _drop(session: Session, row: DatasetRow) -> None:
 def _describe(outline: Outline, name: str | None, warnings: Sequence[Notice]) -> DatasetRow:
     return DatasetRow(
         id=new_id("ds"),
-        name=name,
+        # A file's name is anything that the client sent, and PostgreSQL's text cannot hold a NUL.
+        name=name and name.replace("\0", ""),
         n_samples=len(outline.samples),
         n_features=len(outline.features),
         n_missing=outline.n_missing,

@@ -125,6 +125,13 @@ class Jobs:
         with self._database.reading() as session:
             return find(session, JobRow, job_id, self.owner)
 
+    def get_many(self, job_ids: Collection[str]) -> dict[str, JobRow]:
+        """Those of the jobs that exist, by id."""
+        query = newest_first(JobRow, self.owner, len(job_ids), None)
+        wanted = JobRow.id.in_([each for each in job_ids if "\0" not in each])
+        with self._database.reading() as session:
+            return {job.id: job for job in session.scalars(query.where(wanted))}
+
     def newest(
         self,
         limit: int,

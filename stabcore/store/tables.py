@@ -252,12 +252,16 @@ def find(
     *,
     lock: bool = False,
 ) -> Resource:
-    """The row with this id. With `lock`, nobody else can change or delete it until the commit.
-
-    To an `owner`, another's row is as absent as one that never was.
-    """
+    """The row with this id. With `lock`, nobody else can change or delete it until the commit."""
     # No id holds a NUL, and PostgreSQL would raise on one.
     row = None if "\0" in row_id else session.get(table, row_id, with_for_update=lock)
+    return seen_by(owner, row, table, row_id)
+
+
+def seen_by(
+    owner: str | None, row: Resource | None, table: type[Resource], row_id: str
+) -> Resource:
+    """To an owner, another's row is as absent as one that never was."""
     if row is None or owner not in (None, row.owner):
         raise NotFoundError(table.noun, row_id)
     return row

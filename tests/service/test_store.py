@@ -33,6 +33,10 @@ def test_a_matrix_comes_back_in_its_own_layout(store, layout):
         assert loaded.values.strides == stored.values.strides
 
 
+def test_any_file_name_can_be_stored(store, dataset):
+    assert store.datasets.get(store.datasets.add(dataset, name="a\0.csv").id).name == "a.csv"
+
+
 def test_a_large_array_is_never_held_twice(store):
     array = np.ones((200, 120_000))
     tracemalloc.start()
