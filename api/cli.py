@@ -1,5 +1,6 @@
 """The `stabcore` command. Heavy imports wait until a command runs, so that help is instant."""
 
+import gc
 import os
 import signal
 import socket
@@ -135,6 +136,7 @@ def _run_until_stopped(
         listener = stack.enter_context(_listen(*address, options)) if address else None
         with explaining_store_errors():
             stack.enter_context(running(settings, listener=listener, workers=with_workers))
+        gc.freeze()  # Or every full collection walks all that was imported, and stalls requests.
 
         if listener is not None:
             click.echo(f"Stabcore is at {url_of(listener)} (try /docs). Ctrl-C stops it.")

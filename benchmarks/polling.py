@@ -7,6 +7,7 @@ that both meet the same noise. Each client sends its next request as soon as it 
 
 import argparse
 import asyncio
+import gc
 import random
 import re
 import sys
@@ -106,6 +107,7 @@ def main() -> int:
         )
         health = Target(many.port, many.key, ["/healthz"])
         targets = {"/healthz": health, f"poll, {FEW} jobs": few, f"poll, {MANY:,} jobs": many}
+        gc.freeze()  # A pause of the clients' own would count as the server's.
         seconds = asyncio.run(measure(targets))
 
     figures = [np.percentile(each, [50, 99]) for each in seconds.values()]
