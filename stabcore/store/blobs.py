@@ -11,7 +11,7 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -89,8 +89,12 @@ class Blobs:
         try:
             yield
             if self._root is not None:
-                for path in (Path(key), *Path(key).parents):
-                    flush(self._root / path)
+                paths = [self._root / path for path in (Path(key), *Path(key).parents)]
+                # The blob and its folder may be new. The folders above are shared with other blobs.
+                for path in paths[:3]:
+                    flush(path)
+                for shared in paths[2:-1]:
+                    _flush_name_once(shared)
         except (BaseError, OSError) as error:
             raise UnavailableError("blob store", error) from error
 
@@ -102,6 +106,11 @@ def flush(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+@lru_cache(maxsize=256)
+def _flush_name_once(folder: Path) -> None:
+    flush(folder.parent)
 
 
 @contextmanager
