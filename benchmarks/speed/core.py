@@ -85,7 +85,7 @@ def vectors():
     kernels = [
         *(f_statistic._f_from_sums, mrmr._compete, svm_rfe._keys_from_columns, svm.solve),
         *(manhattan._add_distances, manhattan._weigh_many, manhattan._count_differences),
-        *(mean_shift._flag, ranking._keys),
+        *(mean_shift._crossings, ranking._keys),
     ]
     scalar = []
     for kernel in kernels:

@@ -10,17 +10,15 @@ copula with the pilot's strong principal components carries the correlations.
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit, logit, ndtri
 
-from stabcore.arrays import Floats, Ints, Matrix, kernel, spans
+from stabcore.arrays import Flags, Floats, Ints, Matrix, Singles, kernel, spans
 from stabcore.dataset import Dataset
 from stabcore.preprocessing import Cohort, Preprocessing
 from stabcore.randomness import stream
 from stabcore.svm import one_against_rest
 
-Singles = NDArray[np.float32]
 # Candidate effects in standard errors: fine near zero, and out to ±9.
 GRID = np.sinh(np.linspace(-3.6, 3.6, 41)) / 2
 EM_STEPS = 300
@@ -145,7 +143,7 @@ def _damped(rows: Floats) -> Floats:
     return standard
 
 
-def _likelihoods(x: Singles, in_class: NDArray[np.bool_], effects: Floats) -> tuple[Floats, Floats]:
+def _likelihoods(x: Singles, in_class: Flags, effects: Floats) -> tuple[Floats, Floats]:
     """Features × effects: the relative logistic likelihood, and the intercept that maximises it."""
     logs, intercepts = np.empty((2, len(x), len(effects)))
     middle, signs = len(effects) // 2, np.where(in_class, -1, 1).astype(np.float32)

@@ -3,12 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from stabcore.arrays import Ints, kernel, spans
+from stabcore.arrays import Ints, Singles, lean_kernel, spans
 from stabcore.groups.points import Points
 
-Singles = NDArray[np.float32]
 PRODUCT_CELLS = 1 << 22
 
 
@@ -29,7 +27,7 @@ def bandwidth(points: Points, neighbors: int, cap: float, checkpoint: Callable[[
     return float(np.clip(np.sqrt(squares).mean(), 1e-6, cap))
 
 
-@kernel
+@lean_kernel
 def _offer(products: Singles, first: int, closest: Singles, which: Ints) -> None:
     """Keep each point's highest products, highest first. Most runs of 32 hold none."""
     bars = closest[-1]

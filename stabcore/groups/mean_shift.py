@@ -8,10 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from stabcore.arrays import Flags, Floats, Ints, kernel
+from stabcore.arrays import Flags, Floats, Ints, Singles, kernel
 from stabcore.groups.bandwidth import PRODUCT_CELLS
 from stabcore.groups.points import Points
 from stabcore.randomness import scramble
@@ -79,37 +78,49 @@ def _update_members(
     """
     bars = (1 + np.vecdot(centres, centres) - radius**2) / 2
     products = points.products(centres)
-    flagged = _flag(products, bars.astype(np.float32), np.float32(points.error), members, slots)
-    rows, columns = np.divmod(np.flatnonzero(flagged), points.count)
-    margins = products[rows, columns] - bars[rows]
-    close = np.abs(margins) <= points.error
+    rows, columns, margins = _crossings(products, bars, points.error, members, slots)
+    close = np.flatnonzero(np.abs(margins) <= points.error)
     margins[close] = points.exact_products(centres, rows[close], columns[close]) - bars[rows[close]]
-    changed = (margins >= 0) != members[slots[rows], columns]
-    rows, columns, joined = rows[changed], columns[changed], margins[changed] >= 0
-    members[slots[rows], columns] = joined
-    starts = np.searchsorted(rows, np.arange(len(centres) + 1))
-    return sparse.csr_array((np.where(joined, 1, -1), columns, starts), shape=products.shape)
+    starts, columns, signs = _apply(rows, columns, margins, members, slots)
+    return sparse.csr_array((signs, columns, starts), shape=products.shape)
 
 
 @kernel
-def _flag(
-    products: NDArray[np.float32],
-    bars: NDArray[np.float32],
-    error: np.float32,
-    members: Flags,
-    slots: Ints,
-) -> Flags:
-    """The points that may have crossed the edge of a walker's reach."""
-    flagged = np.empty(products.shape, dtype=np.bool_)
+def _crossings(
+    products: Singles, bars: Floats, error: float, members: Flags, slots: Ints
+) -> tuple[Ints, Ints, Floats]:
+    """The walkers and points that may have crossed each other's reach, and by what margin."""
+    width = products.shape[1]
+    # Few cross, so the flags are searched eight at a time.
+    flags = np.zeros(-(-width // 8) * 8, dtype=np.bool_)
+    words = flags.view(np.uint64)
+    found, count = np.empty(products.size, dtype=np.int32), 0
     for row in range(len(products)):
-        inside, flags, low, high = (
-            members[slots[row]],
-            flagged[row],
-            bars[row] - error,
-            bars[row] + error,
-        )
-        for j in range(len(flags)):
-            flags[j] = (inside[j] & (products[row, j] <= high)) | (
-                ~inside[j] & (products[row, j] >= low)
-            )
-    return flagged
+        inside, values = members[slots[row]], products[row]
+        low, high = np.float32(bars[row] - error), np.float32(bars[row] + error)
+        for j in range(width):
+            flags[j] = (inside[j] & (values[j] <= high)) | (~inside[j] & (values[j] >= low))
+        for word in range(len(words)):
+            for j in range(8 * word, 8 * word + 8 if words[word] else 0):
+                if flags[j]:
+                    found[count] = row * width + j
+                    count += 1
+    cells = found[:count].astype(np.int64)
+    rows = cells // width
+    return rows, cells - rows * width, products.ravel()[cells] - bars[rows]
+
+
+@kernel
+def _apply(
+    rows: Ints, columns: Ints, margins: Floats, members: Flags, slots: Ints
+) -> tuple[Ints, Ints, Ints]:
+    """Make the changes that are real, and return them in the parts of a CSR matrix."""
+    starts, signs = np.zeros(len(slots) + 1, dtype=np.int64), np.empty_like(columns)
+    count = 0
+    for row, column, margin in zip(rows, columns, margins):  # noqa: B905 - Numba has no `strict`
+        if members[slots[row], column] != (margin >= 0):
+            members[slots[row], column] = margin >= 0
+            columns[count], signs[count] = column, 1 if margin >= 0 else -1
+            starts[row + 1] += 1
+            count += 1
+    return np.cumsum(starts), columns[:count], signs[:count]

@@ -1,10 +1,9 @@
 """Features as points in sample space: centred, of length 1, so that distance² = 2(1 − r)."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from stabcore.arrays import Floats, Ints, Matrix, dense, spans
+from stabcore.arrays import Floats, Ints, Matrix, Singles, dense, kernel, spans
 from stabcore.preprocessing import unit_rows
 
 
@@ -25,17 +24,25 @@ class Points:
         else:
             self._rows = unit_rows(columns)
             self._quick = self._rows.astype(np.float32)
+        self._buffer: Singles = np.empty(0, dtype=np.float32)
         self.error = 1e-6 + 1e-7 * self.dimensions
         """A bound on the error of `products`."""
 
     def vectors(self, which: Ints | slice) -> Floats:
         return _centred(self._rows[which])
 
-    def products(self, centres: Floats, first: int = 0) -> NDArray[np.float32]:
-        """Each centre with every point from `first` on, in single precision."""
+    def products(self, centres: Floats, first: int = 0) -> Singles:
+        """Each centre with every point from `first` on. The next call overwrites them."""
         others = self._quick[first:] if first else self._quick
-        product = centres.astype(others.dtype) @ others.T
-        return np.ascontiguousarray(product, dtype=np.float32)
+        size = len(centres) * others.shape[0]
+        if len(self._buffer) < size:
+            self._buffer = np.empty(size, dtype=np.float32)
+        products = self._buffer[:size].reshape(len(centres), -1)
+        if sparse.issparse(others):
+            products[:] = centres @ others.T
+        else:
+            np.matmul(centres.astype(np.float32), others.T, out=products)
+        return products
 
     def exact_products(self, centres: Floats, rows: Ints, points: Ints) -> Floats:
         """The products of centres[rows[i]] with points[i], in double precision."""
@@ -46,7 +53,22 @@ class Points:
 
     def sums(self, weights: sparse.csr_array) -> Floats:
         """For each row of weights, the weighted sum of the points."""
-        return _centred(weights @ self._rows)
+        if sparse.issparse(self._rows):
+            return _centred(weights @ self._rows)
+        starts, points = (part.astype(np.int64) for part in (weights.indptr, weights.indices))
+        return _weighted_sums(self._rows, starts, points, weights.data.astype(np.float64))
+
+
+@kernel
+def _weighted_sums(rows: Floats, starts: Ints, points: Ints, weights: Floats) -> Floats:
+    """SciPy's sparse product, but with vector instructions."""
+    sums = np.zeros((len(starts) - 1, rows.shape[1]))
+    for row in range(len(sums)):
+        for entry in range(starts[row], starts[row + 1]):
+            point, weight = np.uint64(points[entry]), weights[entry]
+            for i in range(rows.shape[1]):
+                sums[row, i] += weight * rows[point, i]
+    return sums
 
 
 def _centred(rows: Matrix) -> Floats:
