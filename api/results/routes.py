@@ -30,14 +30,19 @@ CSV: dict[str, Any] = {
 }
 
 
-async def _succeeded_job(job: NamedJob) -> JobRow:
+def _succeeded_job(job: NamedJob, store: CurrentStore) -> Iterator[JobRow]:
     if not job.status.done:
         detail = f"The job is still {job.status}. Poll it until `done` is true."
         raise ApiError(409, "job-not-finished", detail, headers=POLL_AGAIN)
     if job.status is not JobStatus.SUCCEEDED:
         cause = job.error["message"] if job.error else "It was canceled."
         raise ApiError(409, f"job-{job.status}", f"The job has no result. {cause}")
-    return job
+    try:
+        yield job
+    except FileNotFoundError:
+        # A job that was deleted while it was being read is a 404. Any other lost blob is a fault.
+        store.jobs.get(job.id)
+        raise
 
 
 SucceededJob = Annotated[JobRow, Depends(_succeeded_job)]

@@ -1,6 +1,10 @@
 import numpy as np
 import pytest
 
+from api.results.routes import _succeeded_job
+from stabcore.store.errors import NotFoundError
+from stabcore.store.tables import JobRow, JobStatus
+
 from .harness import ENDLESS_STUDY, QUICK_STUDY, problem, toy_data, wait_until
 
 
@@ -126,3 +130,10 @@ def test_jobs_submitted_together_all_succeed_and_are_listed_newest_first(service
     assert [client.await_done(job_id)["status"] for job_id in ids] == ["succeeded"] * 5
     assert [job["id"] for job in client.items("/v1/jobs", page_size=2)[:5]] == ids[::-1]
     wait_until(lambda: not any("scratch" in path.parts for path in service.blobs()))
+
+
+def test_a_job_that_is_deleted_while_it_is_read_is_not_found(store):
+    reading = _succeeded_job(JobRow(id="job_gone", status=JobStatus.SUCCEEDED), store)
+    next(reading)
+    with pytest.raises(NotFoundError, match="job_gone"):
+        reading.throw(FileNotFoundError())
