@@ -42,6 +42,13 @@ def lean_kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, _nrt=False, **_COMPILING)(function))
 
 
+@kernel
+def small_product_rows(work_per_row: int) -> int:
+    """Rows to multiply at a time. Up to a million multiplications, OpenBLAS skips its copying."""
+    rows = 1_000_000 // work_per_row
+    return min(rows, 256) if rows >= 32 else 256
+
+
 def spans(length: int, breadth: int, cells: int = BLOCK_CELLS) -> Iterator[slice]:
     """Cut `length` items of `breadth` cells each into slices of about `cells` cells."""
     step = max(1, cells // max(1, breadth))

@@ -71,6 +71,9 @@ class TrainingSet:
         block = self.columns if whole else self.columns[span]
         if power == 2 and not self.binary:
             block = block * block
+        if len(weights) <= 2:
+            # A matrix product would spend longer copying the block than multiplying it.
+            return np.array([block @ row for row in weights])
         return np.ascontiguousarray(weights @ block.T)
 
     @cached_property

@@ -5,7 +5,7 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from stabcore.arrays import Floats, Ints, dense, lean_kernel, spans
+from stabcore.arrays import Floats, Ints, dense, kernel, small_product_rows
 from stabcore.bags import Bags
 from stabcore.selectors.base import Selector, Situation
 from stabcore.selectors.f_statistic import anova
@@ -53,59 +53,83 @@ class Mrmr(Selector):
         the uncentred data gives its covariance with every feature.
         """
         depth = min(self.depth or DEFAULT_DEPTH, training.n_features)
-        inverse_norms = np.empty(scores.shape)
-        relevance = anova(training, bags, spreads=inverse_norms)
-        np.divide(1, np.sqrt(inverse_norms), out=inverse_norms, where=inverse_norms > 0)
-        shares = bags.counts / bags.counts.sum(axis=1, keepdims=True)
-        redundancy = np.zeros(scores.shape)
-        each_bag = np.arange(len(bags))
+        spreads = np.empty(scores.shape)
+        relevance = anova(training, bags, spreads)
         picks = (relevance >= relevance.max(axis=1, keepdims=True) * (1 - TIE)).argmax(axis=1)
+        # For each feature and bag: its F, 1 / its norm, and its sum of correlations with the picks.
+        state = np.zeros((3, training.n_features, len(bags)))
+        state[0] = relevance.T
+        np.divide(1, np.sqrt(spreads.T), out=state[1], where=spreads.T > 0)
+        shares = bags.counts / bags.counts.sum(axis=1, keepdims=True)
+        each_bag = np.arange(len(bags))
         scores[each_bag, picks] = depth
-        blocks = list(spans(training.n_features, 0 if training.is_sparse else len(bags), 1 << 15))
-        state = relevance, inverse_norms, redundancy
+        quotient = self.criterion == "quotient"
         for n_picked in range(1, depth):
             training.checkpoint()
-            relevance[each_bag, picks] = -np.inf
+            state[0, picks, each_bag] = -np.inf
             picked = dense(training.columns[picks])
             picked -= (picked * shares).sum(axis=1, keepdims=True)
-            picked *= bags.counts * inverse_norms[each_bag, picks, None]
-            merits = np.full(len(bags), -np.inf)
-            for span in blocks:
-                products = training.combine(picked, span)
-                quotient = self.criterion == "quotient"
-                _compete(products, span.start, *state, n_picked, quotient, merits, picks)
+            picked *= bags.counts * state[1, picks, each_bag, None]
+            # A merit beats the best so far where F − slope · redundancy > offset.
+            bars = np.repeat([[0.0], [-np.inf]], len(bags), axis=1)
+            if training.is_sparse or len(bags) == 1:
+                _compete(training.columns @ picked.T, 0, state, n_picked, quotient, bars, picks)
+            else:
+                probes = np.ascontiguousarray(picked.T)
+                _compete_by_block(training.columns, probes, state, n_picked, quotient, bars, picks)
             scores[each_bag, picks] = depth - n_picked
 
 
-@lean_kernel
-def _compete(
-    products: Floats,
-    first: int,
-    relevance: Floats,
-    inverse_norms: Floats,
-    redundancy: Floats,
+@kernel
+def _compete_by_block(
+    columns: Floats,
+    probes: Floats,
+    state: Floats,
     n_picked: int,
     quotient: bool,
-    merits: Floats,
+    bars: Floats,
     picks: Ints,
 ) -> None:
-    """Add the last pick's correlations for a block of features, and keep each bag's best so far."""
-    for bag in range(len(products)):
-        covariances, f = products[bag], relevance[bag, first:]
-        norms, total = inverse_norms[bag, first:], redundancy[bag, first:]
-        # A merit beats the best where F − slope · total > bar, which needs no division.
-        bar = merits[bag] + TIE * abs(merits[bag]) if merits[bag] > -np.inf else -1e300
-        slope, offset = (bar / n_picked, 0.0) if quotient else (1 / n_picked, bar)
-        better = 0
-        for j in range(len(covariances)):
-            # A feature that is constant in the bag adds nothing, so it counts as fully redundant.
-            correlation = max(abs(covariances[j]) * norms[j], LEAST_CORRELATION)
-            total[j] += correlation if norms[j] > 0 else 1.0
-            better += f[j] - slope * total[j] > offset
-        for j in range(len(covariances) if better else 0):
-            if f[j] - slope * total[j] > offset:
-                merit = f[j] * n_picked / total[j] if quotient else f[j] - total[j] / n_picked
-                merits[bag], picks[bag] = merit, first + j
+    """Each block's covariances are used while they are still in cache."""
+    buffer = np.empty((small_product_rows(probes.size), probes.shape[1]))
+    for first in range(0, len(columns), len(buffer)):
+        block = columns[first : first + len(buffer)]
+        np.dot(block, probes, buffer[: len(block)])
+        _compete(buffer[: len(block)], first, state, n_picked, quotient, bars, picks)
+
+
+@kernel
+def _compete(
+    covariances: Floats,
+    first: int,
+    state: Floats,
+    n_picked: int,
+    quotient: bool,
+    bars: Floats,
+    picks: Ints,
+) -> None:
+    """Add the last picks' correlations for a block of features, and keep each bag's best so far."""
+    last = first + len(covariances)
+    relevance, totals = state[0, first:last], state[2, first:last]
+    added, norms, sums = (
+        covariances.reshape(-1),
+        state[1, first:last].reshape(-1),
+        totals.reshape(-1),
+    )
+    for cell in range(len(added)):
+        # A feature that is constant in the bag adds nothing, so it counts as fully redundant.
+        correlation = max(abs(added[cell]) * norms[cell], LEAST_CORRELATION)
+        sums[cell] += correlation if norms[cell] > 0 else 1.0
+    slopes, offsets = bars[0], bars[1]
+    for j in range(len(covariances)):
+        better = False
+        for bag in range(len(picks)):
+            better |= relevance[j, bag] - slopes[bag] * totals[j, bag] > offsets[bag]
+        for bag in range(len(picks) if better else 0):
+            f, total = relevance[j, bag], totals[j, bag]
+            if f - slopes[bag] * total > offsets[bag]:
+                merit = f * n_picked / total if quotient else f - total / n_picked
                 # A later feature must be better by more than rounding, so the tie order decides.
                 bar = merit + TIE * abs(merit)
-                slope, offset = (bar / n_picked, 0.0) if quotient else (1 / n_picked, bar)
+                slopes[bag] = (bar if quotient else 1) / n_picked
+                offsets[bag], picks[bag] = 0 if quotient else bar, first + j

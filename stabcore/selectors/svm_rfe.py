@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from stabcore import svm
-from stabcore.arrays import Floats, Ints, Words, dense, kernel, spans
+from stabcore.arrays import Floats, Ints, Words, dense, kernel, small_product_rows, spans
 from stabcore.bags import Bags
 from stabcore.randomness import scramble
 from stabcore.ranking import POSITION_MASK, sort_key
@@ -18,7 +18,7 @@ from stabcore.training import TrainingSet
 # times over, it is built anew.
 MAX_SHRINKAGE = 64
 # Above this share of the features, one product for all bags beats gathering each bag's own.
-SHARED_PRODUCT_SHARE = 0.15
+SHARED_PRODUCT_SHARE = 0.27
 
 
 class SvmRfe(SvmBased):
@@ -104,6 +104,7 @@ def _add_to_grams(
     training: TrainingSet, grams: Floats, samples: Ints, keys: Words, sign: float
 ) -> None:
     features = (keys & POSITION_MASK).view(np.int64)
+    features.sort(axis=1)  # Reading the matrix in order is quicker.
     if not training.is_sparse:
         _add_outer_products(training.columns, grams, samples, features, sign)
         return
@@ -180,7 +181,7 @@ def _add_outer_products(
     columns: Floats, grams: Floats, samples: Ints, features: Ints, sign: float
 ) -> None:
     size = samples.shape[1]
-    buffer = np.empty((min(features.shape[1], 256), size))
+    buffer = np.empty((min(features.shape[1], small_product_rows(size * size)), size))
     product = np.empty((size, size))
     for bag in range(len(grams)):
         for start in range(0, features.shape[1], len(buffer)):
