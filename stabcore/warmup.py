@@ -35,7 +35,7 @@ def warm_up() -> None:
             "selectors": [{"method": name, **variant} for name in methods for variant in variants],
             "resampling": {"scheme": "halves", "repeats": 1},
             "top_k": [2] if data is binary else [3],
-            "measures": ["dice"] if data is binary else ["yu"],
+            "measures": ["matched_correlation", "kendall"] if data is binary else ["yu"],
             "permutations": 0,
         }
         run_study(StudySpec.model_validate(job), data)

@@ -60,11 +60,12 @@ async def upload_dataset(request: Request, response: Response, store: CurrentSto
 
 
 @router.post("/synthetic", status_code=201, responses=problems(400, 415))
-def generate_dataset(
+async def generate_dataset(
     spec: SyntheticSpec, request: Request, response: Response, store: CurrentStore
 ) -> DatasetInfo:
     """Generate a data set whose true features are known, and an independent test set."""
-    return _created(service.add_synthetic(store, spec), request, response)
+    row = await to_thread.run_sync(service.add_synthetic, store, spec, limiter=PARSING)
+    return _created(row, request, response)
 
 
 @router.get("")

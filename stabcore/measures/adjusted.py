@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy  # It loads `optimize` on first use, which spares the API process that memory.
 
 from stabcore.arrays import Ints
 from stabcore.measures.base import Context, Measure, ratio
@@ -14,7 +14,7 @@ def _matched_correlation(first: Ints, second: Ints, context: Context) -> float:
     if not len(first) or not len(second):
         return np.nan
     weights = context.similarity.between(first, second)
-    return float(weights[linear_sum_assignment(weights, maximize=True)].mean())
+    return float(weights[scipy.optimize.linear_sum_assignment(weights, maximize=True)].mean())
 
 
 def _zucknick(first: Ints, second: Ints, context: Context) -> float:

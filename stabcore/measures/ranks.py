@@ -1,7 +1,7 @@
 """Agreement between whole rankings. Tied features take their mid-rank."""
 
 import numpy as np
-from scipy import stats
+import scipy  # It loads `stats` on first use, which spares the API process that memory.
 
 from stabcore.arrays import Floats
 from stabcore.measures.base import Context, Measure
@@ -31,7 +31,7 @@ def _dot(first: Floats, second: Floats, _: Context) -> float:
 def _kendall(first: Floats, second: Floats, _: Context) -> float:
     if len(first) < 3:
         return float(_centred_unit(first) @ _centred_unit(second))
-    return float(stats.kendalltau(first, second, method="asymptotic").statistic)
+    return float(scipy.stats.kendalltau(first, second, method="asymptotic").statistic)
 
 
 MEASURES = [

@@ -116,7 +116,8 @@ class Vocabulary:
         distinct = pc.dictionary_encode(cells, memory_pool=POOL)
         known = np.array([self._code(text) for text in distinct.dictionary.to_pylist()], np.int32)
         self._limits.check("distinct_texts", len(self.texts) - 1)
-        codes = known[distinct.indices.to_numpy()]
+        # Arrow's own conversions to and from NumPy would load pandas, which takes 50 MB.
+        codes = known[np.from_dlpack(distinct.indices)]
         return codes, np.frombuffer(self._numbers)[codes]
 
     def are_words(self, codes: Ints) -> Flags:

@@ -137,7 +137,7 @@ def _convert_rest(
         digits = (
             digits if mark == "." else pc.replace_substring(digits, mark, ".", memory_pool=POOL)
         )
-        numbers = pc.cast(digits, pa.float64(), memory_pool=POOL).to_numpy()
+        numbers = np.from_dlpack(pc.cast(digits, pa.float64(), memory_pool=POOL))
         flat[long[:, 0]] = numbers
         # 1e999 goes on as a word, to be refused with its place.
         is_long[is_long] = np.isfinite(numbers)
@@ -150,4 +150,7 @@ def _cut(data: NDArray[np.uint8], cells: Ints) -> pa.Array:
     """View the text as cells and the gaps between them, in turn, and take the cells."""
     bounds = np.append(cells[:, 1:3], np.int32(len(data)))
     both = pa.StringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(data))
-    return pc.take(both, np.arange(0, len(both), 2), memory_pool=POOL)
+    even = pa.py_buffer(np.arange(0, len(both), 2, dtype=np.int32))
+    return pc.take(
+        both, pa.Array.from_buffers(pa.int32(), len(cells), [None, even]), memory_pool=POOL
+    )

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
-from sklearn.datasets import load_svmlight_file
 
 from stabcore.errors import InputError
 from stabcore.readers.cells import spelled
@@ -29,6 +28,9 @@ class _CountedLines:
 
 
 def read_svmlight(source: Source, options: Options) -> Table:
+    # It takes 90 MB to import, which only this format should pay.
+    from sklearn.datasets import load_svmlight_file
+
     source.check_cells(":")
     lines = _CountedLines(source)
     try:
