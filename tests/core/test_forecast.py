@@ -73,19 +73,23 @@ def test_simulated_cohorts_keep_the_values_the_balance_and_strong_correlations()
 
 
 def test_the_forecast_is_near_the_overlap_of_real_independent_cohorts():
-    rng = np.random.default_rng(0)
-    effects = np.r_[rng.exponential(0.5, 60), np.zeros(440)]
+    """The interval's coverage is a mean over populations, so each pilot is from another."""
+    rng, errors, covered = np.random.default_rng(0), [], []
 
     def top(n):
         return set(np.argsort(-f_classif(*shifted(rng, n, effects))[0])[:10])
 
-    truth = [np.mean([len(top(n) & top(n)) / 10 for _ in range(60)]) for n in (60, 120)]
-    job = {"forecast": {"multiples": [1, 2]}, **QUICK}
-    rows = [replication(study(dataset(*shifted(rng, 60, effects)), **job)) for _ in range(8)]
-    for size, expected, forecasts in zip((60, 120), truth, zip(*rows, strict=True), strict=True):
-        assert {row.sample_size for row in forecasts} == {size}
-        assert np.mean([row.value for row in forecasts]) == pytest.approx(expected, abs=0.08)
-        assert sum(row.low <= expected <= row.high for row in forecasts) >= 7
+    for strength in np.linspace(0.1, 0.6, 10):
+        effects = np.r_[rng.exponential(strength, 60), np.zeros(440)]
+        done = study(dataset(*shifted(rng, 60, effects)), forecast={"multiples": [1, 2]}, **QUICK)
+        for n, row in zip((60, 120), replication(done), strict=True):
+            truth = np.mean([len(top(n) & top(n)) / 10 for _ in range(30)])
+            assert row.sample_size == n
+            errors.append(abs(row.value - truth))
+            covered.append(row.low <= truth <= row.high)
+    # The benchmark's figures for this selector, 0.10 and 76%, give or take two standard errors.
+    assert np.mean(errors) < 0.15
+    assert np.mean(covered) >= 0.55
 
 
 @pytest.mark.parametrize("repeated", [False, True], ids=["independent", "repeat measures"])
