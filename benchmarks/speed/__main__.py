@@ -39,9 +39,7 @@ def draw(rows):
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument(
-    "--only", nargs="+", choices=PARTS, help="measure these parts, and draw nothing"
-)
+parser.add_argument("--only", nargs="+", choices=PARTS, help="measure these parts alone")
 only = parser.parse_args().only
 
 threadpool_limits(1)
@@ -55,5 +53,5 @@ for name in only or PARTS:
     for row in PARTS[name]():
         print(row, flush=True)
         measured.append(row)
-if not only:
+if {"study", "plain", "ses"} <= set(only or PARTS):
     draw([row for row in measured if row.unit == FASTER])
