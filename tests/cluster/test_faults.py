@@ -31,7 +31,9 @@ def test_every_accepted_job_ends_with_the_bytes_of_an_undisturbed_run(cluster, f
 
 
 def test_a_shard_that_always_kills_its_worker_fails_its_job_alone(cluster):
-    doomed = cluster.client.submit(cluster.dataset_id, GLACIAL_STUDY)
+    # One long shard for each worker. With a third waiting, a new worker could take that instead.
+    two_shards = GLACIAL_STUDY | {"resampling": {"scheme": "halves", "repeats": 1}}
+    doomed = cluster.client.submit(cluster.dataset_id, two_shards)
     cluster.submit()
     for _ in range(CRASH_LIMIT):
         process, shard = wait_until(

@@ -15,7 +15,7 @@ import psutil
 
 # A guard against hanging, long enough for a cold start that compiles the kernels on a
 # slow, busy machine.
-PATIENCE_SECONDS = 900
+PATIENCE_SECONDS = 300
 STABCORE = [sys.executable, "-m", "api"]
 _ports_given = set()
 
