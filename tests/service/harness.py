@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import httpx
 import numpy as np
@@ -185,7 +186,9 @@ class Service:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def blobs(self):
-        return {path for path in (self.data_dir / "blobs").rglob("*") if path.is_file()}
+        # Unlike `rglob`, `walk` passes over a folder that is deleted meanwhile.
+        folders = os.walk(self.data_dir / "blobs")
+        return {Path(folder, name) for folder, _, names in folders for name in names}
 
     def kill(self):
         with suppress(ProcessLookupError, PermissionError):
