@@ -6,12 +6,11 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from stabcore.arrays import Floats, Ints, Words, kernel
+from stabcore.arrays import Floats, Ints, Words, kernel, small_product_rows
 from stabcore.training import TrainingSet
 
-# Features in a block, and pairs in a tile of it: both then stay in cache.
+# Features in a block, which then stays in cache.
 _WIDTH = 256
-_PAIRS = 128
 
 
 def distances(training: TrainingSet) -> Floats:
@@ -140,12 +139,16 @@ def _weigh_one(samples: Floats, first: Ints, second: Ints, weights: Floats) -> F
 @kernel
 def _weigh_many(samples: Floats, first: Ints, second: Ints, weights: Floats) -> Floats:
     totals = np.zeros((weights.shape[1], samples.shape[1]))
-    buffer = np.empty((_PAIRS, samples.shape[1]))
-    for start in range(0, len(first), _PAIRS):
-        tile = buffer[: min(_PAIRS, len(first) - start)]
+    buffer = np.empty((small_product_rows(totals.size), samples.shape[1]))
+    product = np.empty(totals.shape)
+    sums, terms = totals.ravel(), product.ravel()
+    for start in range(0, len(first), len(buffer)):
+        tile = buffer[: min(len(buffer), len(first) - start)]
         for pair in range(len(tile)):
-            a, b, row = samples[first[start + pair]], samples[second[start + pair]], tile[pair]
-            for j in range(len(row)):
-                row[j] = abs(a[j] - b[j])
-        totals += np.dot(weights[start : start + len(tile)].T, tile)
+            a, b = np.uint64(first[start + pair]), np.uint64(second[start + pair])
+            for j in range(samples.shape[1]):
+                tile[pair, j] = abs(samples[a, j] - samples[b, j])
+        np.dot(weights[start : start + len(tile)].T, tile, product)
+        for cell in range(len(sums)):
+            sums[cell] += terms[cell]
     return totals

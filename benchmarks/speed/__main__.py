@@ -24,14 +24,16 @@ def draw(rows):
     axes = figure.subplots()
     names = [row.work.replace("`", "") for row in rows]
     bars = axes.barh(names, [row.figure for row in rows], color="#0072B2", log=True)
-    axes.bar_label(bars, lambda figure: f"{figure:,.{int(figure < 10)}f}×", padding=3, fontsize=9)
+    axes.bar_label(
+        bars, fmt=lambda figure: f"{figure:,.{int(figure < 10)}f}×", padding=3, fontsize=9
+    )
     axes.plot(
         [row.at_least for row in rows], names, "|", color="#E69F00", mew=3, ms=12, label="target"
     )
     axes.set(
         xlabel="Times faster than the peers, one thread each",
         ylim=(len(rows), -1),
-        xlim=(0.5, 5000),
+        xlim=(0.1, 50_000),
     )
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False)

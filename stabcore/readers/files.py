@@ -12,8 +12,6 @@ from stabcore.readers.delimited import find_separator, read_grid, unquoted
 from stabcore.readers.formats.arff import read_arff
 from stabcore.readers.formats.gct import read_gct
 from stabcore.readers.formats.geo import read_geo
-from stabcore.readers.formats.h5ad import read_h5ad
-from stabcore.readers.formats.parquet import read_parquet
 from stabcore.readers.formats.svmlight import read_svmlight
 from stabcore.readers.formats.xlsx import read_worksheet
 from stabcore.readers.grid import Grid
@@ -65,6 +63,9 @@ def _read(source: Source, options: Options, about: SampleSheet | ClassList | Non
         case "svmlight":
             return read_svmlight(source, options)
         case "h5ad":
+            # HDF5 and Parquet load on first use, so that other uploads do not pay their memory.
+            from stabcore.readers.formats.h5ad import read_h5ad
+
             return read_h5ad(source)
         case "cls":
             message = "A CLS file holds only labels. Send it in `annotations`, beside the values."
@@ -113,6 +114,8 @@ def _read_grid(
         grid, name = read_worksheet(source, decimal, is_verbatim, **worksheet)
         return grid, "xlsx", name
     if kind == "parquet":
+        from stabcore.readers.formats.parquet import read_parquet
+
         return read_parquet(source, decimal, is_verbatim), "parquet", None
     separator = find_separator(source.lines())
     source.check_cells(separator)

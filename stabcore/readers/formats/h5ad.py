@@ -4,6 +4,7 @@ from typing import Any
 
 import h5py  # type: ignore[import-untyped]
 import numpy as np
+from anndata.io import read_elem  # type: ignore[import-untyped]
 from scipy import sparse
 
 from stabcore.errors import InputError
@@ -16,9 +17,6 @@ PARTS = "X", "obs", "var"
 
 
 def read_h5ad(source: Source) -> Table:
-    # It takes a second to import, which only this format should pay.
-    from anndata.io import read_elem  # type: ignore[import-untyped]
-
     with parsing("h5ad"), h5py.File(source.file, "r") as file:
         _check(file, source.limits)
         matrix, obs, var = (read_elem(file[part]) for part in PARTS)
