@@ -117,7 +117,7 @@ class Vocabulary:
         known = np.array([self._code(text) for text in distinct.dictionary.to_pylist()], np.int32)
         self._limits.check("distinct_texts", len(self.texts) - 1)
         # Arrow's own conversions to and from NumPy would load pandas, which takes 50 MB.
-        codes = known[np.from_dlpack(distinct.indices)]
+        codes = known[np.asarray(np.from_dlpack(distinct.indices), dtype=np.int32)]
         return codes, np.frombuffer(self._numbers)[codes]
 
     def are_words(self, codes: Ints) -> Flags:
