@@ -1,7 +1,7 @@
 """Rough CPU time and memory of a study: to size its shards, and to refuse what cannot fit."""
 
 from stabcore.dataset import Outline
-from stabcore.forecast.settings import COHORTS_PER_WORLD
+from stabcore.forecast.settings import COHORTS_PER_WORLD, simulated_selectors
 from stabcore.measures import MEASURES
 from stabcore.resampling import Design
 from stabcore.selectors import Selector
@@ -40,7 +40,10 @@ def world_seconds(spec: StudySpec, outline: Outline) -> float:
     sizes = spec.forecast.sizes(n_samples) if spec.forecast else [0]
     fitting = 4e-7 * n_samples * n_features * (len(outline.classes) - 1) + 2e-10 * n_samples**3
     drawing = n_features * (3e-8 * sizes[-1] + 1e-7 * n_samples)
-    selecting = sum(selection_seconds(spec, outline, size, 1) for size in sizes)
+    simulated = spec.model_copy(
+        update={"selectors": simulated_selectors(spec.selectors or [], outline)}
+    )
+    selecting = sum(selection_seconds(simulated, outline, size, 1) for size in sizes)
     return fitting + COHORTS_PER_WORLD * (drawing + selecting)
 
 
@@ -74,7 +77,7 @@ def memory_bytes(
 
     rankings = 12 * n_features * len(selectors) * (2 + spec.permutations // len(designs[0].repeats))
     selecting = training(n_samples) + rankings
-    if spec.forecast and not outline.repeats_subjects:
+    if spec.forecast and simulated_selectors(selectors, outline):
         size = spec.forecast.sizes(n_samples)[-1]
         simulation = _matrix_bytes(outline) * size // n_samples + 500 * n_features * len(
             outline.classes

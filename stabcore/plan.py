@@ -12,7 +12,7 @@ from stabcore.classifiers import ClassifierName
 from stabcore.dataset import Outline, encode
 from stabcore.defaults import check_test_set, settle
 from stabcore.errors import InputError
-from stabcore.forecast.settings import LEAST_PER_CLASS, SPLITS, WORLDS
+from stabcore.forecast.settings import LEAST_PER_CLASS, SPLITS, WORLDS, simulated_selectors
 from stabcore.measures import MEASURES, Measure
 from stabcore.resampling import FULL, Design, Replicate, full_replicate, make_design
 from stabcore.results import ReplicateId
@@ -94,8 +94,7 @@ class Plan:
     def forecast_runs(self) -> list[ForecastRun]:
         if not self.spec.forecast:
             return []
-        # The simulation takes samples to be independent, which one subject's are not.
-        n_worlds = 0 if self.outline.repeats_subjects else WORLDS
+        n_worlds = WORLDS if simulated_selectors(self.selectors, self.outline) else 0
         worlds = [ForecastRun("world", number) for number in range(n_worlds)]
         return worlds + [ForecastRun("split", number) for number in range(SPLITS)]
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from stabcore.arrays import Floats
 from stabcore.forecast.blend import outlook, size_for
+from stabcore.forecast.settings import simulated_selectors
 from stabcore.outputs import Outputs
 from stabcore.plan import ForecastRun, Plan
 from stabcore.results import Metric, SampleSizeNeed
@@ -15,17 +16,18 @@ def forecast_rows(plan: Plan, outputs: Outputs) -> tuple[list[Metric], list[Samp
     if not plan.spec.forecast:
         return [], []
     n_samples, target = len(plan.outline.samples), plan.spec.forecast.target
-    halves, simulated = (_mean_of(kind, plan, outputs) for kind in ("split", "world"))
-    assert halves is not None
+    halves = _mean_of("split", plan, outputs)
+    names = [selector.title for selector in simulated_selectors(plan.selectors, plan.outline)]
+    worlds = _mean_of("world", plan, outputs).swapaxes(0, 1) if names else np.empty(0)
+    simulated = dict(zip(names, worlds, strict=True))
     metrics, needs = [], []
     for position, selector in enumerate(plan.selectors):
         for column, k in enumerate(plan.top_k):
             chance = k / len(plan.outline.features)
             curve = [(n_samples // 2, float(halves[position, column]))]
             for row, size in enumerate(plan.spec.forecast.sizes(n_samples)):
-                in_simulation = (
-                    None if simulated is None else float(simulated[row, position, column])
-                )
+                own = simulated.get(selector.title)
+                in_simulation = None if own is None else float(own[row, column])
                 ahead = outlook(curve[0][1], in_simulation, chance, size / n_samples)
                 curve.append((size, ahead.value))
                 metrics.append(
@@ -53,11 +55,12 @@ def forecast_rows(plan: Plan, outputs: Outputs) -> tuple[list[Metric], list[Samp
     return metrics, needs
 
 
-def _mean_of(kind: str, plan: Plan, outputs: Outputs) -> Floats | None:
+def _mean_of(kind: str, plan: Plan, outputs: Outputs) -> Floats:
     overlaps = [
         outputs(index).scratch[run.address]
         for index, shard in enumerate(plan.shards)
         for run in shard.runs
         if isinstance(run, ForecastRun) and run.kind == kind
     ]
-    return np.mean(overlaps, axis=0) if overlaps else None
+    means: Floats = np.mean(overlaps, axis=0)
+    return means

@@ -4,7 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
+from stabcore.dataset import Outline
 from stabcore.model import Model
+from stabcore.selectors import Selector
 
 SPLITS = 10
 WORLDS = 4
@@ -24,3 +26,8 @@ class Forecast(Model):
 
     def sizes(self, n_samples: int) -> list[int]:
         return sorted({round(multiple * n_samples) for multiple in self.multiples})
+
+
+def simulated_selectors(selectors: list[Selector], outline: Outline) -> list[Selector]:
+    """The simulation takes samples to be independent, and loses small groups of features."""
+    return [] if outline.repeats_subjects else [each for each in selectors if not each.groups]

@@ -1,14 +1,14 @@
 """The two kinds of evidence behind a forecast: disjoint parts of the pilot, and simulation."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
 from stabcore.arrays import Floats, Ints
-from stabcore.forecast.settings import COHORTS_PER_WORLD
+from stabcore.forecast.settings import COHORTS_PER_WORLD, simulated_selectors
 from stabcore.forecast.simulation import Simulator
 from stabcore.preprocessing import Cohort
 from stabcore.randomness import stream
@@ -41,12 +41,16 @@ class Trials:
         )
 
     def world(self, number: int, sizes: list[int]) -> Floats:
-        """Dice between cohorts simulated from one set of effects: sizes × selectors × k."""
+        """Dice between cohorts simulated from one set of effects: sizes × selectors × k.
+
+        The selectors are those that the simulation suits.
+        """
+        suited = replace(self, selectors=simulated_selectors(self.selectors, self.pilot.outline))
         by_size: list[list[list[Ints]]] = [[] for _ in sizes]
         for each in range(COHORTS_PER_WORLD):
             cohort = self._simulator.cohort(number, each, max(sizes))
             for lists, size in zip(by_size, sizes, strict=True):
-                lists.append(self.lists(cohort, np.arange(size), (WORLD_KEY, number, each, size)))
+                lists.append(suited.lists(cohort, np.arange(size), (WORLD_KEY, number, each, size)))
             del cohort
         return np.array([self.agreement(lists) for lists in by_size])
 

@@ -10,6 +10,7 @@ from stabcore.forecast import simulation
 from stabcore.forecast.blend import size_for
 from stabcore.forecast.simulation import Simulator
 from stabcore.preprocessing import Cohort, Preprocessing
+from stabcore.synthetic import SyntheticSpec, generate
 from tests.core.making import METHODS, dataset, draw, study
 
 QUICK = {"selectors": [{"method": "f_statistic"}], "top_k": [10], "classifiers": []}
@@ -122,6 +123,16 @@ def test_it_works_for_any_selector_whatever_the_layout_or_column_order():
     assert [row.value for row in reordered] == pytest.approx([row.value for row in plain])
     assert len(plain) == 10
     assert all(row.chance < row.value <= row.high for row in plain)
+
+
+def test_a_group_based_selector_is_forecast_from_the_halves_alone():
+    """The simulation loses the planted groups, and with it the forecast would be about 0.3."""
+    data, _ = generate(SyntheticSpec(n_samples=200, n_test=20))
+    selectors = [{"method": "f_statistic", "groups": {}}, {"method": "f_statistic"}]
+    job = QUICK | {"forecast": {"multiples": [1]}}
+    grouped, plain = replication(study(data, **job | {"selectors": selectors}))
+    assert grouped.value > 0.45
+    assert [plain] == replication(study(data, **job))
 
 
 def test_the_sample_size_is_where_the_curve_reaches_the_target():
