@@ -77,12 +77,24 @@ def _row(estimate: Estimate, standing: Standing | None) -> Metric:
     if np.isnan(estimate.value):
         return row.model_copy(update={"reason": estimate.undefined})
     chance, p_value = estimate.against_chance()
+    low, high = estimate.interval()
+    figures = {
+        "value": float(estimate.value),
+        "low": low,
+        "high": high,
+        "chance": chance,
+        "p_value": p_value,
+        "above_chance": _above_chance(p_value, len(estimate.shuffles)),
+        "standing": standing,
+    }
+    return row.model_copy(update=figures)
+
+
+def _above_chance(p_value: float | None, n_permutations: int) -> bool | None:
     # With few permutations, even the smallest possible p is above the level.
-    untold = p_value is None or CHANCE_LEVEL < p_value <= 1 / (1 + len(estimate.shuffles))
-    above_chance = None if p_value is None or untold else p_value <= CHANCE_LEVEL
-    figures = (float(estimate.value), *estimate.interval(), chance, p_value, above_chance, standing)
-    columns = ("value", "low", "high", "chance", "p_value", "above_chance", "standing")
-    return row.model_copy(update=dict(zip(columns, figures, strict=True)))
+    if p_value is None or CHANCE_LEVEL < p_value <= 1 / (1 + n_permutations):
+        return None
+    return p_value <= CHANCE_LEVEL
 
 
 def _standings(estimates: list[Estimate]) -> dict[Estimate, Standing]:

@@ -35,7 +35,7 @@ class Svm(SvmBased):
 
     def seconds(self, situation: Situation, n_bags: int) -> float:
         n = situation.n_samples
-        solving = n_bags * len(range(situation.n_classes)[1:]) * (3e-5 + 5e-8 * n**2)
+        solving = n_bags * (situation.n_classes - 1) * (3e-5 + 5e-8 * n**2)
         return solving + 3e-11 * n * situation.n_features * (n + 2 * n_bags)
 
     def square_matrices(self) -> int:
