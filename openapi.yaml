@@ -7,7 +7,7 @@ info:
     Upload a data set, submit a job, poll it until it is `done`, and read its result.
 
     Errors are RFC 9457 problems.'
-  version: 0.1.0
+  version: 0.3.0
 paths:
   /v1/datasets:
     post:
@@ -6278,6 +6278,19 @@ components:
           type: integer
           title: N Discoveries
           description: Features at q ≤ 0.05.
+        test:
+          anyOf:
+          - type: string
+            enum:
+            - shuffles
+            - shuffles_with_pairs
+            - textbook
+          - type: 'null'
+          title: Test
+          description: 'What `p_value` is from: shuffles of the outcome, for each feature or for each
+            pair of them
+
+            too, or the textbook distribution where there are too few samples to shuffle.'
         text:
           type: string
           title: Text

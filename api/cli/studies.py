@@ -50,8 +50,11 @@ def run_here(
     with announcing_compilation(console):
         reading = read_table(file, fields.pop("annotations", None), **fields)
         outline = reading.dataset.outline
-        about = {"n_samples": len(outline.samples), "n_features": len(outline.features)}
-        about |= outline.model_dump(include={"n_missing", "sha256"}) | profile_of(outline)
+        about: dict[str, Any] = {
+            "n_samples": len(outline.samples),
+            "n_features": len(outline.features),
+        }
+        about |= {"n_missing": outline.n_missing, "sha256": outline.sha256} | profile_of(outline)
         stored = {"id": "", "test_dataset_id": None, "created_at": datetime.now(UTC)}
         read = {"name": file.name, "warnings": reading.warnings, "reading": reading.layout}
         print_reading(

@@ -32,7 +32,7 @@ from stabcore.store.tables import ShardRow
 from worker.broker import QUEUE, SOCKET_SECONDS
 
 LEASE_SECONDS = 2
-DAMAGED = "values.npz", "result.v1.json", "outline.v2.json"
+DAMAGED = "values.npz", "result.v1.json", "outline.v3.json"
 HARMS = "cut", "flip", "lose"
 # A second or two of work, in several shards and in every stage.
 STUDY = LONG_STUDY | {

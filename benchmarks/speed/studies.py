@@ -85,8 +85,8 @@ def sparse_counts(n_samples):
     labels, rates = rng.integers(2, size=n_samples), rng.lognormal(-4, 1.5, 20_000)
     rates[:20] = 1
     by_class = np.array([rates, rates * np.where(np.arange(20_000) < 20, 1.5, 1)])
-    blocks = np.array_split(labels, n_samples // 250)
-    counts = sparse.vstack([sparse.csr_array(rng.poisson(by_class[each])) for each in blocks])
+    chunks = np.array_split(labels, n_samples // 250)
+    counts = sparse.vstack([sparse.csr_array(rng.poisson(by_class[each])) for each in chunks])
     return counts.astype(float), labels
 
 

@@ -22,7 +22,7 @@ from stabcore.base.results import (
     ReplicateRecord,
 )
 from stabcore.base.signature import Cohorts, HeldOut, Signature
-from stabcore.data.dataset import Outline
+from stabcore.data.outline import Outline
 from stabcore.kernels.arrays import Arrays, Ints
 from stabcore.kernels.ranking import Ranking
 from stabcore.planning.plan import Plan

@@ -84,11 +84,11 @@ def principal_components(values: Floats) -> tuple[Floats, Floats]:
 def _most_variable(work: Workspace, pipeline: Pipeline) -> Floats:
     """Samples × features. Those searched are chosen by name, whatever the order of the file."""
     searched = np.sort(np.argsort(work.data.name_hashes)[: MOST_CELLS // len(pipeline.rows)])
-    blocks = []
+    chunks = []
     for span in spans(len(searched), len(work.plan.samples)):
         work.checkpoint()
-        blocks.append(pipeline.fit(searched[span], adjust=False).values)
-    values = np.hstack(blocks)
+        chunks.append(pipeline.fit(searched[span], adjust=False).values)
+    values = np.hstack(chunks)
     spreads = values.std(axis=0)
     varying = np.flatnonzero(spreads > 1e-12 * np.abs(values).max(axis=0))
     return values[:, varying[np.argsort(-spreads[varying], kind="stable")[:MOST_VARIABLE]]]

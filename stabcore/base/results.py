@@ -7,6 +7,7 @@ from pydantic import Field
 from stabcore.base.model import Model, Notice
 
 ReplicateId = int | str
+Test = Literal["shuffles", "shuffles_with_pairs", "textbook"]
 ALL_FEATURES = "all_features"
 # For the verdict, for q-values, and for each figure against chance.
 LEVEL = 0.05
@@ -72,6 +73,9 @@ class Verdict(Model):
     """Null where there was nothing to test."""
     n_discoveries: int
     """Features at q ≤ 0.05."""
+    test: Test | None = None
+    """What `p_value` is from: shuffles of the outcome, for each feature or for each pair of them
+    too, or the textbook distribution where there are too few samples to shuffle."""
     text: str
     """The conclusion and its reasons, in plain words."""
 

@@ -100,9 +100,9 @@ def _kind_with_gaps(matrix: Matrix, positive: Floats) -> Guess:
     n_samples, n_features = matrix.shape
     gaps, sums = np.zeros((2, n_features))
     for rows in spans(n_samples, n_features):
-        block = dense(matrix[rows])
-        gaps += np.isnan(block).sum(axis=0)
-        sums += np.nansum(block, axis=0)
+        chunk = dense(matrix[rows])
+        gaps += np.isnan(chunk).sum(axis=0)
+        sums += np.nansum(chunk, axis=0)
     seen = gaps < n_samples
     shares, means = gaps[seen] / n_samples, sums[seen] / (n_samples - gaps[seen])
     # Logarithms of intensities lie well above 0, and seldom above 50.

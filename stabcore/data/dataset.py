@@ -1,8 +1,8 @@
-"""A checked data set: a samples-by-features matrix and what is known about it."""
+"""A checked data set: a samples-by-features matrix of one block or several, and its outline."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,10 +10,11 @@ import numpy as np
 from scipy import sparse
 
 from stabcore.base.errors import InputError
-from stabcore.base.model import Model, listing
+from stabcore.base.model import listing
 from stabcore.base.vocabulary import Assay
 from stabcore.data.assay import Guess, check_assay, guess_assay
 from stabcore.data.order import canonical_order
+from stabcore.data.outline import Block, Outline, Truth
 from stabcore.data.samples import ADJUSTABLE
 from stabcore.data.table import Column, SampleTable, columns_of
 from stabcore.kernels.arrays import Floats, Matrix, spans
@@ -21,46 +22,6 @@ from stabcore.kernels.ranking import MAX_FEATURES
 
 # Squares of larger values, summed over many samples, would overflow.
 MAX_MAGNITUDE = 1e100
-
-
-class Truth(Model):
-    """The features that are known to matter."""
-
-    true_features: list[str]
-    """Features that decide the class."""
-    relevant_features: list[str]
-    """The true features and those that stand in for them."""
-
-
-class Outline(Model):
-    """Everything about a data set but its numbers: enough to check and plan a job."""
-
-    features: list[str]
-    table: SampleTable
-    truth: Truth | None
-    n_missing: int
-    n_stored: int | None
-    """Stored entries of a sparse matrix; null for a dense one."""
-    binary: bool
-    """Whether every value that is present is 0 or 1."""
-    minimum: float
-    sha256: str
-    """Hash of the values, names, labels and design."""
-    assay: Assay | None = None
-    """None until `Dataset.profiled` has read the values."""
-    rival_assay: Assay | None = None
-    """Another assay that the values fit."""
-    order: list[int] | None = None
-    """The samples in their canonical order; None likewise."""
-
-    @property
-    def samples(self) -> list[str]:
-        return self.table.ids
-
-    @property
-    def classes(self) -> dict[str, int]:
-        """Samples in each class, by name."""
-        return self.table.outcome().class_sizes
 
 
 @dataclass(frozen=True)
@@ -78,68 +39,126 @@ class Dataset:
         features: Sequence[str],
         samples: Sequence[str],
         columns: Sequence[Column] = (),
+        unassigned: Mapping[str, list[str]] | None = None,
+        feature_labels: Sequence[str] | None = None,
+        blocks: Mapping[str, int] | None = None,
         truth: Truth | None = None,
-        assay: Assay | None = None,
+        assay: Assay | Mapping[str, Assay] | None = None,
         **fields: Sequence[str] | None,
     ) -> Self:
         """Check the parts against each other. Values in float64, dense or CSR, are not copied.
 
         What is known of the samples comes as named `columns`, or as `fields` such as `labels`.
+        `blocks` gives each block's name and number of features, if there are several.
         """
-        table = SampleTable(ids=list(samples), columns=[*columns, *columns_of(fields)])
-        data = cls.unlabelled(values, features, table, truth)
+        table = SampleTable(
+            ids=list(samples),
+            columns=[*columns, *columns_of(fields)],
+            unassigned=dict(unassigned or {}),
+        )
+        data = cls.unlabelled(values, features, table, truth, blocks)
         table.outcome().check()
         if data.outline.n_missing == len(samples) * len(features):
             raise InputError("no-values", "Every value is missing.", pointer="/values")
-        return data.profiled(assay)
+        labels = None if feature_labels is None else list(feature_labels)
+        return data._with(feature_labels=labels).with_order().with_assay(assay)
 
     @classmethod
     def unlabelled(
-        cls, values: Any, features: Sequence[str], table: SampleTable, truth: Truth | None = None
+        cls,
+        values: Any,
+        features: Sequence[str],
+        table: SampleTable,
+        truth: Truth | None = None,
+        blocks: Mapping[str, int] | None = None,
     ) -> Self:
         """Samples that are only to be scored need no outcome, assay or order."""
         matrix, samples = _as_matrix(values), table.ids
         _check_shape(matrix, features, table)
         _check_names(features, samples, truth)
         _check_columns(table)
-
         digest = hashlib.sha256(repr([list(features), list(samples)]).encode())
         digest.update(table.fingerprint())
-        is_sparse = sparse.issparse(matrix)
-        n_missing, binary, minimum = 0, True, 0.0 if is_sparse else np.inf
-        for block in _stored_blocks(matrix, digest):
-            present = block[~np.isnan(block)]
-            if present.size and np.abs(present).max() > MAX_MAGNITUDE:
-                raise _too_large(matrix, features, samples)
-            n_missing += block.size - present.size
-            binary = binary and bool(((present == 0) | (present == 1)).all())
-            minimum = min(minimum, present.min(initial=np.inf))
-
+        described, start = [], 0
+        for name, width in (blocks or {"": len(features)}).items():
+            span, start = slice(start, start + width), start + width
+            digest.update(name.encode())
+            own = _columns(matrix, span)
+            described.append(_describe(name, own, digest, features[span], samples))
         outline = Outline(
+            blocks=described,
             features=list(features),
             table=table,
             truth=truth,
-            n_missing=n_missing,
-            n_stored=matrix.size if is_sparse else None,
-            binary=binary,
-            minimum=float(minimum) if minimum < np.inf else 0,
+            n_stored=matrix.size if sparse.issparse(matrix) else None,
             sha256=digest.hexdigest(),
         )
         return cls(outline, matrix)
 
-    def profiled(self, assay: Assay | None = None) -> Self:
-        """With the samples' canonical order and the assay, which is guessed unless it is given."""
-        outline = self.outline
-        order = canonical_order(self.values, outline.features, outline.table)
-        if assay:
-            check_assay(assay, outline.minimum, outline.binary)
-            guess = Guess(assay)
+    def block(self, number: int) -> Self:
+        """As if that block were the whole data set. Dense values are not copied."""
+        values = _columns(self.values, self.outline.spans[number])
+        return type(self)(self.outline.of_block(number), values)
+
+    def with_order(self) -> Self:
+        """With the samples' canonical order."""
+        order = canonical_order(self.values, self.outline.features, self.outline.table)
+        return self._with(order=order.tolist())
+
+    def with_assay(self, assay: Assay | Mapping[str, Assay] | None = None) -> Self:
+        """The assay of all blocks, or of some by name. The others' is told from their values."""
+        blocks, order = [], np.array(self.outline.order)
+        for number, block in enumerate(self.outline.blocks):
+            if given := assay.get(block.name) if isinstance(assay, Mapping) else assay:
+                check_assay(given, block.minimum, block.binary)
+                guess = Guess(given)
+            else:
+                values = _columns(self.values, self.outline.spans[number])
+                guess = guess_assay(values, order, block.minimum, block.binary, block.n_missing)
+            found = {"assay": guess.assay, "rival_assay": guess.rival}
+            blocks.append(block.model_copy(update=found))
+        return self._with(blocks=blocks)
+
+    def _with(self, **fields: Any) -> Self:
+        return type(self)(self.outline.model_copy(update=fields), self.values)
+
+
+def _columns(matrix: Matrix, span: slice) -> Matrix:
+    """To slice a sparse matrix copies it, even whole."""
+    return matrix if span.stop - span.start == matrix.shape[1] else matrix[:, span]
+
+
+def _describe(
+    name: str,
+    matrix: Any,
+    digest: "hashlib._Hash",
+    features: Sequence[str],
+    samples: Sequence[str],
+) -> Block:
+    """One pass over a block's values, which also hashes them."""
+    n_samples, n_features = matrix.shape
+    is_sparse = sparse.issparse(matrix)
+    gaps, binary, minimum = [], True, 0.0 if is_sparse else np.inf
+    for chunk in _stored_chunks(matrix, digest):
+        missing = np.isnan(chunk)
+        present = chunk[~missing]
+        if present.size and np.abs(present).max() > MAX_MAGNITUDE:
+            raise _too_large(matrix, features, samples)
+        if is_sparse:
+            gaps.append(np.diff(np.searchsorted(np.flatnonzero(missing), matrix.indptr)))
         else:
-            guess = guess_assay(
-                self.values, order, outline.minimum, outline.binary, outline.n_missing
-            )
-        profile = {"assay": guess.assay, "rival_assay": guess.rival, "order": order.tolist()}
-        return type(self)(outline.model_copy(update=profile), self.values)
+            gaps.append(missing.sum(axis=1))
+        binary = binary and bool(((present == 0) | (present == 1)).all())
+        minimum = min(minimum, present.min(initial=np.inf))
+    by_sample = np.concatenate(gaps)
+    return Block(
+        name=name,
+        n_features=n_features,
+        n_samples=n_samples - int((by_sample == n_features).sum()),
+        n_missing=int(by_sample.sum()),
+        binary=binary,
+        minimum=float(minimum) if minimum < np.inf else 0,
+    )
 
 
 def _as_matrix(values: Any) -> Matrix:
@@ -153,7 +172,7 @@ def _as_matrix(values: Any) -> Matrix:
     return matrix
 
 
-def _stored_blocks(matrix: Any, digest: "hashlib._Hash") -> Iterator[Floats]:
+def _stored_chunks(matrix: Any, digest: "hashlib._Hash") -> Iterator[Floats]:
     """Yield the stored values in row order, hashing them and their places on the way."""
     if sparse.issparse(matrix):
         for part in (matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), matrix.data):
@@ -161,9 +180,9 @@ def _stored_blocks(matrix: Any, digest: "hashlib._Hash") -> Iterator[Floats]:
         yield matrix.data
         return
     for rows in spans(*matrix.shape):
-        block = np.ascontiguousarray(matrix[rows])
-        digest.update(block.data)
-        yield block
+        chunk = np.ascontiguousarray(matrix[rows])
+        digest.update(chunk.data)
+        yield chunk
 
 
 def _too_large(matrix: Matrix, features: Sequence[str], samples: Sequence[str]) -> InputError:

@@ -15,8 +15,8 @@ def canonical_order(matrix: Matrix, features: list[str], table: SampleTable) -> 
     salts, hashes = hash_names(features), np.empty(len(ids), dtype=np.uint64)
     for rows in spans(*matrix.shape):
         # Adding 0 turns −0 into 0, and every NaN gets one pattern of bits.
-        block = np.ascontiguousarray(np.nan_to_num(dense(matrix[rows]) + 0.0, nan=np.inf))
-        hashes[rows] = scramble(block.view(np.uint64) ^ salts).sum(axis=1)
+        chunk = np.ascontiguousarray(np.nan_to_num(dense(matrix[rows]) + 0.0, nan=np.inf))
+        hashes[rows] = scramble(chunk.view(np.uint64) ^ salts).sum(axis=1)
     # Samples of equal values are told apart by the company that they keep in each column.
     keys = [hashes]
     for column in table.columns:

@@ -89,8 +89,8 @@ class Samples:
         return {name: np.flatnonzero(values == name) for name in dict.fromkeys(column.values)}
 
     @cached_property
-    def blocks(self) -> Ints | None:
-        """Each subject with several outcomes is a block, and all other samples are one more."""
+    def matched_sets(self) -> Ints | None:
+        """Each subject with several outcomes is a set, and all other samples are one more."""
         if self.subjects is None:
             return None
         levels, first = self.outcome.levels, np.unique(self.subjects, return_index=True)[1]
@@ -107,7 +107,7 @@ class Samples:
     @property
     def adjusts_for_subjects(self) -> bool:
         column = self.table.column("subject")
-        return bool(column and column.name in self.adjusted) and self.blocks is not None
+        return bool(column and column.name in self.adjusted) and self.matched_sets is not None
 
 
 def encode(names: Sequence[str], alphabetical: bool = True) -> Ints:

@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 
 from stabcore.base.model import Model
 from stabcore.base.vocabulary import OutcomeKind
-from stabcore.data.dataset import Dataset, Truth
+from stabcore.data.dataset import Dataset
+from stabcore.data.outline import Truth
 from stabcore.data.table import columns_of
 from stabcore.kernels.arrays import Floats
 from stabcore.kernels.randomness import stream

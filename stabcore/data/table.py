@@ -1,7 +1,9 @@
-"""What is known of the samples: columns of text, each with a role. None is ever a feature."""
+"""What is known of the samples: columns of text, most with a role. None is ever a feature."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
+
+from pydantic import Field
 
 from stabcore.base.model import Model
 from stabcore.base.vocabulary import Role
@@ -37,6 +39,8 @@ class SampleTable(Model):
 
     ids: list[str]
     columns: list[Column]
+    unassigned: dict[str, list[str]] = Field(default={})
+    """The columns that have no role yet, by name, written as a covariate's values are."""
 
     def column(self, role: Role) -> Column | None:
         return next((column for column in self.columns if column.role == role), None)
@@ -50,9 +54,9 @@ class SampleTable(Model):
             column.model_copy(update={"values": [column.values[row] for row in chosen]})
             for column in self.columns
         ]
-        return self.model_copy(
-            update={"ids": [self.ids[row] for row in chosen], "columns": columns}
-        )
+        unassigned = {name: [own[row] for row in chosen] for name, own in self.unassigned.items()}
+        ids = [self.ids[row] for row in chosen]
+        return type(self)(ids=ids, columns=columns, unassigned=unassigned)
 
     def outcome(self, like: Outcome | None = None) -> Outcome:
         texts: dict[str, list[str]] = {column.role: column.values for column in self.columns}
@@ -62,7 +66,9 @@ class SampleTable(Model):
         """Its part of a data set's hash. The first three roles count by their values alone."""
         first: tuple[Role, ...] = ("label", "subject", "batch")
         others = [(c.role, c.name, c.values) for c in self.columns if c.role not in first]
-        return repr([*map(self.get, first), *sorted(others)]).encode()
+        return repr(
+            [*map(self.get, first), *sorted(others), *sorted(self.unassigned.items())]
+        ).encode()
 
 
 def columns_of(fields: Mapping[str, Sequence[str] | None]) -> list[Column]:

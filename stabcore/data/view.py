@@ -1,4 +1,4 @@
-"""A data set as a study reads it: in dense blocks, so that sparse data is never expanded whole."""
+"""A data set as a study reads it: in dense chunks, so that sparse data is never expanded whole."""
 
 from collections.abc import Callable, Hashable, Iterator
 from copy import copy
@@ -39,7 +39,7 @@ class DataView:
     @cached_property
     def totals(self) -> Floats:
         """Each sample's sum."""
-        return np.concatenate([np.nansum(block, axis=1) for block in self.whole(self.all_rows)])
+        return np.concatenate([np.nansum(chunk, axis=1) for chunk in self.whole(self.all_rows)])
 
     def on_its_own_scale(self) -> Self:
         foreign = copy(self)
@@ -47,7 +47,7 @@ class DataView:
         return foreign
 
     def read(self, rows: Ints, features: Ints | slice) -> Floats:
-        """A fresh block, samples × features, that may hold NaN."""
+        """A fresh chunk, samples × features, that may hold NaN."""
         rows = self._stored(rows)
         if self.is_sparse:
             return cast(Floats, self._by_column[:, features].toarray()[rows])

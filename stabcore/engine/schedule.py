@@ -24,7 +24,7 @@ ANALYSES = (
 )
 # Runs are bundled up to about this much work, so that a shard outweighs its bookkeeping.
 SHARD_SECONDS = 0.25
-# The interpreter, the libraries and the blocks in flight.
+# The interpreter, the libraries and the chunks in flight.
 BASE_BYTES = 400 << 20
 
 

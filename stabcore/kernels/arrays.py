@@ -1,4 +1,4 @@
-"""Array types and block sizes that the whole core shares."""
+"""Array types and chunk sizes that the whole core shares."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -19,8 +19,8 @@ Words: TypeAlias = NDArray[np.uint64]
 Matrix: TypeAlias = Floats | sparse.csr_array
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 
-# One megabyte of float64: a block stays in cache, and no temporary rivals the matrix.
-BLOCK_CELLS = 1 << 17
+# One megabyte of float64: a chunk stays in cache, and no temporary rivals the matrix.
+CHUNK_CELLS = 1 << 17
 
 
 def aligned(shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> NDArray[Any]:
@@ -30,44 +30,44 @@ def aligned(shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> NDArray[An
     return memory[-memory.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
-def spans(length: int, breadth: int, cells: int = BLOCK_CELLS) -> Iterator[slice]:
+def spans(length: int, breadth: int, cells: int = CHUNK_CELLS) -> Iterator[slice]:
     """Cut `length` items of `breadth` cells each into slices of about `cells` cells."""
     step = max(1, cells // max(1, breadth))
     for start in range(0, length, step):
         yield slice(start, min(start + step, length))
 
 
-def dense(block: Matrix) -> Floats:
-    return cast(Floats, block.toarray()) if sparse.issparse(block) else block  # type: ignore[union-attr]
+def dense(chunk: Matrix) -> Floats:
+    return cast(Floats, chunk.toarray()) if sparse.issparse(chunk) else chunk  # type: ignore[union-attr]
 
 
-def weighted_sums(block: Matrix, weights: Floats) -> Floats:
+def weighted_sums(chunk: Matrix, weights: Floats) -> Floats:
     """From features × samples and rows × samples to rows × features."""
     if len(weights) == 1:
-        return np.asarray(block @ weights[0])[None]
-    n_features, n = block.shape
-    is_plain = isinstance(block, np.ndarray) and block.flags.carray and block.dtype == np.float64
-    if not is_plain or n_features < DOUBLES or weights.size > 8 * BLOCK_CELLS:
-        return np.ascontiguousarray(weights @ block.T)
+        return np.asarray(chunk @ weights[0])[None]
+    n_features, n = chunk.shape
+    is_plain = isinstance(chunk, np.ndarray) and chunk.flags.carray and chunk.dtype == np.float64
+    if not is_plain or n_features < DOUBLES or weights.size > 8 * CHUNK_CELLS:
+        return np.ascontiguousarray(weights @ chunk.T)
     across = aligned((-(-len(weights) // DOUBLES), n, DOUBLES))
     padded = np.zeros((len(across) * DOUBLES, n))
     padded[: len(weights)] = weights
     across[:] = padded.reshape(-1, DOUBLES, n).transpose(0, 2, 1)
     sums = np.empty((len(weights), n_features))
-    _multiply(block, across, sums)
+    _multiply(chunk, across, sums)
     return sums
 
 
 @lean_kernel
-def _multiply(block: Floats, across: Floats, sums: Floats) -> None:
+def _multiply(chunk: Floats, across: Floats, sums: Floats) -> None:
     """Eight features by eight rows at a time. With so few rows, BLAS would spend longer copying
-    the block than multiplying it. The last eight features may overlap those before them."""
-    n_features, n = block.shape
+    the chunk than multiplying it. The last eight features may overlap those before them."""
+    n_features, n = chunk.shape
     for start in range(0, n_features, DOUBLES):
         first = start if start + DOUBLES <= n_features else n_features - DOUBLES
-        x = block[first:]
+        x = chunk[first:]
         for group in range(len(across)):
-            a = b = c = d = e = f = g = h = zeros(block)
+            a = b = c = d = e = f = g = h = zeros(chunk)
             for i in range(n):
                 weights = load(across, (group * n + i) * DOUBLES)
                 a, b = a + x[0, i] * weights, b + x[1, i] * weights

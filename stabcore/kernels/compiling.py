@@ -2,7 +2,7 @@
 
 A kernel's machine code includes the kernels that it calls and the constants that it reads, but
 Numba renews a cache only when the kernel's own file changes. So the cache is also keyed on every
-file of this package, which is the one place from which kernels in other files may borrow.
+file of `kernels/` and `solvers/`, the only places from which kernels in other files may borrow.
 """
 
 import hashlib
@@ -18,7 +18,11 @@ from numba.core.caching import FunctionCache
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _SHARED_SOURCES = hashlib.sha256(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    b"".join(
+        path.read_bytes()
+        for package in ("kernels", "solvers")
+        for path in sorted((Path(__file__).parents[1] / package).glob("*.py"))
+    )
 ).digest()
 
 

@@ -15,7 +15,8 @@ from stabcore.base.results import Association, FeatureRecord, Metric
 from stabcore.base.shorthand import selector_fields
 from stabcore.base.signature import CohortRecord, why_no_signature
 from stabcore.base.vocabulary import Assay, Role
-from stabcore.data.dataset import Dataset, Truth
+from stabcore.data.dataset import Dataset
+from stabcore.data.outline import Truth
 from stabcore.engine.study import Study, run_study
 from stabcore.library.frames import check_is_classes, split_frame
 from stabcore.library.locked_model import LockedModel

@@ -34,10 +34,10 @@ class Similarity(ABC):
     def graph(self) -> sparse.csr_array:
         """The similarities from the threshold up, among all features."""
         everything = np.arange(len(self.draw_order))
-        blocks = [everything[span] for span in spans(len(everything), 1, 2048)]
+        chunks = [everything[span] for span in spans(len(everything), 1, 2048)]
         rows, n_pairs = [], 0
-        for block in blocks:
-            parts = [sparse.csr_array(self.above_threshold(block, other)) for other in blocks]
+        for chunk in chunks:
+            parts = [sparse.csr_array(self.above_threshold(chunk, other)) for other in chunks]
             rows.append(sparse.hstack(parts))
             if (n_pairs := n_pairs + rows[-1].nnz) > 2 * MAX_SIMILAR_PAIRS:
                 raise InputError(

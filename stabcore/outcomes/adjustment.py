@@ -1,4 +1,4 @@
-"""The part of a linear model that is not of interest: an intercept or blocks, and terms."""
+"""The part of a linear model that is not of interest: an intercept or matched sets, and terms."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -14,32 +14,40 @@ LOST = 1e-7
 
 @dataclass(frozen=True, eq=False)
 class Adjustment:
-    """Blocks are taken out by their means, so thousands of subjects cost no more than two."""
+    """Matched sets are taken out by their means, so thousands of subjects cost no more than two."""
 
-    blocks: Ints
+    matched_sets: Ints
     basis: Floats
-    """Samples × rank: orthonormal, and orthogonal to the blocks."""
+    """Samples × rank: orthonormal, and orthogonal to the matched sets."""
 
     @classmethod
-    def of(cls, terms: Floats, blocks: Ints | None = None) -> Self:
+    def of(cls, terms: Floats, matched_sets: Ints | None = None) -> Self:
         """`terms` is samples × terms. NaN takes the term's mean."""
-        codes = np.zeros(len(terms), dtype=np.int64) if blocks is None else blocks
+        codes = np.zeros(len(terms), dtype=np.int64) if matched_sets is None else matched_sets
         bare = cls(np.unique(codes, return_inverse=True)[1], terms[:, :0])
-        return cls(bare.blocks, bare.directions(np.nan_to_num(terms - means_of(terms))))
+        return cls(bare.matched_sets, bare.directions(np.nan_to_num(terms - means_of(terms))))
 
     @property
     def freedom(self) -> int:
         """The degrees of freedom that it leaves."""
-        return len(self.blocks) - int(self.blocks.max(initial=-1)) - 1 - int(self.basis.shape[1])
+        return (
+            len(self.matched_sets)
+            - int(self.matched_sets.max(initial=-1))
+            - 1
+            - int(self.basis.shape[1])
+        )
 
     def residuals(self, values: Floats) -> Floats:
         """Of samples × anything."""
-        sizes = np.bincount(self.blocks)
+        sizes = np.bincount(self.matched_sets)
         if len(sizes) == 1:
             centred = values - values.mean(axis=0)
         else:
-            shares = (1 / sizes[self.blocks], (self.blocks, np.arange(len(self.blocks))))
-            centred = values - (sparse.csr_array(shares) @ values)[self.blocks]
+            shares = (
+                1 / sizes[self.matched_sets],
+                (self.matched_sets, np.arange(len(self.matched_sets))),
+            )
+            centred = values - (sparse.csr_array(shares) @ values)[self.matched_sets]
         if self.basis.size:
             centred -= self.basis @ (self.basis.T @ centred)
         return np.asarray(centred)

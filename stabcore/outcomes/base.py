@@ -21,7 +21,7 @@ Texts = Mapping[str, Sequence[str]]
 """Each sample's entry, as it was uploaded, by role."""
 
 Relevance = Callable[[Matrix, Matrix], tuple[Floats, Floats]]
-"""From a block (features × samples) and its squares to two arrays, each bags × features: the
+"""From a chunk (features × samples) and its squares to two arrays, each bags × features: the
 one-feature statistic, on the scale of an F, and the feature's sum of squares about its mean."""
 
 Effects = dict[str, NDArray[Any]]
@@ -123,7 +123,7 @@ class Outcome(ABC):
 
     @abstractmethod
     def effects(self, adjustment: Adjustment) -> Callable[[Floats], Effects]:
-        """From a block of samples × features to each feature's effect, beyond the adjustment."""
+        """From a chunk of samples × features to each feature's effect, beyond the adjustment."""
 
     @abstractmethod
     def intervals(self, adjustment: Adjustment, values: Floats, sides: Ints) -> Floats:

@@ -122,9 +122,9 @@ class Classes(Outcome):
         by_class = (counts[:, None, :] * self._members).reshape(-1, len(self))
         sizes = by_class.sum(axis=1).reshape(len(counts), -1)
 
-        def anova(block: Matrix, squared: Matrix) -> tuple[Floats, Floats]:
+        def anova(chunk: Matrix, squared: Matrix) -> tuple[Floats, Floats]:
             squares = weighted_sums(squared, counts)
-            return _f_from_sums(weighted_sums(block, by_class), squares, sizes), squares
+            return _f_from_sums(weighted_sums(chunk, by_class), squares, sizes), squares
 
         return anova
 

@@ -96,8 +96,8 @@ class Continuous(Outcome):
         lengths = np.sqrt((counts * centred**2).sum(axis=1, keepdims=True))
         weights = np.vstack([counts, counts * centred / np.where(lengths > 1e-9, lengths, np.inf)])
 
-        def regression(block: Matrix, squared: Matrix) -> tuple[Floats, Floats]:
-            sums, products = np.split(weighted_sums(block, weights), 2)
+        def regression(chunk: Matrix, squared: Matrix) -> tuple[Floats, Floats]:
+            sums, products = np.split(weighted_sums(chunk, weights), 2)
             squares = weighted_sums(squared, counts)
             totals = squares - sums**2 / sizes
             # Each threshold is the rounding error of what it is compared with.

@@ -125,11 +125,11 @@ class Survival(Outcome):
         """The squared score statistic of a one-feature Cox model."""
         sizes, counts = counts.sum(axis=1, keepdims=True), np.ascontiguousarray(counts)
 
-        def score_test(block: Matrix, squared: Matrix) -> tuple[Floats, Floats]:
+        def score_test(chunk: Matrix, squared: Matrix) -> tuple[Floats, Floats]:
             squares = weighted_sums(squared, counts)
-            totals = squares - weighted_sums(block, counts) ** 2 / sizes
+            totals = squares - weighted_sums(chunk, counts) ** 2 / sizes
             totals[totals <= 1e-13 * squares] = 0
-            values = np.ascontiguousarray(dense(block).T)
+            values = np.ascontiguousarray(dense(chunk).T)
             return np.where(
                 totals > 0, cox.squared_scores(self.likelihood, counts, values), 0
             ), totals

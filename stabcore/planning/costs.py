@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from stabcore.data.dataset import Outline
-from stabcore.kernels.tall_svm import MOST_FOR_GRAM
+from stabcore.data.outline import Outline
 from stabcore.planning.defaults import MANY_SAMPLES
 from stabcore.planning.plan import Plan
 from stabcore.selectors import Selector
 from stabcore.selectors.base import JobShape
+from stabcore.solvers.tall_svm import MOST_FOR_GRAM
 
 
 def selection_seconds(

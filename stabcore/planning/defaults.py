@@ -5,7 +5,7 @@ from typing import Any
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
 from stabcore.base.results import ALL_FEATURES
-from stabcore.data.dataset import Outline
+from stabcore.data.outline import Outline
 from stabcore.data.samples import ADJUSTABLE, Samples
 from stabcore.measures import MEASURES
 from stabcore.outcomes import Outcome
@@ -70,7 +70,7 @@ def samples_for(spec: StudySpec, outline: Outline, like: Samples | None = None) 
 
 
 def _covariates(spec: StudySpec, samples: Samples) -> list[str]:
-    roles = ADJUSTABLE if samples.blocks is None else (*ADJUSTABLE, "subject")
+    roles = ADJUSTABLE if samples.matched_sets is None else (*ADJUSTABLE, "subject")
     known = [column.name for column in samples.table.columns if column.role in roles]
     for index, name in enumerate(spec.covariates or []):
         if name not in known:

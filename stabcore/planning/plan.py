@@ -7,7 +7,7 @@ from typing import NoReturn
 import numpy as np
 
 from stabcore.base.errors import InputError
-from stabcore.data.dataset import Outline
+from stabcore.data.outline import Outline
 from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Floats
 from stabcore.measures import MEASURES, Measure

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from stabcore.data.dataset import Outline
+from stabcore.data.outline import Outline
 from stabcore.preprocessing.assays import steps_for
 
 

@@ -9,9 +9,9 @@ from scipy.linalg import cholesky, solve_triangular
 
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints
-from stabcore.kernels.tall_svm import MOST_FOR_GRAM
 from stabcore.outcomes.base import Outcome, Score
 from stabcore.sampling.training import TrainingSet
+from stabcore.solvers.tall_svm import MOST_FOR_GRAM
 
 
 @dataclass(eq=False)
@@ -63,12 +63,12 @@ class AllFeatures(Lists):
 
     def __init__(self, training: TrainingSet, source: DataView, rows: Ints) -> None:
         self.sizes = [training.n_samples]
-        gram = np.zeros((training.n_samples,) * 2) if training.blocked else training.gram
+        gram = np.zeros((training.n_samples,) * 2) if training.within_subjects else training.gram
         cross = np.zeros((len(rows), training.n_samples))
-        for span, _ in training.blocks(width=2048):
+        for span, _ in training.chunks(width=2048):
             train, test = training.project(source, rows, span)
             cross += test.T @ train
-            if training.blocked:
+            if training.within_subjects:
                 gram += train.T @ train
         self.products = gram[None], cross[None]
 

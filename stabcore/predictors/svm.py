@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from stabcore.kernels import svm
 from stabcore.kernels.arrays import Floats
-from stabcore.kernels.tall_svm import MOST_FOR_GRAM, Rows
 from stabcore.outcomes import Outcome
 from stabcore.predictors.base import Lists, Predictor
+from stabcore.solvers import svm
+from stabcore.solvers.tall_svm import MOST_FOR_GRAM, Rows
 
 
 def _predict(lists: Lists, outcome: Outcome, weights: Floats) -> Floats:

@@ -4,7 +4,7 @@ from typing import Any
 
 from stabcore.base.vocabulary import Assay
 from stabcore.data.assay import MANY_FEATURES
-from stabcore.data.dataset import Outline
+from stabcore.data.outline import Outline
 from stabcore.preprocessing.settings import Preprocessing
 
 _LOGGED = {"drop_rare": True, "log2": True, "pseudocount": "auto", "clip": True}

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from stabcore.kernels.arrays import Floats
-from stabcore.preprocessing.step import Block, Step
+from stabcore.preprocessing.step import Chunk, Step
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,14 +18,14 @@ class Binarization(Step):
     name = "binarize"
 
     @classmethod
-    def fit(cls, block: Block, threshold: float | None) -> Self:
+    def fit(cls, chunk: Chunk, threshold: float | None) -> Self:
         """By default the median, or just under it where that would leave only zeros."""
         if threshold is not None:
-            return cls(np.full(block.values.shape[1], threshold))
-        median = np.median(block.values, axis=0)
+            return cls(np.full(chunk.values.shape[1], threshold))
+        median = np.median(chunk.values, axis=0)
         return cls(
-            np.where(median < block.values.max(axis=0), median, np.nextafter(median, -np.inf))
+            np.where(median < chunk.values.max(axis=0), median, np.nextafter(median, -np.inf))
         )
 
-    def apply(self, block: Block) -> None:
-        block.values[:] = block.values > self.cuts
+    def apply(self, chunk: Chunk) -> None:
+        chunk.values[:] = chunk.values > self.cuts

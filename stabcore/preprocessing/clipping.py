@@ -7,7 +7,7 @@ import numpy as np
 
 from stabcore.kernels.arrays import Floats
 from stabcore.kernels.compiling import lean_kernel
-from stabcore.preprocessing.step import Block, Step
+from stabcore.preprocessing.step import Chunk, Step
 
 # With fewer samples, the second lowest and the second highest value span nothing.
 LEAST_SAMPLES = 5
@@ -21,19 +21,19 @@ class Clipping(Step):
     name = "clip"
 
     @classmethod
-    def fit(cls, block: Block) -> Self:
+    def fit(cls, chunk: Chunk) -> Self:
         """Half a range beyond the second most extreme value at each end."""
-        extremes = np.full((4, block.values.shape[1]), np.inf)
+        extremes = np.full((4, chunk.values.shape[1]), np.inf)
         extremes[2:] = -np.inf
-        _note_extremes(np.ascontiguousarray(block.values), extremes)
+        _note_extremes(np.ascontiguousarray(chunk.values), extremes)
         lowest, low, high, highest = extremes
-        if len(block.values) < LEAST_SAMPLES:
+        if len(chunk.values) < LEAST_SAMPLES:
             low, high = lowest, highest
         return cls(low - (high - low) / 2, high + (high - low) / 2)
 
-    def apply(self, block: Block) -> None:
-        np.maximum(block.values, self.lows, out=block.values)
-        np.minimum(block.values, self.highs, out=block.values)
+    def apply(self, chunk: Chunk) -> None:
+        np.maximum(chunk.values, self.lows, out=chunk.values)
+        np.minimum(chunk.values, self.highs, out=chunk.values)
 
 
 @lean_kernel

@@ -7,7 +7,7 @@ import numpy as np
 
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints
-from stabcore.preprocessing.step import Block, Step
+from stabcore.preprocessing.step import Chunk, Step
 
 # Within about this factor, two spreads differ by sampling and by the mix of outcomes, not by the
 # platform. Such a difference is mostly left as it is.
@@ -28,22 +28,22 @@ class CohortScaling(Step):
     name = "cohort_scaling"
 
     @classmethod
-    def fit(cls, block: Block) -> Self:
-        terms = cohort_terms(block.data)
-        members = block.data.samples.design[np.ix_(block.rows, terms)].T
+    def fit(cls, chunk: Chunk) -> Self:
+        terms = cohort_terms(chunk.data)
+        members = chunk.data.samples.design[np.ix_(chunk.rows, terms)].T
         terms, members = terms[members.any(axis=1)], members[members.any(axis=1)]
         sizes = members.sum(axis=1, keepdims=True)
-        means = members @ block.values / sizes
-        spreads = np.sqrt(members @ (block.values - members.T @ means) ** 2 / sizes)
+        means = members @ chunk.values / sizes
+        spreads = np.sqrt(members @ (chunk.values - members.T @ means) ** 2 / sizes)
         shares = sizes[:, 0] / sizes.sum()
         factors = rescaling(spreads, shares @ spreads)
         return cls(terms, shares, factors, shares @ means - factors * means)
 
-    def apply(self, block: Block) -> None:
-        members = block.data.samples.design[np.ix_(block.rows, self.terms)]
+    def apply(self, chunk: Chunk) -> None:
+        members = chunk.data.samples.design[np.ix_(chunk.rows, self.terms)]
         known = np.nansum(members, axis=1, keepdims=True) > 0
         members = np.where(known, members, self.shares)
-        block.values = block.values * (members @ self.factors) + members @ self.shifts
+        chunk.values = chunk.values * (members @ self.factors) + members @ self.shifts
 
 
 def cohort_terms(data: DataView) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 
 from stabcore.kernels.arrays import Floats
 from stabcore.preprocessing.normalization import low_end
-from stabcore.preprocessing.step import Block, Step
+from stabcore.preprocessing.step import Chunk, Step
 
 ROUNDING = 1e-9
 
@@ -19,16 +19,16 @@ class MedianImputation(Step):
     name = "median_imputation"
 
     @classmethod
-    def fit(cls, block: Block) -> Self:
+    def fit(cls, chunk: Chunk) -> Self:
         """The medians of what is present, 0 where nothing is. A 0/1 feature stays 0/1."""
-        ordered = np.sort(block.values, axis=0)
+        ordered = np.sort(chunk.values, axis=0)
         present = (~np.isnan(ordered)).sum(axis=0)
         columns = np.arange(ordered.shape[1])
         lower, upper = ordered[(present - 1) // 2, columns], ordered[present // 2, columns]
-        return cls(np.nan_to_num(lower if block.data.outline.binary else (lower + upper) / 2))
+        return cls(np.nan_to_num(lower if chunk.data.outline.binary else (lower + upper) / 2))
 
-    def apply(self, block: Block) -> None:
-        np.copyto(block.values, self.medians, where=np.isnan(block.values))
+    def apply(self, chunk: Chunk) -> None:
+        np.copyto(chunk.values, self.medians, where=np.isnan(chunk.values))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,19 +41,19 @@ class CensoredImputation(Step):
     name = "left_censored_imputation"
 
     @classmethod
-    def fit(cls, block: Block) -> Self:
+    def fit(cls, chunk: Chunk) -> Self:
         """The fill is half the lowest value detected.
 
         A weakly loaded sample loses values that a strong one keeps, and normalising cannot bring
         them back. So a feature with gaps is censored in all samples where the weak ones lose it.
         """
-        values = block.values
-        shifts = np.zeros(len(values)) if block.factors is None else np.log2(block.factors)
+        values = chunk.values
+        shifts = np.zeros(len(values)) if chunk.factors is None else np.log2(chunk.factors)
         lowest = np.nan_to_num(np.fmin.reduce(values))
         in_weak_samples = np.fmin.reduce(values - shifts[:, None]) - low_end(-shifts)
         has_gaps = np.isnan(values).any(axis=0)
         limits = np.where(has_gaps, np.fmax(lowest, in_weak_samples), lowest)
         return cls(limits - np.where(has_gaps, ROUNDING, 1), limits - 1)
 
-    def apply(self, block: Block) -> None:
-        np.copyto(block.values, self.fills, where=~(block.values >= self.limits))
+    def apply(self, chunk: Chunk) -> None:
+        np.copyto(chunk.values, self.fills, where=~(chunk.values >= self.limits))

@@ -7,7 +7,7 @@ import numpy as np
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Ints
 from stabcore.preprocessing.normalization import low_end
-from stabcore.preprocessing.step import Block, Step
+from stabcore.preprocessing.step import Chunk, Step
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,10 +22,10 @@ class Log2(Step):
     name = "log2"
     keeps_outliers = True
 
-    def apply(self, block: Block) -> None:
-        values = block.values
-        if self.of_reads and block.factors is not None:
-            values += block.factors[:, None] / 2 * (values / (values + self.pseudocount))
+    def apply(self, chunk: Chunk) -> None:
+        values = chunk.values
+        if self.of_reads and chunk.factors is not None:
+            values += chunk.factors[:, None] / 2 * (values / (values + self.pseudocount))
         if self.pseudocount:
             values /= self.pseudocount
             values += 1

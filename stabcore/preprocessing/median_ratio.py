@@ -23,10 +23,10 @@ class MedianRatio(Normalization):
     @classmethod
     def fit(cls, data: DataView, rows: Ints) -> Self:
         seen, logs = np.zeros((2, len(data.features)))
-        for block in data.whole(rows):
-            present = block > 0
+        for chunk in data.whole(rows):
+            present = chunk > 0
             seen += present.sum(axis=0)
-            logs += np.log(np.where(present, block, 1)).sum(axis=0)
+            logs += np.log(np.where(present, chunk, 1)).sum(axis=0)
         enough = max(1, np.sort(seen)[-LEAST_FEATURES:][0])
         return cls(np.where(seen >= enough, np.exp(logs / np.maximum(seen, 1)), 0))
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints
-from stabcore.preprocessing.step import Block, Step
+from stabcore.preprocessing.step import Chunk, Step
 
 
 @dataclass(frozen=True, eq=False)
 class Normalization(Step):
-    """A sample's size is found from all its features, once, however many blocks are read."""
+    """A sample's size is found from all its features, once, however many chunks are read."""
 
     keeps_outliers = True
 
@@ -25,13 +25,13 @@ class Normalization(Step):
     def factors(self, data: DataView, rows: Ints) -> Floats:
         known = self._known.setdefault(data, np.full(len(data.all_rows), np.nan))
         if len(new := rows[np.isnan(known[rows])]):
-            blocks = (np.nan_to_num(block, copy=False) for block in data.whole(new))
-            known[new] = np.concatenate([self.factors_of(block) for block in blocks])
+            chunks = (np.nan_to_num(chunk, copy=False) for chunk in data.whole(new))
+            known[new] = np.concatenate([self.factors_of(chunk) for chunk in chunks])
         return known[rows]
 
-    def apply(self, block: Block) -> None:
-        block.factors = self.factors(block.data, block.rows)
-        block.values *= block.factors[:, None]
+    def apply(self, chunk: Chunk) -> None:
+        chunk.factors = self.factors(chunk.data, chunk.rows)
+        chunk.values *= chunk.factors[:, None]
 
     @cached_property
     def _known(self) -> WeakKeyDictionary[DataView, Floats]:

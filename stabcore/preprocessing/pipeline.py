@@ -17,7 +17,7 @@ from stabcore.preprocessing.rare_features import DropRare
 from stabcore.preprocessing.residualization import Residualization
 from stabcore.preprocessing.scaling import RangeScaling
 from stabcore.preprocessing.settings import Preprocessing
-from stabcore.preprocessing.step import Block, Step
+from stabcore.preprocessing.step import Chunk, Step
 from stabcore.preprocessing.thinning import Thinning
 from stabcore.preprocessing.tmm import Tmm
 
@@ -29,25 +29,25 @@ SEEN_READS, PRIOR_READS = 10, 2
 class Fitted:
     """Some features' training values after the steps so far, and those steps for new samples."""
 
-    block: Block
+    chunk: Chunk
     steps: list[Step]
 
     @property
     def values(self) -> Floats:
         """Samples × features."""
-        return self.block.values
+        return self.chunk.values
 
     def then(self, step: Step) -> None:
-        step.apply(self.block)
+        step.apply(self.chunk)
         self.steps.append(step.for_new_samples)
 
     def scale(self, keep_zeros: bool = False) -> RangeScaling:
-        self.then(scaling := RangeScaling.fit(self.block, keep_zeros))
+        self.then(scaling := RangeScaling.fit(self.chunk, keep_zeros))
         return scaling
 
     def apply(self, data: DataView, rows: Ints) -> Floats:
         """Other samples × the same features."""
-        return apply_steps(self.steps, data, rows, self.block.features)
+        return apply_steps(self.steps, data, rows, self.chunk.features)
 
 
 class Pipeline:
@@ -93,16 +93,16 @@ class Pipeline:
         self, features: Ints | slice, gaps_to_come: bool = False, adjust: bool = True
     ) -> Fitted:
         """Every step but the scaling. With `gaps_to_come`, other samples may lack values."""
-        block = Block(self.data, self.rows, features, self.data.read(self.rows, features))
-        fitted = Fitted(block, [])
+        chunk = Chunk(self.data, self.rows, features, self.data.read(self.rows, features))
+        fitted = Fitted(chunk, [])
         if self.normalization:
             fitted.then(self.normalization)
         for fit in self._of_features(gaps_to_come or self.data.outline.n_missing > 0):
-            fitted.then(fit(block))
+            fitted.then(fit(chunk))
         if self.adjusts and len(cohort_terms(self.data)) > 1 and not self.data.has_own_scale:
-            fitted.then(CohortScaling.fit(block))
+            fitted.then(CohortScaling.fit(chunk))
         if adjust and self.adjusts:
-            fitted.then(self._regression(block))
+            fitted.then(self._regression(chunk))
         return fitted
 
     def directions(self, features: Ints | slice) -> Floats:
@@ -111,7 +111,7 @@ class Pipeline:
         fitted.scale(self.stays_sparse)
         return unit_rows(fitted.values.T)
 
-    def _of_features(self, has_gaps: bool) -> Iterable[Callable[[Block], Step]]:
+    def _of_features(self, has_gaps: bool) -> Iterable[Callable[[Chunk], Step]]:
         settings = self.settings
         if settings.drop_rare:
             floor = SEEN_READS * self._one_read if settings.normalization == "tmm" else 0
@@ -146,7 +146,7 @@ class Pipeline:
         return Log2(self._one_read)
 
     @cached_property
-    def _regression(self) -> Callable[[Block], Step]:
+    def _regression(self) -> Callable[[Chunk], Step]:
         return Residualization.fitter(self.data.samples.design[self.rows])
 
 
@@ -154,7 +154,7 @@ def apply_steps(
     steps: Iterable[Step], data: DataView, rows: Ints, features: Ints | slice
 ) -> Floats:
     """Samples × features, through steps that were fitted for those features."""
-    block = Block(data, rows, features, data.read(rows, features))
+    chunk = Chunk(data, rows, features, data.read(rows, features))
     for step in steps:
-        step.apply(block)
-    return block.values
+        step.apply(chunk)
+    return chunk.values

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from stabcore.kernels.arrays import Flags
-from stabcore.preprocessing.step import Block, Step
+from stabcore.preprocessing.step import Chunk, Step
 
 LEAST_SHARE = 0.05
 
@@ -21,10 +21,10 @@ class DropRare(Step):
     keeps_outliers = True
 
     @classmethod
-    def fit(cls, block: Block, floor: float) -> Self:
-        n_samples = len(block.values)
+    def fit(cls, chunk: Chunk, floor: float) -> Self:
+        n_samples = len(chunk.values)
         least = max(min(2, n_samples // 2), np.ceil(LEAST_SHARE * n_samples))
-        return cls((block.values > floor).sum(axis=0) >= least)
+        return cls((chunk.values > floor).sum(axis=0) >= least)
 
-    def apply(self, block: Block) -> None:
-        block.values[:, ~self.kept] = 0
+    def apply(self, chunk: Chunk) -> None:
+        chunk.values[:, ~self.kept] = 0

@@ -7,7 +7,7 @@ import numpy as np
 
 from stabcore.kernels.arrays import Floats
 from stabcore.outcomes.adjustment import LOST, means_of
-from stabcore.preprocessing.step import Block, Step
+from stabcore.preprocessing.step import Chunk, Step
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,15 +21,15 @@ class Residualization(Step):
     name = "regress_out"
 
     @classmethod
-    def fitter(cls, design: Floats) -> Callable[[Block], "Residualization"]:
+    def fitter(cls, design: Floats) -> Callable[[Chunk], "Residualization"]:
         """For the training samples' terms, samples × terms."""
         centres = means_of(design)
         centred = np.nan_to_num(design - centres)
         lengths = np.linalg.norm(centred, axis=0)
         lengths[lengths <= 1e-12 * np.abs(centres)] = np.inf
         solver = np.linalg.pinv(centred / lengths, LOST) / lengths[:, None]
-        return lambda block: cls(centres, solver @ (block.values - block.values[0]))
+        return lambda chunk: cls(centres, solver @ (chunk.values - chunk.values[0]))
 
-    def apply(self, block: Block) -> None:
-        design = block.data.samples.design[block.rows]
-        block.values -= np.nan_to_num(design - self.centres) @ self.coefficients
+    def apply(self, chunk: Chunk) -> None:
+        design = chunk.data.samples.design[chunk.rows]
+        chunk.values -= np.nan_to_num(design - self.centres) @ self.coefficients

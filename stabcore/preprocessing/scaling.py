@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from stabcore.kernels.arrays import Floats
-from stabcore.preprocessing.step import Block, Step
+from stabcore.preprocessing.step import Chunk, Step
 
 # Values that differ by rounding alone must not be stretched into a feature.
 ROUNDING = 1e-13
@@ -22,16 +22,16 @@ class RangeScaling(Step):
     name = "range_scaling"
 
     @classmethod
-    def fit(cls, block: Block, keep_zeros: bool = False) -> Self:
+    def fit(cls, chunk: Chunk, keep_zeros: bool = False) -> Self:
         """Sparse data keeps its zeros. No built-in selector or predictor is changed by a shift."""
-        low, high = block.values.min(axis=0), block.values.max(axis=0)
+        low, high = chunk.values.min(axis=0), chunk.values.max(axis=0)
         ranges = high - low
         ranges[ranges <= ROUNDING * np.abs(high)] = 0
         return cls(np.zeros_like(low) if keep_zeros else low, ranges)
 
-    def apply(self, block: Block) -> None:
-        block.values -= self.origins
-        block.values /= np.where(self.ranges > 0, self.ranges, np.inf)
+    def apply(self, chunk: Chunk) -> None:
+        chunk.values -= self.origins
+        chunk.values /= np.where(self.ranges > 0, self.ranges, np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,5 +41,5 @@ class Standardization(Step):
 
     name = "standardize"
 
-    def apply(self, block: Block) -> None:
-        block.values = (block.values - self.means) / self.deviations
+    def apply(self, chunk: Chunk) -> None:
+        chunk.values = (chunk.values - self.means) / self.deviations

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import Model
-from stabcore.data.dataset import Outline
+from stabcore.data.outline import Outline
 
 NORMALIZATIONS = {
     "tmm": "scaled to counts per million with TMM factors",

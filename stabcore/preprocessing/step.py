@@ -11,7 +11,7 @@ from stabcore.kernels.arrays import Floats, Ints
 
 
 @dataclass(eq=False)
-class Block:
+class Chunk:
     """Some samples × some features on their way through the steps."""
 
     data: DataView
@@ -36,8 +36,8 @@ class Step(ABC):
             Step._by_name[cls.name] = cls
 
     @abstractmethod
-    def apply(self, block: Block) -> None:
-        """Change the block's values."""
+    def apply(self, chunk: Chunk) -> None:
+        """Change the chunk's values."""
 
     @property
     def for_new_samples(self) -> "Step":

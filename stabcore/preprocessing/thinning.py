@@ -14,7 +14,7 @@ from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Ints
 from stabcore.kernels.randomness import scramble
 from stabcore.preprocessing.normalization import LibrarySize, low_end, usable
-from stabcore.preprocessing.step import Block, Step
+from stabcore.preprocessing.step import Chunk, Step
 
 # Depths are rounded down to this many steps a doubling, so that training sets share their draws.
 STEPS_AN_OCTAVE = 4
@@ -33,10 +33,10 @@ class Thinning(Step):
         depth = max(totals.min(), low_end(totals) / 2)
         return cls(float(2 ** (np.floor(STEPS_AN_OCTAVE * np.log2(depth)) / STEPS_AN_OCTAVE)))
 
-    def apply(self, block: Block) -> None:
-        data = block.data
+    def apply(self, chunk: Chunk) -> None:
+        data = chunk.data
         by_depth = data.shared(Thinning, lambda: lru_cache(2)(lambda depth: _thin(data, depth)))
-        block.values = by_depth(self.depth)[:, block.features].toarray()[block.rows]
+        chunk.values = by_depth(self.depth)[:, chunk.features].toarray()[chunk.rows]
 
     @cached_property
     def for_new_samples(self) -> LibrarySize:
@@ -47,8 +47,8 @@ class Thinning(Step):
 def _thin(data: DataView, depth: float) -> sparse.csc_array:
     """Each sample's draw depends on its own values alone, and not on the order of the columns."""
     pieces = []
-    for block in data.whole(data.all_rows):
-        piece = sparse.csr_array(block)
+    for chunk in data.whole(data.all_rows):
+        piece = sparse.csr_array(chunk)
         for start, stop in zip(piece.indptr[:-1], piece.indptr[1:], strict=True):
             counts, names = piece.data[start:stop], data.name_hashes[piece.indices[start:stop]]
             drawn = np.flatnonzero(counts < 2.0**53)

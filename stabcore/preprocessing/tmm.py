@@ -31,16 +31,16 @@ class Tmm(Normalization):
         Ratios of small counts are biased, the more so in a shallow sample, and that would shift all
         its features. `well_counted` compares only those that a shallow sample counts well.
         """
-        seen = np.any([(block > 0).any(axis=0) for block in data.whole(rows)], axis=0)
+        seen = np.any([(chunk > 0).any(axis=0) for chunk in data.whole(rows)], axis=0)
         # Features that no sample has do not count, and they sort first.
         place = len(seen) - 1 - 0.25 * max(seen.sum() - 1, 0)
         around, share = [int(np.floor(place)), int(np.ceil(place))], place % 1
-        ordered = (np.sort(np.nan_to_num(block), axis=1) for block in data.whole(rows))
-        quartiles = np.concatenate([block[:, around] @ [1 - share, share] for block in ordered])
+        ordered = (np.sort(np.nan_to_num(chunk), axis=1) for chunk in data.whole(rows))
+        quartiles = np.concatenate([chunk[:, around] @ [1 - share, share] for chunk in ordered])
         quartiles /= usable(data.totals[rows])
         merits = -abs(quartiles - quartiles.mean())
         if np.median(quartiles) < 1e-20:
-            merits = np.concatenate([np.nansum(block**0.5, axis=1) for block in data.whole(rows)])
+            merits = np.concatenate([np.nansum(chunk**0.5, axis=1) for chunk in data.whole(rows)])
         chosen = rows[[merits.argmax()]]
         reference, floor = np.nan_to_num(next(data.whole(chosen))[0]), 0.0
         if well_counted:

@@ -7,7 +7,8 @@ from stabcore.base.layout import Layout, Origin
 from stabcore.base.model import listing
 from stabcore.base.vocabulary import Assay, Role
 from stabcore.data.assay import NEVER_NEGATIVE
-from stabcore.data.dataset import Dataset, Truth
+from stabcore.data.dataset import Dataset
+from stabcore.data.outline import Truth
 from stabcore.data.table import FIELDS, Column
 from stabcore.kernels.arrays import dense
 from stabcore.readers import names
@@ -124,7 +125,7 @@ def _with_declared_assay(dataset: Dataset, assay: Assay | None) -> Dataset:
     is_counted = assay == "proportions" and highest > 100
     if is_logged or is_counted or (assay in NEVER_NEGATIVE and outline.minimum < 0):
         return dataset
-    return Dataset(outline.model_copy(update={"assay": assay, "rival_assay": None}), dataset.values)
+    return dataset.with_assay(assay)
 
 
 def _check_roles(outcome: dict[Role, str], design: list[tuple[str, Role]]) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from stabcore.base.vocabulary import Role
-from stabcore.data.dataset import Outline
+from stabcore.data.outline import Outline
 from stabcore.data.samples import encode
 from stabcore.kernels.arrays import Flags, Floats, Ints, dense, spans
 from stabcore.readers import names
@@ -122,10 +122,10 @@ def audit(table: Table, outcome: dict[Role, str], keep: set[str]) -> None:
 
 def audit_assay(table: Table, outline: Outline) -> None:
     """Say where the assay that was told from the values is in doubt."""
-    if outline.rival_assay:
+    if rival := outline.blocks[0].rival_assay:
         table.note(
             "ambiguous_assay",
-            f"The values were taken for `{outline.assay}`, but fit `{outline.rival_assay}` too, "
+            f"The values were taken for `{outline.assay}`, but fit `{rival}` too, "
             "which is treated differently. If that is what they are, say so in the field `assay`.",
         )
     elif outline.assay == "other" and outline.minimum >= 0:
@@ -167,8 +167,8 @@ def _ranges(values: Any, codes: Ints) -> tuple[Floats, Floats, Flags]:
         else:
             own_low, own_high = np.full((2, n_features), np.nan)
             for span in spans(len(members), n_features):
-                block_low, block_high = _extremes(values[members[span]])
-                own_low, own_high = np.fmin(own_low, block_low), np.fmax(own_high, block_high)
+                chunk_low, chunk_high = _extremes(values[members[span]])
+                own_low, own_high = np.fmin(own_low, chunk_low), np.fmax(own_high, chunk_high)
         follows_class &= own_low == own_high
         low, high = np.fmin(low, own_low), np.fmax(high, own_high)
     return low, high, follows_class
@@ -210,8 +210,8 @@ def _could_be_chance(values: Any, codes: Ints, low: Floats, high: Floats, n_copi
         return False
     two_valued = 0
     for span in spans(len(low), len(codes)):
-        block = dense(values[:, span])
-        has_middle = ((block > low[span]) & (block < high[span])).any(axis=0)
+        chunk = dense(values[:, span])
+        has_middle = ((chunk > low[span]) & (chunk < high[span])).any(axis=0)
         two_valued += int(np.count_nonzero(~has_middle & (low[span] < high[span])))
     return chance * (two_valued - n_copies) >= CHANCE_OF_COPY
 

@@ -9,7 +9,8 @@ from scipy import sparse
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
 from stabcore.base.vocabulary import Role
-from stabcore.data.dataset import Dataset, Outline
+from stabcore.data.dataset import Dataset
+from stabcore.data.outline import Outline
 from stabcore.data.table import Column
 from stabcore.kernels.arrays import dense
 from stabcore.readers.names import made_unique
@@ -39,13 +40,13 @@ def combine(cohorts: Mapping[str, Dataset]) -> tuple[Dataset, list[Notice]]:
     samples = [sample for outline in outlines.values() for sample in outline.samples]
     if len(set(samples)) < len(samples):
         samples = [f"{name}: {s}" for name, outline in outlines.items() for s in outline.samples]
-    blocks: list[Any] = []
+    chunks: list[Any] = []
     for data in cohorts.values():
         column_of = {feature: at for at, feature in enumerate(data.outline.features)}
-        blocks.append(data.values[:, [column_of[feature] for feature in features]])
-    is_sparse = all(map(sparse.issparse, blocks))
+        chunks.append(data.values[:, [column_of[feature] for feature in features]])
+    is_sparse = all(map(sparse.issparse, chunks))
     dataset = Dataset.build(
-        sparse.vstack(blocks) if is_sparse else np.vstack([dense(block) for block in blocks]),
+        sparse.vstack(chunks) if is_sparse else np.vstack([dense(chunk) for chunk in chunks]),
         features=features,
         samples=made_unique(samples)[0],
         columns=_columns(outlines),

@@ -11,14 +11,14 @@ from scipy import sparse
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
-from stabcore.kernels.arrays import BLOCK_CELLS, Flags, Floats, Ints
+from stabcore.kernels.arrays import CHUNK_CELLS, Flags, Floats, Ints
 from stabcore.readers.cells import POOL, Notation, Vocabulary, spelled
 from stabcore.readers.names import NameTest
 from stabcore.readers.options import Options
 from stabcore.readers.source import Line, Source
 from stabcore.readers.vendors import PLAIN, Vendor
 
-BLOCK_CHARACTERS = 1 << 21
+CHUNK_CHARACTERS = 1 << 21
 
 
 @dataclass
@@ -112,31 +112,31 @@ def build_grid(
     codes: list[sparse.csr_array] = []
     lines: list[int] = []
 
-    for block in _blocks(rows, max(1, BLOCK_CELLS // width)):
-        lines += [number for number, _ in block]
+    for chunk in _chunks(rows, max(1, CHUNK_CELLS // width)):
+        lines += [number for number, _ in chunk]
         limits.check("cells", len(lines) * width)
-        texts = [_fitted(row, separator, width) for row in block]
+        texts = [_fitted(row, separator, width) for row in chunk]
         names = (text[: text.find(separator)].replace("\0", separator).strip() for text in texts)
         verbatim_rows = np.array([bool(is_verbatim(name)) for name in names])
         is_verbatim_cell = (verbatim_rows[:, None] | verbatim_columns).ravel()
-        values = matrix[len(lines) - len(block) : len(lines)]
+        values = matrix[len(lines) - len(chunk) : len(lines)]
         codes.append(_parse(separator.join(texts), separator, is_verbatim_cell, values, vocabulary))
     if not lines:
         raise InputError("empty-dataset", "The table has a header but no rows.")
     return Grid(header, matrix[: len(lines)], sparse.vstack(codes, format="csr"), vocabulary, lines)
 
 
-def _blocks(rows: Iterable[Line], most_rows: int) -> Iterator[list[Line]]:
-    block: list[Line] = []
+def _chunks(rows: Iterable[Line], most_rows: int) -> Iterator[list[Line]]:
+    chunk: list[Line] = []
     characters = 0
     for row in rows:
-        block.append(row)
+        chunk.append(row)
         characters += len(row[1])
-        if len(block) == most_rows or characters > BLOCK_CHARACTERS:
-            yield block
-            block, characters = [], 0
-    if block:
-        yield block
+        if len(chunk) == most_rows or characters > CHUNK_CHARACTERS:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
 
 
 def _fitted(row: Line, separator: str, width: int) -> str:

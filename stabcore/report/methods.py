@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from stabcore.analyses.associations.analysis import TEXTBOOK_ONLY
 from stabcore.analyses.associations.pairs import MOST_FEATURES
 from stabcore.base.results import CROSS_COHORT
-from stabcore.data.dataset import Outline
+from stabcore.data.outline import Outline
 from stabcore.measures import MEASURES
 from stabcore.outcomes import Outcome
 from stabcore.predictors import PREDICTORS
@@ -115,7 +114,7 @@ def _tests(findings: Findings, outline: Outline, outcome: Outcome) -> list[str]:
     subjects = outline.table.get("subject")
     if subjects and len(set(subjects)) < len(subjects):
         sentences.append("The subject, and not the sample, was the unit of evidence.")
-    if TEXTBOOK_ONLY in verdict.text:
+    if verdict.test == "textbook":
         return [
             *sentences,
             "As there were too few samples to permute, p-values assume normal errors. They were "

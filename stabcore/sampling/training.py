@@ -49,7 +49,7 @@ class TrainingSet:
     binary: bool
     freedom: int
     """The degrees of freedom that the mean and the design leave."""
-    blocked: bool
+    within_subjects: bool
     """Whether `columns` are centred within subjects. Predictors get them without that, since
     they must score one sample at a time."""
     project: Projection
@@ -84,12 +84,12 @@ class TrainingSet:
         held = features[np.isin(features, self.features)]
         return order[np.searchsorted(self.features[order], held)]
 
-    def block(self, span: slice) -> Matrix:
+    def chunk(self, span: slice) -> Matrix:
         whole = span.indices(self.n_features)[:2] == (0, self.n_features)
         return self.columns if whole else self.columns[span]
 
-    def blocks(self, width: int | None = None) -> Iterator[tuple[slice, Floats]]:
-        """Walk the features in dense blocks, so that sparse data is never expanded whole."""
+    def chunks(self, width: int | None = None) -> Iterator[tuple[slice, Floats]]:
+        """Walk the features in dense chunks, so that sparse data is never expanded whole."""
         cut = spans(self.n_features, 1, width) if width else spans(*self.columns.shape)
         for span in cut:
             self.checkpoint()
@@ -97,8 +97,8 @@ class TrainingSet:
 
     def combine(self, weights: Floats, span: slice = slice(None), power: int = 1) -> Floats:
         """Weighted sums over the samples, for each row of weights: rows × features."""
-        block = self.block(span)
-        return weighted_sums(block * block if power == 2 and not self.binary else block, weights)
+        chunk = self.chunk(span)
+        return weighted_sums(chunk * chunk if power == 2 and not self.binary else chunk, weights)
 
     @cached_property
     def gram(self) -> Floats:
@@ -106,8 +106,8 @@ class TrainingSet:
         if not self.is_sparse:
             return self.columns.T @ self.columns
         gram = np.zeros((self.n_samples, self.n_samples))
-        for _, block in self.blocks(width=512):
-            gram += block.T @ block
+        for _, chunk in self.chunks(width=512):
+            gram += chunk.T @ chunk
         return gram
 
     def scaled(self, scaling: Scaling) -> "TrainingSet":
@@ -118,13 +118,13 @@ class TrainingSet:
         def rescale() -> TrainingSet:
             pieces = []
             origins, ranges = np.zeros(self.n_features), np.ones(self.n_features)
-            for span, block in self.blocks():
+            for span, chunk in self.chunks():
                 if scaling == "none":
-                    block = self.origins[span, None] + self.ranges[span, None] * block
+                    chunk = self.origins[span, None] + self.ranges[span, None] * chunk
                 else:
-                    low, ranges[span] = block.min(axis=1), self.ranges[span]
-                    block, origins[span] = block - low[:, None], low * ranges[span]
-                pieces.append(sparse.csr_array(block) if self.is_sparse else block)
+                    low, ranges[span] = chunk.min(axis=1), self.ranges[span]
+                    chunk, origins[span] = chunk - low[:, None], low * ranges[span]
+                pieces.append(sparse.csr_array(chunk) if self.is_sparse else chunk)
             columns = sparse.vstack(pieces, format="csr") if self.is_sparse else np.vstack(pieces)
             return replace(self, columns=columns, origins=origins, ranges=ranges)
 
@@ -141,15 +141,15 @@ def prepare(
     data, rows = pipeline.data, pipeline.rows
     order = tie_order(data.name_hashes, seed, *key)
     samples, is_sparse = data.samples, pipeline.stays_sparse
-    blocks = samples.blocks if samples.adjusts_for_subjects else None
-    design = Adjustment.of(samples.design[rows], None if blocks is None else blocks[rows])
-    if is_sparse and pipeline.binary and pipeline.changes_nothing and blocks is None:
+    matched = samples.matched_sets if samples.adjusts_for_subjects else None
+    design = Adjustment.of(samples.design[rows], None if matched is None else matched[rows])
+    if is_sparse and pipeline.binary and pipeline.changes_nothing and matched is None:
         columns = sparse.csr_array(data.rows(rows).T)[order]
         ones = np.diff(columns.indptr)
         spread = ones * (len(rows) - ones.astype(np.float64))
         origins, ranges = np.zeros(len(order)), np.ones(len(order))
     else:
-        within = None if blocks is None else design
+        within = None if matched is None else design
         columns, (origins, ranges, spread) = _scaled_columns(pipeline, within, order, checkpoint)
 
     if n_filtered := int(pipeline.settings.variance_filter * len(order)):
@@ -190,9 +190,9 @@ def prepare(
         ranges=ranges[varies],
         idle=order[~varies],
         subjects=None if subjects is None else subjects[rows],
-        binary=pipeline.binary and blocks is None,
+        binary=pipeline.binary and matched is None,
         freedom=design.freedom,
-        blocked=blocks is not None,
+        within_subjects=matched is not None,
         project=project,
         seed=seed,
         key=key,
@@ -214,7 +214,7 @@ def _scaled_columns(
         checkpoint()
         fitted = pipeline.fit(span)
         if within:
-            fitted.block.values = within.residuals(fitted.values) + fitted.values.mean(axis=0)
+            fitted.chunk.values = within.residuals(fitted.values) + fitted.values.mean(axis=0)
         scaling = fitted.scale(is_sparse)
         origins[span], ranges[span], spread[span] = scaling.origins, scaling.ranges, scaling.ranges
         if pipeline.settings.variance_filter:

@@ -19,7 +19,7 @@ from stabcore.sampling.bags import Bags
 from stabcore.sampling.training import TrainingSet
 from stabcore.selectors.base import JobShape, Picker
 from stabcore.selectors.identical import share_best
-from stabcore.selectors.proximal_newton import TOLERANCE, walk
+from stabcore.solvers.proximal_newton import TOLERANCE, walk
 
 # glmnet's values of λ for wide data, as shares of the one at which the first feature enters.
 GRID = np.geomspace(1, 0.01, 100)[1:]

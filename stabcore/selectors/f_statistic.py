@@ -41,7 +41,7 @@ def _relevance(training: TrainingSet, bags: Bags) -> tuple[Floats, Floats]:
     statistic = bags.outcome.relevance(bags.counts)
     breadth = len(bags) * bags.n_classes + (0 if training.is_sparse else training.n_samples)
     for span in spans(training.n_features, breadth):
-        block = training.block(span)
-        squared = block if training.binary else block**2
-        scores[:, span], spreads[:, span] = statistic(block, squared)
+        chunk = training.chunk(span)
+        squared = chunk if training.binary else chunk**2
+        scores[:, span], spreads[:, span] = statistic(chunk, squared)
     return scores, spreads

@@ -21,8 +21,8 @@ def _identical_features(training: TrainingSet) -> tuple[Ints, Ints]:
     """Features that share their scaled values, by a 64-bit hash, and where each set starts."""
     salts = scramble(np.arange(1, training.n_samples + 1, dtype=np.uint64))
     hashes = np.empty(training.n_features, dtype=np.uint64)
-    for span, block in training.blocks():
-        _hash_rows(np.ascontiguousarray(block).view(np.uint64), salts, hashes[span])
+    for span, chunk in training.chunks():
+        _hash_rows(np.ascontiguousarray(chunk).view(np.uint64), salts, hashes[span])
     order = np.argsort(hashes)
     same = np.diff(hashes[order]) == 0
     follows, is_followed = np.append(False, same), np.append(same, False)

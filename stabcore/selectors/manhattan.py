@@ -24,9 +24,9 @@ def distances(training: TrainingSet, probes: Ints) -> Floats:
         _count_differences(words[probes], words.T.copy(), np.empty(n, np.uint64), found)
         return found
     is_square, samples = len(probes) == n, aligned((n, _WIDTH))
-    for _, block in training.blocks(_WIDTH):
-        samples[:, : len(block)], samples[:, len(block) :] = block.T, 0
-        _add_distances(samples, len(block), probes, is_square, found)
+    for _, chunk in training.chunks(_WIDTH):
+        samples[:, : len(chunk)], samples[:, len(chunk) :] = chunk.T, 0
+        _add_distances(samples, len(chunk), probes, is_square, found)
     if is_square:
         found = np.tril(found, -1)
         found += found.T
@@ -49,8 +49,8 @@ def add_differences(
     offsets = np.ascontiguousarray(_TILE * rows.reshape(2, -1).T[pairs], dtype=np.int32)
     terms = np.searchsorted(bags, np.arange(len(totals) + 1)), offsets, weights[pairs, bags]
     tile, sums = aligned((len(samples), _TILE)), np.empty(_TILE)
-    for span, block in training.blocks(_WIDTH):
-        _weigh(np.ascontiguousarray(block), samples, *terms, tile, sums, span.start, totals)
+    for span, chunk in training.chunks(_WIDTH):
+        _weigh(np.ascontiguousarray(chunk), samples, *terms, tile, sums, span.start, totals)
 
 
 def _packed(training: TrainingSet) -> Words:
@@ -146,12 +146,12 @@ def _weigh(
 ) -> None:
     """A bag's terms run from its start to the next one's. `offsets` point into the tile."""
     for first in range(0, len(columns), _TILE):
-        block = columns[first : first + _TILE]
+        chunk = columns[first : first + _TILE]
         for start in range(0, len(samples), _WIDTH):
             some, target = samples[start : start + _WIDTH], tile[start:]
-            for j in range(len(block)):
+            for j in range(len(chunk)):
                 for i in range(len(some)):
-                    target[i, j] = block[j, np.uint64(some[i])]
+                    target[i, j] = chunk[j, np.uint64(some[i])]
         for bag in range(len(totals)):
             a = b = c = d = zeros(tile)
             for term in range(np.uint64(starts[bag]), np.uint64(starts[bag + 1])):
@@ -163,5 +163,5 @@ def _weigh(
             for at, part in enumerate((a, b, c, d)):
                 store(sums, at * DOUBLES, part)
             target_row = totals[bag, first_feature + first :]
-            for j in range(len(block)):
+            for j in range(len(chunk)):
                 target_row[j] += sums[j]

@@ -52,14 +52,14 @@ class MutualInformation(Selector):
                 yield span, ones
                 yield span, sizes - ones
             return
-        for span, block in training.blocks():
-            codes = self._codes(training, span, block)
+        for span, chunk in training.chunks():
+            codes = self._codes(training, span, chunk)
             for code in range(self.bins):
                 yield span, bags.by_class @ (codes == code).T.astype(np.float64)
 
-    def _codes(self, training: TrainingSet, span: slice, block: Floats) -> NDArray[np.uint8]:
+    def _codes(self, training: TrainingSet, span: slice, chunk: Floats) -> NDArray[np.uint8]:
         def cut() -> NDArray[np.uint8]:
-            return _equal_frequency_bins(block, np.argsort(block, axis=1), self.bins)
+            return _equal_frequency_bins(chunk, np.argsort(chunk, axis=1), self.bins)
 
         # Keeping the codes of sparse data would expand it whole.
         return (
@@ -68,15 +68,15 @@ class MutualInformation(Selector):
 
 
 @kernel
-def _equal_frequency_bins(block: Floats, order: Ints, n_bins: int) -> NDArray[np.uint8]:
+def _equal_frequency_bins(chunk: Floats, order: Ints, n_bins: int) -> NDArray[np.uint8]:
     """Equal values share the bin of their middle; a feature with few values keeps them apart."""
-    n = block.shape[1]
-    codes = np.empty(block.shape, dtype=np.uint8)
+    n = chunk.shape[1]
+    codes = np.empty(chunk.shape, dtype=np.uint8)
     starts = np.empty(n + 1, dtype=np.int64)
-    for j in range(len(block)):
+    for j in range(len(chunk)):
         n_values = 0
         for place in range(n):
-            if place == 0 or block[j, order[j, place]] != block[j, order[j, place - 1]]:
+            if place == 0 or chunk[j, order[j, place]] != chunk[j, order[j, place - 1]]:
                 starts[n_values] = place
                 n_values += 1
         starts[n_values] = n

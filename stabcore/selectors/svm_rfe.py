@@ -5,18 +5,18 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field
 
-from stabcore.kernels import svm
 from stabcore.kernels.arrays import Floats, Ints, Words, aligned, dense, spans
 from stabcore.kernels.compiling import inner_kernel, lean_kernel
 from stabcore.kernels.lanes import DOUBLES, load, load_first, prefetch, store, total, zeros
 from stabcore.kernels.ranking import POSITION_MASK, order_of, sort_key
-from stabcore.kernels.svm import NOISE
-from stabcore.kernels.tall_svm import MOST_FOR_GRAM, Rows
 from stabcore.sampling.bags import Bags
 from stabcore.sampling.training import TrainingSet
 from stabcore.selectors.base import JobShape
 from stabcore.selectors.identical import share_best
 from stabcore.selectors.svm_weights import SvmBased
+from stabcore.solvers import svm
+from stabcore.solvers.svm import NOISE
+from stabcore.solvers.tall_svm import MOST_FOR_GRAM, Rows
 
 # Subtraction leaves errors of the size of the Gram matrix as it was. Once it has shrunk this many
 # times over, it is built anew.
@@ -24,7 +24,7 @@ MAX_SHRINKAGE = 64
 # Above this share of the features, one product for all bags beats gathering each bag's own.
 SHARED_PRODUCT_SHARE = 0.27
 # Features that leave a Gram matrix together, and how far ahead their rows are asked for.
-BLOCK, AHEAD = 48, 6
+CHUNK, AHEAD = 48, 6
 # Each fit then takes a hundred passes over the samples, so a default study makes fewer.
 STEP_FOR_MANY_SAMPLES = 0.25
 _NOTHING = np.empty((0, 0))
@@ -82,7 +82,7 @@ class SvmRfe(SvmBased):
         for gram, own, size in zip(grams, samples, sizes, strict=True):
             gram[:size, :size] = training.gram[own[:size]][:, own[:size]]
         built_traces = np.trace(grams, axis1=1, axis2=2)
-        traces, buffer = np.empty(len(bags)), aligned((BLOCK, width))
+        traces, buffer = np.empty(len(bags)), aligned((CHUNK, width))
 
         is_dense = not training.is_sparse
 
@@ -93,8 +93,8 @@ class SvmRfe(SvmBased):
                 return
             for bag, features in enumerate((keys[:, first:last] & POSITION_MASK).view(np.int64)):
                 for span in spans(len(features), 1, 512):
-                    block = dense(training.columns[features[span]])[:, samples[bag, : sizes[bag]]]
-                    grams[bag, : sizes[bag], : sizes[bag]] += sign * (block.T @ block)
+                    chunk = dense(training.columns[features[span]])[:, samples[bag, : sizes[bag]]]
+                    grams[bag, : sizes[bag], : sizes[bag]] += sign * (chunk.T @ chunk)
                 traces[bag] = np.trace(grams[bag])
 
         # In each row, the features that are left come first.
@@ -186,25 +186,25 @@ def _add_outer_products(
     grams: Floats,
     samples: Ints,
     sizes: Ints,
-    block: Floats,
+    chunk: Floats,
     traces: Floats,
 ) -> None:
     """For the features at these places of each bag's keys. `traces` receives the new traces."""
     n = columns.shape[1]
     for bag in range(len(grams)):
         gram, own, size = grams[bag], samples[bag], sizes[bag]
-        for start in range(first, last, BLOCK):
-            height = BLOCK if last - start > BLOCK else last - start
+        for start in range(first, last, CHUNK):
+            height = CHUNK if last - start > CHUNK else last - start
             for row in range(height):
                 place = start + row
                 soon = keys[bag, place + AHEAD if place + AHEAD < last else place] & POSITION_MASK
                 for i in range(0, n, DOUBLES):
                     prefetch(columns, np.int64(soon) * n + i)
-                store(block, row * block.shape[1] + ((size - 1) & -DOUBLES), zeros(block))
-                source, target = columns[keys[bag, place] & POSITION_MASK], block[row]
+                store(chunk, row * chunk.shape[1] + ((size - 1) & -DOUBLES), zeros(chunk))
+                source, target = columns[keys[bag, place] & POSITION_MASK], chunk[row]
                 for i in range(size):
                     target[i] = source[np.uint64(own[i])]
-            _add_lower_triangle(block, height, size, sign, gram)
+            _add_lower_triangle(chunk, height, size, sign, gram)
         traces[bag] = 0.0
         for i in range(size):
             traces[bag] += gram[i, i]
@@ -213,14 +213,14 @@ def _add_outer_products(
 
 
 @inner_kernel
-def _add_lower_triangle(block: Floats, height: int, size: int, sign: float, gram: Floats) -> None:
-    """Of sign · blockᵀ block, in tiles of 8 × 8 that stay in registers."""
+def _add_lower_triangle(chunk: Floats, height: int, size: int, sign: float, gram: Floats) -> None:
+    """Of sign · chunkᵀ chunk, in tiles of 8 × 8 that stay in registers."""
     width = gram.shape[1]
     for i in range(0, size, DOUBLES):
         for j in range(0, i + 1, DOUBLES):
             a = b = c = d = e = f = g = h = zeros(gram)
             for row in range(height):
-                across, down = load(block, row * width + j), block[row, i:]
+                across, down = load(chunk, row * width + j), chunk[row, i:]
                 a, b = a + down[0] * across, b + down[1] * across
                 c, d = c + down[2] * across, d + down[3] * across
                 e, f = e + down[4] * across, f + down[5] * across

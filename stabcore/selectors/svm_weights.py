@@ -5,12 +5,12 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from stabcore.kernels import svm
 from stabcore.kernels.arrays import Floats, spans
-from stabcore.kernels.tall_svm import MOST_FOR_GRAM, Rows
 from stabcore.sampling.bags import Bags
 from stabcore.sampling.training import TrainingSet
 from stabcore.selectors.base import JobShape, Selector
+from stabcore.solvers import svm
+from stabcore.solvers.tall_svm import MOST_FOR_GRAM, Rows
 
 
 class SvmBased(Selector):

@@ -28,7 +28,7 @@ class Wilcoxon(Selector):
         scores = np.empty((training.n_features, len(bags)))
         counts, contrasts = np.ascontiguousarray(bags.counts), _contrasts(bags)
         ranks = np.empty(training.n_samples)
-        for span, order in training.shared("sorted", lambda: _sorted_blocks(training)):
+        for span, order in training.shared("sorted", lambda: _sorted_chunks(training)):
             training.checkpoint()
             _chi_squares(*order, counts, contrasts, ranks, scores[span])
         return np.ascontiguousarray(scores.T)
@@ -56,20 +56,20 @@ def _contrasts(bags: Bags) -> Floats:
     return np.ascontiguousarray(counts * ranks / np.where(lengths > 0, lengths, 1))
 
 
-def _sorted_blocks(training: TrainingSet) -> list[tuple[slice, tuple[Ints, Ints, Ints, Flags]]]:
-    """For each block of features: where each one's entries start, how many are negative, the
+def _sorted_chunks(training: TrainingSet) -> list[tuple[slice, tuple[Ints, Ints, Ints, Flags]]]:
+    """For each chunk of features: where each one's entries start, how many are negative, the
     entries' samples by rising value, and which entries end a run of equal values."""
-    blocks = []
-    for span, block in training.blocks():
+    chunks = []
+    for span, chunk in training.chunks():
         # Rounded, so that values that are equal on paper tie.
-        values = block.round(12)
+        values = chunk.round(12)
         order = np.argsort(values, axis=1)
         values = np.take_along_axis(values, order, axis=1)
         stored, ends_run = values != 0, np.diff(values, axis=1, append=np.inf) != 0
         starts = np.append(0, stored.sum(axis=1).cumsum())
         samples = order[stored].astype(np.int32)
-        blocks.append((span, (starts, (values < 0).sum(axis=1), samples, ends_run[stored])))
-    return blocks
+        chunks.append((span, (starts, (values < 0).sum(axis=1), samples, ends_run[stored])))
+    return chunks
 
 
 @lean_kernel

@@ -16,9 +16,9 @@ from obstore.exceptions import BaseError
 from obstore.store import LocalStore, ObjectStore, from_url
 
 from stabcore.kernels.arrays import Arrays
-from stabcore.store.archives import StoredArrays, write_archive
 from stabcore.store.disk import check_headroom
 from stabcore.store.errors import DamagedError, MissingError, unavailable
+from stabcore.store.npz import StoredArrays, write_npz
 
 # Bytes fetched at a time: little to pick one array out of many, much to read a blob through.
 PICKING_BUFFER = 1 << 16
@@ -55,7 +55,7 @@ class Blobs:
     def put_arrays(self, key: str, arrays: Arrays) -> int:
         """Returns about how many bytes that took."""
         with self._writing(key), obstore.open_writer(self._store, key, max_concurrency=2) as stream:
-            return write_archive(cast(IO[bytes], stream), key, arrays)
+            return write_npz(cast(IO[bytes], stream), key, arrays)
 
     def arrays(self, key: str, buffer_size: int = PICKING_BUFFER) -> Arrays:
         """The arrays of a blob. Each is fetched when it is asked for, and nothing before."""

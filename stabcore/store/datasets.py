@@ -10,7 +10,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from stabcore.base.model import Notice, listing
-from stabcore.data.dataset import Dataset, Outline
+from stabcore.data.dataset import Dataset
+from stabcore.data.outline import Outline
 from stabcore.kernels.arrays import Arrays
 from stabcore.planning.profile import profile_of
 from stabcore.store import folders, trash
@@ -113,7 +114,7 @@ class Datasets:
 
     def load(self, dataset_id: str) -> Dataset:
         data = self._read(dataset_id)
-        return data if data.outline.assay else data.profiled()
+        return data if data.outline.assay else data.with_order().with_assay()
 
     def _read(self, dataset_id: str) -> Dataset:
         outline = self.outline(dataset_id)

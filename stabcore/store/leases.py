@@ -19,8 +19,8 @@ from stabcore.base.results import Verdict
 from stabcore.store import folders, trash
 from stabcore.store.database import Clock, Database
 from stabcore.store.jobs import SUMMARY_SHARE, Workload, end_job, has_shard, lay_out, wind_down
-from stabcore.store.schedule import may_serve, next_job
 from stabcore.store.tables import JobRow, ShardRow, ShardState, now
+from stabcore.store.turns import may_serve, next_job
 
 log = logging.getLogger(__name__)
 

@@ -1,14 +1,15 @@
 """A data set's outline as a blob. Every released version of the format opens."""
 
 import json
+from typing import Any
 
-from stabcore.data.dataset import Outline
-from stabcore.data.table import SampleTable, columns_of
+from stabcore.data.outline import Block, Outline
+from stabcore.data.table import columns_of
 from stabcore.store import folders
 from stabcore.store.blobs import Blobs
 from stabcore.store.errors import DamagedError
 
-VERSION = 2
+VERSION = 3
 
 
 def write_outline(blobs: Blobs, dataset_id: str, content: bytes) -> str:
@@ -17,24 +18,32 @@ def write_outline(blobs: Blobs, dataset_id: str, content: bytes) -> str:
 
 
 def read_outline(blobs: Blobs, dataset_id: str, sha256: str | None) -> Outline:
-    """One that has no hash may be of either version."""
-    key = _key(dataset_id, VERSION)
+    """That of the newest version that is stored."""
+    stored = blobs.keys(folders.dataset(dataset_id))
+    version = next((v for v in range(VERSION, 0, -1) if _key(dataset_id, v) in stored), VERSION)
+    key = _key(dataset_id, version)
     try:
-        if sha256 or key in blobs.keys(folders.dataset(dataset_id)):
-            return Outline.model_validate_json(blobs.get(key, sha256))
-        key = _key(dataset_id, 1)
-        return _from_version_1(blobs.get(key))
+        content = blobs.get(key, sha256)
+        if version == VERSION:
+            return Outline.model_validate_json(content)
+        fields = json.loads(content)
+        return Outline(**_from_version_2(_from_version_1(fields) if version == 1 else fields))
     except (KeyError, ValueError) as error:
         raise DamagedError(key) from error
 
 
-def _from_version_1(content: bytes) -> Outline:
+def _from_version_1(fields: dict[str, Any]) -> dict[str, Any]:
     """It held a list for each role, where there is now a sample table."""
-    fields = json.loads(content)
     lists = {name: fields.pop(name) for name in ("labels", "subjects", "batches")}
-    return Outline(
-        table=SampleTable(ids=fields.pop("samples"), columns=columns_of(lists)), **fields
-    )
+    table = {"ids": fields.pop("samples"), "columns": columns_of(lists)}
+    return fields | {"table": table}
+
+
+def _from_version_2(fields: dict[str, Any]) -> dict[str, Any]:
+    """It described one block, in fields of its own."""
+    block = {name: fields.pop(name) for name in Block.model_fields if name in fields}
+    sizes = {"n_features": len(fields["features"]), "n_samples": len(fields["table"]["ids"])}
+    return fields | {"blocks": [block | sizes | {"name": ""}]}
 
 
 def _key(dataset_id: str, version: int) -> str:

@@ -12,10 +12,10 @@ from stabcore.kernels.factors import SLACK, backward, factorise, forward, remove
 @pytest.mark.parametrize("n_rows", [1, 2, 8, 19])
 def test_weighted_sums_equal_a_matrix_product(n_rows, n_features):
     rng = np.random.default_rng(0)
-    block, weights = rng.normal(size=(n_features, 13)), rng.normal(size=(n_rows, 13))
+    chunk, weights = rng.normal(size=(n_features, 13)), rng.normal(size=(n_rows, 13))
     for layout in (np.ascontiguousarray, np.asfortranarray):
-        found = weighted_sums(layout(block), layout(weights))
-        np.testing.assert_allclose(found, weights @ block.T, atol=1e-13)
+        found = weighted_sums(layout(chunk), layout(weights))
+        np.testing.assert_allclose(found, weights @ chunk.T, atol=1e-13)
 
 
 @lean_kernel

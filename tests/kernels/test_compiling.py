@@ -62,7 +62,7 @@ def test_kernels_borrow_only_from_the_sources_that_the_cache_is_keyed_on():
             alias.asname or alias.name
             for node in nodes
             if isinstance(node, ast.ImportFrom) and node.module.startswith("stabcore")
-            if not node.module.startswith("stabcore.kernels")
+            if not node.module.startswith(("stabcore.kernels", "stabcore.solvers"))
             for alias in node.names
         }
         for node in nodes:

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from stabcore.kernels import svm
 from stabcore.kernels.arrays import dense
-from stabcore.kernels.tall_svm import Rows
 from stabcore.outcomes.classes import Classes
 from stabcore.planning.defaults import settle
 from stabcore.planning.spec import StudySpec
 from stabcore.sampling.bags import Bags
 from stabcore.selectors import SELECTORS, relief
+from stabcore.solvers import svm
+from stabcore.solvers.tall_svm import Rows
 from tests.making import as_classes, dataset, draw, scores_of, study, training_set
 from tests.selectors import twins
 

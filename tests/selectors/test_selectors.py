@@ -9,11 +9,11 @@ from sklearn.feature_selection import f_classif, mutual_info_classif
 from sklearn.svm import SVC
 
 from stabcore.data.samples import encode
-from stabcore.kernels import svm
 from stabcore.kernels.arrays import dense
 from stabcore.sampling.bags import Bags
 from stabcore.selection.rules import select
 from stabcore.selectors import SELECTORS
+from stabcore.solvers import svm
 from tests.making import (
     METHODS,
     as_classes,

@@ -5,8 +5,8 @@ import io
 import numpy as np
 import pytest
 
-from stabcore.store.archives import StoredArrays, write_archive
 from stabcore.store.errors import DamagedError
+from stabcore.store.npz import StoredArrays, write_npz
 from worker.runner import Runner
 
 ARRAYS = {"a/b": np.arange(30), "file": np.full((2, 9), 0x55, np.uint8)}
@@ -14,7 +14,7 @@ ARRAYS = {"a/b": np.arange(30), "file": np.full((2, 9), 0x55, np.uint8)}
 
 def written():
     stream = io.BytesIO()
-    write_archive(stream, "key", ARRAYS)
+    write_npz(stream, "key", ARRAYS)
     return stream.getvalue()
 
 
@@ -37,7 +37,7 @@ def test_no_flipped_bit_and_no_cut_changes_what_is_read():
 
 def test_a_header_that_claims_fewer_values_is_noticed():
     stream = io.BytesIO()
-    write_archive(stream, "key", {"long": np.arange(90_000)})
+    write_npz(stream, "key", {"long": np.arange(90_000)})
     assert read(stream.getvalue().replace(b"(90000,)", b"(10000,)")) == "damaged"
 
 

@@ -10,7 +10,7 @@ from stabcore.analyses.associations.replication import replication
 from stabcore.analyses.associations.table import Associations
 from stabcore.analyses.associations.testing import HELD_CELLS, FeatureTests, benjamini_hochberg
 from stabcore.analyses.base import Analysis, Draft, Run, ShardOutput, Workspace
-from stabcore.base.results import LEVEL, Verdict
+from stabcore.base.results import LEVEL, Test, Verdict
 from stabcore.kernels.arrays import Floats, Singles
 from stabcore.kernels.randomness import stream
 from stabcore.planning.plan import Plan
@@ -21,9 +21,6 @@ MOST_SHUFFLES, FEWEST_SHUFFLES, MULTIPLICATIONS = 999, 199, 1e11
 # With fewer distinct orders, the real one counted, no permutation p can reach 0.05.
 FEWEST_ORDERS = 20
 NEAR_NORMAL = ("counts", "intensities", "log_intensities", "other")
-TEXTBOOK_ONLY = (
-    " There are too few samples to shuffle, so this rests on normally distributed values."
-)
 # Where pairs of features are tested too, they get this share of the 5%.
 PAIRS_SHARE = 0.2
 
@@ -93,18 +90,21 @@ def _judge(work: Workspace, tests: FeatureTests, textbook: Floats) -> tuple[Verd
 
     shuffles = evidence.shuffles(_n_shuffles(plan), stream(plan.spec.seed, "associations"))
     pair: list[str] = []
+    test: Test = "shuffles"
     if len(shuffles) >= FEWEST_ORDERS:
         null, pooled = tests.under_shuffles(shuffles)
-        p_values, critical, caveat = np.maximum(textbook, pooled), null.critical, ""
-        p_value, pair = _with_pairs(work, tests, shuffles, null.p_value())
+        p_values, critical, p_value = np.maximum(textbook, pooled), null.critical, null.p_value()
+        if can_test_pairs(len(tests.tested), len(evidence.outcome), shuffles.size):
+            test = "shuffles_with_pairs"
+            p_value, pair = _with_pairs(work, tests, shuffles, p_value)
     elif plan.outline.assay in NEAR_NORMAL and not plan.shape.binary and tests.is_linear:
-        p_values, critical, caveat = textbook, tests.critical(LEVEL), TEXTBOOK_ONLY
+        p_values, critical, test = textbook, tests.critical(LEVEL), "textbook"
         p_value = float(benjamini_hochberg(textbook).min())
     else:
         return verdicts.too_few(samples, evidence), textbook
     if p_value > LEVEL:
-        return verdicts.no_signal(samples, evidence, p_value, critical, caveat), p_values
-    return verdicts.signal(samples, p_value, benjamini_hochberg(p_values), pair, caveat), p_values
+        return verdicts.no_signal(samples, evidence, p_value, critical, test), p_values
+    return verdicts.signal(samples, p_value, benjamini_hochberg(p_values), pair, test), p_values
 
 
 def _with_pairs(
@@ -112,13 +112,11 @@ def _with_pairs(
 ) -> tuple[float, list[str]]:
     """The study's p-value, and the pair of features that gave it, if one did."""
     evidence = tests.evidence
-    if not can_test_pairs(len(tests.tested), len(evidence.outcome), shuffles.size):
-        return alone, []
     if (alone := min(1, alone / (1 - PAIRS_SHARE))) <= LEVEL:
         return alone, []
     # Depth, loading and the number of a subject's samples all change the spread by themselves.
     squares = work.plan.outline.assay == "other" and evidence.averaging is None
-    directions = np.hstack([block for _, block in tests.directions()])
+    directions = np.hstack([chunk for _, chunk in tests.directions()])
     best = best_pair(directions, evidence.adjustment, shuffles, squares, work.checkpoint)
     names = sorted({work.data.features[tests.tested[at]] for at in (best.first, best.second)})
     return min(alone, best.p_value / PAIRS_SHARE), names

@@ -41,11 +41,13 @@ class Evidence:
                     rows[places],
                 )
                 design = averaging @ np.where(np.isnan(design), means_of(design), design)
-        blocks = None if samples.blocks is None else samples.blocks[first]
+        matched_sets = None if samples.matched_sets is None else samples.matched_sets[first]
         cells = samples.cells[first]
-        if blocks is not None:
-            cells = np.where(blocks > 0, -blocks, cells)
-        return cls(samples.outcome.take(first), Adjustment.of(design, blocks), cells, averaging)
+        if matched_sets is not None:
+            cells = np.where(matched_sets > 0, -matched_sets, cells)
+        return cls(
+            samples.outcome.take(first), Adjustment.of(design, matched_sets), cells, averaging
+        )
 
     def of_units(self, values: Floats) -> Floats:
         """From samples × features to units × features."""
@@ -90,7 +92,7 @@ class Evidence:
         """Two orders give one test where they put the outcome in one subspace, as when two classes
         of one size swap names. A random probe's length in that subspace tells them apart."""
         n_units = len(self.cells)
-        bare = Adjustment.of(np.empty((n_units, 0)), self.adjustment.blocks)
+        bare = Adjustment.of(np.empty((n_units, 0)), self.adjustment.matched_sets)
         plain, probe = bare.directions(self.outcome.contrasts(bare)), rng.standard_normal(n_units)
         n_draws = most * (DRAWS_WITH_FEW if n_units <= FEW_UNITS else 1)
         orders = np.tile(np.arange(n_units, dtype=np.int32), (1 + n_draws, 1))

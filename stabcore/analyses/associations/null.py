@@ -1,8 +1,8 @@
-"""What the features' statistics look like under shuffles, gathered a block at a time.
+"""What the features' statistics look like under shuffles, gathered a chunk at a time.
 
 With a feature's residuals and the outcome's directions both of length 1, the squares of their
 products sum to r², and the moderated F is r² · gain / (offset − r²). So a thousand shuffles of a
-block of features are one matrix product.
+chunk of features are one matrix product.
 """
 
 import numpy as np

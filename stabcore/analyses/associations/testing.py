@@ -31,7 +31,7 @@ class FeatureTests:
         """Each feature's effect, `mean`, and sums of squares: `total` and `explained`."""
         evidence = self.evidence
         effects_of, parts = evidence.outcome.effects(evidence.adjustment), []
-        for _, values, residuals in self._blocks():
+        for _, values, residuals in self._chunks():
             sums = {
                 "mean": values.mean(axis=0),
                 "total": (residuals**2).sum(axis=0),
@@ -97,7 +97,7 @@ class FeatureTests:
 
     def directions(self) -> Iterator[tuple[slice, Floats]]:
         """Places in `tested`, and those features' residuals at length 1: units × features."""
-        for span, _, residuals in self._blocks():
+        for span, _, residuals in self._chunks():
             at = slice(*np.searchsorted(self.tested, [span.start, span.stop]))
             chosen = self.tested[at]
             yield at, residuals[:, chosen - span.start] / np.sqrt(self.described["total"][chosen])
@@ -111,7 +111,7 @@ class FeatureTests:
         total, explained = self.described["total"], self.described["explained"]
         return np.asarray(np.maximum(total - explained, 1e-12 * total))
 
-    def _blocks(self) -> Iterator[tuple[slice, Floats, Floats]]:
+    def _chunks(self) -> Iterator[tuple[slice, Floats, Floats]]:
         cut = spans(len(self.whole.data.features), len(self.whole.rows), 1 << 18)
         for span in cut:
             self.checkpoint()

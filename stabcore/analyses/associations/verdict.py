@@ -5,11 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from stabcore.analyses.associations.evidence import Evidence
-from stabcore.base.results import LEVEL, Verdict
+from stabcore.base.results import LEVEL, Test, Verdict
 from stabcore.data.samples import Samples
 
 # The normal quantile for a power of 80%.
 POWER_QUANTILE = 0.8416
+TEXTBOOK_ONLY = (
+    " There are too few samples to shuffle, so this rests on normally distributed values."
+)
 
 
 def confounded(samples: Samples) -> Verdict:
@@ -42,7 +45,7 @@ def nothing_varies() -> Verdict:
 
 
 def signal(
-    samples: Samples, p_value: float, q_values: np.ndarray, pair: list[str], caveat: str
+    samples: Samples, p_value: float, q_values: np.ndarray, pair: list[str], test: Test
 ) -> Verdict:
     """`pair` names the features whose product gave the verdict, if one did."""
     n_found = int((q_values <= LEVEL).sum())
@@ -56,26 +59,32 @@ def signal(
         found = "The evidence is spread out: no one feature passes a false discovery rate of 5%."
     text = (
         f"The features bear on {samples.outcome.wording.noun}{_design(samples, ', beyond')} "
-        f"({_p(p_value)}). {found}{caveat}"
+        f"({_p(p_value)}). {found}{_caveat(test)}"
     )
-    return Verdict(conclusion="signal", p_value=p_value, n_discoveries=n_found, text=text)
+    return Verdict(
+        conclusion="signal", p_value=p_value, n_discoveries=n_found, test=test, text=text
+    )
 
 
 def no_signal(
-    samples: Samples, evidence: Evidence, p_value: float, critical: float, caveat: str
+    samples: Samples, evidence: Evidence, p_value: float, critical: float, test: Test
 ) -> Verdict:
     """`critical` is the F that the best feature would have had to pass."""
     needed = (np.sqrt(critical * evidence.n_contrasts) + POWER_QUANTILE) ** 2 / evidence.share_left
     correlation = np.sqrt(needed / (needed + len(evidence.outcome)))
-    within = ", within subjects," * (samples.blocks is not None)
+    within = ", within subjects," * (samples.matched_sets is not None)
     text = (
         f"The features bear no more on {samples.outcome.wording.noun} than chance would have it"
         f"{_design(samples, ', after the adjustment for')} ({_p(p_value)}). With "
         f"{_units(samples, evidence)}, one feature would have needed "
         f"{evidence.outcome.detectable(correlation)}{within} to be found four times in five. "
-        f"Smaller effects may exist.{caveat}"
+        f"Smaller effects may exist.{_caveat(test)}"
     )
-    return Verdict(conclusion="no_signal", p_value=p_value, n_discoveries=0, text=text)
+    return Verdict(conclusion="no_signal", p_value=p_value, n_discoveries=0, test=test, text=text)
+
+
+def _caveat(test: Test) -> str:
+    return TEXTBOOK_ONLY * (test == "textbook")
 
 
 def _units(samples: Samples, evidence: Evidence) -> str:

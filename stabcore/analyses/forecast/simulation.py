@@ -19,35 +19,35 @@ from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Arrays, Flags, Floats, Ints, Matrix, Singles, spans
 from stabcore.kernels.compiling import kernel
 from stabcore.kernels.randomness import stream
-from stabcore.kernels.svm import one_against_rest
 from stabcore.preprocessing import Pipeline, Preprocessing
+from stabcore.solvers.svm import one_against_rest
 
 # Candidate effects in standard errors: fine near zero, and out to ±9.
 GRID = np.sinh(np.linspace(-3.6, 3.6, 41)) / 2
 EM_STEPS = 300
-BLOCK_WIDTH = 256
+CHUNK_WIDTH = 256
 HELD_CELLS = 1 << 22
 FITTED = tuple(f"simulation/{name}" for name in ("posteriors", "intercepts", "loadings"))
 
 
 class _Pilot:
-    """The pilot's features in blocks, by name, so that the file's column order changes no draw."""
+    """The pilot's features in chunks, by name, so that the file's column order changes no draw."""
 
     def __init__(self, whole: Pipeline) -> None:
         self.whole, self.outcome = whole, whole.data.samples.outcome
         self.features = np.argsort(whole.data.name_hashes)
-        self.blocks = list(spans(len(self.features), 1, BLOCK_WIDTH))
+        self.chunks = list(spans(len(self.features), 1, CHUNK_WIDTH))
         self.in_class = one_against_rest(self.outcome.strata, len(self.outcome.groups)) > 0
         shares = self.in_class.mean(axis=1, keepdims=True)
         self.effects = GRID / np.sqrt(len(self.outcome) * shares * (1 - shares))
 
-    def rows(self, block: slice) -> Floats:
+    def rows(self, chunk: slice) -> Floats:
         """Features × samples."""
-        return self.whole.fit(self.features[block]).values.T
+        return self.whole.fit(self.features[chunk]).values.T
 
-    def residuals(self, block: slice) -> Floats:
+    def residuals(self, chunk: slice) -> Floats:
         """Samples × features, less the class means, each feature of length 1."""
-        fitted = self.whole.fit(self.features[block])
+        fitted = self.whole.fit(self.features[chunk])
         fitted.scale(self.whole.stays_sparse)
         values = fitted.values
         for group in self.outcome.groups:
@@ -68,13 +68,13 @@ def _fit_effects(pilot: _Pilot, checkpoint: Callable[[], None]) -> tuple[Singles
     shape = (len(pilot.in_class), len(pilot.features), len(GRID))
     posteriors, intercepts = np.empty((2, *shape), dtype=np.float32)
     varies = np.empty(len(pilot.features), dtype=bool)
-    for block in pilot.blocks:
+    for chunk in pilot.chunks:
         checkpoint()
-        x = _damped(pilot.rows(block)).astype(np.float32)
-        varies[block] = x.any(axis=1)
+        x = _damped(pilot.rows(chunk)).astype(np.float32)
+        varies[chunk] = x.any(axis=1)
         for problem, in_class in enumerate(pilot.in_class):
             fit = _likelihoods(x, in_class, pilot.effects[problem])
-            posteriors[problem, block], intercepts[problem, block] = fit
+            posteriors[problem, chunk], intercepts[problem, chunk] = fit
     for likelihoods in posteriors:
         checkpoint()
         likelihoods *= _prior(likelihoods[varies])
@@ -87,8 +87,8 @@ def _fit_factors(pilot: _Pilot) -> Floats:
     """The loadings of the components that stand out from the Marchenko-Pastur bulk of noise."""
     n = len(pilot.outcome)
     gram = np.zeros((n, n))
-    for block in pilot.blocks:
-        residuals = pilot.residuals(block)
+    for chunk in pilot.chunks:
+        residuals = pilot.residuals(chunk)
         gram += residuals @ residuals.T
     variances, components = np.linalg.eigh(gram)
     ratio = np.trace(gram) / n
@@ -96,7 +96,7 @@ def _fit_factors(pilot: _Pilot) -> Floats:
     scaled = components[:, strong] * np.sqrt(1 - (1 + ratio) / variances[strong])
     # An eigenvector's sign is arbitrary, and would otherwise be left to rounding.
     scaled *= np.sign(np.cos(np.arange(n)) @ scaled)
-    loadings = np.hstack([scaled.T @ pilot.residuals(block) for block in pilot.blocks])
+    loadings = np.hstack([scaled.T @ pilot.residuals(chunk) for chunk in pilot.chunks])
     loadings /= np.sqrt(np.maximum((loadings**2).sum(axis=0) + 0.05, 1))
     return loadings
 
@@ -118,46 +118,44 @@ class Simulator:
         )
         pieces: list[Matrix] = []
         values = np.empty((size, 0 if pilot.whole.stays_sparse else len(pilot.features)))
-        for block in pilot.blocks:
+        for chunk in pilot.chunks:
             self._checkpoint()
-            loadings = self._loadings[:, block]
-            rng = stream(self._seed, "noise", world, number, block.start)
+            loadings = self._loadings[:, chunk]
+            rng = stream(self._seed, "noise", world, number, chunk.start)
             latent = rng.standard_normal((size, loadings.shape[1]))
             latent *= np.sqrt(1 - (loadings**2).sum(axis=0))
             latent += factors @ loadings
-            _look_up(latent, outcome.strata, *self._held_quantiles(world, block))
+            _look_up(latent, outcome.strata, *self._held_quantiles(world, chunk))
             if pilot.whole.stays_sparse:
                 pieces.append(sparse.csr_array(latent))
             else:
-                values[:, block] = latent
-        known = {
-            "features": [data.features[feature] for feature in pilot.features],
-            "n_missing": 0,
-            "binary": pilot.whole.binary,
-        }
+                values[:, chunk] = latent
+        features = [data.features[feature] for feature in pilot.features]
+        filled = {"n_features": len(features), "n_missing": 0, "binary": pilot.whole.binary}
+        known = {"features": features, "blocks": [data.outline.blocks[0].model_copy(update=filled)]}
         matrix = sparse.hstack(pieces, format="csr") if pieces else values
         cohort = DataView(Dataset(data.outline.model_copy(update=known), matrix), Samples(outcome))
         cohort.name_hashes = data.name_hashes[pilot.features]
         # The other steps are in the values already.
         return Pipeline(Preprocessing(variance_filter=pilot.whole.settings.variance_filter), cohort)
 
-    def _held_quantiles(self, world: int, block: slice) -> tuple[Floats, Floats]:
+    def _held_quantiles(self, world: int, chunk: slice) -> tuple[Floats, Floats]:
         """A world's cohorts share them, where they are small enough to hold."""
-        key, pilot = (world, block.start), self._pilot
-        found = self._held.get(key) or self._quantiles(world, block)
+        key, pilot = (world, chunk.start), self._pilot
+        found = self._held.get(key) or self._quantiles(world, chunk)
         if len(pilot.features) * found[1][:, 0].size <= HELD_CELLS:
             self._held[key] = found
         return found
 
-    def _quantiles(self, world: int, block: slice) -> tuple[Floats, Floats]:
+    def _quantiles(self, world: int, chunk: slice) -> tuple[Floats, Floats]:
         """Each feature's sorted values, and each class's normal cut points between them."""
-        values = self._pilot.rows(block).copy()
+        values = self._pilot.rows(chunk).copy()
         values.sort(axis=1)
-        posteriors = self._posteriors[:, block]
-        uniforms = stream(self._seed, "effects", world, block.start).random(posteriors.shape[:2])
+        posteriors = self._posteriors[:, chunk]
+        uniforms = stream(self._seed, "effects", world, chunk.start).random(posteriors.shape[:2])
         drawn = (posteriors < uniforms[..., None]).sum(axis=2)
         effects = np.take_along_axis(self._pilot.effects, drawn, axis=1)[..., None]
-        intercepts = np.take_along_axis(self._intercepts[:, block], drawn[..., None], axis=2)
+        intercepts = np.take_along_axis(self._intercepts[:, chunk], drawn[..., None], axis=2)
         logits = effects * _damped(values) + intercepts
         weights = expit(np.concatenate([-logits, logits]) if len(logits) == 1 else logits)
         cumulative = np.cumsum(weights + 1e-300, axis=2)

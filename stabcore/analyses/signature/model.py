@@ -73,7 +73,7 @@ def predict(signature: Signature, data: Dataset) -> Predictions:
         np.array([place[n] for n in signature.features]),
         signature.training_range.after_steps,
     )
-    if n_first and any((block < 0).any() for block in view.whole(view.all_rows)):
+    if n_first and any((chunk < 0).any() for chunk in view.whole(view.all_rows)):
         message = (
             "The signature was made on raw values of 0 or more, and these samples have negative "
             "ones. They may be logged or centred already."
@@ -87,7 +87,7 @@ def predict(signature: Signature, data: Dataset) -> Predictions:
     far = _is_far(signature, apply_steps(steps[:n_first], view, view.all_rows, features))
     gaps = np.isnan(view.read(view.all_rows, features)).sum(axis=1).tolist()
     far |= np.concatenate(
-        [~(np.abs(block) > 0).any(axis=1) for block in view.whole(view.all_rows)]
+        [~(np.abs(chunk) > 0).any(axis=1) for chunk in view.whole(view.all_rows)]
     ) & (len(signature.inputs) > len(features))
     items = [
         Prediction(sample=sample, outlier=bool(far[row]), n_missing=gaps[row], **readings[row])

@@ -15,7 +15,7 @@ from stabcore.analyses.stability.metrics import SelectorRuns
 from stabcore.analyses.stability.runs import run_name
 from stabcore.analyses.stability.shortlist import Shortlists
 from stabcore.base.model import Notice
-from stabcore.data.dataset import Outline
+from stabcore.data.outline import Outline
 from stabcore.kernels.arrays import Arrays, Ints
 from stabcore.kernels.ranking import Ranking
 from stabcore.planning.plan import Plan

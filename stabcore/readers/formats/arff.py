@@ -153,12 +153,12 @@ def _decoded(matrix: Any, levels_of: dict[int, Any], limits: Limits) -> Matrix:
         return matrix
     recoded = np.array(list(levels_of))
     limits.check("cells", matrix.shape[0] * len(recoded))
-    block = dense(matrix[:, recoded])
-    for column, levels in zip(block.T, levels_of.values(), strict=True):
+    chunk = dense(matrix[:, recoded])
+    for column, levels in zip(chunk.T, levels_of.values(), strict=True):
         column[:] = levels[np.nan_to_num(column, nan=-1).astype(np.int64)]
     if not sparse.issparse(matrix):
-        matrix[:, recoded] = block
+        matrix[:, recoded] = chunk
         return matrix
     order = np.arange(matrix.shape[1])
     order[recoded] = len(order) + np.arange(len(recoded))
-    return sparse.hstack([matrix, sparse.csr_array(block)], format="csr")[:, order]
+    return sparse.hstack([matrix, sparse.csr_array(chunk)], format="csr")[:, order]

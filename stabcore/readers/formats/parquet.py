@@ -59,8 +59,8 @@ def read_parquet(source: Source, decimal: DecimalMark | None, is_verbatim: NameT
         if start != height:
             raise InputError("unreadable-file", "The Parquet file has fewer rows than it says.")
 
-        block = sparse.csr_array(np.column_stack(list(texts.values())))
-    parts = block.data, np.array(list(texts))[block.indices], block.indptr
+        chunk = sparse.csr_array(np.column_stack(list(texts.values())))
+    parts = chunk.data, np.array(list(texts))[chunk.indices], chunk.indptr
     lines = list(range(1, height + 1))
     grid = Grid(header, values, sparse.csr_array(parts, (height, width)), vocabulary, lines)
     grid.vendor = recognise(["\t".join(header)])[0]

@@ -17,8 +17,8 @@ class Points:
         self.count, self.dimensions = columns.shape
         self._rows: Matrix
         if sparse.issparse(columns):
-            blocks = (dense(columns[span]) for span in spans(*columns.shape))
-            lengths = np.concatenate([block.std(axis=1) for block in blocks]) * self.dimensions**0.5
+            chunks = (dense(columns[span]) for span in spans(*columns.shape))
+            lengths = np.concatenate([chunk.std(axis=1) for chunk in chunks]) * self.dimensions**0.5
             inverse = 1 / np.where(lengths > 1e-12, lengths, np.inf)
             self._rows = self._quick = sparse.csr_array(sparse.diags_array(inverse) @ columns)
         else:

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import update
 
 from stabcore.engine.schedule import SHARD_SECONDS
-from stabcore.store import jobs, schedule
+from stabcore.store import jobs, turns
 from stabcore.store.leases import LeaseLostError
 from stabcore.store.tables import JobRow
 from worker.runner import Runner
@@ -37,8 +37,8 @@ def test_one_worker_takes_the_owners_in_turn(store, add_job):
 
 def test_the_express_worker_takes_only_a_small_job_behind_a_far_larger_one(store, add_job):
     small = add_job(seconds=5, shard_seconds=[1])
-    add_job(seconds=schedule.EXPRESS_SECONDS + 1)
-    add_job(seconds=1, memory_bytes=schedule.EXPRESS_BYTES + 1)
+    add_job(seconds=turns.EXPRESS_SECONDS + 1)
+    add_job(seconds=1, memory_bytes=turns.EXPRESS_BYTES + 1)
     assert store.leases.claim(60, express=True) is None, "no worker is busy"
     store.leases.claim_in_job(add_job(seconds=20, shard_seconds=[1]), 60)
     assert store.leases.claim(60, express=True) is None, "the wait is short"
@@ -54,7 +54,7 @@ def old_job(store, add_job, monkeypatch):
         patch.setattr(jobs, "RELEASE", "0.0.1+old")
         job_id = add_job(shard_seconds=[1] * 7)
     with monkeypatch.context() as patch:
-        patch.setattr(schedule, "RELEASE", "0.0.1+old")
+        patch.setattr(turns, "RELEASE", "0.0.1+old")
         first = store.leases.claim(60)
         store.blobs.put(f"jobs/{job_id}/0-1/arrays.npz", b"only the old release reads this")
         store.leases.finish(first)

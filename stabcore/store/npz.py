@@ -23,7 +23,7 @@ WITHOUT_HASH = b"stabcore-arrays/1"
 ENTRY_BYTES = 120
 
 
-def write_archive(stream: IO[bytes], key: str, arrays: Arrays) -> int:
+def write_npz(stream: IO[bytes], key: str, arrays: Arrays) -> int:
     """Stream the arrays out in chunks, so that none is held twice. Returns about its size."""
     with zipfile.ZipFile(stream, "w") as archive:
         for name, array in arrays.items():

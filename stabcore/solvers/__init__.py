@@ -1,0 +1,1 @@
+"""The optimisers. Each ends on any input, and none asks which kind of outcome it has."""
