@@ -7,7 +7,7 @@ from stabcore.analyses.associations.analysis import AssociationAnalysis
 from stabcore.analyses.base import Analysis, Run
 from stabcore.analyses.cohorts import CohortAnalysis
 from stabcore.analyses.forecast.analysis import ForecastAnalysis
-from stabcore.analyses.portrait import PortraitAnalysis
+from stabcore.analyses.projection import ProjectionAnalysis
 from stabcore.analyses.signature.analysis import SignatureAnalysis
 from stabcore.analyses.stability.analysis import StabilityAnalysis
 from stabcore.planning.costs import matrix_bytes
@@ -20,7 +20,7 @@ ANALYSES = (
     CohortAnalysis,
     SignatureAnalysis,
     ForecastAnalysis,
-    PortraitAnalysis,
+    ProjectionAnalysis,
 )
 # Runs are bundled up to about this much work, so that a shard outweighs its bookkeeping.
 SHARD_SECONDS = 0.25

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from stabcore.analyses.archive import Archive
-from stabcore.analyses.portrait import PORTRAIT, Portrait
+from stabcore.analyses.projection import PROJECTION, Projection
 from stabcore.base.results import LEVEL
 from stabcore.base.signature import Cohorts, HeldOut
 from stabcore.data.table import SampleTable
@@ -27,12 +27,12 @@ MOST_INTERVALS = 64
 def gallery(
     findings: Findings, archive: Archive, outcome: Outcome, listed: list[str]
 ) -> list[Exhibit]:
-    portrait, held_out = archive.record(PORTRAIT, Portrait), archive.held_out
+    projection, held_out = archive.record(PROJECTION, Projection), archive.held_out
     return [
         *(_held_out(held_out, outcome) if held_out else ()),
-        *(_features(findings, archive, portrait, len(listed)) if portrait else ()),
+        *(_features(findings, archive, projection, len(listed)) if projection else ()),
         *_volcano(findings, archive, outcome, listed),
-        *(_components(findings, archive, portrait) if portrait else ()),
+        *(_components(findings, archive, projection) if projection else ()),
     ]
 
 
@@ -101,42 +101,42 @@ def _volcano(
 
 
 def _features(
-    findings: Findings, archive: Archive, portrait: Portrait, n_listed: int
+    findings: Findings, archive: Archive, projection: Projection, n_listed: int
 ) -> Iterator[Exhibit]:
-    if not portrait.values:
+    if not projection.values:
         return
-    outcome, adjusted = _table_of(portrait, archive).outcome(), findings.spec.covariates
+    outcome, adjusted = _table_of(projection, archive).outcome(), findings.spec.covariates
     view = view_of(outcome)
     yield Exhibit(
         "features",
         f"The listed features and {outcome.wording.noun}",
         f"{view.features_reading} Values are preprocessed"
         + (f", and adjusted for {series(adjusted)}." if adjusted else ".")
-        + first_of(len(portrait.values), n_listed, "features")
+        + first_of(len(projection.values), n_listed, "features")
         + first_of(len(outcome), len(archive.outline.samples), "samples"),
-        view.features({name: np.array(values) for name, values in portrait.values.items()}),
+        view.features({name: np.array(values) for name, values in projection.values.items()}),
     )
 
 
-def _table_of(portrait: Portrait, archive: Archive) -> SampleTable:
+def _table_of(projection: Projection, archive: Archive) -> SampleTable:
     row_of = {sample: row for row, sample in enumerate(archive.outline.samples)}
-    return archive.outline.table.take(row_of[sample] for sample in portrait.samples)
+    return archive.outline.table.take(row_of[sample] for sample in projection.samples)
 
 
-def _components(findings: Findings, archive: Archive, portrait: Portrait) -> Iterator[Exhibit]:
-    if len(portrait.components) < 2:
+def _components(findings: Findings, archive: Archive, projection: Projection) -> Iterator[Exhibit]:
+    if len(projection.components) < 2:
         return
-    table = _table_of(portrait, archive)
+    table = _table_of(projection, archive)
     outcome = table.outcome()
     view, some = view_of(outcome), first_of(len(outcome), len(archive.outline.samples), "samples")
-    scores = np.array(portrait.components)
+    scores = np.array(projection.components)
     yield Exhibit(
         "components",
         f"The samples, by {outcome.wording.noun.removeprefix('the ')}",
-        f"These are the first two principal components of {counted(portrait.n_features, 'feature')}"
+        f"These are the first two principal components of {counted(projection.n_features, 'feature')}"
         ", chosen for varying most and without a look at the outcome. A few markers need not "
         f"show here.{some}",
-        sample_charts.components(scores, portrait.shares, portrait.samples, view.grouping()),
+        sample_charts.components(scores, projection.shares, projection.samples, view.grouping()),
     )
     for column in filter(None, (table.column("batch"), table.column("cohort"))):
         if column.role == "cohort" and column.name in (findings.spec.covariates or ()):
@@ -151,6 +151,6 @@ def _components(findings: Findings, archive: Archive, portrait: Portrait) -> Ite
             f"The samples, by {column.name}",
             reading,
             sample_charts.components(
-                scores, portrait.shares, portrait.samples, Grouping.of(column.values)
+                scores, projection.shares, projection.samples, Grouping.of(column.values)
             ),
         )

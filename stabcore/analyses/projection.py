@@ -13,13 +13,14 @@ from stabcore.kernels.arrays import Floats, Ints, spans
 from stabcore.kernels.randomness import stream
 from stabcore.preprocessing import Pipeline
 
-PORTRAIT = "portrait"
+# The name that it has always been stored under.
+PROJECTION = "portrait"
 MOST_SAMPLES, MOST_LISTED = 600, 12
 # This many values are searched for the features that vary most, and this many features are kept.
 MOST_CELLS, MOST_VARIABLE = 2_000_000, 1000
 
 
-class Portrait(Model):
+class Projection(Model):
     samples: list[str]
     components: list[list[float]]
     """Up to two rows, with a score a sample: after preprocessing, and before any adjustment."""
@@ -31,7 +32,7 @@ class Portrait(Model):
     """The first features of the recommended list, preprocessed and adjusted, a value a sample."""
 
 
-class PortraitAnalysis(Analysis):
+class ProjectionAnalysis(Analysis):
     def runs(self) -> list[Run]:
         return []
 
@@ -48,19 +49,19 @@ class PortraitAnalysis(Analysis):
         listed = recommendation.features[:MOST_LISTED] if recommendation else []
         positions = np.array([work.data.features.index(name) for name in listed], dtype=np.int64)
         values = pipeline.fit(positions).values.T.tolist() if listed else []
-        portrait = Portrait(
+        projection = Projection(
             samples=[self.plan.samples.table.ids[row] for row in rows],
             components=components.round(4).tolist(),
             shares=shares.round(4).tolist(),
             n_features=variable.shape[1],
             values=dict(zip(listed, values, strict=True)),
         )
-        draft.index[PORTRAIT] = as_array(portrait.model_dump_json())
+        draft.index[PROJECTION] = as_array(projection.model_dump_json())
 
     def _rows(self) -> Ints:
         """Where not all samples fit, the strata take turns, so that a rare class is seen."""
         strata = self.plan.samples.outcome.strata
-        shuffled = stream(self.plan.spec.seed, PORTRAIT).permutation(len(strata))
+        shuffled = stream(self.plan.spec.seed, PROJECTION).permutation(len(strata))
         grouped = shuffled[np.argsort(strata[shuffled], kind="stable")]
         turns = np.arange(len(strata)) - np.searchsorted(strata[grouped], strata[grouped])
         return np.sort(grouped[np.argsort(turns, kind="stable")[:MOST_SAMPLES]])

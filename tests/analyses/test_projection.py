@@ -5,22 +5,22 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
 import stabcore
-from stabcore.analyses import portrait
-from stabcore.analyses.portrait import PORTRAIT, Portrait
+from stabcore.analyses import projection
+from stabcore.analyses.projection import PROJECTION, Projection
 
 from .making import cohort
 
 SMALL = {"selectors": ["f_statistic"], "top_k": [4], "resampling": {"repeats": 1}}
 
 
-def portrait_of(frame):
+def projection_of(frame):
     done = stabcore.evaluate(frame, "class", preprocessing={}, permutations=0, **SMALL)
-    return done.archive.record(PORTRAIT, Portrait), done.result.recommendation.features
+    return done.archive.record(PROJECTION, Projection), done.result.recommendation.features
 
 
 def test_the_components_are_scikit_learns_and_the_values_are_the_samples_own():
     frame = cohort()
-    drawn, listed = portrait_of(frame)
+    drawn, listed = projection_of(frame)
     values = frame.drop(columns="class").loc[drawn.samples]
     pca = PCA(2, svd_solver="full")
     expected = pca.fit_transform(scale(values)).T
@@ -31,10 +31,10 @@ def test_the_components_are_scikit_learns_and_the_values_are_the_samples_own():
 
 
 def test_of_a_large_data_set_it_reads_a_part_that_holds_the_rare_class(monkeypatch):
-    monkeypatch.setattr(portrait, "MOST_SAMPLES", 20)
-    monkeypatch.setattr(portrait, "MOST_CELLS", 200)
+    monkeypatch.setattr(projection, "MOST_SAMPLES", 20)
+    monkeypatch.setattr(projection, "MOST_CELLS", 200)
     frame = cohort(n_samples=200).assign(**{"class": ["rare"] * 6 + ["common"] * 194})
-    drawn, listed = portrait_of(frame)
+    drawn, listed = projection_of(frame)
     assert frame["class"][drawn.samples].value_counts().to_dict() == {"common": 14, "rare": 6}
     assert drawn.n_features == 10
     assert drawn.values == frame.loc[drawn.samples, listed].to_dict("list")
