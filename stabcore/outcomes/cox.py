@@ -11,6 +11,7 @@ from stabcore.kernels.likelihood import Likelihood, loss_and_residuals
 
 # Where a feature orders the events perfectly, its coefficient has no finite estimate.
 LARGEST_COEFFICIENT = 10.0
+MOST_HALVINGS = 60
 
 
 class NullModel:
@@ -26,8 +27,13 @@ class NullModel:
             step = terms @ (self._inverse_information() @ gradient)
             if abs(step @ self.residuals) < 1e-20:
                 break
-            while (lower := self._move_to(linear + step)) > loss + 1e-9:
+            for _ in range(MOST_HALVINGS):
+                if (lower := self._move_to(linear + step)) <= loss + 1e-9:
+                    break
                 step /= 2
+            else:
+                self._move_to(linear)
+                break
             linear, loss = linear + step, lower
         self._inverse = self._inverse_information()
 

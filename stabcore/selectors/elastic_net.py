@@ -3,6 +3,9 @@
 Each bag walks a few steps of its path on a working set: the features that are in the model, and
 those nearest to entering it. One product then gives the gradients of all features, at all those
 steps and in all bags. A step stands if no feature outside the set breaks the optimality conditions.
+
+A path ends on any input. Each round makes a step stand or enlarges the working set, and a step
+always stands once the set holds all features, or `MOST_PAST_DEPTH` more than twice the depth.
 """
 
 from collections.abc import Iterator
@@ -92,6 +95,8 @@ class Path:
         lambdas = self.lambdas[self.n_steps : self.n_steps + STRIDE]
         penalties = self.l1_ratio * lambdas, self.l2_ratio * lambdas
         self.steps, residuals = walk(self.model, self.weights, rows, *penalties, self.start, depth)
+        # What the solver leaves of their sum would swamp the gradient of a nearly constant feature.
+        residuals -= residuals.sum(axis=2, keepdims=True) * self.weights
         everyone = np.zeros((*residuals.shape[:2], training.n_samples))
         everyone[:, :, self.samples] = residuals
         return everyone
@@ -116,7 +121,7 @@ class Path:
         self.strides.append((self.members, self.steps[:stood]))
         self.n_steps += stood
         if not self.is_over(depth):
-            self._renew(self.steps[min(stood, len(self.steps) - 1)])
+            self._renew(self.steps[min(stood, len(self.steps) - 1)], keep_all=not stood)
 
     def is_over(self, depth: int) -> bool:
         return self.n_entered >= depth or self.n_steps == len(self.lambdas)
@@ -127,9 +132,9 @@ class Path:
         merits = np.where(self.entries > 0, self.entries, self.pulls / (1 + self.pulls))
         return merits.round(9)
 
-    def _renew(self, coefficients: Floats) -> None:
-        inside = coefficients[1:].any(axis=1)
-        active, pulls = self.members[inside], self.pulls.copy()
+    def _renew(self, coefficients: Floats, keep_all: bool = False) -> None:
+        inside = coefficients[1:].any(axis=1) | keep_all
+        active, pulls = self.members[inside], np.fmax(self.pulls, 0)
         pulls[active] = -1
         n_others = len(pulls) - len(active)
         n_new = min(max(CANDIDATES, len(active)), n_others)

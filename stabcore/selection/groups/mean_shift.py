@@ -16,6 +16,9 @@ from stabcore.kernels.randomness import scramble
 from stabcore.selection.groups.bandwidth import PRODUCT_CELLS
 from stabcore.selection.groups.points import Points
 
+# A walker that still moves after this many steps is taken to be at its peak.
+MOST_STEPS = 1000
+
 
 @dataclass
 class Peaks:
@@ -31,7 +34,7 @@ def find_peaks(points: Points, radius: float, checkpoint: Callable[[], None]) ->
     salts = scramble(np.arange(1, points.count + 1, dtype=np.uint64)).view(np.int64)
     members = np.zeros((size, points.count), dtype=bool)
     sums, centres = np.zeros((2, size, points.dimensions))
-    counts, hashes, origins = np.zeros((3, size), dtype=np.int64)
+    counts, hashes, origins, ages = np.zeros((4, size), dtype=np.int64)
     walking = np.zeros(size, dtype=bool)
     seen: set[int] = set()
     peaks, started = Peaks(), 0
@@ -42,7 +45,7 @@ def find_peaks(points: Points, radius: float, checkpoint: Callable[[], None]) ->
         started += len(fresh)
         centres[fresh] = points.vectors(origins[fresh])
         members[fresh], sums[fresh], counts[fresh], hashes[fresh] = False, 0, 0, 0
-        walking[fresh] = True
+        walking[fresh], ages[fresh] = True, 0
 
         active = np.flatnonzero(walking)
         changes = _update_members(points, radius, centres[active], members, active)
@@ -52,7 +55,8 @@ def find_peaks(points: Points, radius: float, checkpoint: Callable[[], None]) ->
         hashes[active] += changes @ salts
         centres[active] = sums[active] / np.maximum(counts[active], 1)[:, None]
 
-        moved = np.diff(changes.indptr) > 0
+        ages[active] += 1
+        moved = (np.diff(changes.indptr) > 0) & (ages[active] < MOST_STEPS)
         steps = (active, moved, before == 0, counts[active], hashes[active])
         for slot, has_moved, first_step, count, key in zip(
             *(a.tolist() for a in steps), strict=True
