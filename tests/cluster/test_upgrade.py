@@ -6,10 +6,17 @@ import pytest
 
 from benchmarks.harness.servers import program
 from benchmarks.harness.service import Service, connect, run_command
-from tests.upgrade.replies import RELEASES, changed_figures, changed_replies, unpack
+from tests.upgrade.replies import (
+    NAMES,
+    RELEASES,
+    changed_figures,
+    changed_predictions,
+    changed_replies,
+    unpack,
+)
 
 
-@pytest.mark.parametrize("release", ["9862667"])
+@pytest.mark.parametrize("release", NAMES)
 def test_old_tables_give_the_same_replies_and_their_waiting_job_runs(
     release, tmp_path, postgres, broker
 ):
@@ -26,5 +33,6 @@ def test_old_tables_give_the_same_replies_and_their_waiting_job_runs(
         connect(api.client.http.base_url, record["key"]) as client,
     ):
         assert changed_replies(client, record) == []
+        assert changed_predictions(client, record, tmp_path) == []
         with Service("worker", data_dir, **settings):
             assert changed_figures(client, record) == []

@@ -11,6 +11,7 @@ import pytest
 from benchmarks.harness.calls import await_done, get_items, get_json
 
 RELEASES = Path(__file__).parent / "releases"
+NAMES = ["9862667", "f89c001"]
 FIGURES = ("value", "low", "high", "chance")
 
 
@@ -36,7 +37,7 @@ def reply(client, path):
 
 
 def computed(client, job_id):
-    """The figures and rankings of a job, once it has run, each under its own name."""
+    """The settings, figures and rankings of a job, once it has run, each under its own name."""
     job = await_done(client, job_id)
     assert job.status == "succeeded", job.error
     metrics = {
@@ -47,7 +48,7 @@ def computed(client, job_id):
         "{selector} {replicate}".format(**ranking): ranking
         for ranking in get_items(client, f"/v1/jobs/{job_id}/rankings")
     }
-    return {"metrics": metrics, "rankings": rankings}
+    return {"spec": job.spec, "metrics": metrics, "rankings": rankings}
 
 
 def differences(old, new, place="", tolerance=0):
@@ -73,6 +74,22 @@ def changed_replies(client, record):
 
 
 def changed_figures(client, record):
-    """Of the job that was waiting. Another processor may round its sums differently."""
+    """Of the job that was waiting. It runs as it was accepted, whatever the defaults are now.
+
+    Another processor may round its sums differently.
+    """
     now = computed(client, record["jobs"]["waiting"])
     return list(differences(record["waiting"], now, tolerance=1e-9))
+
+
+def changed_scores(study, predictions):
+    return list(differences(study["scores"], predictions, tolerance=1e-12))
+
+
+def changed_predictions(client, record, folder):
+    """Of the stored jobs' signatures, over HTTP. The first release had none."""
+    changes, file = [], folder / "new.csv"
+    for study in record.get("signatures", {}).values():
+        file.write_text(study["new_samples"])
+        changes += changed_scores(study, client.predict(study["job"], file).model_dump()["items"])
+    return changes

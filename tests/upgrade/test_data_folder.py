@@ -7,8 +7,10 @@ import pytest
 from benchmarks.harness.service import Service, connect
 from tests.fixtures.problems import problem
 from tests.upgrade.replies import (
+    NAMES,
     RELEASES,
     changed_figures,
+    changed_predictions,
     changed_replies,
     differences,
     reply,
@@ -16,7 +18,7 @@ from tests.upgrade.replies import (
 )
 
 
-@pytest.fixture(scope="module", params=["9862667"])
+@pytest.fixture(scope="module", params=NAMES)
 def old(request, tmp_path_factory):
     """The API on an old folder. It has no worker, so that the waiting job goes on waiting."""
     folder = tmp_path_factory.mktemp("upgrade")
@@ -34,6 +36,10 @@ def test_every_reply_is_the_same(old):
     assert changed_replies(old.owner, old.record) == []
 
 
+def test_stored_signatures_give_the_same_scores(old, tmp_path):
+    assert changed_predictions(old.owner, old.record, tmp_path) == []
+
+
 def test_the_key_is_still_needed(old):
     problem(old.client.http.get("/v1/jobs"), 401, "missing-key")
 
@@ -45,7 +51,7 @@ def test_an_order_that_is_sent_again_finds_its_job(old):
 
 def test_each_report_names_its_shortlist(old):
     finished = [job.id for job in old.owner.jobs(status="succeeded")]
-    assert len(finished) == 8
+    assert len(finished) == 8 + len(old.record.get("signatures", ()))
     for job_id in finished:
         page = old.owner.http.get(f"/v1/jobs/{job_id}/report").raise_for_status().text
         shortlist = reply(old.owner, f"/v1/jobs/{job_id}/features.csv")["body"]

@@ -28,6 +28,7 @@ from benchmarks.harness.service import Service, connect, wait_until
 from benchmarks.harness.studies import toy_data
 from tests.fixtures.receiver import Receiver
 from tests.upgrade.replies import RELEASES, computed, reply
+from tests.upgrade.signature_studies import run_signature_studies, write_sparse_arff
 
 PLAIN = {
     "selectors": [{"method": "f_statistic"}, {"method": "svm_rfe"}],
@@ -36,8 +37,16 @@ PLAIN = {
     "permutations": 3,
 }
 VARIANTS = [{"method": "relieff", "ensemble": {"bags": 4}}, {"method": "mrmr", "groups": {}}]
-WAITING = PLAIN | {"selectors": PLAIN["selectors"] + VARIANTS, "forecast": {}, "seed": 7}
-TABLES = ("rankings", "replicates", "metrics.csv", "rankings.csv")
+# It leaves the steps, the covariates and the forecast to the defaults, which a release may change.
+WAITING = PLAIN | {"selectors": PLAIN["selectors"] + VARIANTS, "seed": 7}
+TABLES = (
+    "rankings",
+    "replicates",
+    "metrics.csv",
+    "rankings.csv",
+    "associations",
+    "associations.csv",
+)
 
 
 def upload_all(client, folder):
@@ -56,12 +65,8 @@ def upload_all(client, folder):
 
     ones = values > 0.6
     pd.DataFrame(ones.astype(int), samples, genes).assign(group=labels).to_csv(folder / "ones.csv")
-    lines = ["@relation sparse", *(f"@attribute {gene} numeric" for gene in genes)]
-    lines += ["@attribute class {case,control}", "@data"]
-    for row, is_stored, label in zip(values, ones, labels, strict=True):
-        cells = [f"{at} {row[at]:.2f}" for at in np.flatnonzero(is_stored)]
-        lines.append("{" + ", ".join([*cells, f"12 {label}"]) + "}")
-    (folder / "sparse.arff").write_text("\n".join(lines) + "\n")
+    stored = pd.DataFrame(values.round(2) * ones, samples, genes)
+    write_sparse_arff(folder / "sparse.arff", stored, labels)
     return {
         "cohort": client.upload(folder / "cohort.csv").id,
         "design": client.upload(folder / "design.csv", subject="patient", batch="plate").id,
@@ -102,7 +107,7 @@ def fail_a_job(client, data_dir, dataset_id):
 
 
 def paths(client):
-    """Every route that reads what is stored, with every shortlist asked for by name."""
+    """Every route that reads what is stored, with each selector's shortlist asked for by name."""
     yield from ("/v1/datasets", "/v1/jobs", "/v1/jobs?tag=lims_batch:B-17")
     for dataset in client.datasets():
         yield f"/v1/datasets/{dataset.id}"
@@ -112,10 +117,12 @@ def paths(client):
         if job.status != "succeeded":
             continue
         yield from (f"{url}/{table}" for table in TABLES)
+        optional = (f"{url}/signature", f"{url}/cohorts")
+        yield from (path for path in optional if client.http.get(path).is_success)
         selectors = sorted({each["selector"] for each in get_items(client, f"{url}/rankings")})
         sizes = ["", *(f"&sample_size={size}" for size in job.spec["sample_sizes"] or ())]
         for table, selector, k, size in product(
-            ("features", "features.csv"), selectors, job.spec["top_k"], sizes
+            ("features", "features.csv"), selectors, job.spec["top_k"][-1:], sizes
         ):
             yield f"{url}/{table}?selector={selector}&k={k}{size}"
 
@@ -153,6 +160,7 @@ def write(archive, folder, **settings):
         with connect(service.client.http.base_url, key) as client:
             datasets = upload_all(client, folder)
             jobs = run_all(client, datasets, receiver.webhook("/"))
+            signatures = run_signature_studies(client, folder)
             jobs["failed"] = fail_a_job(client, data_dir, datasets["json"])
 
     with (
@@ -161,11 +169,11 @@ def write(archive, folder, **settings):
     ):
         jobs["canceled"] = client.cancel(client.submit(datasets["cohort"], **PLAIN).id).id
         order = {"idempotency_key": "order 1"} | WAITING
-        jobs["waiting"] = client.submit(datasets["cohort"], **order).id
-        record = {"key": key, "jobs": jobs, "order": order}
+        jobs["waiting"] = client.submit(datasets["design"], **order).id
+        record = {"key": key, "jobs": jobs, "order": order, "signatures": signatures}
         record["replies"] = {path: reply(client, path) for path in paths(client)}
 
-    shutil.copytree(data_dir, kept / "data")
+    shutil.copytree(data_dir, kept / "data", ignore=shutil.ignore_patterns("*-reserve"))
     forget_the_host(kept / "data")
     if url := settings.get("database_url"):
         dump = [program("pg_dump"), "--no-owner", "--no-privileges", "-f", kept / "dump.sql", url]
