@@ -4,7 +4,6 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from scipy import sparse
 
 from stabcore.kernels.arrays import dense
 from stabcore.outcomes.classes import Classes
@@ -12,23 +11,8 @@ from stabcore.planning.defaults import settle
 from stabcore.planning.spec import StudySpec
 from stabcore.sampling.bags import Bags
 from stabcore.selectors import SELECTORS, relief
-from stabcore.solvers import svm
-from stabcore.solvers.tall_svm import Rows
 from tests.making import as_classes, dataset, draw, scores_of, study, training_set
 from tests.selectors import twins
-
-
-@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
-@pytest.mark.parametrize(("n", "d"), [(300, 10), (200, 400)])
-def test_coordinate_descent_approaches_the_exact_svm(n, d, layout):
-    values, labels = draw(n=n, d=d)
-    x, targets = np.maximum(values, 0) / 4, 2.0 * labels - 1
-    bounds, beta = np.random.default_rng(0).poisson(1, n).astype(float), np.zeros(n)
-    bias = svm.solve(x @ x.T, targets, bounds, beta)
-    rows = Rows.of(layout(x.T))
-    for tolerance in (0.1, 1e-3):
-        weights, found = rows.solve(targets, bounds, np.zeros(n), tolerance=tolerance)
-        np.testing.assert_allclose(x @ weights + found, x @ (beta @ x) + bias, atol=3 * tolerance)
 
 
 @pytest.mark.parametrize("as_sparse", [False, True])

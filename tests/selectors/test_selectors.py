@@ -6,14 +6,12 @@ import numpy as np
 import pytest
 from scipy import stats
 from sklearn.feature_selection import f_classif, mutual_info_classif
-from sklearn.svm import SVC
 
 from stabcore.data.samples import encode
 from stabcore.kernels.arrays import dense
 from stabcore.sampling.bags import Bags
 from stabcore.selection.rules import select
 from stabcore.selectors import SELECTORS
-from stabcore.solvers import svm
 from tests.making import (
     METHODS,
     as_classes,
@@ -71,30 +69,6 @@ def test_mutual_information_equals_scikit_learn(levels):
     values, labels = rng.integers(levels, size=(60, 30)), rng.integers(3, size=60)
     expected = mutual_info_classif(values, labels, discrete_features=True)
     np.testing.assert_allclose(scores_of("mutual_information", values, labels), expected, **EXACT)
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_the_solver_closes_the_duality_gap(seed):
-    """Wide, tall, repeated and 0/1 samples, with any C: the optimum proves itself."""
-    rng = np.random.default_rng(seed)
-    n, d, c = rng.integers(4, 150), rng.choice([1, 2, 5, 30, 400]), 10.0 ** rng.integers(-2, 4)
-    x = rng.random((n, d)).round(rng.choice([0, 1, 9]))[rng.integers(n, size=n)]
-    y = np.where(np.arange(n) % rng.integers(2, 5) == 0, 1.0, -1.0)
-    bounds, beta = c * np.maximum(rng.poisson(1, n), np.arange(n) < 2), np.zeros(n)
-    bias = svm.solve(x @ x.T, y, bounds, beta)
-    w = beta @ x
-    primal = w @ w / 2 + bounds @ np.maximum(0, 1 - y * (x @ w + bias))
-    assert primal == pytest.approx(y @ beta - w @ w / 2, rel=1e-6)
-    assert abs(beta.sum()) < 1e-9 * c
-    assert ((y * beta >= 0) & (y * beta <= bounds)).all()
-
-
-def test_the_solver_finds_libsvms_bias():
-    values, labels = draw(n=50, d=8)
-    y, beta = 2.0 * labels - 1, np.zeros(50)
-    bias = svm.solve(values @ values.T, y, np.ones(50), beta)
-    expected = SVC(kernel="linear", tol=1e-10).fit(values, y)
-    assert bias == pytest.approx(expected.intercept_[0], abs=1e-4)
 
 
 def compare_with_twin(method, values, labels, as_sparse=False, **settings):

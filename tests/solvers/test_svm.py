@@ -1,0 +1,47 @@
+"""The two SVM solvers, against the conditions of the optimum, libsvm and each other."""
+
+import numpy as np
+import pytest
+from scipy import sparse
+from sklearn.svm import SVC
+
+from stabcore.solvers import svm
+from stabcore.solvers.tall_svm import Rows
+from tests.making import draw
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_solver_closes_the_duality_gap(seed):
+    """Wide, tall, repeated and 0/1 samples, with any C: the optimum proves itself."""
+    rng = np.random.default_rng(seed)
+    n, d, c = rng.integers(4, 150), rng.choice([1, 2, 5, 30, 400]), 10.0 ** rng.integers(-2, 4)
+    x = rng.random((n, d)).round(rng.choice([0, 1, 9]))[rng.integers(n, size=n)]
+    y = np.where(np.arange(n) % rng.integers(2, 5) == 0, 1.0, -1.0)
+    bounds, beta = c * np.maximum(rng.poisson(1, n), np.arange(n) < 2), np.zeros(n)
+    bias = svm.solve(x @ x.T, y, bounds, beta)
+    w = beta @ x
+    primal = w @ w / 2 + bounds @ np.maximum(0, 1 - y * (x @ w + bias))
+    assert primal == pytest.approx(y @ beta - w @ w / 2, rel=1e-6)
+    assert abs(beta.sum()) < 1e-9 * c
+    assert ((y * beta >= 0) & (y * beta <= bounds)).all()
+
+
+def test_the_solver_finds_libsvms_bias():
+    values, labels = draw(n=50, d=8)
+    y, beta = 2.0 * labels - 1, np.zeros(50)
+    bias = svm.solve(values @ values.T, y, np.ones(50), beta)
+    expected = SVC(kernel="linear", tol=1e-10).fit(values, y)
+    assert bias == pytest.approx(expected.intercept_[0], abs=1e-4)
+
+
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize(("n", "d"), [(300, 10), (200, 400)])
+def test_coordinate_descent_approaches_the_exact_svm(n, d, layout):
+    values, labels = draw(n=n, d=d)
+    x, targets = np.maximum(values, 0) / 4, 2.0 * labels - 1
+    bounds, beta = np.random.default_rng(0).poisson(1, n).astype(float), np.zeros(n)
+    bias = svm.solve(x @ x.T, targets, bounds, beta)
+    rows = Rows.of(layout(x.T))
+    for tolerance in (0.1, 1e-3):
+        weights, found = rows.solve(targets, bounds, np.zeros(n), tolerance=tolerance)
+        np.testing.assert_allclose(x @ weights + found, x @ (beta @ x) + bias, atol=3 * tolerance)
