@@ -12,7 +12,7 @@ RUN pip install --no-cache-dir --constraint /src/requirements.txt /src \
 USER 10001
 WORKDIR /home/stabcore
 # Compile the kernels now. On another kind of processor they are compiled again at the start.
-RUN python -c "from stabcore.warmup import warm_up; warm_up()"
+RUN python -c "from stabcore.engine.warmup import warm_up; warm_up()"
 
 EXPOSE 8000
 ENTRYPOINT ["stabcore"]
