@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from stabcore.data.dataset import Dataset
-from stabcore.readers import read_table
+from stabcore.intake import read_table
 
 # Where long benchmarks keep what lets them resume, and where the manual's plots go.
 RUNS = Path(__file__).parent / "runs"

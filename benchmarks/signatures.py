@@ -18,11 +18,11 @@ from stabcore.data.dataset import Dataset
 from stabcore.data.samples import Samples
 from stabcore.data.view import DataView
 from stabcore.engine.study import run_study
+from stabcore.intake import read_table
 from stabcore.outcomes.adjustment import Adjustment
 from stabcore.planning.spec import StudySpec
 from stabcore.preprocessing import Pipeline
 from stabcore.preprocessing.assays import steps_for
-from stabcore.readers import read_table
 from stabcore.sampling.units import Units
 
 PILOT, SIZE, TOP, SECOND_STUDIES = 60, 2000, 20, 100

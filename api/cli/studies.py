@@ -39,10 +39,10 @@ def run_here(
     console: Console, file: Path, upload: dict[str, Any], study: dict[str, Any], workers: int
 ) -> Finished:
     from stabcore.engine.study import run_study
+    from stabcore.intake import read_table
     from stabcore.planning.plan import make_plan
     from stabcore.planning.profile import profile_of
     from stabcore.planning.spec import StudySpec
-    from stabcore.readers import read_table
     from stabcore.report import spreadsheets
 
     fields = {name: value for name, value in upload.items() if value not in (None, ())}

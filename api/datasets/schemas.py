@@ -7,7 +7,7 @@ from stabcore.base.bulk import BulkModel
 from stabcore.base.model import Model
 from stabcore.base.resources import DatasetInfo
 from stabcore.readers.options import KnownFeatures, Name, Options
-from stabcore.readers.table import MOST_FIELDS
+from stabcore.readers.raw_table import MOST_FIELDS
 from stabcore.store.tables import DatasetRow
 
 Title = Annotated[str, Field(max_length=255, pattern=r"^[^\x00]*$")]

@@ -12,14 +12,16 @@ from api.datasets.schemas import Combination, FileUpload, JsonUpload
 from stabcore.base.errors import InputError
 from stabcore.data.synthetic import SyntheticSpec, generate
 from stabcore.data.table import FIELDS
+from stabcore.intake import Reading, assemble, combine, read_table
 from stabcore.outcomes import outcome_with
-from stabcore.readers import Limits, Options, Reading, Table, assemble, combine, read_table
+from stabcore.readers import Limits, Options, RawTable
 from stabcore.readers.cells import spelled
 from stabcore.readers.names import made_unique
 from stabcore.readers.options import KnownFeatures
 from stabcore.store import Store
 from stabcore.store.tables import DatasetRow
 
+LISTS: dict[str, str] = {role: field for role, field in FIELDS.items() if role != "covariate"}
 REPEATABLE = {
     "ignore",
     "classes",
@@ -67,32 +69,30 @@ def add_json(store: Store, body: bytes, limits: Limits) -> DatasetRow:
         raise InputError("empty-dataset", message, pointer="/values")
     for name, texts in {"samples": upload.samples, **fields}.items():
         if len(texts) != len(upload.values):
+            name = name if name in upload.covariates else LISTS.get(name, name)
             message = f"There are {len(texts)} {name} for {len(upload.values)} rows of values."
             pointer = "/covariates" if name in upload.covariates else f"/{name}"
             raise InputError("shape-mismatch", message, pointer=pointer)
 
     values = np.array(upload.values, dtype=np.float64)
-    table = Table("json", values, upload.features, upload.samples, fields, id_column="samples")
+    raw = RawTable("json", values, upload.features, upload.samples, fields, id_column="samples")
     options = Options(**roles, **upload.model_dump(include=set(KnownFeatures.model_fields)))
     try:
-        reading = assemble(table, options, limits)
+        reading = assemble(raw, options, limits)
     except InputError as error:
         # The form's `event` is `events` here.
-        lists = {f"/{role}": f"/{field}" for role, field in FIELDS.items()}
-        error.pointer = lists.get(error.pointer or "", error.pointer)
+        for role, field in LISTS.items():
+            error.args = (str(error).replace(f"`{role}`", f"`{field}`"),)
+            error.pointer = f"/{field}" if error.pointer == f"/{role}" else error.pointer
         raise
     return _add(store, reading, upload.name)
 
 
 def _about_samples(upload: JsonUpload) -> tuple[dict[str, list[str]], dict[str, Any]]:
     """The lists as text, by name, and the options that give each its role."""
-    roles: dict[str, Any] = {
-        role: field
-        for role, field in FIELDS.items()
-        if role != "covariate" and getattr(upload, field) is not None
-    }
-    outcome_with(roles)
-    lists = {field: getattr(upload, field) for field in roles.values()}
+    lists = {role: getattr(upload, field) for role, field in LISTS.items()}
+    lists = {role: values for role, values in lists.items() if values is not None}
+    outcome_with(lists)
     if taken := sorted({"samples", *lists}.intersection(upload.covariates)):
         message = f"A covariate cannot be called {taken[0]!r}, as another list is."
         raise InputError("repeated-name", message, pointer="/covariates")
@@ -101,7 +101,7 @@ def _about_samples(upload: JsonUpload) -> tuple[dict[str, list[str]], dict[str, 
         return spelled(value) if isinstance(value, float) else "" if value is None else str(value)
 
     fields = {name: list(map(text, values)) for name, values in (lists | upload.covariates).items()}
-    return fields, roles | {"covariates": list(upload.covariates)}
+    return fields, {role: role for role in lists} | {"covariates": list(upload.covariates)}
 
 
 def add_combined(store: Store, request: Combination, limits: Limits) -> DatasetRow:

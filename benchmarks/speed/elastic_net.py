@@ -7,7 +7,7 @@ from sksurv.linear_model import CoxnetSurvivalAnalysis
 from benchmarks import reference
 from benchmarks.speed.contest import AS_RELEASED, Contest, seconds
 from benchmarks.speed.rows import against
-from stabcore.readers import read_table
+from stabcore.intake import read_table
 from stabcore.selection.rules import select
 from stabcore.selectors.elastic_net import follow
 

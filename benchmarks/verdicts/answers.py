@@ -6,9 +6,9 @@ from threadpoolctl import threadpool_limits
 
 from stabcore.analyses.associations.analysis import AssociationAnalysis, associations_of, verdict_of
 from stabcore.engine.execution import Execution
+from stabcore.intake import read_table
 from stabcore.planning.plan import make_plan
 from stabcore.planning.spec import StudySpec
-from stabcore.readers import read_table
 
 
 def uploaded(scenario):

@@ -7,7 +7,7 @@ from pydantic import Field
 from stabcore.base.model import Model
 
 Format = Literal[
-    "csv", "tsv", "geo", "gct", "adat", "arff", "svmlight", "json",
+    "csv", "tsv", "geo", "gct", "adat", "arff", "svmlight", "json", "memory",
     "xlsx", "xlsb", "xls", "ods", "parquet", "h5ad", "biom", "10x",
 ]  # fmt: skip
 Orientation = Literal["samples_in_rows", "features_in_rows"]
@@ -37,7 +37,8 @@ class Layout(Model):
     """How an upload was read."""
 
     format: Format
-    """`csv` also stands for text separated by semicolons, bars or spaces."""
+    """`csv` also stands for text separated by semicolons, bars or spaces. `memory` is an
+    array or a data frame that was given to the library."""
     vendor: str | None = Field(default=None, examples=["MaxQuant"])
     """The program whose export this is, if it was recognised."""
     orientation: Orientation

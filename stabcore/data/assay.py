@@ -48,7 +48,7 @@ def guess_assay(matrix: Matrix, order: Ints, minimum: float, binary: bool, n_mis
                     Guess("counts", "intensities") if few_reads else Guess("intensities", "counts")
                 )
         # On a log scale, the top is never this far above the middle.
-        if highest > 100 and high > 4 * middle and isinstance(matrix, np.ndarray):
+        if highest > 100 and high > 4 * middle:
             return Guess("intensities")
     return _kind_with_gaps(matrix, positive) if n_missing else Guess("other")
 

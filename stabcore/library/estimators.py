@@ -11,12 +11,12 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
+from stabcore.base.errors import InputError
 from stabcore.base.shorthand import selector_fields
-from stabcore.base.vocabulary import Role
 from stabcore.data.dataset import Dataset
 from stabcore.data.view import DataView
+from stabcore.intake.frames import as_texts, sample_ids
 from stabcore.kernels.arrays import Flags, Floats, Ints
-from stabcore.library.frames import split_frame
 from stabcore.planning.defaults import samples_for, settle
 from stabcore.planning.spec import StudySpec
 from stabcore.preprocessing import Pipeline
@@ -65,9 +65,16 @@ class SelectTop(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         )
         check_classification_targets(y)
         names = getattr(self, "feature_names_in_", None)
-        about: dict[Role, Any] = {"label": y, "subject": subjects}
-        values, names, table = split_frame(X, about, features=names, samples=index)
-        data = Dataset.build(values, features=names, samples=table.ids, columns=table.columns)
+        if subjects is not None and pd.isna(np.asarray(subjects, dtype=object)).any():
+            raise InputError("empty-cell", "Some subjects are missing.", pointer="/subjects")
+        # Every column stays a feature, as scikit-learn expects, so there is no audit.
+        data = Dataset.build(
+            X,
+            features=[f"x{at}" for at in range(X.shape[1])] if names is None else list(names),
+            samples=sample_ids(index if index is not None and index.is_unique else None, len(y)),
+            labels=as_texts(y, "labels"),
+            subjects=None if subjects is None else as_texts(subjects, "subjects"),
+        )
         selector = self.selector
         fields = {
             "selectors": [selector_fields(selector) if isinstance(selector, str) else selector],

@@ -10,15 +10,16 @@ import pandas as pd  # type: ignore[import-untyped]
 from rich.console import Console
 
 from stabcore.base.errors import InputError
-from stabcore.base.model import Model
+from stabcore.base.layout import Layout
+from stabcore.base.model import Model, Notice
 from stabcore.base.results import Association, FeatureRecord, Metric
 from stabcore.base.shorthand import selector_fields
 from stabcore.base.signature import CohortRecord, why_no_signature
 from stabcore.base.vocabulary import Assay, Role
 from stabcore.data.dataset import Dataset
-from stabcore.data.outline import Truth
 from stabcore.engine.study import Study, run_study
-from stabcore.library.frames import check_is_classes, split_frame
+from stabcore.intake import Reading
+from stabcore.intake.frames import take_data
 from stabcore.library.locked_model import LockedModel
 from stabcore.library.progress import announcing_compilation, progress_bar
 from stabcore.library.sklearn_selector import SklearnSelector
@@ -29,6 +30,11 @@ from stabcore.selectors import Selector
 @dataclass(frozen=True, repr=False)
 class Evaluation(Study):
     """`result` is the service's result, and `archive` has the rankings and replicates."""
+
+    reading: Layout
+    """Which column was used as what, and what was set aside."""
+    warnings: list[Notice]
+    """What looked doubtful in the data, or was left out. `result.warnings` are the study's own."""
 
     @property
     def metrics(self) -> pd.DataFrame:
@@ -65,10 +71,14 @@ class Evaluation(Study):
         """Write the report, one HTML file that needs no network. `name` stands in its title."""
         from stabcore.report.page import render_report  # Most studies write none.
 
-        Path(path).write_text(render_report(self.result, self.archive, name=name), "utf-8")
+        page = render_report(self.result, self.archive, name=name, audit=self.warnings)
+        Path(path).write_text(page, "utf-8")
 
     def __repr__(self) -> str:
-        return f"<Evaluation of {', '.join(self.archive.selectors)}>"
+        codes = ", ".join(notice.code for notice in self.warnings)
+        return (
+            f"<Evaluation of {', '.join(self.archive.selectors)}{codes and f'; warnings: {codes}'}>"
+        )
 
 
 def evaluate(
@@ -88,6 +98,8 @@ def evaluate(
     true_features: Sequence[str] | None = None,
     relevant_features: Sequence[str] | None = None,
     keep: Collection[str] = (),
+    ignore: Collection[str] = (),
+    classes: Collection[Any] = (),
     test: tuple[Any, ...] | None = None,
     workers: int = 1,
     progress: bool = False,
@@ -98,28 +110,41 @@ def evaluate(
     `X` is an array, a sparse matrix or a data frame, with NaN for a missing value. The outcome,
     `subjects`, `batches` and `cohorts` have an entry a sample, or name a column of the frame.
     `covariates` are a list of such names, or entries by name; `[]` turns all adjustment off. The
-    frame's other columns take the roles that their names say, unless `keep` names them as features.
+    data is taken in and audited as an upload is, with the same `keep`, `ignore` and `classes`, and
+    is never changed.
 
     A selector is a name such as "E-svm_rfe", a job's fields as a dict, a `Selector`, or a
     scikit-learn estimator. `test` is an X and its outcome, to take performance on. `workers` is the
     number of processes, and `progress` shows a bar. `study` is any other field of a job, such as
     `top_k`. Raises a ValueError for input that cannot be used.
     """
-    truth = None
-    if true_features is not None or relevant_features is not None:
-        true, relevant = ([] if n is None else list(n) for n in (true_features, relevant_features))
-        truth = Truth(true_features=true, relevant_features=list(dict.fromkeys(true + relevant)))
     outcome: dict[Role, Any] = {"label": y, "response": response, "time": time, "event": event}
     design: dict[Role, Any] = {"subject": subjects, "batch": batches, "cohort": cohorts}
-    values, names, table = split_frame(
-        X, {**outcome, **design, "covariate": covariates}, features=features, keep=keep
+    shared: dict[str, Any] = {"classes": classes, "ignore": ignore}
+    reading = take_data(
+        X,
+        {**outcome, **design, "covariate": covariates},
+        features,
+        keep=keep,
+        assay=assay,
+        true_features=true_features,
+        relevant_features=relevant_features,
+        **shared,
     )
-    if y is not None:
-        check_is_classes(X[y] if isinstance(y, str) else y)
-    data = Dataset.build(
-        values, features=names, samples=table.ids, columns=table.columns, truth=truth, assay=assay
-    )
-    held_out = None if test is None else _test_set(test, data, features)
+    data, warnings, held_out = reading.dataset, reading.warnings, None
+    if test is not None:
+        if (
+            features is None
+            and isinstance(X, pd.DataFrame)
+            and not isinstance(test[0], pd.DataFrame)
+        ):
+            features = data.outline.features
+        tested = _test_set(test, data, features, **shared)
+        held_out = tested.dataset
+        warnings += [
+            notice.model_copy(update={"message": f"In the test set: {notice.message}"})
+            for notice in tested.warnings
+        ]
     if covariates is not None and not len(covariates):
         study["covariates"] = []
     if selectors is not None:
@@ -133,10 +158,16 @@ def evaluate(
             stack.enter_context(announcing_compilation(console))
             options["progress"] = stack.enter_context(progress_bar(console))
         done = run_study(spec, data, held_out, **options)
-    return Evaluation(done.result, done.archive)
+    return Evaluation(done.result, done.archive, reading.layout, warnings)
 
 
-def _test_set(test: tuple[Any, ...], data: Dataset, features: Sequence[str] | None) -> Dataset:
+def _test_set(
+    test: tuple[Any, ...],
+    data: Dataset,
+    features: Sequence[str] | None,
+    classes: Collection[Any],
+    ignore: Collection[str],
+) -> Reading:
     """A frame's columns play the roles that they have in the data set."""
     (X, *entries), table = test, data.outline.table
     roles = [column.role for column in table.columns if column.role in table.outcome().roles]
@@ -148,12 +179,20 @@ def _test_set(test: tuple[Any, ...], data: Dataset, features: Sequence[str] | No
         own = [c for c in table.columns if c.role not in roles and c.name in X.columns]
         about |= {column.role: column.name for column in own}
         about["covariate"] = [column.name for column in own if column.role == "covariate"]
-    else:
-        features = data.outline.features
-    values, names, tested = split_frame(
-        X, about, features=features, keep=set(data.outline.features)
+    has = (
+        {*map(str, X.columns), *map(str, X.index)}
+        if isinstance(X, pd.DataFrame)
+        else set(() if features is None else features)
     )
-    return Dataset.build(values, features=names, samples=tested.ids, columns=tested.columns)
+    return take_data(
+        X,
+        about,
+        features,
+        has_known_classes=True,
+        keep=data.outline.features,
+        classes=classes,
+        ignore=has.intersection(ignore),
+    )
 
 
 def _as_selector(given: Any) -> Any:

@@ -11,7 +11,8 @@ from pydantic import PrivateAttr
 from stabcore.analyses.signature.model import check_features, predict, predict_file
 from stabcore.base.signature import Prediction, Signature
 from stabcore.data.dataset import Dataset
-from stabcore.library.frames import split_frame
+from stabcore.intake.frames import take_samples
+from stabcore.readers.names import made_unique
 
 
 class LockedModel(Signature):
@@ -40,10 +41,9 @@ class LockedModel(Signature):
     def _samples(self, X: Any, features: Sequence[str] | None) -> Dataset:
         if not isinstance(X, pd.DataFrame):
             names = self._study_features if features is None else features
-            return Dataset.unlabelled(*split_frame(X, {}, features=names))
-        named = X.set_axis(list(map(str, X.columns if features is None else features)), axis=1)
-        check_features(self, list(named.columns))
-        design = [name for name in self.design_columns if name in named.columns]
-        return Dataset.unlabelled(
-            *split_frame(named[[*self.inputs, *design]], {"covariate": design})
-        )
+            return take_samples(X, names, self)
+        names, _ = made_unique(list(map(str, X.columns if features is None else features)))
+        check_features(self, names)
+        design = [name for name in self.design_columns if name in names]
+        needed = X.set_axis(names, axis=1)[list(dict.fromkeys([*self.inputs, *design]))]
+        return take_samples(needed, None, self)

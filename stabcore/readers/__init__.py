@@ -1,33 +1,21 @@
-"""Turn uploaded files into data sets.
+"""Turn bytes into a raw table. `stabcore.intake` decides what its columns are for.
 
-    source → recognition → formats, or delimited → grid → long_tables, or orientation and roles
-    → table → assembly → reading
-
-`assembly` chooses the outcome and the design, and runs the audit, whatever the format was.
+source → recognition → formats, or delimited → grid → long_tables, or orientation and sorting
+→ raw_table
 """
 
-from stabcore.base.layout import Layout
-from stabcore.readers.assembly import assemble
-from stabcore.readers.combining import combine
-from stabcore.readers.design import infer_roles, names_a_role
-from stabcore.readers.files import read_samples, read_table
-from stabcore.readers.new_samples import NewSamples
-from stabcore.readers.options import LIMITS, Limits, Options
-from stabcore.readers.reading import Reading
-from stabcore.readers.table import Table
+from importlib import import_module
+from typing import Any
 
-__all__ = [
-    "LIMITS",
-    "Layout",
-    "Limits",
-    "NewSamples",
-    "Options",
-    "Reading",
-    "Table",
-    "assemble",
-    "combine",
-    "infer_roles",
-    "names_a_role",
-    "read_samples",
-    "read_table",
-]
+from stabcore.readers.files import File, read_raw
+from stabcore.readers.options import LIMITS, Limits, Options
+from stabcore.readers.raw_table import RawTable
+
+__all__ = ["LIMITS", "File", "Limits", "Options", "RawTable", "read_raw"]
+
+
+def __getattr__(name: str) -> Any:
+    """`stabcore.readers.read_table` is a public name. No reader uses it."""
+    if name != "read_table":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module("stabcore.intake").read_table

@@ -11,8 +11,8 @@ from stabcore.base.model import listing
 from stabcore.readers import names
 from stabcore.readers.grid import Grid
 from stabcore.readers.matching import spellings
+from stabcore.readers.raw_table import MOST_FIELDS, RawTable, numbered
 from stabcore.readers.source import Line
-from stabcore.readers.table import MOST_FIELDS, Table, numbered
 
 
 @dataclass(frozen=True)
@@ -35,38 +35,38 @@ class SampleSheet:
     def matched(self, ids: Sequence[str]) -> list[str]:
         return list(itertools.compress(ids, self.matches(ids)))
 
-    def join(self, table: Table) -> None:
-        if table.id_column is None:
+    def join(self, raw: RawTable) -> None:
+        if raw.id_column is None:
             message = "The file has no sample ids, and a sample sheet is never joined by position."
             raise InputError("no-sample-ids", message, pointer="/annotations")
-        key = self._key(table.samples)
-        ids = spellings(table.samples, self._keys.get(key, set()))
+        key = self._key(raw.samples)
+        ids = spellings(raw.samples, self._keys.get(key, set()))
         if not any(ids):
-            raise self.mismatch(samples=table.samples)
-        pairs = zip(table.samples, ids, strict=True)
-        table.warn(
+            raise self.mismatch(samples=raw.samples)
+        pairs = zip(raw.samples, ids, strict=True)
+        raw.warn(
             "matched_ids",
             [f"{ours} = {theirs}" for ours, theirs in pairs if theirs and ours != theirs],
             "The file and the sample sheet spell these ids differently: {}.",
         )
-        table.warn(
+        raw.warn(
             "not_in_annotations",
-            table.keep_samples(list(map(bool, ids))),
+            raw.keep_samples(list(map(bool, ids))),
             "Not in the sample sheet, and so left out: {}.",
         )
         ids = list(filter(None, ids))
         row_of = self._rows(key, set(ids))
-        table.warn(
+        raw.warn(
             "not_in_file",
             sorted(self._keys[key].difference(ids)),
             "In the sample sheet, but not in the file: {}.",
         )
         for name, texts in self.columns.items():
             if name != key:
-                _annotate(table, name, [texts[row_of[each]] for each in ids])
+                _annotate(raw, name, [texts[row_of[each]] for each in ids])
         # The id may be the subject too.
-        table.fields.setdefault(key, ids)
-        table.annotation_id_column = key
+        raw.fields.setdefault(key, ids)
+        raw.annotation_id_column = key
 
     def mismatch(self, **places: Sequence[str]) -> InputError:
         """`places` are the file's ids, or the names `across` and `down` it."""
@@ -156,15 +156,13 @@ class ClassList:
         name_of = dict(zip(keys, classes, strict=False))
         return cls([name_of[label] for label in labels], keys not in (classes, used))
 
-    def join(self, table: Table) -> None:
-        if len(self.labels) != len(table.samples):
-            message = (
-                f"The CLS file has {len(self.labels)} labels for {len(table.samples)} samples."
-            )
+    def join(self, raw: RawTable) -> None:
+        if len(self.labels) != len(raw.samples):
+            message = f"The CLS file has {len(self.labels)} labels for {len(raw.samples)} samples."
             raise InputError("shape-mismatch", message, pointer="/annotations")
-        _annotate(table, "class", self.labels)
-        table.label = "class"
-        table.warn(
+        _annotate(raw, "class", self.labels)
+        raw.label = "class"
+        raw.warn(
             "class_order",
             self.labels[:1] if self.is_doubtful else [],
             "The CLS labels were read as numbers of classes, so the first sample is {}. GSEA "
@@ -176,12 +174,12 @@ def is_row_numbers(texts: list[str]) -> bool:
     return texts in (numbered(len(texts), 0), numbered(len(texts), 1))
 
 
-def _annotate(table: Table, name: str, texts: list[str]) -> None:
-    if name in table.fields and table.fields[name] != texts:
+def _annotate(raw: RawTable, name: str, texts: list[str]) -> None:
+    if name in raw.fields and raw.fields[name] != texts:
         message = "Both files have a column {}, and they differ. The annotations were believed."
-        table.warn("conflicting_column", [name], message)
-    table.fields[name] = texts
-    table.annotated.add(name)
+        raw.warn("conflicting_column", [name], message)
+    raw.fields[name] = texts
+    raw.annotated.add(name)
 
 
 def _are_numbers(texts: list[str]) -> bool:

@@ -39,6 +39,10 @@ resembles_number = re.compile(
     rf"[<>≤≥~$€£(]?=? ?[-+−]?[$€£]?[\d.,{_OTHER_GROUPING}]*\d{_EXPONENT}\s?[%$€£)*-]?"
     r"|[-+]?\d*[.,]\d+ ?[a-zA-Zµμ/]{1,6}"
 ).fullmatch
+# In any order of its parts, with or without a time of day.
+is_date = re.compile(
+    r"(\d{1,4}[-/. ](\d\d?|[^\W\d]{3,9})[-/. ]|[^\W\d]{3,9} \d\d?,? )\d{1,4}([ T]\d\d?:.*)?"
+).fullmatch
 
 
 def _number_pattern(mark: str, grouping: str) -> re.Pattern[str]:

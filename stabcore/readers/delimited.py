@@ -14,7 +14,7 @@ from stabcore.readers.grid import Grid, build_grid
 from stabcore.readers.names import NameTest
 from stabcore.readers.options import Options
 from stabcore.readers.source import Line, Source
-from stabcore.readers.vendors import PLAIN, Vendor, fits, recognise
+from stabcore.readers.vendors import DIRECTIVE, PLAIN, ROW_ABOUT_COLUMNS, Vendor, fits, recognise
 
 SEPARATORS = "\t;,|"
 QUOTED = re.compile(r'"[^"]*"')
@@ -22,8 +22,6 @@ QUOTED = re.compile(r'"[^"]*"')
 HEAD_ROWS, HEAD_CELLS, HEAD_CHARACTERS = 200, 300, 1 << 20
 FEWEST_HEAD_ROWS = 4
 MOST_COMMENTS = 5000
-# Perseus starts a row about the columns with its name: `#!{C:Group}`.
-PERSEUS_ROW = re.compile(r"#!\{(?:\w:)?([^}]*)\}(.*)")
 
 
 def find_separator(lines: Iterator[Line]) -> str:
@@ -108,13 +106,13 @@ def read_grid(
         raise InputError("empty-dataset", "The file is empty.")
     vendor, stated = _declared(head, separator, options) if options else (PLAIN, None)
     about = _rows_about_columns(head, stated, separator)
-    head = [row for row in head if not PERSEUS_ROW.match(row[1])] or head
+    head = [row for row in head if not ROW_ABOUT_COLUMNS.match(row[1])] or head
     corner = [split(text, separator, HEAD_CELLS) for _, text in head]
     at = _find_header(corner) if stated is None else min(stated, len(head) - 1)
     below = [
         (text, cells)
         for (_, text), cells in zip(head[at + 1 :], corner[at + 1 :], strict=True)
-        if any(cells[1:]) and not cells[0].startswith("#q2:")
+        if any(cells[1:]) and not cells[0].startswith(DIRECTIVE)
     ]
     source.limits.check("columns", head[at][1].count(separator) + 1)
     header = _fit(split(head[at][1], separator), [text for text, _ in below], separator)
@@ -145,7 +143,7 @@ def read_grid(
                     message = f"Row {number} has a cell to the left of the table."
                     raise InputError("ragged-row", message, row=number)
                 notes.append(aside[:60])
-            elif name.startswith("#") and (is_alone or name.startswith(("# ", "#q2:"))):
+            elif name.startswith("#") and (is_alone or name.startswith(("# ", DIRECTIVE))):
                 continue
             elif is_alone and (end < 0 or " " in name):
                 notes.append(name[:60])
@@ -177,10 +175,10 @@ def _declared(head: list[Line], separator: str, options: Options) -> tuple[Vendo
 
 
 def _rows_about_columns(head: list[Line], at: int | None, separator: str) -> dict[str, list[str]]:
-    """Perseus's rows, and those above a stated header, whose first filled cell is their name."""
+    """A vendor's rows, and those above a stated header, whose first filled cell is their name."""
     about = {}
     for place, (_, text) in enumerate(head):
-        if found := PERSEUS_ROW.match(text):
+        if found := ROW_ABOUT_COLUMNS.match(text):
             about[found[1]] = split(found[2], separator)
         elif place < (at or 0) and not text.startswith("#"):
             cells = split(text, separator)

@@ -1,16 +1,14 @@
 """Hand a file to its format's reader."""
 
 import io
-from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from os import PathLike
-from typing import IO, Any
+from typing import IO
 
 from stabcore.base.errors import InputError
 from stabcore.base.layout import Format
 from stabcore.readers import names
 from stabcore.readers.annotations import ClassList, SampleSheet
-from stabcore.readers.assembly import assemble, prepare
 from stabcore.readers.cells import Notation
 from stabcore.readers.delimited import find_separator, read_grid, unquoted
 from stabcore.readers.formats.adat import adat_rows
@@ -22,14 +20,12 @@ from stabcore.readers.formats.svmlight import read_svmlight
 from stabcore.readers.formats.workbook import Worksheet
 from stabcore.readers.grid import Grid
 from stabcore.readers.long_tables import long_columns, pivot
-from stabcore.readers.new_samples import NewSamples, new_samples
-from stabcore.readers.options import LIMITS, Limits, Options
+from stabcore.readers.options import Limits, Options
 from stabcore.readers.orientation import infer_orientation
-from stabcore.readers.reading import Reading
+from stabcore.readers.raw_table import RawTable
 from stabcore.readers.recognition import recognise
-from stabcore.readers.roles import described_by, to_table
+from stabcore.readers.sorting import described_by, to_raw
 from stabcore.readers.source import Source
-from stabcore.readers.table import Table
 
 File = str | PathLike[str] | IO[bytes]
 
@@ -41,45 +37,10 @@ FOR_TABLES = ("header_row", "sample_ids", "feature_names", "long_values", "sampl
 FOR_ONE_FORMAT = {"n_features": "svmlight", "layer": "hdf5"}
 
 
-def read_table(
-    file: File,
-    annotations: File | None = None,
-    *,
-    limits: Limits = LIMITS,
-    **fields: Any,
-) -> Reading:
-    """Read a table of any supported format, and its sample sheet if it has one.
-
-    Each is a path or a seekable binary file, which is left open. `fields` are those of `Options`.
-    """
-    options = Options(**fields)
-    table, about = _read_both(file, annotations, options, limits)
-    return assemble(table, options, limits, about)
-
-
-def read_samples(
-    file: File,
-    annotations: File | None = None,
-    *,
-    features: Sequence[str],
-    columns: Sequence[str] = (),
-    limits: Limits = LIMITS,
-    **fields: Any,
-) -> NewSamples:
-    """Read samples that are to be scored, with or without an outcome.
-
-    A study's `features` show which way round the table is. Those of its design's `columns` that
-    the files have come along as covariates; give them in the study's order.
-    """
-    options = Options(**fields | {"keep": list(features), "covariates": list(columns)})
-    table, about = _read_both(file, annotations, options, limits)
-    prepare(table, options, about)
-    return new_samples(table, features, columns)
-
-
-def _read_both(
+def read_raw(
     file: File, annotations: File | None, options: Options, limits: Limits
-) -> tuple[Table, SampleSheet | ClassList | None]:
+) -> tuple[RawTable, SampleSheet | ClassList | None]:
+    """The table in a file of any supported format, and its annotations, not yet joined."""
     with _opened(file) as values:
         about = None
         if annotations is not None:
@@ -94,7 +55,7 @@ def _opened(file: File) -> AbstractContextManager[IO[bytes]]:
     return open(file, "rb") if isinstance(file, str | PathLike) else nullcontext(file)
 
 
-def _read(source: Source, options: Options, about: SampleSheet | ClassList | None) -> Table:
+def _read(source: Source, options: Options, about: SampleSheet | ClassList | None) -> RawTable:
     kind = recognise(source)
     _check_options(kind, options)
     match kind:
@@ -119,16 +80,16 @@ def _read(source: Source, options: Options, about: SampleSheet | ClassList | Non
     grid, format, worksheet = _read_grid(source, kind, options)
     grid.vocabulary.treat_as_missing([*options.missing, *grid.vendor.missing])
     if columns := long_columns(grid, options):
-        table = described_by(grid, pivot(grid, format, columns, options, source.limits))
+        raw = described_by(grid, pivot(grid, format, columns, options, source.limits))
     else:
         sheet = about if isinstance(about, SampleSheet) else None
         orientation = options.orientation or grid.vendor.orientation
         if isinstance(about, ClassList) and len(grid.lines) != len(about.labels):
             orientation = orientation or "features_in_rows"
         orientation = orientation or infer_orientation(grid, options, sheet)
-        table = to_table(grid, format, orientation, options, sheet)
-    table.sheet = worksheet
-    return table
+        raw = to_raw(grid, format, orientation, options, sheet)
+    raw.sheet = worksheet
+    return raw
 
 
 def _read_annotations(file: IO[bytes], options: Options, limits: Limits) -> SampleSheet | ClassList:

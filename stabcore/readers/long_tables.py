@@ -9,7 +9,7 @@ from stabcore.data.samples import encode
 from stabcore.readers import names
 from stabcore.readers.grid import Grid
 from stabcore.readers.options import Limits, Options
-from stabcore.readers.table import Table
+from stabcore.readers.raw_table import RawTable
 from stabcore.readers.vendors import fits
 
 MOST_COLUMNS = 60
@@ -95,7 +95,7 @@ def long_columns(grid: Grid, options: Options) -> tuple[int, int, int] | None:
 
 def pivot(
     grid: Grid, format: Format, columns: tuple[int, int, int], options: Options, limits: Limits
-) -> Table:
+) -> RawTable:
     """A row a sample. The other columns describe the samples if each has one value in them."""
     sample_at, feature_at, value_at = columns
     for row in grid.words[0][grid.words[1] == value_at][:1]:
@@ -122,9 +122,9 @@ def pivot(
         )
         raise InputError("repeated-name", message, pointer="/sample_ids", row=grid.lines[row])
 
-    table = Table(format, values, titles[of_feature].tolist(), ids[of_sample].tolist(), {})
+    raw = RawTable(format, values, titles[of_feature].tolist(), ids[of_sample].tolist(), {})
     named = names.folded([*names.chosen_names(options), "group", "condition"])
-    table.id_column, table.ignored = grid.header[sample_at], skipped
+    raw.id_column, raw.ignored = grid.header[sample_at], skipped
     for at, name in enumerate(grid.header[:MOST_COLUMNS]):
         if not name or at in (feature_at, value_at):
             continue
@@ -142,10 +142,10 @@ def pivot(
             )
             raise InputError("repeated-name", message, row=row, column=name)
         if odd is not None or fits(grid.vendor.metadata, name):
-            table.metadata.append(name)
+            raw.metadata.append(name)
         else:
-            table.fields[name] = texts[of_sample].tolist()
-    return table
+            raw.fields[name] = texts[of_sample].tolist()
+    return raw
 
 
 def _names_samples(name: str) -> bool:

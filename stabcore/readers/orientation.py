@@ -12,7 +12,7 @@ from stabcore.readers.annotations import SampleSheet
 from stabcore.readers.grid import Grid
 from stabcore.readers.options import Options
 from stabcore.readers.patterns import captured
-from stabcore.readers.table import could_be_classes
+from stabcore.readers.raw_table import could_be_classes
 
 MOST_TRIED = 200
 # Features are numbered too, so ids that are bare numbers must cover this much of their side.

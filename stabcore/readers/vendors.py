@@ -15,6 +15,11 @@ if TYPE_CHECKING:
     from stabcore.readers.grid import Grid
 
 MOST_LINES_TRIED = 40
+# These two turn up in sample sheets too, which have no vendor.
+# Perseus starts a row about the columns with its name: `#!{C:Group}`.
+ROW_ABOUT_COLUMNS = re.compile(r"#!\{(?:\w:)?([^}]*)\}(.*)")
+# QIIME 2 gives the columns' types in a row under the header.
+DIRECTIVE = "#q2:"
 
 
 @dataclass(frozen=True)

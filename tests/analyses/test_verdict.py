@@ -7,7 +7,7 @@ import stabcore
 from benchmarks.verdicts.answers import answer, uploaded
 from benchmarks.verdicts.known import judged
 from benchmarks.verdicts.more_scenarios import SCENARIOS
-from stabcore.readers import read_table
+from stabcore.intake import read_table
 from tests.making import dataset, draw, figure, public_table, study
 
 BRIEF = {"resampling": {"repeats": 2}, "permutations": 2}

@@ -106,10 +106,10 @@ def test_a_job_cannot_name_an_estimator():
 @pytest.mark.parametrize(
     ("data", "labels", "kind"),
     [
-        (FRAME, y, "not-a-number"),
+        (X.assign(g5=["<0.1", *X.g5[1:]]), y, "not-a-number"),
         (X, "tissue", "unknown-column"),
         (X, y[::-1], "index-mismatch"),
-        (X, y.where(y.index != "s3"), "empty-cell"),
+        (X, y.where(y.index == "none"), "no-label-column"),
         (X, y[:5].to_numpy(), "shape-mismatch"),
         (X, None, "no-outcome"),
         (X.to_numpy()[:, 0], y, "shape-mismatch"),
@@ -252,3 +252,34 @@ def test_a_frames_columns_take_the_roles_that_their_names_say():
     assert (
         "age" in stabcore.evaluate(frame, "class", keep=["age"], **SMALL).archive.outline.features
     )
+
+
+def test_what_the_intake_left_out_is_in_the_warnings_and_the_report(tmp_path):
+    frame = FRAME.assign(stage=np.arange(24) % 3, site=list("abc") * 8, copy=(y == "control") * 1)
+    done = stabcore.evaluate(frame, "class", "f_statistic", **SMALL)
+    assert done.archive.outline.features == list(X.columns)
+    assert [notice.code for notice in done.warnings] == ["label_copy", "not_measurements"]
+    assert (done.reading.metadata, done.reading.ignored) == (["stage", "site"], ["copy"])
+    done.report(tmp_path / "r.html")
+    assert "are named like facts about the samples" in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_a_test_set_is_audited_but_loses_no_feature_of_the_study():
+    values, labels = np.c_[np.arange(24), X], y.to_numpy()
+    held_out = values.copy()
+    held_out[:, 1] = labels == "control"
+    done = stabcore.evaluate(
+        values, labels, "f_statistic", test=(held_out, ["QC", *labels[1:]]), **SMALL
+    )
+    assert done.archive.outline.features == [f"x{at}" for at in range(1, 9)]
+    assert "In the test set: Samples labelled 'QC'" in done.warnings[-1].message
+
+
+def test_a_signature_scores_each_row_of_the_frame_that_it_was_made_on():
+    frame = cohort(48).astype({"g5": str}).assign(sex=["F", "M", "unknown"] * 16, note="none")
+    frame.iloc[0, frame.columns.get_loc("class")] = "QC"
+    model = stabcore.evaluate(frame, "class", "f_statistic", top_k=[4], permutations=0).signature()
+    found = model.predict(frame)
+    assert list(found["sample"]) == list(frame.index)
+    cleaned = frame.astype({"g5": float}).replace({"sex": {"unknown": None}})
+    assert list(found.score) == list(model.predict(cleaned).score)

@@ -29,7 +29,7 @@ def test_events_are_read_in_the_usual_spellings(pair):
         ({"time": TIMES}, "no-outcome", "`time` and `event`"),
         ({"response": np.ones(40)}, "constant-response", "varies"),
         ({"response": ["low", "high"] * 20}, "not-a-number", "'low'"),
-        ({"y": 40 + 3 * TIMES}, "numeric-label", "`response`"),
+        ({"y": 40 + 3 * TIMES}, "ambiguous-outcome", "`response`"),
         ({"response": TIMES, "selectors": "svm"}, "selector-does-not-fit", "'elastic_net'"),
         ({"response": TIMES, "classifiers": ["knn"]}, "predictor-does-not-fit", "'ridge'"),
         ({"response": TIMES, "preset": "ses"}, "selector-does-not-fit", "'mrmr'"),

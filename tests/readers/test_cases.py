@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from stabcore.base.errors import InputError
-from stabcore.readers import read_table
+from stabcore.intake import read_table
 
 FOLDER = Path(__file__).parent / "cases"
 CASES = json.loads((FOLDER / "cases.json").read_text())

@@ -9,8 +9,8 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+from stabcore.intake import read_table
 from stabcore.kernels.arrays import dense
-from stabcore.readers import read_table
 
 from .writers import (
     EXAMPLE,

@@ -83,8 +83,8 @@ def test_numbers_are_exactly_pythons(numerals):
     assert read(text).dataset.values[0].tolist() == [float(each) for each in numerals]
 
 
-def test_blocks_join_up(monkeypatch):
-    monkeypatch.setattr(grid, "BLOCK_CELLS", 10)
+def test_chunks_join_up(monkeypatch):
+    monkeypatch.setattr(grid, "CHUNK_CELLS", 10)
     dataset = read(delimited(DATA.by_sample(), missing="null")).dataset
     assert dataset.outline.table.get("label") == DATA.labels
     np.testing.assert_array_equal(dataset.values, DATA.values)

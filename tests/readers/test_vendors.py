@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from stabcore.base.errors import InputError
+from stabcore.intake import read_samples, read_table
 from stabcore.kernels.arrays import dense
-from stabcore.readers import read_samples, read_table, vendors
+from stabcore.readers import vendors
 from tests.report.test_manual import ROOT, blocks
 
 from .writers import read

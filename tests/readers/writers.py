@@ -14,7 +14,7 @@ import pytest
 from scipy import sparse
 
 from stabcore.base.errors import InputError
-from stabcore.readers import read_table
+from stabcore.intake import read_table
 
 
 def read(content, annotations=None, **fields):

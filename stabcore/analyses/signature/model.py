@@ -100,7 +100,7 @@ def predict_file(
     signature: Signature, file: Any, annotations: Any = None, **options: Any
 ) -> Predictions:
     """The same for a file in any format that an upload takes, with that upload's options."""
-    from stabcore.readers import read_samples  # A worker has no use for the readers.
+    from stabcore.intake import read_samples  # A worker has no use for the readers.
 
     columns = signature.design_columns
     new = read_samples(file, annotations, features=signature.inputs, columns=columns, **options)

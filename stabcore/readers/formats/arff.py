@@ -15,8 +15,8 @@ from stabcore.kernels.arrays import Matrix, dense
 from stabcore.readers import names
 from stabcore.readers.cells import Notation, spelled
 from stabcore.readers.options import Limits, Options
+from stabcore.readers.raw_table import MOST_FIELDS, RawTable, describes_samples, numbered, take
 from stabcore.readers.source import Source
-from stabcore.readers.table import MOST_FIELDS, Table, describes_samples, numbered, take
 
 DECLARATION = re.compile(r"\s*(@attribute|@relation)\s+", re.IGNORECASE)
 # The library would cut 1.5 down to 1, where Weka keeps it; and it knows no dates.
@@ -29,7 +29,7 @@ WEIGHT = re.compile(r"[,\s] ?\{ ?[\d.]+ ?\}$")
 TAB = re.compile(rf"{QUOTED}|,? *\t\s*,?")
 
 
-def read_arff(source: Source, options: Options) -> Table:
+def read_arff(source: Source, options: Options) -> RawTable:
     rows = (text.strip() for _, text in source.lines())
     is_sparse = next((row for row in rows if row and row[0] not in "@%"), "").startswith("{")
     source.check_cells(",")
@@ -65,10 +65,10 @@ def read_arff(source: Source, options: Options) -> Table:
         cause = re.sub("(?<=.)(?=[A-Z])", " ", type(error).__name__).lower()
         message = f"Row {number} is not valid ARFF: {cause}."
         raise InputError("unreadable-file", message, row=number) from error
-    table = _table(values, strings, attributes, options, source.limits)
+    raw = _table(values, strings, attributes, options, source.limits)
     if n_weighted:
-        table.note("unused_weights", "The rows' weights were not used: every sample counts once.")
-    return table
+        raw.note("unused_weights", "The rows' weights were not used: every sample counts once.")
+    return raw
 
 
 def _values(
@@ -103,7 +103,7 @@ def _table(
     attributes: list[tuple[str, Any]],
     options: Options,
     limits: Limits,
-) -> Table:
+) -> RawTable:
     """Nominal attributes whose levels are all numbers, such as {0,1}, are features."""
     has_role = names.role_test(options)
     last = len(attributes) - 1
@@ -136,7 +136,8 @@ def _table(
     n_samples = values.shape[0]
     matrix = take(values, np.arange(n_samples), np.array(features, dtype=np.int64))
     id_column = next((name for name in fields if names.is_sample_id(name)), None)
-    return Table(
+    message = "These attributes are words, and not numbers, and so are no features: {}."
+    return RawTable(
         "arff",
         _decoded(matrix, levels_of, limits),
         features=[attributes[at][0] for at in features],
@@ -144,6 +145,7 @@ def _table(
         fields=fields,
         id_column=id_column,
         label=label,
+        if_unused=[("unused_attributes", list(fields), message)],
     )
 
 

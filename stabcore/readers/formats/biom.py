@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 
 from stabcore.base.errors import InputError
+from stabcore.readers.raw_table import MOST_FIELDS, RawTable
 from stabcore.readers.source import Source, parsing
-from stabcore.readers.table import MOST_FIELDS, Table
 
 
-def read_biom(source: Source) -> Table:
+def read_biom(source: Source) -> RawTable:
     source.limits.check("json_bytes", source.size)
     with parsing("BIOM"):
         content = json.loads("".join(text for _, text in source.lines()))
@@ -30,7 +30,7 @@ def read_biom(source: Source) -> Table:
         about = [column.get("metadata") or {} for column in columns]
         keys = list(dict.fromkeys(key for each in about for key in each))[:MOST_FIELDS]
         source.limits.check("distinct_texts", len(keys) * len(about))
-        return Table(
+        return RawTable(
             "biom",
             values,
             features=[str(row["id"]) for row in rows],

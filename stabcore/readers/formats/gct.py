@@ -6,12 +6,12 @@ from stabcore.readers.cells import Notation
 from stabcore.readers.delimited import split, unquoted
 from stabcore.readers.grid import build_grid
 from stabcore.readers.options import Options
-from stabcore.readers.roles import Declared, to_table
+from stabcore.readers.raw_table import RawTable
+from stabcore.readers.sorting import Declared, to_raw
 from stabcore.readers.source import Source
-from stabcore.readers.table import Table
 
 
-def read_gct(source: Source, options: Options) -> Table:
+def read_gct(source: Source, options: Options) -> RawTable:
     source.check_cells("\t")
     rows = unquoted((line for line in source.lines() if line[1].strip()), "\t")
     next(rows)
@@ -34,4 +34,4 @@ def read_gct(source: Source, options: Options) -> Table:
         )
         raise InputError("shape-mismatch", message, row=number)
     declared = Declared(rows=about_samples, columns=1 + about_features)
-    return to_table(grid, "gct", "features_in_rows", options, None, declared)
+    return to_raw(grid, "gct", "features_in_rows", options, None, declared)

@@ -8,9 +8,9 @@ from stabcore.readers import names
 from stabcore.readers.cells import Notation
 from stabcore.readers.delimited import read_grid, split, unquoted
 from stabcore.readers.options import Options
-from stabcore.readers.roles import Declared, to_table
+from stabcore.readers.raw_table import MOST_FIELDS, RawTable
+from stabcore.readers.sorting import Declared, to_raw
 from stabcore.readers.source import Line, Source
-from stabcore.readers.table import MOST_FIELDS, Table
 
 BEGIN, END = "!series_matrix_table_begin", "!series_matrix_table_end"
 DESCRIPTIVE = ("title", "source_name_ch1", "source_name_ch2")
@@ -18,7 +18,7 @@ DESCRIPTIVE = ("title", "source_name_ch1", "source_name_ch2")
 NEXT_CHARACTERISTIC = re.compile(r"[;,] ?(?=[A-Za-z][^:;,]{0,40}: )")
 
 
-def read_geo(source: Source, options: Options) -> Table:
+def read_geo(source: Source, options: Options) -> RawTable:
     source.check_cells("\t")
     lines = source.lines()
     described = []
@@ -46,9 +46,11 @@ def read_geo(source: Source, options: Options) -> Table:
             "from the series' supplementary files, with a sample sheet."
         )
         raise InputError("empty-dataset", message) from error
-    table = to_table(grid, "geo", "features_in_rows", options, None, Declared())
-    table.fields |= _fields(described, table.samples, names.folded(names.chosen_names(options)))
-    return table
+    raw = to_raw(grid, "geo", "features_in_rows", options, None, Declared())
+    raw.fields |= _fields(described, raw.samples, names.folded(names.chosen_names(options)))
+    # Submitters write `n/a` for a real level, such as the cell line of untreated animals.
+    raw.real_levels = frozenset({"n/a"})
+    return raw
 
 
 def _until_end(lines: Iterator[Line]) -> Iterator[Line]:

@@ -11,11 +11,11 @@ from stabcore.base.layout import Format
 from stabcore.base.model import listing
 from stabcore.readers.cells import spelled
 from stabcore.readers.options import Limits, Options
+from stabcore.readers.raw_table import RawTable
 from stabcore.readers.source import Source, parsing
-from stabcore.readers.table import Table
 
 
-def read_hdf5(source: Source, options: Options) -> Table:
+def read_hdf5(source: Source, options: Options) -> RawTable:
     with parsing("HDF5"), h5py.File(source.file, "r") as file:
         links: dict[str, Any] = {}
         file.visititems_links(links.__setitem__)
@@ -35,7 +35,7 @@ class _Reader:
     def __init__(self, file: Any, links: dict[str, Any], limits: Limits) -> None:
         self._file, self._links, self._limits = file, links, limits
 
-    def h5ad(self, source: Source, layer: str | None) -> Table:
+    def h5ad(self, source: Source, layer: str | None) -> RawTable:
         # It takes long to import, which the other two formats need not pay.
         import anndata  # type: ignore[import-untyped]
 
@@ -55,33 +55,33 @@ class _Reader:
             parts = paths[layer], "obs", "raw/var" if layer == "raw" else "var"
             self._check(*parts)
             matrix, obs, var = (anndata.io.read_elem(self._file[part]) for part in parts)
-        table = self._table("h5ad", matrix, var.index, obs.index, {n: obs[n] for n in obs})
-        table.id_column, table.metadata = obs.index.name or "obs_names", list(map(str, var))
+        raw = self._table("h5ad", matrix, var.index, obs.index, {n: obs[n] for n in obs})
+        raw.id_column, raw.metadata = obs.index.name or "obs_names", list(map(str, var))
         message = f"The values are those of {layer!r}. The field `layer` can choose another: {{}}."
-        table.warn("unread_layers", [name for name in paths if name != layer], message)
-        return table
+        raw.warn("unread_layers", [name for name in paths if name != layer], message)
+        return raw
 
-    def biom(self) -> Table:
+    def biom(self) -> RawTable:
         self._check("sample", "observation/ids")
         samples, features = self._file["sample"], self._file["observation/ids"]
         about = {name: texts for name, texts in samples["metadata"].items() if texts.ndim == 1}
         return self._counts("biom", samples["matrix"], features, samples["ids"], about)
 
-    def tenx(self, path: str) -> Table:
+    def tenx(self, path: str) -> RawTable:
         self._check(path)
         group = self._file[path]
         features = group["features/name"] if "features" in group else group["gene_names"]
         return self._counts("10x", group, features, group["barcodes"], {})
 
-    def _counts(self, format: Format, group: Any, features: Any, ids: Any, about: Any) -> Table:
+    def _counts(self, format: Format, group: Any, features: Any, ids: Any, about: Any) -> RawTable:
         parts = tuple(group[part][()] for part in ("data", "indices", "indptr"))
         matrix = sparse.csr_array(parts, shape=(len(ids), len(features)))
         about = {name: texts[()] for name, texts in about.items()}
-        table = self._table(format, matrix, features[()], ids[()], about)
-        table.id_column, table.assay = "id", "sparse_counts"
-        return table
+        raw = self._table(format, matrix, features[()], ids[()], about)
+        raw.id_column, raw.assay = "id", "sparse_counts"
+        return raw
 
-    def _table(self, format: Format, matrix: Any, features: Any, ids: Any, about: Any) -> Table:
+    def _table(self, format: Format, matrix: Any, features: Any, ids: Any, about: Any) -> RawTable:
         if matrix.shape != (len(ids), len(features)) or {*map(len, about.values())} - {len(ids)}:
             message = "In the HDF5 file, the matrix does not fit its samples and features."
             raise InputError("shape-mismatch", message)
@@ -93,7 +93,7 @@ class _Reader:
         else:
             matrix = np.ascontiguousarray(matrix, dtype=np.float64)
         fields = {str(name): _texts(column) for name, column in about.items()}
-        return Table(format, matrix, _texts(features), _texts(ids), fields)
+        return RawTable(format, matrix, _texts(features), _texts(ids), fields)
 
     def _check(self, *parts: str) -> None:
         """HDF5 compresses, and can point to other files on this machine."""

@@ -8,8 +8,8 @@ from scipy import sparse
 from stabcore.base.errors import InputError
 from stabcore.readers.cells import spelled
 from stabcore.readers.options import Options
+from stabcore.readers.raw_table import RawTable, numbered
 from stabcore.readers.source import Source
-from stabcore.readers.table import Table, numbered
 
 
 class _CountedLines:
@@ -27,7 +27,7 @@ class _CountedLines:
             yield text.encode()
 
 
-def read_svmlight(source: Source, options: Options) -> Table:
+def read_svmlight(source: Source, options: Options) -> RawTable:
     # It takes 90 MB to import, which only this format should pay.
     from sklearn.datasets import load_svmlight_file
 
@@ -52,11 +52,12 @@ def read_svmlight(source: Source, options: Options) -> Table:
     parts = stored.data, stored.indices - first, stored.indptr
     sign = "+" if np.any(labels < 0) else ""
     classes = [(sign if label > 0 else "") + spelled(label) for label in labels.tolist()]
-    return Table(
+    return RawTable(
         "svmlight",
         sparse.csr_array(parts, shape=(len(labels), width)),
         features=numbered(width, first),
         samples=numbered(len(labels)),
         fields={"label": classes},
         label="label",
+        omits_zeros=True,
     )

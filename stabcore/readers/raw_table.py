@@ -1,4 +1,4 @@
-"""What every format is read into: a row a sample, with no label chosen yet."""
+"""What every format is read into: a row a sample, and no column has a role yet."""
 
 import math
 from collections import Counter
@@ -23,7 +23,7 @@ MOST_FIELDS = 1000
 
 
 @dataclass
-class Table:
+class RawTable:
     format: Format
     values: Matrix
     features: list[str]
@@ -48,6 +48,14 @@ class Table:
     """How the file writes numbers."""
     assay: Assay | None = None
     """The assay that the format itself implies."""
+    real_levels: frozenset[str] = frozenset()
+    """Words that mean a missing label elsewhere, but a class in this format."""
+    omits_zeros: bool = False
+    """Whether the format leaves out a numbered feature that is zero in every sample."""
+    if_unused: list[tuple[str, list[str], str]] = field(default_factory=list)
+    """The arguments of `warn`, for fields that deserve a word unless they get a role."""
+    is_borrowed: bool = False
+    """Whether `values` are the caller's own, and so must be copied before any change."""
 
     def numbers(self, name: str) -> list[str]:
         """A field, with a decimal point in each of its numbers."""
@@ -56,17 +64,18 @@ class Table:
     def blank(self, codes: Sequence[str]) -> None:
         """Make missing the values that these codes spell."""
         numbers = [float(code) for code in as_numbers(codes) if is_number(code) or code == "-inf"]
-        stored: Any = self.values
-        stored = stored.data[:, None] if sparse.issparse(stored) else stored
         for number in numbers:
-            for span in spans(*stored.shape) if stored.size else ():
-                np.putmask(stored[span], stored[span] == number, np.nan)
+            if any((chunk == number).any() for chunk in self._stored()):
+                if self.is_borrowed:
+                    self.values, self.is_borrowed = self.values.copy(), False
+                for chunk in self._stored():
+                    chunk[chunk == number] = np.nan
 
     def keep_samples(self, wanted: Sequence[bool]) -> list[str]:
         """Return the names of the others."""
         self.samples, dropped = _parted(self.samples, wanted)
         if dropped:
-            self.values = take(self.values, np.flatnonzero(wanted), np.arange(len(self.features)))
+            self._take(np.flatnonzero(wanted), np.arange(len(self.features)))
             self.fields = {name: _parted(texts, wanted)[0] for name, texts in self.fields.items()}
         return dropped
 
@@ -74,7 +83,7 @@ class Table:
         """Return the names of the others."""
         self.features, dropped = _parted(self.features, wanted)
         if dropped:
-            self.values = take(self.values, np.arange(len(self.samples)), np.flatnonzero(wanted))
+            self._take(np.arange(len(self.samples)), np.flatnonzero(wanted))
         return dropped
 
     def warn(self, code: str, about: list[str], message: str) -> None:
@@ -85,20 +94,30 @@ class Table:
     def note(self, code: str, message: str, count: int | None = None) -> None:
         self.warnings.append(Notice(code=code, message=message, count=count))
 
+    def _stored(self) -> list[Floats]:
+        values: Any = self.values
+        if sparse.issparse(values):
+            return [values.data]
+        return [values[span] for span in spans(*values.shape)] if values.size else []
 
-def take(values: Any, rows: Ints, columns: Ints) -> Matrix:
-    """These rows and columns, each in rising order, as a row-major matrix. Uses up `values`."""
+    def _take(self, rows: Ints, columns: Ints) -> None:
+        self.values = take(self.values, rows, columns, in_place=not self.is_borrowed)
+        self.is_borrowed = False
+
+
+def take(values: Any, rows: Ints, columns: Ints, in_place: bool = True) -> Matrix:
+    """These rows and columns, each in rising order, as a row-major matrix."""
     if sparse.issparse(values):
         return values[rows][:, columns]
     shape = len(rows), len(columns)
-    taken: Floats
+    taken: Floats = np.empty(shape)
     if values.flags.c_contiguous:
-        # Every cell moves towards the start, so the matrix can shrink where it is.
-        taken = values.reshape(-1)[: math.prod(shape)].reshape(shape)
+        if in_place:
+            # Every cell moves towards the start, so the matrix can shrink where it is.
+            taken = values.reshape(-1)[: math.prod(shape)].reshape(shape)
         for span in spans(len(rows), values.shape[1]):
             np.take(values[rows[span]], columns, axis=1, out=taken[span], mode="clip")
     else:
-        taken = np.empty(shape)
         for span in spans(len(columns), len(values)):
             taken[:, span] = values.T[columns[span]].T[rows]
     return taken

@@ -15,7 +15,7 @@ from stabcore.data.outline import Outline
 from stabcore.data.samples import encode
 from stabcore.kernels.arrays import Flags, Floats, Ints, dense, spans
 from stabcore.readers import names
-from stabcore.readers.table import Table
+from stabcore.readers.raw_table import RawTable
 
 SMALLEST_CLASS = 5
 # With fewer samples than these, a real feature fits the pattern by chance.
@@ -35,21 +35,20 @@ DATE = re.compile(
 DAY_NUMBER = re.compile(r"(3[5-9]|4\d)\d\d\d")
 
 
-def drop_bookkeeping(table: Table, keep: set[str]) -> None:
+def drop_bookkeeping(raw: RawTable, keep: set[str]) -> None:
     """Leave out running indices and tallies, while the samples are still as in the file."""
-    _drop(table, _running_indices(table.values), keep, "running_index", "only number the samples")
-    tallies = [at for at, name in enumerate(table.features) if names.is_tally(name)]
-    _drop(table, tallies, keep, "tally", "are named like totals of the other features")
+    _drop(raw, _running_indices(raw.values), keep, "running_index", "only number the samples")
+    tallies = [at for at, name in enumerate(raw.features) if names.is_tally(name)]
+    _drop(raw, tallies, keep, "tally", "are named like totals of the other features")
 
 
-def drop_non_samples(table: Table) -> None:
+def drop_non_samples(raw: RawTable) -> None:
     """Leave out a spreadsheet's row of totals, and samples with no value."""
-    if table.format != "json":
-        totals = table.keep_samples([not names.is_summary(sample) for sample in table.samples])
-        table.warn("tally", totals, "These were left out, as they sum up the samples: {}.")
-    if (empty := set(_rows_of_only(table.values, np.isnan))) and len(empty) < len(table.samples):
-        dropped = table.keep_samples([at not in empty for at in range(len(table.samples))])
-        table.warn("empty_samples", dropped, "Samples with no value at all were left out: {}.")
+    totals = raw.keep_samples([not names.is_summary(sample) for sample in raw.samples])
+    raw.warn("tally", totals, "These were left out, as they sum up the samples: {}.")
+    if (empty := set(_rows_of_only(raw.values, np.isnan))) and len(empty) < len(raw.samples):
+        dropped = raw.keep_samples([at not in empty for at in range(len(raw.samples))])
+        raw.warn("empty_samples", dropped, "Samples with no value at all were left out: {}.")
 
 
 def _rows_of_only(values: Any, test: Callable[[Floats], Flags]) -> list[int]:
@@ -61,79 +60,79 @@ def _rows_of_only(values: Any, test: Callable[[Floats], Flags]) -> list[int]:
     return [at for at in suspects.tolist() if test(values[at]).all()]
 
 
-def audit(table: Table, outcome: dict[Role, str], keep: set[str]) -> None:
+def audit(raw: RawTable, outcome: dict[Role, str], keep: set[str]) -> None:
     """Leave out copies of the label or the event, and warn of the rest."""
     groups = outcome.get("label") or outcome.get("event")
-    codes = encode(table.fields[groups] if groups else [""] * len(table.samples))
-    low, high, follows_class = _ranges(table.values, codes)
-    named = table.features
-    constant = [table.features[at] for at in np.flatnonzero(~(low < high))]
-    copies = _label_copies(table.values, codes, np.flatnonzero(follows_class & (low < high)))
-    if copies and _could_be_chance(table.values, codes, low, high, len(copies)):
-        table.warn(
+    codes = encode(raw.fields[groups] if groups else [""] * len(raw.samples))
+    low, high, follows_class = _ranges(raw.values, codes)
+    named = raw.features
+    constant = [raw.features[at] for at in np.flatnonzero(~(low < high))]
+    copies = _label_copies(raw.values, codes, np.flatnonzero(follows_class & (low < high)))
+    if copies and _could_be_chance(raw.values, codes, low, high, len(copies)):
+        raw.warn(
             "possible_label_copy",
-            [table.features[at] for at in copies if table.features[at] not in keep],
+            [raw.features[at] for at in copies if raw.features[at] not in keep],
             "These features have one value in each class: {}. With so few samples that can be "
             "chance, so they were kept. Leave out any that derives from the label.",
         )
     else:
-        _drop(table, copies, keep, "label_copy", "have one value in each class, as a label does")
-    table.warn(
+        _drop(raw, copies, keep, "label_copy", "have one value in each class, as a label does")
+    raw.warn(
         "constant_features",
         constant,
         "These features never vary, and so tell nothing of the outcome: {}.",
     )
-    if table.sheet is not None:
-        table.warn(
+    if raw.sheet is not None:
+        raw.warn(
             "empty_features",
             list(itertools.compress(named, np.isnan(low))),
             "These features have no value at all: {}. If they are formulas, the workbook holds no "
             "results for them. Open it in a spreadsheet program, and save it again.",
         )
-    known = set(table.features) if any("|" in name for name in table.features) else set()
-    table.warn(
+    known = set(raw.features) if any("|" in name for name in raw.features) else set()
+    raw.warn(
         "nested_features",
-        [name for name in table.features if known and name.rpartition("|")[0] in known],
+        [name for name in raw.features if known and name.rpartition("|")[0] in known],
         "These features are parts of others, so their values count twice: {}. Keep one level.",
     )
-    table.warn(
+    raw.warn(
         "date_like_features",
-        _dates(table.features),
+        _dates(raw.features),
         "These names look like genes, such as MARCH1 or SEPT2, that a spreadsheet turned into "
         "dates: {}. Restore them from the original file.",
     )
     if "label" in outcome:
-        _about_classes(table, Counter(table.fields[outcome["label"]]))
-    if len(table.features) >= FEWEST_FEATURES:
+        _about_classes(raw, Counter(raw.fields[outcome["label"]]))
+    if len(raw.features) >= FEWEST_FEATURES:
         if (high > 1).any():
-            table.warn(
+            raw.warn(
                 "zero_samples",
-                [table.samples[at] for at in _rows_of_only(table.values, lambda v: ~(abs(v) > 0))],
+                [raw.samples[at] for at in _rows_of_only(raw.values, lambda v: ~(abs(v) > 0))],
                 "These samples are zero in every feature, as a failed run is: {}. Name them in "
                 "`ignore` to leave them out.",
             )
-        table.warn(
+        raw.warn(
             "duplicate_samples",
-            [" = ".join(table.samples[at] for at in twins[:5]) for twins in _twins(table.values)],
+            [" = ".join(raw.samples[at] for at in twins[:5]) for twins in _twins(raw.values)],
             "These samples have the same values: {}. A copy in the test part of a split inflates "
             "accuracy. Remove it, or give both one `subject`.",
         )
 
 
-def audit_assay(table: Table, outline: Outline) -> None:
+def audit_assay(raw: RawTable, outline: Outline) -> None:
     """Say where the assay that was told from the values is in doubt."""
     if rival := outline.blocks[0].rival_assay:
-        table.note(
+        raw.note(
             "ambiguous_assay",
             f"The values were taken for `{outline.assay}`, but fit `{rival}` too, "
             "which is treated differently. If that is what they are, say so in the field `assay`.",
         )
     elif outline.assay == "other" and outline.minimum >= 0:
-        first = dense(table.values[:10, :1000])
+        first = dense(raw.values[:10, :1000])
         present = first[first > 0]
-        is_wide = len(table.features) >= FEWEST_FEATURES
+        is_wide = len(raw.features) >= FEWEST_FEATURES
         if is_wide and present.size and np.median(present) > 50:
-            table.note(
+            raw.note(
                 "raw_counts",
                 "The values look like raw counts or intensities, but too little shows which, so "
                 "they will not be normalised. If they are, say so in the field `assay`, or "
@@ -141,17 +140,23 @@ def audit_assay(table: Table, outline: Outline) -> None:
             )
 
 
-def _drop(table: Table, suspects: list[int], keep: set[str], code: str, why: str) -> None:
-    if unwanted := {at for at in suspects if table.features[at] not in keep}:
-        dropped = table.keep_features([at not in unwanted for at in range(len(table.features))])
-        table.ignored += dropped
+def _drop(raw: RawTable, suspects: list[int], keep: set[str], code: str, why: str) -> None:
+    if unwanted := {at for at in suspects if raw.features[at] not in keep}:
+        dropped = raw.keep_features([at not in unwanted for at in range(len(raw.features))])
+        raw.ignored += dropped
         message = f"These were left out, as they {why}: {{}}. Name a real feature in `keep`."
-        table.warn(code, dropped, message)
+        raw.warn(code, dropped, message)
 
 
 def _extremes(values: Any) -> tuple[Floats, Floats]:
     if sparse.issparse(values):
-        return values.nanmin(axis=0).toarray().ravel(), values.nanmax(axis=0).toarray().ravel()
+        # SciPy's own would copy the matrix, column by column.
+        n_samples, n_features = values.shape
+        low = np.where(np.bincount(values.indices, minlength=n_features) < n_samples, 0, np.nan)
+        high = low.copy()
+        np.fmin.at(low, values.indices, values.data)
+        np.fmax.at(high, values.indices, values.data)
+        return low, high
     return np.fmin.reduce(values), np.fmax.reduce(values)
 
 
@@ -225,22 +230,12 @@ def _dates(features: list[str]) -> list[str]:
     return dates
 
 
-def _about_classes(table: Table, sizes: Counter[str]) -> None:
-    table.warn(
+def _about_classes(raw: RawTable, sizes: Counter[str]) -> None:
+    raw.warn(
         "tiny_classes",
         sorted(name for name, size in sizes.items() if size < SMALLEST_CLASS),
         f"These classes have fewer than {SMALLEST_CLASS} samples, too few for reliable figures: "
         "{}. The field `classes` keeps only the ones it names.",
-    )
-    if table.format != "json":
-        return
-    plain = {name: names.plain(name) for name in sizes}
-    spellings = Counter(plain.values())
-    table.warn(
-        "labels_differ_in_case",
-        sorted(name for name in sizes if spellings[plain[name]] > 1),
-        "These labels differ only in letter case or a full stop, and were kept as separate "
-        "classes: {}.",
     )
 
 
@@ -248,10 +243,12 @@ def _twins(values: Any) -> Iterator[list[int]]:
     """Groups of equal rows."""
     groups: defaultdict[int, list[int]] = defaultdict(list)
     if sparse.issparse(values):
-        values.sort_indices()
         for at in range(values.shape[0]):
             own = slice(*values.indptr[at : at + 2])
-            groups[hash((values.indices[own].tobytes(), values.data[own].tobytes()))].append(at)
+            places, stored = values.indices[own], values.data[own]
+            filled = np.flatnonzero(stored)
+            filled = filled[np.argsort(places[filled], kind="stable")]
+            groups[hash((places[filled].tobytes(), stored[filled].tobytes()))].append(at)
     else:
         # Only rows that start alike are worth hashing in full.
         starts = [hash(row[:64].tobytes()) for row in values]

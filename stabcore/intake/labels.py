@@ -11,7 +11,7 @@ from stabcore.base.model import listing
 from stabcore.readers import names
 from stabcore.readers.cells import is_absent, is_number
 from stabcore.readers.options import Limits, Options
-from stabcore.readers.table import Table, could_be_classes, numbered
+from stabcore.readers.raw_table import RawTable, could_be_classes, numbered
 
 MOST_CANDIDATES = 100
 MOST_NUMBERED_CLASSES = 5
@@ -20,15 +20,15 @@ MOST_CODED, MOST_CODES = 10, 5
 WHOLE_NUMBER = re.compile(r"([-+]?\d+)[.,]0+")
 
 
-def find_field(table: Table, name: str, role: str) -> str:
+def find_field(raw: RawTable, name: str, role: str) -> str:
     """The field that a user means, whatever its letter case."""
     wanted = name.strip()
-    if wanted in table.fields:
+    if wanted in raw.fields:
         return wanted
-    for field in table.fields:
+    for field in raw.fields:
         if field.casefold() == wanted.removesuffix(":").casefold():
             return field
-    choices = (label_candidates(table) if role == "label" else []) or list(table.fields)
+    choices = (label_candidates(raw) if role == "label" else []) or list(raw.fields)
     choices = [choice for choice in choices if choice][:MOST_CANDIDATES]
     raise InputError(
         f"no-{role.removesuffix('s')}-column",
@@ -39,44 +39,44 @@ def find_field(table: Table, name: str, role: str) -> str:
     )
 
 
-def label_candidates(table: Table) -> list[str]:
-    ids = table.id_column, table.annotation_id_column
+def label_candidates(raw: RawTable) -> list[str]:
+    ids = raw.id_column, raw.annotation_id_column
     return [
         name
-        for name, texts in table.fields.items()
+        for name, texts in raw.fields.items()
         if name not in ids and not names.is_design(name) and could_be_classes(texts)
     ]
 
 
-def choose_label(table: Table, options: Options, taken: set[str]) -> str:
-    if table.label in table.fields:
-        return str(table.label)
-    fitting = [name for name in label_candidates(table) if name not in taken]
+def choose_label(raw: RawTable, options: Options, taken: set[str]) -> str:
+    if raw.label in raw.fields:
+        return str(raw.label)
+    fitting = [name for name in label_candidates(raw) if name not in taken]
     fitting = [name for name in fitting if not names.describes_features(name)]
     if any(map(names.is_outcome, fitting)):
         fitting = [name for name in fitting if not names.is_metadata(name)]
     else:
-        for name in filter(names.is_outcome, table.features[:1] + table.features[-1:]):
-            if not table.annotated and all(map(names.role_of, fitting)):
-                raise _continuous_question(name, "response")
+        for name in filter(names.is_outcome, raw.features[:1] + raw.features[-1:]):
+            if not raw.annotated and all(map(names.role_of, fitting)):
+                raise _continuous_question(name)
         # These are asked about once they are chosen.
-        fitting = [name for name in table.fields if _is_response(table, name)] or fitting
+        fitting = [name for name in raw.fields if _is_response(raw, name)] or fitting
     # A cohort or a sex is the label only if nothing else could be.
     fitting = (
         [name for name in fitting if not names.role_of(name)]
         or [name for name in fitting if names.role_of(name) == "cohort"]
         or fitting
     )
-    ids = table.id_column, table.annotation_id_column
-    plain = [name for name in table.fields if names.is_class(name) and name not in ids]
+    ids = raw.id_column, raw.annotation_id_column
+    plain = [name for name in raw.fields if names.is_class(name) and name not in ids]
     plain = [name for name in plain if name in fitting] or plain
     candidates = plain or sorted(fitting, key=lambda name: not names.is_outcome(name))
     is_conventional = bool(candidates and names.is_outcome(candidates[0]))
-    coded = [] if is_conventional or table.annotated else _coded_features(table)
-    if len({_partition(table.fields[name]) for name in candidates}) == 1 and not coded:
+    coded = [] if is_conventional or raw.annotated else _coded_features(raw)
+    if len({_partition(raw.fields[name]) for name in candidates}) == 1 and not coded:
         if not is_conventional:
             message = "The classes were taken from {}, the only column or row that could hold them."
-            table.warn("inferred_label", candidates[:1], message)
+            raw.warn("inferred_label", candidates[:1], message)
         return candidates[0]
     if candidates := [*candidates, *coded][:MOST_CANDIDATES]:
         message = (
@@ -84,7 +84,7 @@ def choose_label(table: Table, options: Options, taken: set[str]) -> str:
         )
         raise InputError("ambiguous-label", message, pointer="/label", candidates=candidates)
     # One class alone is refused later, by its name.
-    if named := [name for name in table.fields if names.is_outcome(name) and name not in ids]:
+    if named := [name for name in raw.fields if names.is_outcome(name) and name not in ids]:
         return named[0]
     message = (
         "No column or row looks like classes. Name the outcome in the field `label`, `response`, "
@@ -94,36 +94,33 @@ def choose_label(table: Table, options: Options, taken: set[str]) -> str:
     raise InputError("no-label-column", message, pointer="/label")
 
 
-def keep_labelled(table: Table, label: str, options: Options, limits: Limits) -> None:
+def keep_labelled(raw: RawTable, label: str, options: Options, limits: Limits) -> None:
     """Leave out the samples that have no class, or one that was not asked for."""
-    labels = table.fields[label]
-    wanted = [name.strip() for name in options.classes]
-    if table.format != "json":
-        labels = table.fields[label] = [_plain(text) for text in labels]
-        wanted = [_plain(name) for name in wanted]
-        labels = table.fields[label] = _one_spelling(table, labels, wanted)
-    absent = {""} if table.format == "json" else set(filter(is_absent, set(labels)))
-    if table.format == "geo" and label not in table.annotated:
-        # Its submitters write `n/a` for a real level, such as the cell line of untreated animals.
-        absent.discard("n/a")
+    labels = raw.fields[label]
+    wanted = [_plain(name.strip()) for name in options.classes]
+    labels = raw.fields[label] = _one_spelling(raw, list(map(_plain, labels)), wanted)
+    absent = set(filter(is_absent, set(labels)))
+    if label not in raw.annotated:
+        absent -= raw.real_levels
     if unknown := [name for name in wanted if name not in labels]:
         present = sorted(set(labels) - {""})[:MOST_CANDIDATES]
         message = f"There is no class {listing(unknown)}. The classes are {listing(present, 20)}."
         raise InputError("unknown-class", message, pointer="/classes", candidates=present)
-    table.warn(
+    raw.warn(
         "unlabelled_samples",
-        table.keep_samples([text not in absent or text in wanted for text in labels]),
+        raw.keep_samples([text not in absent or text in wanted for text in labels]),
         "Samples with no label were left out: {}.",
     )
     if wanted:
-        table.keep_samples([text in wanted for text in table.fields[label]])
+        raw.keep_samples([text in wanted for text in raw.fields[label]])
     else:
-        _drop_controls(table, label)
-        _ask_if_continuous(table, label)
-    _check_classes(table, label, limits)
+        _drop_controls(raw, label)
+        if _are_many_numbers(raw, label, may_be_codes=bool(options.label)):
+            raise _continuous_question(label)
+    _check_classes(raw, label, limits)
 
 
-def _one_spelling(table: Table, labels: list[str], wanted: list[str]) -> list[str]:
+def _one_spelling(raw: RawTable, labels: list[str], wanted: list[str]) -> list[str]:
     """`Tumor` and `tumor` are one class, under the commoner spelling. `Aa` and `aa` are two."""
     first: dict[str, str] = {}
     spelling = {}
@@ -131,7 +128,7 @@ def _one_spelling(table: Table, labels: list[str], wanted: list[str]) -> list[st
         key = names.plain(name)
         spelling[name] = first.setdefault(key, name) if len(key) > 2 else name
     spelling |= {name: name for name in wanted}
-    table.warn(
+    raw.warn(
         "labels_differ_in_case",
         [f"{name} = {kept}" for name, kept in spelling.items() if name != kept],
         "Labels that differ only in letter case or a full stop were made one class: {}. Name "
@@ -140,55 +137,48 @@ def _one_spelling(table: Table, labels: list[str], wanted: list[str]) -> list[st
     return [spelling[name] for name in labels]
 
 
-def _drop_controls(table: Table, label: str) -> None:
-    controls = {name for name in set(table.fields[label]) if names.is_control(name)}
-    if table.format != "json" and len(set(table.fields[label]) - controls) > 1:
-        table.keep_samples([text not in controls for text in table.fields[label]])
+def _drop_controls(raw: RawTable, label: str) -> None:
+    controls = {name for name in set(raw.fields[label]) if names.is_control(name)}
+    if len(set(raw.fields[label]) - controls) > 1:
+        raw.keep_samples([text not in controls for text in raw.fields[label]])
         message = "Samples labelled {} were left out as quality controls. `classes` can keep them."
-        table.warn("control_samples", sorted(controls), message)
+        raw.warn("control_samples", sorted(controls), message)
 
 
-def _is_response(table: Table, name: str) -> bool:
-    return bool(names.is_outcome(name)) and _are_many_numbers(table, name)
+def _is_response(raw: RawTable, name: str) -> bool:
+    return bool(names.is_outcome(name)) and _are_many_numbers(raw, name)
 
 
-def _are_many_numbers(table: Table, name: str) -> bool:
-    texts = [text for text in table.numbers(name) if not is_absent(text)]
+def _are_many_numbers(raw: RawTable, name: str, may_be_codes: bool = False) -> bool:
+    texts = [text for text in raw.numbers(name) if not is_absent(text)]
     levels = set(texts)
     if not all(map(is_number, levels)):
         return False
     codes = (set(numbered(len(levels), start)) for start in (0, 1))
-    if names.is_class(name) and levels in codes and len(texts) >= 3 * len(levels):
+    if (may_be_codes or names.is_class(name)) and levels in codes and len(texts) >= 3 * len(levels):
         return False
     return len(levels) > MOST_NUMBERED_CLASSES or len(levels) == len(texts) > 3
 
 
-def _ask_if_continuous(table: Table, label: str) -> None:
-    if _are_many_numbers(table, label):
-        raise _continuous_question(label, "responses" if table.format == "json" else "response")
-
-
-def _continuous_question(name: str, field: str) -> InputError:
+def _continuous_question(name: str) -> InputError:
     message = (
         f"{name!r} holds many different numbers. If it is a continuous outcome, give it as "
-        f"`{field}`. If the numbers are classes, list them in `classes`."
+        "`response`. If the numbers are classes, list them in `classes`."
     )
-    return InputError("ambiguous-outcome", message, pointer=f"/{field}", candidates=[name])
+    return InputError("ambiguous-outcome", message, pointer="/response", candidates=[name])
 
 
-def _check_classes(table: Table, label: str, limits: Limits) -> None:
-    sizes = Counter(table.fields[label])
-    if table.format == "json":
-        limits.check("classes", len(sizes))
-    elif not sizes:
+def _check_classes(raw: RawTable, label: str, limits: Limits) -> None:
+    sizes = Counter(raw.fields[label])
+    if not sizes:
         raise InputError("no-label-column", f"No sample has a {label!r}.", pointer="/label")
-    elif len(sizes) > limits.classes or len(sizes) == len(table.samples) > 3:
+    if len(sizes) > limits.classes or len(sizes) == len(raw.samples) > 3:
         message = (
-            f"{label!r} has {len(sizes):,} different values in {len(table.samples):,} samples, so "
+            f"{label!r} has {len(sizes):,} different values in {len(raw.samples):,} samples, so "
             f"it holds no classes: {listing(list(sizes))}. The limit is {limits.classes} classes."
         )
         raise InputError("too-many-classes", message, pointer="/label", column=label)
-    elif sizes[label] > 1 and label not in table.annotated and not names.is_outcome(label):
+    if sizes[label] > 1 and label not in raw.annotated and not names.is_outcome(label):
         message = f"{label!r} is both a column's name and one of its values. Is the header missing?"
         raise InputError("no-header", message, pointer="/file", column=label)
 
@@ -204,17 +194,17 @@ def _partition(texts: list[str]) -> tuple[int, ...]:
     return tuple(order.setdefault(text, len(order)) for text in texts)
 
 
-def _coded_features(table: Table) -> list[str]:
+def _coded_features(raw: RawTable) -> list[str]:
     """Features that could be classes written as numbers."""
-    if sparse.issparse(table.values):
+    if sparse.issparse(raw.values):
         return []
-    spread = np.fmax.reduce(table.values) - np.fmin.reduce(table.values)
+    spread = np.fmax.reduce(raw.values) - np.fmin.reduce(raw.values)
     coded = []
     for at in np.flatnonzero(np.isin(spread, range(1, MOST_CODES))):
-        column = table.values[:, at]
+        column = raw.values[:, at]
         levels = np.unique(column[~np.isnan(column)])
         if not (levels % 1).any() and len(levels) <= len(column) / 2:
-            coded.append(table.features[at])
+            coded.append(raw.features[at])
         if len(coded) > MOST_CODED:
             return []
     return coded

@@ -7,44 +7,42 @@ from stabcore.base.errors import InputError
 from stabcore.base.model import listing
 from stabcore.base.vocabulary import Role
 from stabcore.data.table import Column
+from stabcore.intake.labels import find_field
 from stabcore.readers import names
-from stabcore.readers.cells import as_numbers, is_absent, is_number, without_absent
-from stabcore.readers.labels import find_field
+from stabcore.readers.cells import as_numbers, is_absent, is_date, is_number, without_absent
 from stabcore.readers.options import Options
-from stabcore.readers.table import Table
+from stabcore.readers.raw_table import RawTable
 
 MOST_INFERRED_LEVELS = 12
 # Ages come as `45 years` and, for privacy, as `>89`.
 QUANTITY = re.compile(r"[<>≤≥]?=? ?(\d+(?:[.,]\d+)?)\+? ?([^\W\d][^\d]*2?)?")
 
 
-def named_design(table: Table, options: Options) -> list[tuple[str, Role]]:
+def named_design(raw: RawTable, options: Options) -> list[tuple[str, Role]]:
     """The fields that the caller gave a role in the design."""
     single: tuple[Role, ...] = ("subject", "batch", "cohort")
     named = [
-        (find_field(table, name, role), role) for role in single if (name := getattr(options, role))
+        (find_field(raw, name, role), role) for role in single if (name := getattr(options, role))
     ]
-    covariates = dict.fromkeys(find_field(table, name, "covariates") for name in options.covariates)
+    covariates = dict.fromkeys(find_field(raw, name, "covariates") for name in options.covariates)
     return [*named, *((name, "covariate") for name in covariates)]
 
 
-def design_of(table: Table, named: list[tuple[str, Role]], outcome: list[Column]) -> list[Column]:
+def design_of(raw: RawTable, named: list[tuple[str, Role]], outcome: list[Column]) -> list[Column]:
     """The named columns, and then those whose names say what they are."""
-    columns = [_named_column(table, name, role) for name, role in named]
-    if table.format == "json":
-        return columns
+    columns = [_named_column(raw, name, role) for name, role in named]
     taken = {column.name for column in (*outcome, *columns)}
     # A sheet may hold the classes twice, the second time as `cohort`.
     free = {
-        name: table.numbers(name) if names.role_of(name) == "covariate" else texts
-        for name, texts in table.fields.items()
+        name: raw.numbers(name) if names.role_of(name) == "covariate" else texts
+        for name, texts in raw.fields.items()
         if name not in taken and texts != outcome[0].values
     }
-    columns += infer_roles(free, [column.role for column in columns])
+    columns += _inferred(free, [column.role for column in columns])
     if not any(column.role == "subject" for column in columns):
-        columns += _samples_as_subjects(table, free, outcome[0].values)
+        columns += _samples_as_subjects(raw, free, outcome[0].values)
     used = {column.name for column in columns}
-    table.warn(
+    raw.warn(
         "unused_design",
         [
             name
@@ -58,15 +56,15 @@ def design_of(table: Table, named: list[tuple[str, Role]], outcome: list[Column]
     return columns
 
 
-def infer_roles(columns: Mapping[str, Sequence[str]], taken: Collection[str] = ()) -> list[Column]:
+def _inferred(columns: Mapping[str, Sequence[str]], taken: Collection[Role]) -> list[Column]:
     """The columns whose names give them a role in the design, and whose values can play it.
 
-    `taken` holds the columns that are in use and the roles that are filled. Nothing is refused.
+    `taken` holds the roles that are filled. Nothing is refused.
     """
     found: list[Column] = []
     # A donor may have several of Seurat's samples.
     for name in sorted(columns, key=lambda name: bool(names.is_cell_origin(name))):
-        if name in taken or not (role := names.role_of(name)):
+        if not (role := names.role_of(name)):
             continue
         texts = without_absent(columns[name])
         is_filled = role != "covariate" and (role in taken or any(c.role == role for c in found))
@@ -77,40 +75,53 @@ def infer_roles(columns: Mapping[str, Sequence[str]], taken: Collection[str] = (
         if role == "subject":
             texts = [text or f"unknown {name} {at + 1}" for at, text in enumerate(texts)]
         elif is_filled:
-            role, texts = "covariate", as_levels(name, texts)
+            role, texts = "covariate", _as_levels(name, texts)
         found.append(Column(name=name, role=role, values=texts))
     return found
 
 
-def names_a_role(name: str) -> bool:
-    """Whether a column of this name describes the samples, and so is never a feature."""
-    return bool(names.role_of(name) or names.is_metadata(name))
+def unassigned(raw: RawTable, unused: list[str], columns: list[Column]) -> dict[str, list[str]]:
+    """Of the fields without a role, those that could explain a finding, written as covariates.
+
+    Text that differs in every sample explains nothing, and may be a person's name.
+    """
+    kept = {}
+    for name in unused:
+        texts = covariate_values(raw, name)
+        if names.role_of(name) not in (None, "covariate") or names.is_sample_id(name):
+            texts = _as_levels(name, texts)
+        levels = set(texts) - {""}
+        if len(levels) == sum(map(bool, texts)) and not all(map(is_date, levels)):
+            texts = _quantities(texts)
+            if not all(map(is_number, filter(None, texts))):
+                continue
+        if len(levels) > 1 and all(raw.fields[name] != column.values for column in columns):
+            kept[name] = texts
+    return kept
 
 
-def as_levels(name: str, texts: list[str]) -> list[str]:
+def _as_levels(name: str, texts: list[str]) -> list[str]:
     """A covariate of numbers is a slope, and lane 2 does not lie between lanes 1 and 3."""
     return [f"{name} {text}" if is_number(text) else text for text in texts]
 
 
-def covariate_values(table: Table, name: str) -> list[str]:
+def covariate_values(raw: RawTable, name: str) -> list[str]:
     """Numbers with a decimal point, or levels."""
-    if table.format == "json":
-        return table.fields[name]
-    texts = without_absent(table.numbers(name))
+    texts = without_absent(raw.numbers(name))
     return _quantities(texts) if names.role_of(name) == "covariate" else texts
 
 
-def _named_column(table: Table, name: str, role: Role) -> Column:
-    texts = table.fields[name] if table.format == "json" else without_absent(table.fields[name])
+def _named_column(raw: RawTable, name: str, role: Role) -> Column:
+    texts = without_absent(raw.fields[name])
     if role == "subject" and not all(texts):
         # A sample of unknown subject could sit on both sides of a split.
-        lacking = [sample for sample, text in zip(table.samples, texts, strict=True) if not text]
+        lacking = [sample for sample, text in zip(raw.samples, texts, strict=True) if not text]
         message = f"These samples have no subject in {name!r}: {listing(lacking)}."
         raise InputError("empty-cell", message, pointer="/subject", column=name)
     if role == "covariate":
-        texts = covariate_values(table, name)
+        texts = covariate_values(raw, name)
         if names.role_of(name) in ("subject", "batch", "cohort"):
-            texts = as_levels(name, texts)
+            texts = _as_levels(name, texts)
         levels = set(texts) - {""}
         words = sorted(level for level in levels if not is_number(level))
         if words and (len(levels) > 2 * len(words) or len(levels) == len(texts)):
@@ -148,16 +159,16 @@ def _quantities(texts: list[str]) -> list[str]:
 
 
 def _samples_as_subjects(
-    table: Table, free: Mapping[str, list[str]], outcome: list[str]
+    raw: RawTable, free: Mapping[str, list[str]], outcome: list[str]
 ) -> list[Column]:
     """Where the rows are cells or injections, a column of samples groups them. Replicates that
     are numbered anew in each class do not, so a sample must have one outcome."""
     for name, texts in free.items():
-        if not names.is_sample_id(name) or texts == table.samples:
+        if not names.is_sample_id(name) or texts == raw.samples:
             continue
         is_nested = len(set(zip(texts, outcome, strict=True))) == len(set(texts))
         if is_nested and _can_play("subject", texts) and not any(map(is_absent, texts)):
             message = "Rows with the same {} were taken to be one subject. `ignore` declines that."
-            table.warn("inferred_subject", [name], message)
+            raw.warn("inferred_subject", [name], message)
             return [Column(name=name, role="subject", values=texts)]
     return []

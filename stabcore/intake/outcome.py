@@ -4,12 +4,12 @@ from stabcore.base.errors import InputError
 from stabcore.base.model import listing
 from stabcore.base.vocabulary import Role
 from stabcore.data.table import Column
+from stabcore.intake.labels import choose_label, find_field, keep_labelled, label_candidates
 from stabcore.outcomes.survival import CENSORED, EVENT
 from stabcore.readers import names
 from stabcore.readers.cells import is_absent, without_absent
-from stabcore.readers.labels import choose_label, find_field, keep_labelled, label_candidates
 from stabcore.readers.options import Limits, Options
-from stabcore.readers.table import Table
+from stabcore.readers.raw_table import RawTable
 
 OUTCOME_ROLES: tuple[Role, ...] = ("label", "response", "time", "event")
 # With no more levels than these, a column called `time` holds the visits of a time course.
@@ -19,10 +19,10 @@ R_CODES = {"1", "2"}
 VAGUE_NAMES = ("status", "event")
 
 
-def choose_outcome(table: Table, options: Options, taken: set[str]) -> dict[Role, str]:
+def choose_outcome(raw: RawTable, options: Options, taken: set[str]) -> dict[Role, str]:
     """The field that plays each role of the outcome."""
     named = {
-        role: find_field(table, name, role)
+        role: find_field(raw, name, role)
         for role in OUTCOME_ROLES
         if (name := getattr(options, role))
     }
@@ -30,8 +30,8 @@ def choose_outcome(table: Table, options: Options, taken: set[str]) -> dict[Role
     if "response" in named and named.get("label") == named["response"]:
         del named["label"]
     if not named and not options.classes:
-        named = _survival(table, taken)
-    named = named or {"label": choose_label(table, options, taken)}
+        named = _survival(raw, taken)
+    named = named or {"label": choose_label(raw, options, taken)}
     if set(named) in ({"time"}, {"event"}):
         lacking = "event" if "time" in named else "time"
         message = f"Survival needs both `time` and `event`. Name the `{lacking}` column too."
@@ -46,21 +46,21 @@ def choose_outcome(table: Table, options: Options, taken: set[str]) -> dict[Role
 
 
 def keep_with_outcome(
-    table: Table, fields: dict[Role, str], options: Options, limits: Limits
+    raw: RawTable, fields: dict[Role, str], options: Options, limits: Limits
 ) -> None:
     """Leave out the samples that lack the outcome, and spell it as the core reads it."""
     if "label" in fields:
-        keep_labelled(table, fields["label"], options, limits)
+        keep_labelled(raw, fields["label"], options, limits)
         return
     for role, name in fields.items():
-        texts = table.fields[name] = table.numbers(name)
-        dropped = table.keep_samples([not is_absent(text) for text in texts])
-        table.warn("unlabelled_samples", dropped, f"Samples with no {role} were left out: {{}}.")
-        if not table.samples:
+        texts = raw.fields[name] = raw.numbers(name)
+        dropped = raw.keep_samples([not is_absent(text) for text in texts])
+        raw.warn("unlabelled_samples", dropped, f"Samples with no {role} were left out: {{}}.")
+        if not raw.samples:
             message = f"No sample has a value in {name!r}."
             raise InputError("empty-cell", message, pointer=f"/{role}", column=name)
     if event := fields.get("event"):
-        if set(table.fields[event]) == R_CODES:
+        if set(raw.fields[event]) == R_CODES:
             message = (
                 f"{event!r} holds 1 and 2, as in R's survival package, where 1 is censored and 2 "
                 "is an event. Other sources mean the reverse. Write 1 for an event and 0 for a "
@@ -69,20 +69,20 @@ def keep_with_outcome(
             raise InputError("unknown-event", message, pointer="/event", column=event)
         if "cens" in event.casefold():
             message = "In {}, 1 was read as an event and 0 as censored. Check that it is so."
-            table.warn("event_coding", [event], message)
+            raw.warn("event_coding", [event], message)
 
 
-def outcome_columns(table: Table, fields: dict[Role, str]) -> list[Column]:
-    return [Column(name=n, role=role, values=table.fields[n]) for role, n in fields.items()]
+def outcome_columns(raw: RawTable, fields: dict[Role, str]) -> list[Column]:
+    return [Column(name=n, role=role, values=raw.fields[n]) for role, n in fields.items()]
 
 
 def _is_event(text: str) -> bool:
     return bool(text.isdigit() or EVENT.fullmatch(text) or CENSORED.fullmatch(text))
 
 
-def _survival(table: Table, taken: set[str]) -> dict[Role, str]:
+def _survival(raw: RawTable, taken: set[str]) -> dict[Role, str]:
     """A time and an event that are named alike, unless the table has a column of classes."""
-    free = {n: without_absent(table.numbers(n)) for n in table.fields if names.is_survival(n)}
+    free = {n: without_absent(raw.numbers(n)) for n in raw.fields if names.is_survival(n)}
     levels = {name: set(texts) - {""} for name, texts in free.items() if name not in taken}
     # A stray word must be refused later, and not turn the events into classes.
     times = [
@@ -99,8 +99,8 @@ def _survival(table: Table, taken: set[str]) -> dict[Role, str]:
     ]
     pairs = [(t, e) for t in times for e in events if names.endpoint(t) == names.endpoint(e)]
     pairs = [pair for pair in pairs if names.endpoint(pair[0]) == "os"] or pairs
-    has_classes = any(names.is_outcome(n) for n in label_candidates(table) if n not in events)
-    if not pairs or has_classes or table.label not in (None, *events):
+    has_classes = any(names.is_outcome(n) for n in label_candidates(raw) if n not in events)
+    if not pairs or has_classes or raw.label not in (None, *events):
         return {}
     if len(pairs) > 1:
         message = (

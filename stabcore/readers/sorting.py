@@ -17,9 +17,9 @@ from stabcore.readers.cells import resembles_number
 from stabcore.readers.grid import Grid
 from stabcore.readers.options import Options
 from stabcore.readers.patterns import captured, first_fitting
-from stabcore.readers.table import (
+from stabcore.readers.raw_table import (
     MOST_FIELDS,
-    Table,
+    RawTable,
     could_be_classes,
     describes_samples,
     numbered,
@@ -54,35 +54,35 @@ class _View:
     vocabulary: list[str]
 
 
-def to_table(
+def to_raw(
     grid: Grid,
     format: Format,
     orientation: Orientation,
     options: Options,
     sheet: SampleSheet | None,
     declared: Declared | None = None,
-) -> Table:
+) -> RawTable:
     grid.vocabulary.treat_as_missing([*options.missing, *grid.vendor.missing])
     if orientation == "samples_in_rows":
-        table = _samples_in_rows(grid, format, options, sheet)
+        raw = _samples_in_rows(grid, format, options, sheet)
     else:
-        table = _features_in_rows(grid, format, options, sheet, declared)
-    return described_by(grid, table)
+        raw = _features_in_rows(grid, format, options, sheet, declared)
+    return described_by(grid, raw)
 
 
-def described_by(grid: Grid, table: Table) -> Table:
+def described_by(grid: Grid, raw: RawTable) -> RawTable:
     """The table, with what is known of the grid as a whole."""
-    table.warnings[:0] = grid.warnings
-    table.metadata += grid.unread
-    table.notation, table.vendor = grid.vocabulary.notation, grid.vendor.name
-    table.assay = grid.vendor.assay
-    table.blank(grid.vendor.missing)
-    return table
+    raw.warnings[:0] = grid.warnings
+    raw.metadata += grid.unread
+    raw.notation, raw.vendor = grid.vocabulary.notation, grid.vendor.name
+    raw.assay = grid.vendor.assay
+    raw.blank(grid.vendor.missing)
+    return raw
 
 
 def _samples_in_rows(
     grid: Grid, format: Format, options: Options, sheet: SampleSheet | None
-) -> Table:
+) -> RawTable:
     is_variable = _named_columns(grid)
     id_at, is_index = grid.find("sample_ids", options), _is_row_index(grid)
     if id_at is None:
@@ -101,21 +101,21 @@ def _samples_in_rows(
     if features := first_fitting(grid.vendor.features, grid.header, "features"):
         is_field = np.array([not name for name in features])
     is_sample = np.ones(len(samples), bool)
-    table = _sort(view, format, samples, is_sample, is_variable, is_field, options)
-    table.metadata += [grid.header[at] for at in aside]
-    table.warn("unnamed", unnamed, "Samples with no id were named after their row: {}.")
+    raw = _sort(view, format, samples, is_sample, is_variable, is_field, options)
+    raw.metadata += [grid.header[at] for at in aside]
+    raw.warn("unnamed", unnamed, "Samples with no id were named after their row: {}.")
     if id_at is not None:
-        table.id_column = grid.header[id_at]
-        table.fields.setdefault(table.id_column, samples)
+        raw.id_column = grid.header[id_at]
+        raw.fields.setdefault(raw.id_column, samples)
     if is_index and id_at:
-        table.ignored.append(grid.header[0] or "column 1")
-    if id_at is None and table.features[:1] == grid.header[:1] and _are_serials(grid):
-        table.warn(
+        raw.ignored.append(grid.header[0] or "column 1")
+    if id_at is None and raw.features[:1] == grid.header[:1] and _are_serials(grid):
+        raw.warn(
             "no_sample_ids",
             grid.header[:1],
             "The first column, {}, was read as a feature. If it holds ids, rename it 'sample'.",
         )
-    return table
+    return raw
 
 
 def _features_in_rows(
@@ -124,7 +124,7 @@ def _features_in_rows(
     options: Options,
     sheet: SampleSheet | None,
     declared: Declared | None,
-) -> Table:
+) -> RawTable:
     rows, columns, codes = grid.words
     is_named = _named_columns(grid)
     if declared:
@@ -143,16 +143,16 @@ def _features_in_rows(
         grid.vocabulary.texts,
     )
     is_field = np.arange(len(features)) < (declared.rows if declared else 0)
-    table = _sort(view, format, samples, is_sample, is_variable, is_field, options)
+    raw = _sort(view, format, samples, is_sample, is_variable, is_field, options)
     for name, texts in grid.about.items():
-        table.fields.setdefault(name, list(itertools.compress(texts, is_sample)))
+        raw.fields.setdefault(name, list(itertools.compress(texts, is_sample)))
     message = "Decoys, contaminants or sums of other rows were left out: {}."
-    table.warn("not_features", left_out, message)
-    table.orientation, table.id_column = "features_in_rows", grid.header[name_at]
+    raw.warn("not_features", left_out, message)
+    raw.orientation, raw.id_column = "features_in_rows", grid.header[name_at]
     described = np.flatnonzero(is_named & ~is_sample)
-    table.metadata += [grid.header[at] for at in described if at not in (0, name_at)]
-    table.warn("unnamed", unnamed, "Features with no name were named after their row: {}.")
-    return table
+    raw.metadata += [grid.header[at] for at in described if at not in (0, name_at)]
+    raw.warn("unnamed", unnamed, "Features with no name were named after their row: {}.")
+    return raw
 
 
 def _sort(
@@ -163,7 +163,7 @@ def _sort(
     is_variable: Flags,
     is_field: Flags,
     options: Options,
-) -> Table:
+) -> RawTable:
     """A variable is a feature unless it is text or has a role. A word in a feature is an error."""
     kept = np.flatnonzero(is_sample)
 
@@ -173,8 +173,12 @@ def _sort(
 
     has_role = names.role_test(options)
     with_role = [at for at, name in enumerate(view.variables) if has_role(name)]
+    numeric = []
     for at in with_role[:MOST_FIELDS]:
-        is_field[at] |= describes_samples(view.variables[at], texts(at), options)
+        if not is_field[at] and describes_samples(view.variables[at], texts(at), options):
+            is_field[at] = True
+            if not np.isnan(view.values[kept, at]).all():
+                numeric.append(view.variables[at])
 
     is_checked = is_variable & ~is_field & ~_ignored(view.variables, options)
     counts = (is_sample & ~_ignored(samples, options))[view.words[0]] & is_checked[view.words[1]]
@@ -193,19 +197,24 @@ def _sort(
     field_names, _ = names.made_unique([view.variables[at] or f"column {at + 1}" for at in fields])
     features = np.flatnonzero(is_variable & ~is_field)
     described = dict(zip(field_names, map(texts, fields), strict=True))
-    table = Table(
+    raw = RawTable(
         format,
         take(view.values, kept, features),
         features=[view.variables[at] for at in features.tolist()],
         samples=[samples[at] for at in kept.tolist()],
         fields=described,
     )
-    table.warn(
+    raw.warn(
         "numbers_as_text",
         [view.variables[at] for at in wordy if _are_measurements(codes[variables == at], view)],
         "These look like measurements, but hold no plain number and are not features: {}.",
     )
-    return table
+    message = (
+        "These numbers are named like facts about the samples, and so are no features: {}. Name "
+        "one in `keep` to make it a feature, or in `covariates` to adjust for it."
+    )
+    raw.if_unused.append(("not_measurements", numeric, message))
+    return raw
 
 
 def _read_truths(view: _View, rows: Ints, variables: Ints, codes: Ints, options: Options) -> Flags:

@@ -6,7 +6,7 @@ from stabcore.base.errors import InputError
 from stabcore.base.model import listing
 from stabcore.data.samples import encode
 from stabcore.kernels.arrays import Floats, Ints, dense
-from stabcore.readers.table import Table
+from stabcore.readers.raw_table import RawTable
 
 FEWEST_GROUPS_A_CLASS, FEWEST_GROUPS = 3, 6
 MOST_COLUMNS, MOST_SAMPLES, MOST_FEATURES = 50, 2000, 300
@@ -16,16 +16,16 @@ NEAR = 0.45
 FEWEST_DIFFERENCES = 100
 
 
-def ask_about_subjects(table: Table, unused: list[str], labels: list[str] | None) -> None:
+def ask_about_subjects(raw: RawTable, unused: list[str], labels: list[str] | None) -> None:
     """`labels` is None for an outcome that has no classes."""
-    classes = encode(labels or [""] * len(table.samples))
-    groupings = {name: encode(table.fields[name]) for name in unused[:MOST_COLUMNS]}
+    classes = encode(labels or [""] * len(raw.samples))
+    groupings = {name: encode(raw.fields[name]) for name in unused[:MOST_COLUMNS]}
     nested = [name for name, groups in groupings.items() if _is_nested(groups, classes)]
     if not nested:
         return
     rows = np.arange(min(len(classes), MOST_SAMPLES))
-    columns = np.arange(0, len(table.features), -(-len(table.features) // MOST_FEATURES))
-    values = dense(table.values[np.ix_(rows, columns)])
+    columns = np.arange(0, len(raw.features), -(-len(raw.features) // MOST_FEATURES))
+    values = dense(raw.values[np.ix_(rows, columns)])
     values = values[:, ~np.isnan(values).any(axis=0)]
     # Ranks, so that no scale and no wild value decides.
     ranks = np.empty_like(values)

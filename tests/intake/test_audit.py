@@ -3,7 +3,7 @@ import datetime
 import numpy as np
 import pytest
 
-from .writers import Data, delimited, read, warned, written, xlsx
+from tests.readers.writers import Data, delimited, read, warned, written, xlsx
 
 
 @pytest.fixture

@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 
 from stabcore.base.errors import InputError
+from stabcore.intake import read_samples, read_table
 from stabcore.kernels.arrays import dense
-from stabcore.readers import infer_roles, names_a_role, read_samples, read_table
-
-from .writers import EXAMPLE, WRITERS, Data, delimited, read, refusal, warned, written
+from tests.readers.writers import EXAMPLE, WRITERS, Data, delimited, read, refusal, warned, written
 
 CLASSES = ["a", "b"] * 6
 TIMES = [f"{3 * at + 1}.5" for at in range(12)]
@@ -136,12 +135,6 @@ def test_a_role_that_cannot_be_played_is_passed_over():
 
 def test_replicates_numbered_in_each_class_are_no_subjects():
     assert list(used(read(table({"class": CLASSES, "sample_no": [*"112233445566"]})))) == ["class"]
-
-
-def test_roles_are_inferred_for_other_tables_too():
-    columns = {"donor": CLASSES, "age": AGES, "batch": CLASSES, "TP53": AGES}
-    assert [c.name for c in infer_roles(columns, ["age", "subject"])] == ["batch"]
-    assert list(filter(names_a_role, [*columns, "depth"])) == ["donor", "age", "batch", "depth"]
 
 
 def test_a_column_that_groups_near_copies_is_asked_about():

@@ -13,7 +13,7 @@ from stabcore.data.dataset import Dataset
 from stabcore.data.outline import Outline
 from stabcore.data.table import Column
 from stabcore.kernels.arrays import dense
-from stabcore.readers.names import made_unique
+from stabcore.readers.names import folded, made_unique
 
 POINTER = "/dataset_ids"
 
@@ -45,11 +45,13 @@ def combine(cohorts: Mapping[str, Dataset]) -> tuple[Dataset, list[Notice]]:
         column_of = {feature: at for at, feature in enumerate(data.outline.features)}
         chunks.append(data.values[:, [column_of[feature] for feature in features]])
     is_sparse = all(map(sparse.issparse, chunks))
+    columns = _columns(outlines)
     dataset = Dataset.build(
         sparse.vstack(chunks) if is_sparse else np.vstack([dense(chunk) for chunk in chunks]),
         features=features,
         samples=made_unique(samples)[0],
-        columns=_columns(outlines),
+        columns=columns,
+        unassigned=_unassigned(outlines, folded(column.name for column in columns)),
         assay=assays.pop() if len(assays) == 1 else "other",
     )
     return dataset, warnings
@@ -77,6 +79,19 @@ def _check_outcomes(outlines: Mapping[str, Outline]) -> None:
         found = "; ".join(f"{name!r} has {each.describe()}" for name, each in outcomes.items())
         message = f"The data sets need one kind of outcome, and the same names of classes: {found}."
         raise InputError("outcome-mismatch", message, pointer=POINTER)
+
+
+def _unassigned(outlines: Mapping[str, Outline], taken: set[str]) -> dict[str, list[str]]:
+    """Matched by name, and missing in a cohort that lacks one."""
+    titles: dict[str, str] = {}
+    for outline in outlines.values():
+        titles = {name.casefold(): name for name in outline.table.unassigned} | titles
+    values: dict[str, list[str]] = {key: [] for key in sorted(titles.keys() - taken)}
+    for outline in outlines.values():
+        own = {name.casefold(): texts for name, texts in outline.table.unassigned.items()}
+        for key, texts in values.items():
+            texts += own.get(key, [""] * len(outline.samples))
+    return {titles[key]: texts for key, texts in values.items()}
 
 
 def _columns(outlines: Mapping[str, Outline]) -> list[Column]:

@@ -1,0 +1,222 @@
+"""From a table of any format to a labelled, audited data set."""
+
+import numpy as np
+
+from stabcore.base.errors import InputError
+from stabcore.base.layout import Layout, Origin
+from stabcore.base.model import listing
+from stabcore.base.vocabulary import Assay, Role
+from stabcore.data.assay import NEVER_NEGATIVE
+from stabcore.data.dataset import Dataset
+from stabcore.data.outline import Truth
+from stabcore.data.table import FIELDS, Column
+from stabcore.intake.audit import audit, audit_assay, drop_bookkeeping, drop_non_samples
+from stabcore.intake.design import design_of, named_design, unassigned
+from stabcore.intake.labels import label_candidates
+from stabcore.intake.near_copies import ask_about_subjects
+from stabcore.intake.outcome import choose_outcome, keep_with_outcome, outcome_columns
+from stabcore.intake.reading import Reading, preview
+from stabcore.kernels.arrays import dense
+from stabcore.readers import names
+from stabcore.readers.annotations import ClassList, SampleSheet
+from stabcore.readers.options import KnownFeatures, Limits, Options
+from stabcore.readers.patterns import captured
+from stabcore.readers.raw_table import RawTable, could_be_classes
+
+MOST_LISTED = 100
+HIGHEST_LOGARITHM = 50
+
+
+def assemble(
+    raw: RawTable, options: Options, limits: Limits, about: SampleSheet | ClassList | None = None
+) -> Reading:
+    """Choose the outcome, the design and the assay, and audit the rest. It uses up `raw`."""
+    prepare(raw, options, about)
+    named = named_design(raw, options)
+    outcome = choose_outcome(raw, options, taken={name for name, _ in named})
+    _check_roles(outcome, named)
+
+    truth = _truth(options)
+    keep = {*(options.keep or ()), *(truth.relevant_features if truth else ())}
+    drop_bookkeeping(raw, keep)
+    keep_with_outcome(raw, outcome, options, limits)
+    _check_not_empty(raw)
+    audit(raw, outcome, keep)
+    _check_not_empty(raw)
+
+    columns = outcome_columns(raw, outcome)
+    columns += design_of(raw, named, columns)
+    used = {raw.id_column, *(column.name for column in columns)}
+    unused = [n for n, texts in raw.fields.items() if n not in used and texts != raw.samples]
+    samples, subjects = _unique_samples(raw, columns, unused)
+    dataset = _build(raw, samples, [*columns, *subjects], unused, truth, options)
+    if not options.assay:
+        dataset = _with_declared_assay(dataset, raw.assay)
+        audit_assay(raw, dataset.outline)
+    for code, fields, message in raw.if_unused:
+        raw.warn(code, [name for name in fields if name in unused], message)
+
+    def origin(name: str) -> Origin:
+        return Origin(source="annotations" if name in raw.annotated else "file", name=name)
+
+    layout = Layout(
+        format=raw.format,
+        vendor=raw.vendor,
+        orientation=raw.orientation,
+        sheet=raw.sheet,
+        sample_ids=None if raw.id_column is None else Origin(source="file", name=raw.id_column),
+        **{column.role: origin(column.name) for column in columns if column.role != "covariate"},
+        covariates=[origin(column.name) for column in columns if column.role == "covariate"],
+        metadata=[name for name in (*raw.metadata, *unused) if name not in used][:MOST_LISTED],
+        ignored=raw.ignored[:MOST_LISTED],
+        label_candidates=[n for n in label_candidates(raw) if n not in used][:MOST_LISTED],
+        preview=preview(dataset),
+    )
+    return Reading(dataset, layout, raw.warnings)
+
+
+def prepare(raw: RawTable, options: Options, about: SampleSheet | ClassList | None) -> None:
+    """Join the annotations, and leave out what is to be ignored or is no sample."""
+    # A CLS file counts a sample that is to be ignored, but not a column that never was one.
+    if isinstance(about, ClassList) and len(about.labels) == len(raw.samples):
+        about.join(raw)
+        about = None
+    _ignore_samples(raw, options)
+    if about:
+        about.join(raw)
+    _ignore_variables(raw, options)
+    _check_not_empty(raw)
+    tidy_features(raw, options)
+    drop_non_samples(raw)
+    _check_not_empty(raw)
+    if options.label_pattern:
+        _label_by_pattern(raw, options.label_pattern)
+
+
+def tidy_features(raw: RawTable, options: Options) -> None:
+    """Give each feature its own name, and make missing what is coded so."""
+    raw.features, repeated = names.made_unique(raw.features)
+    message = "These feature names are repeated: {}. Each repeat was kept, as NAME__2, NAME__3, …."
+    raw.warn("repeated_features", repeated, message)
+    raw.blank([*options.missing, "-inf"])
+    # Zero may mean "not detected", and still be a class.
+    if codes := names.folded(options.missing) - {"0"}:
+        for name, texts in raw.fields.items():
+            raw.fields[name] = ["" if text.casefold() in codes else text for text in texts]
+
+
+def _label_by_pattern(raw: RawTable, pattern: str) -> None:
+    raw.label = "class in the id"
+    raw.fields[raw.label] = captured(pattern, raw.samples, "label_pattern")
+    if not could_be_classes(raw.fields[raw.label]):
+        message = (
+            f"`label_pattern` finds no classes in {listing(raw.samples)}. Put the part of an id "
+            "that is its class in brackets, as in ^([A-Za-z]+)."
+        )
+        raise InputError("no-label-column", message, pointer="/label_pattern")
+
+
+def _with_declared_assay(dataset: Dataset, assay: Assay | None) -> Dataset:
+    """A format's assay holds unless the values have been logged or normalised since."""
+    outline = dataset.outline
+    if not assay or outline.assay in ("proportions", "binary"):
+        return dataset
+    highest = np.nanmax(dense(dataset.values[:10]), initial=0)
+    is_logged = assay in ("counts", "intensities") and highest < HIGHEST_LOGARITHM
+    is_counted = assay == "proportions" and highest > 100
+    if is_logged or is_counted or (assay in NEVER_NEGATIVE and outline.minimum < 0):
+        return dataset
+    return dataset.with_assay(assay)
+
+
+def _check_roles(outcome: dict[Role, str], design: list[tuple[str, Role]]) -> None:
+    for name, role in design:
+        if name in outcome.values() and role == "covariate":
+            message = f"{name!r} is the outcome, so it cannot be a covariate too."
+            raise InputError("invalid-field", message, pointer="/covariates", column=name)
+
+
+def _unique_samples(
+    raw: RawTable, columns: list[Column], unused: list[str]
+) -> tuple[list[str], list[Column]]:
+    """The ids, and the subjects that their repeats make if there are no others."""
+    roles = {column.role: column.values for column in columns}
+    samples, repeated = names.made_unique(raw.samples)
+    message = "These sample ids are repeated: {}. Each repeat was kept, as ID__2, ID__3, …"
+    subjects = []
+    if repeated and "subject" not in roles:
+        subjects = [Column(name="subject", role="subject", values=raw.samples)]
+        message += ", and stays with the first in every split"
+    elif "subject" not in roles:
+        unnamed = [name for name in unused if not names.role_of(name)]
+        ask_about_subjects(raw, unnamed, roles.get("label"))
+    raw.warn("repeated_samples", repeated, f"{message}.")
+    return samples, subjects
+
+
+def _build(
+    raw: RawTable,
+    samples: list[str],
+    columns: list[Column],
+    unused: list[str],
+    truth: Truth | None,
+    options: Options,
+) -> Dataset:
+    try:
+        return Dataset.build(
+            raw.values,
+            features=raw.features,
+            samples=samples,
+            columns=columns,
+            unassigned=unassigned(raw, unused, columns),
+            truth=truth,
+            assay=options.assay,
+        )
+    except InputError as error:
+        # It points at a list, such as `labels`. Name the option and the column instead.
+        column = next((c for c in columns if error.pointer == f"/{FIELDS[c.role]}"), None)
+        if column and column.role != "covariate":
+            error.column, error.pointer = column.name, f"/{column.role}"
+        raise
+
+
+def _ignore_samples(raw: RawTable, options: Options) -> None:
+    if options.ignore and raw.id_column is not None:
+        ignore = names.folded(options.ignore)
+        raw.ignored += raw.keep_samples([each.casefold() not in ignore for each in raw.samples])
+
+
+def _ignore_variables(raw: RawTable, options: Options) -> None:
+    if not (ignore := names.folded(options.ignore)):
+        return
+    ignored = raw.keep_features([name.casefold() not in ignore for name in raw.features])
+    ignored += [name for name in (*raw.fields, *raw.metadata) if name.casefold() in ignore]
+    raw.fields = {name: texts for name, texts in raw.fields.items() if name not in ignored}
+    raw.metadata = [name for name in raw.metadata if name not in ignored]
+    raw.ignored += ignored
+    if unknown := [
+        name for name in options.ignore if names.folded([name]) - names.folded(raw.ignored)
+    ]:
+        message = f"There is no column or row {listing(unknown)} to ignore."
+        raise InputError("unknown-column", message, pointer="/ignore")
+
+
+def _check_not_empty(raw: RawTable) -> None:
+    if not raw.samples or not raw.features:
+        aside = [*raw.metadata, *raw.fields, *raw.ignored]
+        message = f"No {'features' if raw.samples else 'samples'} with numbers were found."
+        message += f" Read as text or left out: {listing(aside)}." if aside else ""
+        raise InputError("empty-dataset", message)
+
+
+def _truth(known: KnownFeatures) -> Truth | None:
+    if not known.true_features:
+        if known.relevant_features:
+            message = "relevant_features needs true_features beside it."
+            raise InputError("missing-field", message, pointer="/true_features")
+        return None
+    relevant = [*known.true_features, *(known.relevant_features or [])]
+    return Truth(
+        true_features=list(dict.fromkeys(known.true_features)),
+        relevant_features=list(dict.fromkeys(relevant)),
+    )

@@ -1,0 +1,42 @@
+"""From a table of any format to samples that are to be scored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from scipy import sparse
+
+from stabcore.base.model import Notice
+from stabcore.data.dataset import Dataset
+from stabcore.data.table import Column, SampleTable
+from stabcore.intake.design import covariate_values
+from stabcore.readers import names
+from stabcore.readers.cells import without_absent
+from stabcore.readers.raw_table import RawTable
+
+
+@dataclass(frozen=True)
+class NewSamples:
+    dataset: Dataset
+    """It has no outcome."""
+    warnings: list[Notice]
+
+
+def new_samples(raw: RawTable, features: Sequence[str], columns: Sequence[str]) -> NewSamples:
+    if raw.omits_zeros:
+        absent = sorted(set(filter(str.isdigit, features)).difference(raw.features))
+        zeros = sparse.csr_array((len(raw.samples), len(absent)))
+        raw.values = sparse.hstack([raw.values, zeros], format="csr")
+        raw.features += absent
+    samples, repeated = names.made_unique(raw.samples)
+    message = "These sample ids are repeated: {}. Each repeat was kept, as ID__2, ID__3, …."
+    raw.warn("repeated_samples", repeated, message)
+
+    field_of = {name.casefold(): name for name in raw.fields}
+    design = []
+    for name in columns:
+        if (field := field_of.get(name.casefold())) is not None:
+            is_level = names.role_of(name) not in (None, "covariate")
+            texts = without_absent(raw.fields[field]) if is_level else covariate_values(raw, field)
+            design.append(Column(name=name, role="covariate", values=texts))
+    about = SampleTable(ids=samples, columns=design)
+    return NewSamples(Dataset.unlabelled(raw.values, raw.features, about), raw.warnings)
