@@ -4424,6 +4424,7 @@ components:
           - arff
           - svmlight
           - json
+          - memory
           - xlsx
           - xlsb
           - xls
@@ -4433,7 +4434,10 @@ components:
           - biom
           - 10x
           title: Format
-          description: '`csv` also stands for text separated by semicolons, bars or spaces.'
+          description: '`csv` also stands for text separated by semicolons, bars or spaces. `memory` is
+            an
+
+            array or a data frame that was given to the library.'
         vendor:
           anyOf:
           - type: string

@@ -10,7 +10,7 @@ from stabcore.intake import read_table
 from stabcore.intake.frames import take_data
 
 STUDY = {"selectors": [{"method": "f_statistic"}], "top_k": [4], "resampling": {"repeats": 1}}
-STUDY |= {"permutations": 0}
+STUDY |= {"permutations": 1}
 N, FEATURES = 36, [f"g{at}" for at in range(60)]
 ASSAYS = ["intensities", "counts", "sparse_counts", "other"]
 

@@ -278,7 +278,7 @@ def test_a_test_set_is_audited_but_loses_no_feature_of_the_study():
 def test_a_signature_scores_each_row_of_the_frame_that_it_was_made_on():
     frame = cohort(48).astype({"g5": str}).assign(sex=["F", "M", "unknown"] * 16, note="none")
     frame.iloc[0, frame.columns.get_loc("class")] = "QC"
-    model = stabcore.evaluate(frame, "class", "f_statistic", top_k=[4], permutations=0).signature()
+    model = stabcore.evaluate(frame, "class", "f_statistic", top_k=[4], permutations=1).signature()
     found = model.predict(frame)
     assert list(found["sample"]) == list(frame.index)
     cleaned = frame.astype({"g5": float}).replace({"sex": {"unknown": None}})

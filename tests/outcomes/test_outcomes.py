@@ -25,7 +25,7 @@ def test_events_are_read_in_the_usual_spellings(pair):
     [
         ({"time": TIMES - 5, "event": EVENTS}, "negative-time", "0 or more"),
         ({"time": TIMES, "event": 0 * TIMES}, "no-events", "1 for an event"),
-        ({"time": TIMES, "event": EVENTS + 1}, "unknown-event", "'2'"),
+        ({"time": TIMES, "event": EVENTS + 1}, "unknown-event", "holds 1 and 2"),
         ({"time": TIMES}, "no-outcome", "`time` and `event`"),
         ({"response": np.ones(40)}, "constant-response", "varies"),
         ({"response": ["low", "high"] * 20}, "not-a-number", "'low'"),
