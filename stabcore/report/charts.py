@@ -65,7 +65,8 @@ def selectors(names: Sequence[str], columns: Sequence[Column], chosen: int | Non
         axis = _unit_axis(own, 5 if len(columns) == 1 else 2)
         plot = Plot(canvas, left + place * cell, top, cell - 14, canvas.bottom - top, axis, rows)
         plot.draw_axes()
-        canvas.text(plot.left + plot.width / 2, canvas.bottom + 32, column.title, "middle")
+        middle = plot.left + plot.width / 2
+        canvas.text(middle, canvas.bottom + 32, column.title, "middle", room=cell - 4)
         if column.guessing is not None:
             plot.rule(GUIDE, x=column.guessing)
         for row, (value, low, high, chance) in enumerate(own.T):
@@ -118,7 +119,7 @@ def curves(
 def selection_map(features: Sequence[str], shares: Sequence[float], picked: Flags) -> Markup:
     """`picked` is features × replicates."""
     canvas = Canvas()
-    canvas.text(WIDTH - 1, 8, "Picked in", "end", fill=QUIET, font_size=11)
+    canvas.text(WIDTH - 1, 8, "Picked in", "end", 11, fill=QUIET)
     canvas.bottom = 16
     left, top, _ = _name_rows(canvas, features)
     cell = (WIDTH - 42 - left) / picked.shape[1]
@@ -188,7 +189,7 @@ def _name_rows(
 ) -> tuple[float, float, Axis]:
     """Gives the left and the top of the room beside them, and an axis with row i at −i."""
     short, top = labels(names, ROW_LETTERS), canvas.bottom + 2
-    left = 10 + max(map(text_width, short))
+    left = 10 + min(max(map(text_width, short)), 0.4 * WIDTH)
     for row, label in enumerate(short):
         canvas.text(left - 8, top + (row + 0.5) * height, label, "end")
     canvas.bottom = top + len(names) * height

@@ -97,7 +97,7 @@ def _label(plot: Plot, names: Sequence[str], places: Floats) -> None:
     boxes = [(x - 4, x + 4, y - 4, y + 4) for x, y in places]
     for name, (x, y) in zip(names, places, strict=False):
         for side, dy in LABEL_OFFSETS:
-            left, right = sorted([x + 8 * side, x + (8 + text_width(name)) * side])
+            left, right = sorted([x + 8 * side, x + (8 + text_width(name, 11)) * side])
             top, bottom = y + dy - 6.5, y + dy + 6.5
             is_inside = plot.left <= left and right <= WIDTH
             is_inside &= plot.top - 6 <= top and bottom <= plot.top + plot.height
@@ -108,7 +108,7 @@ def _label(plot: Plot, names: Sequence[str], places: Floats) -> None:
                 plot.canvas.line([x, x + 7 * side], [y, y + dy], VERMILION, stroke_width=0.6)
                 halo = {"stroke": "#fff", "stroke_width": 3, "paint_order": "stroke"}
                 anchor = "start" if side > 0 else "end"
-                plot.canvas.text(x + 8 * side, y + dy, name, anchor, font_size=11, **halo)
+                plot.canvas.text(x + 8 * side, y + dy, name, anchor, 11, **halo)
                 break
 
 

@@ -30,6 +30,9 @@ SHAPES = (
     "m-1.3-4h2.6v2.7h2.7v2.6h-2.7v2.7h-2.6v-2.7h-2.7v-2.6h2.7z",
 )
 DOT = "m-2 0a2 2 0 1 0 4 0a2 2 0 1 0-4 0"
+# Helvetica's narrow and wide letters, by their width.
+EMS = {0.22: "'ijl|", 0.28: " !,./:;I[]ft", 0.33: "()-r²₀₁₂", 0.5: "Jcksvxyz", 0.61: "FLTZ"}
+EMS |= {0.72: "w", 0.78: "GOQ", 0.85: "%Mm", 1: "@W…"}
 
 
 @dataclass(frozen=True)
@@ -69,15 +72,16 @@ class Axis:
         return np.asarray((np.asarray(values, dtype=float) - self.low) / (self.high - self.low))
 
 
-def text_width(text: str) -> float:
-    """A little more than Helvetica takes."""
+def text_width(text: str, size: float = FONT_SIZE) -> float:
+    """About what Helvetica takes. `Canvas.text` holds any other font to the same width."""
 
     def ems(letter: str) -> float:
-        if letter in "MWmw%@…" or unicodedata.east_asian_width(letter) in "WF":
+        if unicodedata.east_asian_width(letter) in "WF":
             return 1
-        return 0.32 if letter in " .,:;|'ijltf()" else 0.74 if letter.isupper() else 0.58
+        usual = 0.7 if letter.isupper() else 0.56
+        return next((width for width, letters in EMS.items() if letter in letters), usual)
 
-    return FONT_SIZE * sum(map(ems, text))
+    return size * sum(map(ems, text))
 
 
 class Canvas:
@@ -96,9 +100,26 @@ class Canvas:
         )
         self._parts.append(f"<{tag}{written}>{escape(content)}</{tag}>")
 
-    def text(self, x: float, y: float, text: str, anchor: str = "start", **style: object) -> None:
-        """`y` is the middle of the line."""
-        self.add("text", printable(text), x=x, y=y + FONT_SIZE / 3, text_anchor=anchor, **style)
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        anchor: str = "start",
+        size: float = FONT_SIZE,
+        room: float | None = None,
+        **style: object,
+    ) -> None:
+        """`y` is the middle of the line. The text is narrowed to `room`, or else to the canvas.
+
+        Its width is written with it, so the layout holds in whichever font the reader has.
+        """
+        if room is None:
+            room = {"start": WIDTH - x, "middle": 2 * min(x, WIDTH - x), "end": x}[anchor]
+        text = " ".join(printable(text).split())
+        width = min(room, text_width(text, size) * (1.06 if "font_weight" in style else 1))
+        style |= {"font_size": size, "textLength": width, "lengthAdjust": "spacingAndGlyphs"}
+        self.add("text", text, x=x, y=y + FONT_SIZE / 3, text_anchor=anchor, **style)
 
     def line(self, xs: ArrayLike, ys: ArrayLike, colour: str, **style: object) -> None:
         if points := "L".join(_points(xs, ys)):
@@ -155,8 +176,9 @@ class Canvas:
             plot = Plot(
                 self, left + gutter, top + row * (height + 50), cell - gutter - 6, height, x, y
             )
-            middle = min(plot.left + plot.width / 2, left + cell - 0.48 * text_width(name))
-            self.text(middle, plot.top - 11, name, "middle", font_weight=600, font_size=11)
+            half = min(text_width(name), cell - 4) / 2
+            middle = min(plot.left + plot.width / 2, left + cell - half)
+            self.text(middle, plot.top - 11, name, "middle", 11, 2 * half, font_weight=600)
             plot.draw_axes()
             plots.append(plot)
         self.axis_titles(titles, top, plots[-1].top + height, 20 + gutter)
@@ -165,13 +187,14 @@ class Canvas:
     def axis_titles(self, titles: tuple[str, str], top: float, bottom: float, left: float) -> None:
         middle = (top + bottom) / 2
         self.text((left + WIDTH - 14) / 2, bottom + 33, titles[0], "middle")
-        self.text(8, middle, titles[1], "middle", transform=f"rotate(-90 8 {middle:.1f})")
+        upright = f"rotate(-90 8 {middle:.1f})"
+        self.text(8, middle, titles[1], "middle", room=bottom - top + 44, transform=upright)
         self.bottom = bottom + (44 if titles[0] else 24)
 
     def svg(self) -> Markup:
         return Markup(  # Every part was escaped as it was added.
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {self.bottom:.0f}" '
-            f'font-family="Helvetica, Arial, sans-serif" font-size="{FONT_SIZE}" fill="{INK}">'
+            f'font-family="Helvetica, Arial, sans-serif" fill="{INK}">'
             f"{''.join(self._parts)}</svg>"
         )
 
@@ -200,13 +223,13 @@ class Plot:
         for tick, label in self.y.ticks.items():
             self.rule(Look(FAINT), y=tick)
             y = float(self.place(0, tick)[1])
-            canvas.text(self.left - 5, y, label, "end", fill=QUIET, font_size=11)
+            canvas.text(self.left - 5, y, label, "end", 11, fill=QUIET)
         canvas.line([self.left, self.left + self.width], bottom, GREY)
         for tick, label in self.x.ticks.items():
-            x, half = float(self.place(tick, 0)[0]), text_width(label) / 2
+            x, half = float(self.place(tick, 0)[0]), text_width(label, 11) / 2
             canvas.line(x, [bottom, bottom + 3], GREY)
-            if x - half >= taken + 2 and x + half <= min(WIDTH, self.left + self.width + 16):
-                canvas.text(x, bottom + 13, label, "middle", fill=QUIET, font_size=11)
+            if x - half >= taken + 4 and x + half <= min(WIDTH, self.left + self.width + 14):
+                canvas.text(x, bottom + 13, label, "middle", 11, fill=QUIET)
                 taken = x + half
 
     def rule(self, look: Look, x: float | None = None, y: float | None = None) -> None:
