@@ -16,7 +16,7 @@ from stabcore.base.resources import DatasetInfo
 from stabcore.base.shorthand import selector_fields
 from stabcore.base.signature import Prediction
 from stabcore.client import Client
-from stabcore.report.wording import percent
+from stabcore.report.words.formatting import percent
 
 REPORT = Path("stabcore-report.html")
 

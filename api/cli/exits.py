@@ -80,7 +80,7 @@ def connected(url: str, options: Collection[str]) -> Iterator["Client"]:
 
 
 def stop(code: Exit, message: str) -> NoReturn:
-    from stabcore.report.wording import printable
+    from stabcore.report.words.formatting import printable
 
     click.echo(f"Error: {printable(message)}", err=True)
     sys.exit(code)

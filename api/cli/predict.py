@@ -27,7 +27,7 @@ def predict(
 ) -> None:
     """Score the samples in FILE with SIGNATURE, a file from `stabcore run --signature`."""
     from stabcore.report import spreadsheets
-    from stabcore.report.wording import printable
+    from stabcore.report.words.formatting import printable
 
     if url:
         with connected(url, reading) as client:

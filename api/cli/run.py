@@ -109,7 +109,7 @@ def run(
     from api.cli.terminal import print_findings
     from stabcore.base.shorthand import selector_fields
     from stabcore.base.signature import why_no_signature
-    from stabcore.report.wording import printable
+    from stabcore.report.words.formatting import printable
 
     options = {"preset": preset, "selectors": list(map(selector_fields, selector)), "top_k": top_k}
     study |= {field: value for field, value in options.items() if value}

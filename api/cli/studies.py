@@ -18,7 +18,7 @@ from stabcore.base.results import FeatureRecord, Result
 from stabcore.base.signature import Signature
 from stabcore.library.progress import announcing_compilation, progress_bar
 from stabcore.report.findings import Findings
-from stabcore.report.wording import printable
+from stabcore.report.words.formatting import printable
 
 if TYPE_CHECKING:
     from stabcore.client import Client

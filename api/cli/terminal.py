@@ -9,9 +9,9 @@ from rich.text import Text
 from stabcore.base.resources import DatasetInfo
 from stabcore.base.results import LEVEL, FeatureRecord, Metric
 from stabcore.base.signature import Signature
-from stabcore.report.answer import answer, cautions
 from stabcore.report.findings import Findings
-from stabcore.report.wording import (
+from stabcore.report.words.answer import answer, cautions
+from stabcore.report.words.formatting import (
     capital,
     counted,
     decimal,
@@ -47,7 +47,7 @@ def print_findings(
     signature: Signature | None = None,
 ) -> None:
     """With the `signature`, it also says what the features add to the covariates."""
-    told = answer(findings, signature.added_value if signature else None)
+    told = answer(Findings(findings.result, signature))
     console.print()
     console.print(_text(told.headline, "bold"))
     console.print(_text(told.reason))
@@ -87,7 +87,8 @@ def _comparison(findings: Findings) -> Table:
 
 
 def _features(findings: Findings, listed: list[FeatureRecord], console_width: int) -> Table:
-    effect = findings.outcome.wording.standardized_effect if findings.outcome else "effect size"
+    outcome = findings.outcome_type
+    effect = outcome.wording.standardized_effect if outcome else "effect size"
     tested = findings.has_signal
     titles = ["Direction", capital(effect), *["q-value", "Replication"] * tested, "Picked in"]
     title = "The list to take" if tested else f"The shortlist of {findings.selector}"
@@ -100,14 +101,13 @@ def _features(findings: Findings, listed: list[FeatureRecord], console_width: in
     table.columns[0].width = min(max(longest, len("Feature")), console_width // 3)
     notes = []
     for each in listed[:MOST_FEATURES]:
-        size = each.effect_size if each.effect is None else each.standardized_effect
         is_weak = tested and (each.q_value is None or each.q_value > LEVEL)
         notes += ["? no discovery by itself"] * is_weak
         tests = ["? " * is_weak + probability(each.q_value), percent(each.replication)] * tested
         table.add_row(
             _text(each.feature),
             _text(direction(each)),
-            decimal(size),
+            decimal(each.standardized_effect),
             *tests,
             percent(each.frequency),
         )

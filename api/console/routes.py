@@ -4,7 +4,7 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import FileResponse
 
 import stabcore.report
-from stabcore.report.wording import METHOD_TITLES
+from stabcore.report.words.formatting import METHOD_TITLES
 from stabcore.selectors import SELECTORS
 
 router = APIRouter(include_in_schema=False)

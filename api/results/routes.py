@@ -27,6 +27,7 @@ from stabcore.base.signature import Cohorts, Signature, why_no_signature
 from stabcore.report import spreadsheets
 from stabcore.report.findings import Findings
 from stabcore.report.page import render_report
+from stabcore.store.earlier_results import StoredArchive, load_result
 from stabcore.store.errors import MissingError
 from stabcore.store.tables import JobRow
 
@@ -58,21 +59,23 @@ def _succeeded_job(job: NamedJob, store: CurrentStore) -> Iterator[JobRow]:
 SucceededJob = Annotated[JobRow, Depends(_succeeded_job)]
 
 
-def _archive(job: SucceededJob, store: CurrentStore) -> Archive:
+def _archive(job: SucceededJob, store: CurrentStore) -> StoredArchive:
     outputs, outline = store.outputs.shards(job), store.datasets.outline(job.dataset_id)
-    return Archive(outline, outputs(job.n_shards).kept, lambda position: outputs(position).kept)
+    return StoredArchive(outline, outputs(job.n_shards).kept, lambda at: outputs(at).kept)
 
 
-def _result(job: SucceededJob, store: CurrentStore) -> Result:
-    return Result.model_validate_json(store.outputs.result_json(job))
+JobArchive = Annotated[StoredArchive, Depends(_archive)]
 
 
-JobArchive = Annotated[Archive, Depends(_archive)]
+def _result(job: SucceededJob, archive: JobArchive, store: CurrentStore) -> Result:
+    return load_result(store.outputs.result_json(job), archive)
+
+
 JobResult = Annotated[Result, Depends(_result)]
 
 
 def _associations(archive: JobArchive) -> Associations:
-    if not archive.associations.arrays:
+    if archive.is_of_0_1:
         detail = "Version 0.1 ran this job, and tested no features. Submit it again."
         raise ApiError(409, "no-associations", detail)
     return archive.associations

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from stabcore.analyses.archive import Archive
 from stabcore.base.results import (
     CROSS_COHORT,
     REPLICATION,
@@ -11,16 +12,17 @@ from stabcore.base.results import (
     Result,
     SampleSizeNeed,
 )
+from stabcore.base.signature import Signature
 from stabcore.outcomes import OUTCOMES, Outcome
 from stabcore.planning.spec import StudySpec
-from stabcore.report.wording import selector_title
-
-FEWEST_UNPLACED = 10
+from stabcore.report.words.formatting import selector_title
 
 
 class Findings:
-    def __init__(self, result: Result) -> None:
-        self.result = result
+    """What the terminal can say of a study, even of one that ran on a server."""
+
+    def __init__(self, result: Result, signature: Signature | None = None) -> None:
+        self.result, self.signature = result, signature
         # Selectors stay as they were recorded: one may come from a package that is gone.
         self.job = job = result.provenance.job
         self.spec = StudySpec.model_validate(job | {"selectors": None, "preset": None})
@@ -47,10 +49,8 @@ class Findings:
     @property
     def stability_metric(self) -> str:
         """The measure to tell the story in. Dice, a plain share, reads most easily."""
-        if "dice" in self.measures:
-            return "dice"
-        recommendation = self.result.recommendation
-        return recommendation.stability_metric if recommendation else self.measures[0]
+        chosen_by = self.result.recommendation and self.result.recommendation.stability_metric
+        return next((m for m in ("dice", chosen_by) if m and m in self.measures), self.measures[0])
 
     def named(self, selector: str) -> str:
         """Its title, with the name that the API knows it by."""
@@ -58,18 +58,16 @@ class Findings:
         return title if title == selector else f"{title} ({selector})"
 
     @cached_property
-    def outcome(self) -> type[Outcome] | None:
+    def outcome_type(self) -> type[Outcome] | None:
         """Told by the score that the job measured, if it measured one."""
         kinds = OUTCOMES.values()
         fitting = (o for o in kinds for m in self.metrics if m.endswith(o.performance.name))
         return next(fitting, None)
 
     def the_list(self, shortlist: list[FeatureRecord]) -> list[FeatureRecord]:
-        """The features to take, best first. Version 0.1 has only those picked most often."""
-        if not self.offers_list:
-            return []
-        placed = sorted((each for each in shortlist if each.place), key=lambda e: e.place or 0)
-        return placed or shortlist[: max(self.k, FEWEST_UNPLACED)]
+        """The features to take, best first."""
+        placed = [each for each in shortlist if each.place and self.offers_list]
+        return sorted(placed, key=lambda each: each.place or 0)
 
     def row(
         self,
@@ -111,6 +109,24 @@ class Findings:
     @cached_property
     def _rows(self) -> dict[tuple[str | None, str, int, int | None], Metric]:
         return {(r.metric, r.selector, r.sample_size, r.k): r for r in self.result.metrics}
+
+
+class FullFindings(Findings):
+    """With the study's archive. Every sentence and chart of the report is made from this."""
+
+    def __init__(self, result: Result, archive: Archive) -> None:
+        super().__init__(result, archive.signature)
+        self.archive, self.outline = archive, archive.outline
+        self.outcome = archive.outline.table.outcome()
+        self.shortlist = archive.shortlist(self.selector, self.k) if self.offers_list else []
+        self.listed = self.the_list(self.shortlist)
+        self.cohorts = archive.cohorts if self.offers_list else None
+
+    @cached_property
+    def replicates(self) -> list[int]:
+        """Those at the answer's sample size."""
+        records = self.archive.replicates()
+        return [each.replicate for each in records if each.sample_size == self.sample_size]
 
 
 def defined(rows: Sequence[Metric | None]) -> list[Metric]:

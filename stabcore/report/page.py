@@ -10,17 +10,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from stabcore.analyses.archive import Archive
 from stabcore.base.model import Notice
 from stabcore.base.results import LEVEL, Result
-from stabcore.report import spreadsheets, tables, wording
-from stabcore.report.answer import answer, cautions, notices
-from stabcore.report.exhibits import exhibits
-from stabcore.report.findings import Findings
-from stabcore.report.gallery import forest, gallery
-from stabcore.report.methods import methods_paragraph
+from stabcore.report import spreadsheets
+from stabcore.report.charts import CHARTS
+from stabcore.report.findings import FullFindings
+from stabcore.report.words import comparison, formatting
+from stabcore.report.words.answer import answer, cautions, notices
+from stabcore.report.words.topics import TOPICS
+from stabcore.sampling.resampling import FULL
 
 MOST_LISTED = 100
 FILTERS = (
     *("capital", "counted", "decimal", "direction", "metric_title", "effect", "percent"),
-    *("probability", "series", "why_undefined"),
+    *("first_of", "probability", "series", "why_undefined"),
 )
 
 _templates = Environment(
@@ -30,7 +31,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters |= {name: getattr(wording, name) for name in FILTERS}
+_templates.filters |= {name: getattr(formatting, name) for name in FILTERS}
 
 
 def render_report(
@@ -43,41 +44,40 @@ def render_report(
     tags: Mapping[str, str] | None = None,
 ) -> str:
     """`name` and `audit` are the data set's name and the warnings of its upload."""
-    findings, outcome = Findings(result), archive.outline.table.outcome()
-    focus = findings.selector, findings.k, findings.sample_size
-    shortlist = archive.shortlist(*focus) if findings.offers_list else []
-    listed, signature = findings.the_list(shortlist), archive.signature
-    cohorts = archive.cohorts if findings.offers_list else None
-    comparisons = list(tables.comparisons(findings, outcome))
-    rankings, beside_answer = tables.rankings(findings, archive), cautions(findings)
+    findings = FullFindings(result, archive)
+    focus, listed = (findings.selector, findings.k, findings.sample_size), findings.listed
+    comparisons = list(comparison.comparisons(findings))
+    rankings, beside_answer = comparison.rankings(findings), cautions(findings)
+    sections = [
+        (section, [chart for draw in CHARTS.get(section.slug, ()) for chart in draw(findings)])
+        for topic in TOPICS
+        for section in topic.sections(findings)
+    ]
     if findings.spec.steps.library_size or findings.spec.steps.normalization:
-        # Version 0.1 asked for steps at the upload of counts, and the job may have taken them.
+        # The upload warned that the values would not be normalised, and this job normalised them.
         audit = [notice for notice in audit if notice.code != "raw_counts"]
     return _templates.get_template("report.html").render(
         name=name or "Unnamed data",
         job_id=job_id,
         tags=tags or {},
         outline=archive.outline,
-        outcome=outcome,
+        outcome=findings.outcome,
         findings=findings,
-        answer=answer(findings, signature.added_value if signature else None),
+        answer=answer(findings),
         cautions=beside_answer,
         audit=audit,
         notes=_by_code(notice for notice in notices(findings) if notice not in beside_answer),
         listed=listed[:MOST_LISTED],
-        in_list=[record.feature for record in listed],
+        in_list=archive.ranking(findings.selector, FULL, findings.k).features,
         level=LEVEL,
-        list_csv="".join(spreadsheets.features(*focus, listed[: tables.MOST_ATTACHED])),
-        gallery=gallery(findings, archive, outcome, [record.feature for record in listed]),
-        cohorts=cohorts,
-        forest=forest(cohorts, outcome) if cohorts else None,
-        exhibits=exhibits(findings, archive, shortlist),
+        list_csv="".join(spreadsheets.features(*focus, listed[: comparison.MOST_ATTACHED])),
+        sections=sections,
         comparisons=comparisons,
         cells=[cell for each in comparisons for row in each.rows.values() for cell in row if cell],
         rankings=rankings,
         rankings_csv="".join(spreadsheets.rankings(rankings)),
-        steps=partial(tables.steps, findings),
-        methods=methods_paragraph(findings, archive.outline),
+        steps=partial(comparison.steps, findings),
+        methods=" ".join(sentence for topic in TOPICS for sentence in topic.methods(findings)),
         job_json=json.dumps(findings.job, indent=1, ensure_ascii=False),
         data_url=_data_url,
     )

@@ -19,20 +19,6 @@ PATIENCE_MILLISECONDS = 180_000
 expect.set_options(timeout=PATIENCE_MILLISECONDS)
 PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1200, "height": 800}
 at_both_widths = pytest.mark.parametrize("screen", [PHONE, DESKTOP], ids=["phone", "desktop"])
-# The texts of a chart that leave it or touch another, and marks that leave it.
-CLASHES = """() => [...document.querySelectorAll("svg")].flatMap((svg) => {
-  const frame = svg.getBoundingClientRect(), box = (node) => node.getBoundingClientRect();
-  const texts = [...svg.querySelectorAll("text")].filter((node) => node.textContent);
-  const leaves = ({ left, right, top, bottom, width }) => width > 0 &&
-    (left < frame.left - 1 || right > frame.right + 1 || top < frame.top - 1
-      || bottom > frame.bottom + 1);
-  const touch = (a, b) =>
-    a.left < b.right && b.left < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom;
-  return [
-    ...[...svg.children].filter((node) => leaves(box(node))),
-    ...texts.filter((a, at) => texts.slice(0, at).some((b) => touch(box(a), box(b)))),
-  ].map((node) => `${svg.closest("figure").id}: ${node.textContent}`);
-})"""
 
 
 @contextmanager
@@ -303,15 +289,6 @@ def test_the_examples_on_the_docs_page_work(browser, url, client, table, screen)
         body = json.loads(job.locator("textarea").input_value()) | {"dataset_id": dataset["id"]}
         job.locator("textarea").fill(json.dumps(body))
         client.cancel(execute(job)["id"])
-
-
-def test_nothing_in_a_report_is_clipped_or_overlaps(browser):
-    with browser.new_page(viewport=PHONE) as page:
-        for kind in ("cohorts", "classes", "continuous", "survival", "no_signal", "confounded"):
-            done = known_study(kind)
-            page.set_content(render_report(done.result, done.archive))
-            assert page.evaluate(CLASHES) == [], kind
-            assert fits_the_screen(page), kind
 
 
 def test_printing_shows_what_is_folded_away(browser):

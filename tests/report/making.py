@@ -27,6 +27,10 @@ def cohort(n_samples=24, n_features=20, effect=3.0):
     return frame.assign(**{"class": ["<b>case", "control"] * (n_samples // 2)})
 
 
+def study(frame=None, **settings):
+    return stabcore.evaluate(cohort() if frame is None else frame, "class", **QUICK | settings)
+
+
 @cache
 def known_study(kind):
     """A small study with this verdict, outcome or design."""

@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 from numpy.typing import ArrayLike
 
 from stabcore.kernels.arrays import Floats
-from stabcore.report.wording import number, printable
+from stabcore.report.words.formatting import number, printable
 
 # A chart is this wide, so that its letters can still be read on a phone.
 WIDTH, FONT_SIZE, LINE_HEIGHT = 440, 12, 17

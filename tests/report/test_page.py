@@ -7,32 +7,22 @@ from concurrent.futures import ThreadPoolExecutor
 from html import unescape
 from xml.etree import ElementTree
 
-import numpy as np
 import pytest
 from rich.console import Console
-from scipy import stats
 from sklearn.feature_selection import SelectKBest
-from sklearn.metrics import roc_curve
 
 import stabcore
 from api.cli.terminal import print_findings
 from stabcore.base.model import Notice
 from stabcore.base.results import Substitute
-from stabcore.report.answer import answer
 from stabcore.report.findings import Findings
-from stabcore.report.methods import methods_paragraph
 from stabcore.report.page import render_report
-from stabcore.report.profiles import stability_profiles
-from stabcore.report.views import kaplan_meier, roc
-from stabcore.report.wording import decimal, labels, percent, probability
+from stabcore.report.words.answer import answer
+from stabcore.report.words.formatting import decimal, percent, probability
 
-from .making import QUICK, cohort, known_study
+from .making import cohort, known_study, study
 
 ADVICE = re.compile("list to take|shortlist|★|☆|plan a study|meets the target|recommended", re.I)
-
-
-def study(frame=None, **settings):
-    return stabcore.evaluate(cohort() if frame is None else frame, "class", **QUICK | settings)
 
 
 def charts(page):
@@ -193,51 +183,12 @@ def test_a_lone_selector_is_not_called_the_best():
     assert "No other was tried" in terminal(study(selectors=["f_statistic"], top_k=[4]))
 
 
-def test_the_curves_are_those_of_other_libraries():
-    rng = np.random.default_rng(0)
-    values, flags = rng.integers(1, 15, 60).astype(float), rng.random(60) < 0.6
-    np.testing.assert_allclose(
-        roc(values, flags), roc_curve(flags, values, drop_intermediate=False)[:2]
-    )
-    expected = stats.ecdf(stats.CensoredData.right_censored(values, ~flags)).sf
-    np.testing.assert_allclose(
-        kaplan_meier(values, flags), [expected.quantiles, expected.probabilities]
-    )
-
-
-@pytest.mark.parametrize("pattern", ["{}", "{}_" + "z" * 40, "{0}_" + "z" * 40 + "{0}"])
-def test_long_names_that_share_a_start_stay_apart(pattern):
-    names = ["k__Bacteria|p__Firmicutes|c__Clostridia|s__" + pattern.format(n) for n in range(30)]
-    short = labels(names, 18)
-    assert len(set(short)) == len(names)
-    assert max(map(len, short)) <= 18
-
-
 def test_a_study_without_any_stability_figure_still_has_a_report():
     done = study(selectors=["mrmr"], measures=["spearman"], classifiers=[])
     page = render_report(done.result, done.archive)
     assert "No selector has a stability figure." in page
     assert "does not rank every feature" in page
     assert "selection-map" in charts(page)
-
-
-@pytest.mark.parametrize("sample_size", [24, 16])
-def test_profiles_average_to_the_figures_of_the_job(sample_size):
-    done = study(
-        selectors=["f_statistic", "mrmr"],
-        resampling={"scheme": "subsample", "repeats": 6, "compare": "reference"},
-        measures=["kendall", "hamming", "dice", "matched_correlation"],
-        sample_sizes=[12, sample_size],
-        permutations=0,
-    )
-    findings = Findings(done.result)
-    profiles = stability_profiles(findings, done.archive, list(range(6, 12)))
-    drawn = {measure: list(lines) for measure, lines in profiles.items()}
-    ranked = ["f_statistic"]
-    assert drawn == {"kendall": ranked, "hamming": ranked, "dice": ["f_statistic", "mrmr"]}
-    for measure, lines in profiles.items():
-        for selector, values in lines.items():
-            assert np.mean(values) == pytest.approx(findings.row(measure, selector).value)
 
 
 def test_ses_has_no_k_and_no_accuracy_but_has_profiles():
@@ -268,45 +219,6 @@ def test_the_same_job_gives_the_same_report_from_any_thread():
     assert len(pages) == 1
 
 
-def test_the_methods_paragraph_has_the_real_settings_and_no_others():
-    done = study(
-        selectors=[{"method": "svm_rfe", "c": 0.5, "ensemble": {"bags": 3}}, "G-f_statistic"],
-        resampling={"scheme": "halves", "repeats": 2},
-        preprocessing={"variance_filter": 0.25},
-        subjects=np.arange(24) // 2,
-        classifiers=["knn"],
-        permutations=0,
-        seed=7,
-    )
-    text = methods_paragraph(Findings(done.result), done.archive.outline)
-    for said in (
-        "(seed 7)",
-        "2 stratified splits into two disjoint halves",
-        "one subject were kept together",
-        "25% least variable",
-        "SVM-RFE (c = 0.5, step = 0.1; Guyon",
-        "For SVM-RFE ensemble, the results on 3 bootstrap bags",
-        "For F statistic on groups, correlated features",
-        "top 4 and 8 features",
-        "3 nearest neighbours on the held-out samples",
-    ):
-        assert said in text
-    assert not re.search("permutation|forecast|linear SVM|imputed|cross-validation", text)
-
-
-def test_the_methods_paragraph_covers_the_tests_the_signature_and_the_cohorts():
-    done = known_study("cohorts")
-    text = methods_paragraph(Findings(done.result), done.archive.outline)
-    for said in (
-        f"(Smyth 2004), with terms for {' and '.join(done.result.provenance.job['covariates'])}.",
-        "Benjamini and Hochberg",
-        "selected and fitted on the others",
-        "Its AUC and 95% interval were corrected",
-        "against a model of age alone",
-    ):
-        assert said in text
-
-
 @pytest.mark.parametrize("normalised", [False, True])
 def test_the_audit_does_not_ask_for_a_step_that_the_job_took(normalised):
     frame = cohort()
@@ -315,9 +227,3 @@ def test_the_audit_does_not_ask_for_a_step_that_the_job_took(normalised):
     audit = [Notice(code="raw_counts", message="Set `library_size`.")]
     page = render_report(done.result, done.archive, audit=audit)
     assert ("Set <code>library_size</code>." in page) is not normalised
-
-
-def test_rounding_never_claims_all_or_none():
-    assert [percent(x) for x in (0, 0.004, 0.5, 0.996, 1)] == ["0%", "<1%", "50%", ">99%", "100%"]
-    assert [decimal(x) for x in (-0.001, -0.25, 0.997, None)] == ["0.00", "−0.25", "0.997", "–"]
-    assert [probability(x) for x in (1e-9, 0.05, 0.0501)] == ["<0.001", "0.05", "0.051"]

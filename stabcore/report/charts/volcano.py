@@ -1,19 +1,19 @@
-"""Charts of the data itself: samples and features."""
+"""Every feature's effect against its p-value."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import json
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from markupsafe import Markup
 
-from stabcore.kernels.arrays import Flags, Floats, Ints
-from stabcore.report.charts import GUIDE
-from stabcore.report.svg import (
+from stabcore.base.results import LEVEL
+from stabcore.kernels.arrays import Flags, Floats
+from stabcore.report.charts.base import Chart
+from stabcore.report.charts.outcomes import plots_of
+from stabcore.report.charts.svg import (
     BLUE,
     DOT,
     GREY,
-    INK,
     VERMILION,
     WIDTH,
     Axis,
@@ -22,49 +22,39 @@ from stabcore.report.svg import (
     Plot,
     text_width,
 )
-from stabcore.report.wording import labels, percent
+from stabcore.report.findings import FullFindings
+from stabcore.report.words.formatting import labels
 
-MOST_GROUPS, MOST_LABELLED = 12, 12
+MOST_LABELLED = 12
 # Where a label may stand, from its dot.
 LABEL_OFFSETS = [(side, dy) for dy in (0, -11, 11, -22, 22, 33, 44) for side in (1, -1)]
 
 
-@dataclass(frozen=True)
-class Grouping:
-    names: list[str]
-    codes: Ints
-    looks: list[Look]
-
-    @classmethod
-    def of(cls, values: Sequence[str]) -> "Grouping":
-        """The smallest of very many groups are drawn as one."""
-        names = sorted(name for name, _ in Counter(values).most_common(MOST_GROUPS))
-        codes = {name: code for code, name in enumerate(names)}
-        looks = [Look.numbered(code) for code in range(len(names))]
-        names = [name or "Not given" for name in names]
-        if len(set(values)) > len(names):
-            names, looks = [*names, "Others"], [*looks, Look(GREY, hollow=True)]
-        return cls(names, np.array([codes.get(value, MOST_GROUPS) for value in values]), looks)
-
-    @property
-    def keys(self) -> list[tuple[str, Look]]:
-        return list(zip(labels(self.names, 28), self.looks, strict=True))
-
-
-def components(
-    scores: Floats, shares: Sequence[float], samples: Sequence[str], grouping: Grouping
-) -> Markup:
-    """`scores` is 2 × samples. A sample shows its name under the pointer."""
-    canvas = Canvas()
-    canvas.legend(grouping.keys)
-    first, second = (f"Component {at} ({percent(share)})" for at, share in enumerate(shares, 1))
-    plot = canvas.plot(Axis.around(scores[0]), Axis.around(scores[1]), (first, second))
-    for sample, code, x, y in zip(samples, grouping.codes, *plot.place(*scores), strict=True):
-        canvas.markers(x, y, grouping.looks[code], sample, opacity=0.8)
-    return canvas.svg()
+def volcano(findings: FullFindings) -> Iterator[Chart]:
+    if not findings.verdict or not findings.verdict.test:
+        return
+    tests = findings.archive.associations
+    sides = json.loads(tests.column("sides").tobytes())
+    effects, title = plots_of(findings.outcome).signed(
+        tests.column("effect"), tests.column("higher_in"), sides
+    )
+    if not np.isfinite(effects + tests.column("p_value")).any():
+        return
+    rows = {name: row for row, name in enumerate(findings.outline.features)}
+    listed = {each.feature: rows[each.feature] for each in findings.listed}
+    found = tests.column("q_value") <= LEVEL
+    count = f"{found.sum():,} of" if found.any() else "None of"
+    yield Chart(
+        "volcano",
+        "Every feature's test",
+        f"A dot is a feature: further out is a larger effect, and higher is stronger evidence. "
+        f"{count} the {len(tests):,} tested {'passes' if found.sum() < 2 else 'pass'} a false "
+        "discovery rate of 5%.",
+        _draw(effects, tests.column("p_value"), found, listed, title),
+    )
 
 
-def volcano(
+def _draw(
     effects: Floats, p_values: Floats, found: Flags, listed: Mapping[str, int], title: str
 ) -> Markup:
     """A row a feature, with NaN for the untested. `listed` gives the rows of the list."""
@@ -108,19 +98,5 @@ def _label(plot: Plot, names: Sequence[str], places: Floats) -> None:
                 plot.canvas.line([x, x + 7 * side], [y, y + dy], VERMILION, stroke_width=0.6)
                 halo = {"stroke": "#fff", "stroke_width": 3, "paint_order": "stroke"}
                 anchor = "start" if side > 0 else "end"
-                plot.canvas.text(x + 8 * side, y + dy, name, anchor, 11, **halo)
+                plot.canvas.text(x + 8 * side, y + dy, name, anchor, 11, None, **halo)
                 break
-
-
-def strips(plot: Plot, values: Floats, grouping: Grouping) -> None:
-    """Each group's values side by side, with a bar at their median."""
-    for code, look in enumerate(grouping.looks):
-        own = values[grouping.codes == code]
-        # The golden ratio spreads any number of dots evenly, and the same way each time.
-        jitter = (np.arange(len(own)) * 0.618 + 0.5) % 1 - 0.5
-        plot.dots(code + 0.55 * jitter, own, Look(look.colour, DOT), opacity=0.7)
-        plot.curve([code - 0.38, code + 0.38], np.median(own), Look(INK, None), width=1.4)
-
-
-def diagonal(plot: Plot, low: float, high: float) -> None:
-    plot.curve([low, high], [low, high], GUIDE, width=1)

@@ -1,15 +1,13 @@
-"""The report's tables of selectors: their figures, and their lists."""
+"""The selectors compared, in tables of their figures and of their lists."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from stabcore.analyses.archive import Archive
 from stabcore.base.results import ALL_FEATURES, CROSS_COHORT, RECOVERY, Metric, RankingRecord
 from stabcore.measures import MEASURES
-from stabcore.outcomes import Outcome
 from stabcore.predictors import PREDICTORS
-from stabcore.report.findings import Findings, defined
+from stabcore.report.findings import Findings, FullFindings, defined
 from stabcore.sampling.resampling import FULL
 
 # As many as fit on a phone.
@@ -37,12 +35,12 @@ class Step:
     performance: Metric | None
 
 
-def comparisons(findings: Findings, outcome: Outcome) -> Iterator[MetricTable]:
+def comparisons(findings: FullFindings) -> Iterator[MetricTable]:
     """Without a list to offer there is no prediction, as the best of many would look like one."""
     kinds = {"Stability": findings.measures}
     if findings.offers_list:
         predictors = [PREDICTORS[name] for name in findings.spec.classifiers or []]
-        scores = [each.metric(score) for each in predictors for score in outcome.scores[:-3:-1]]
+        scores = [each.metric(s) for each in predictors for s in findings.outcome.scores[:-3:-1]]
         kinds |= {
             "Across cohorts": [m for m in findings.metrics if m.startswith(CROSS_COHORT)],
             "Prediction": [metric for metric in scores if metric in findings.metrics],
@@ -59,10 +57,11 @@ def comparisons(findings: Findings, outcome: Outcome) -> Iterator[MetricTable]:
             yield MetricTable(title, shown, rows)
 
 
-def rankings(findings: Findings, archive: Archive) -> list[RankingRecord]:
+def rankings(findings: FullFindings) -> list[RankingRecord]:
     """Each selector's on all samples, down to its longest list."""
     top = min(findings.top_k[-1], MOST_ATTACHED)
-    return [archive.ranking(name, FULL, top) for name in findings.selectors if findings.offers_list]
+    names = findings.selectors if findings.offers_list else []
+    return [findings.archive.ranking(name, FULL, top) for name in names]
 
 
 def steps(findings: Findings, ranking: RankingRecord) -> Iterator[Step]:

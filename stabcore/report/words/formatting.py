@@ -21,6 +21,11 @@ METHOD_TITLES = {
     "diff_criterion": "Diff-criterion",
     "mutual_information": "Mutual information",
 }
+BASES = {
+    "resampling": "on held-out samples",
+    "test_set": "on the test set",
+    "cohorts": "on each cohort in turn, left out of selection and fitting",
+}
 _WORDS = {"svm": "SVM", "knn": "k-NN", "auc": "AUC", "r2": "R²"}
 _TITLES = {
     "dice": "Overlap (Dice)",
@@ -66,8 +71,7 @@ def direction(feature: FeatureRecord) -> str:
     """With several classes, it names the one that stands apart."""
     if feature.stands_apart:
         return f"{feature.direction} in {feature.stands_apart}"
-    # Version 0.1 knew only classes, and gave no `effect`.
-    return f"higher {'in' if feature.effect is None else 'with'} {feature.higher_in}"
+    return f"higher with {feature.higher_in}"
 
 
 def measure_name(measure: str) -> str:
@@ -135,13 +139,19 @@ def series(items: Iterable[object]) -> str:
 
 
 def why_undefined(rows: Iterable[Metric]) -> str:
-    """Each reason once, however many selectors it holds for."""
-    reasons = (
-        row.reason.replace(f"{row.selector} does", "The selector does")
-        for row in rows
-        if row.value is None and row.reason
-    )
-    return " ".join(dict.fromkeys(reasons))
+    """Each reason once, however many figures it holds for."""
+    return " ".join(dict.fromkeys(row.reason for row in rows if row.value is None and row.reason))
+
+
+def first_of(shown: int, total: int, things: str) -> str:
+    return f" It shows {shown:,} of the {total:,} {things}." if shown < total else ""
+
+
+def shared_by(k: int) -> str:
+    """What follows a Dice overlap of lists of length k."""
+    if k == 1:
+        return "of the time, the same feature comes first in"
+    return f"of the top {k:,} is shared by"
 
 
 def printable(text: str) -> str:

@@ -2,7 +2,8 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -15,23 +16,56 @@ from stabcore.outcomes.base import quantile_groups
 from stabcore.outcomes.classes import Classes
 from stabcore.outcomes.continuous import Continuous
 from stabcore.outcomes.survival import Survival
-from stabcore.report.charts import GUIDE
-from stabcore.report.sample_charts import Grouping, diagonal, strips
-from stabcore.report.svg import BLUE, DOT, GREY, VERMILION, Axis, Canvas, Look, Plot, panel_letters
-from stabcore.report.wording import capital, labels, number
+from stabcore.report.charts.base import GUIDE
+from stabcore.report.charts.svg import (
+    BLUE,
+    DOT,
+    GREY,
+    INK,
+    VERMILION,
+    Axis,
+    Canvas,
+    Look,
+    Plot,
+    panel_letters,
+)
+from stabcore.report.words.formatting import capital, labels, number
 
 # A curve is drawn through this many points at most.
 MOST_POINTS = 1500
+MOST_GROUPS = 12
 UNIT = Axis(-0.03, 1.03, {0: "0", 0.5: "0.5", 1: "1"})
 BASELINE = re.compile(r"control|ctrl|normal|healthy|untreated|placebo|wt\b", re.IGNORECASE)
 LOW, HIGH = Look(BLUE, None), Look(VERMILION, None)
 
 
-class View(ABC):
-    """Of some samples' outcome."""
+@dataclass(frozen=True)
+class Grouping:
+    names: list[str]
+    codes: Ints
+    looks: list[Look]
 
-    features_reading: ClassVar[str]
-    held_out_reading: ClassVar[str]
+    @classmethod
+    def of(cls, values: Sequence[str]) -> "Grouping":
+        """The smallest of very many groups are drawn as one."""
+        names = sorted(name for name, _ in Counter(values).most_common(MOST_GROUPS))
+        codes = {name: code for code, name in enumerate(names)}
+        looks = [Look.numbered(code) for code in range(len(names))]
+        names = [name or "Not given" for name in names]
+        if len(set(values)) > len(names):
+            names, looks = [*names, "Others"], [*looks, Look(GREY, hollow=True)]
+        return cls(names, np.array([codes.get(value, MOST_GROUPS) for value in values]), looks)
+
+    @property
+    def keys(self) -> list[tuple[str, Look]]:
+        return list(zip(labels(self.names, 28), self.looks, strict=True))
+
+
+class OutcomePlots(ABC):
+    """The plots that differ with the kind of outcome, for some samples."""
+
+    features_caption: ClassVar[str]
+    held_out_caption: ClassVar[str]
     effect_is_ratio: ClassVar[bool] = False
 
     @abstractmethod
@@ -50,11 +84,11 @@ class View(ABC):
 
 
 @dataclass(frozen=True)
-class ClassesView(View):
+class ClassPlots(OutcomePlots):
     outcome: Classes
 
-    features_reading = "A dot is a sample, and the bar is its class's median."
-    held_out_reading = (
+    features_caption = "A dot is a sample, and the bar is its class's median."
+    held_out_caption = (
         "The ROC curve shows how many samples of a class are caught, for each share of the others "
         "that is wrongly taken with them."
     )
@@ -69,7 +103,7 @@ class ClassesView(View):
         axes = [(x, Axis.around(own, 3)) for own in values.values()]
         plots = canvas.panels(_names(values), axes, ("", "Value"))
         for plot, own in zip(plots, values.values(), strict=True):
-            strips(plot, own, grouping)
+            _strips(plot, own, grouping)
         return canvas.svg()
 
     def held_out(self, predictions: Floats, columns: list[str]) -> Markup:
@@ -84,7 +118,7 @@ class ClassesView(View):
             plots = canvas.panels(_names(names), [(UNIT, UNIT)] * len(names), titles)
         for plot, name in zip(plots, names, strict=True):
             members = self.outcome.codes == self.outcome.names.index(name)
-            diagonal(plot, 0, 1)
+            plot.curve([0, 1], [0, 1], GUIDE, width=1)
             plot.curve(*_thinned(*roc(predictions[:, columns.index(name)], members)), LOW)
         return canvas.svg()
 
@@ -99,11 +133,11 @@ class ClassesView(View):
 
 
 @dataclass(frozen=True)
-class ContinuousView(View):
+class ContinuousPlots(OutcomePlots):
     outcome: Continuous
 
-    features_reading = "A dot is a sample."
-    held_out_reading = "A perfect model would put every dot on the line."
+    features_caption = "A dot is a sample."
+    held_out_caption = "A perfect model would put every dot on the line."
 
     def grouping(self) -> Grouping:
         response = self.outcome.response
@@ -128,7 +162,7 @@ class ContinuousView(View):
         canvas, pairs = Canvas(), _thinned(self.outcome.response, predictions[:, 0])
         axis = Axis.around(np.concatenate(pairs))
         plot = canvas.plot(axis, axis, ("Observed response", "Predicted response"))
-        diagonal(plot, axis.low, axis.high)
+        plot.curve([axis.low, axis.high], [axis.low, axis.high], GUIDE, width=1)
         plot.dots(*pairs, Look(), opacity=0.65)
         return canvas.svg()
 
@@ -137,11 +171,11 @@ class ContinuousView(View):
 
 
 @dataclass(frozen=True)
-class SurvivalView(View):
+class SurvivalPlots(OutcomePlots):
     outcome: Survival
 
-    features_reading = "These are Kaplan-Meier curves, with the samples split at the median value."
-    held_out_reading = (
+    features_caption = "These are Kaplan-Meier curves, with the samples split at the median value."
+    held_out_caption = (
         "These are Kaplan-Meier curves, with the samples split at the median predicted risk. A "
         "tick is a censored time."
     )
@@ -170,9 +204,8 @@ class SurvivalView(View):
         return canvas.svg()
 
     def signed(self, effects: Floats, higher_in: Ints, sides: list[str]) -> tuple[Floats, str]:
-        return np.log2(
-            np.where(effects > 0, effects, np.nan)
-        ), f"log₂ {self.outcome.wording.effect}"
+        ratios = np.where(effects > 0, effects, np.nan)
+        return np.log2(ratios), f"log₂ {self.outcome.wording.effect}"
 
     def _time_axis(self, n_ticks: int) -> Axis:
         return Axis.around([0, self.outcome.times.max()], n_ticks, 0.02)
@@ -188,13 +221,13 @@ class SurvivalView(View):
                 plot.dots(steps[censored], shares[censored], Look(look.colour, "m-.5-3.5h1v7h-1z"))
 
 
-def view_of(outcome: Outcome) -> View:
+def plots_of(outcome: Outcome) -> OutcomePlots:
     if isinstance(outcome, Continuous):
-        return ContinuousView(outcome)
+        return ContinuousPlots(outcome)
     if isinstance(outcome, Survival):
-        return SurvivalView(outcome)
+        return SurvivalPlots(outcome)
     assert isinstance(outcome, Classes)
-    return ClassesView(outcome)
+    return ClassPlots(outcome)
 
 
 def roc(scores: Floats, members: Flags) -> tuple[Floats, Floats]:
@@ -208,6 +241,16 @@ def kaplan_meier(times: Floats, events: Flags) -> tuple[Floats, Floats]:
     """Each distinct time, and the share that is without an event just after it."""
     steps, places, leaving = np.unique(times, return_inverse=True, return_counts=True)
     return steps, np.cumprod(1 - np.bincount(places, events) / leaving[::-1].cumsum()[::-1])
+
+
+def _strips(plot: Plot, values: Floats, grouping: Grouping) -> None:
+    """Each group's values side by side, with a bar at their median."""
+    for code, look in enumerate(grouping.looks):
+        own = values[grouping.codes == code]
+        # The golden ratio spreads any number of dots evenly, and the same way each time.
+        jitter = (np.arange(len(own)) * 0.618 + 0.5) % 1 - 0.5
+        plot.dots(code + 0.55 * jitter, own, Look(look.colour, DOT), opacity=0.7)
+        plot.curve([code - 0.38, code + 0.38], np.median(own), Look(INK, None), width=1.4)
 
 
 def _upper_half(values: Floats) -> Flags:

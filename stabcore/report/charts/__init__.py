@@ -1,0 +1,18 @@
+"""The report's charts. Each function yields those that the study has the records for."""
+
+from stabcore.report.charts import forest, profiles, samples, selection_map, selectors, volcano
+
+# By the slug of the section that shows them, in its order.
+CHARTS = {
+    "data": (samples.held_out, samples.features, volcano.volcano, samples.principal_components),
+    "cohorts": (forest.forest,),
+    "choice": (
+        selectors.performance_against_k,
+        selectors.stability_against_k,
+        selectors.side_by_side,
+        selection_map.selection_map,
+        selectors.stability_against_sample_size,
+        selectors.forecast,
+        profiles.profiles,
+    ),
+}

@@ -1,0 +1,1 @@
+"""What the report and the terminal say: sentences, tables and the form of numbers."""

@@ -1,0 +1,22 @@
+"""The words of each analysis, a file each. The report has them in this order."""
+
+from stabcore.report.words.topics import (
+    cohorts,
+    data,
+    forecast,
+    prediction,
+    selection,
+    stability,
+    verdict,
+)
+
+TOPICS = (
+    data.TOPIC,
+    verdict.TOPIC,
+    selection.TOPIC,
+    prediction.TOPIC,
+    stability.TOPIC,
+    forecast.TOPIC,
+    cohorts.TOPIC,
+    selection.COMPARISON,
+)

@@ -1,0 +1,44 @@
+"""What an analysis can say in the report."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from stabcore.report.findings import Findings, FullFindings
+
+
+@dataclass(frozen=True)
+class Point:
+    """A figure under the verdict. The text goes on from the figure."""
+
+    question: str
+    figure: str | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[str]
+    rows: list[tuple[str, str, list[str]]]
+    """Each row's name, a line to stand under that, and its figures."""
+    caption: str
+
+
+@dataclass(frozen=True)
+class Section:
+    """It holds its table and the charts registered under its slug, and is left out if empty."""
+
+    slug: str
+    title: str
+    note: str = ""
+    table: Table | None = None
+
+
+@dataclass(frozen=True)
+class Topic:
+    """Each function yields nothing for a study that lacks the records it reads."""
+
+    methods: Callable[[FullFindings], Iterable[str]] = lambda _: ()
+    """Sentences for the methods paragraph."""
+    points: Callable[[Findings], Iterable[Point]] = lambda _: ()
+    sections: Callable[[FullFindings], Iterable[Section]] = lambda _: ()

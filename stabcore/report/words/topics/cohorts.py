@@ -1,0 +1,50 @@
+"""Whether the list holds in each of the study's cohorts."""
+
+from collections.abc import Iterator
+
+from stabcore.base.results import CROSS_COHORT
+from stabcore.report.findings import Findings, FullFindings
+from stabcore.report.words.formatting import decimal, percent, shared_by
+from stabcore.report.words.topics.base import Point, Section, Table, Topic
+
+
+def _points(findings: Findings) -> Iterator[Point]:
+    row = findings.row(f"{CROSS_COHORT}dice")
+    if not row or row.value is None:
+        return
+    text = (
+        f"{shared_by(findings.k)} two of this study's cohorts, each selecting on its own. This is "
+        "measured, and is the better guide to another site."
+    )
+    yield Point("Do the cohorts agree?", percent(row.value), text)
+
+
+def _sections(findings: FullFindings) -> Iterator[Section]:
+    if not (cohorts := findings.cohorts):
+        return
+    score, rows = findings.outcome.performance.title, []
+    for each in cohorts.items:
+        figures = [str(each.n_samples), decimal(each.performance), percent(each.dice)]
+        rows.append((each.cohort or "Not given", each.outcome_summary, figures))
+    caption = (
+        f"The {score} is that of a top {cohorts.k} that was selected and fitted on the other "
+        f"cohorts. Overlap is the mean share of the cohort's own top {cohorts.k} that another "
+        "cohort picks too."
+    )
+    if any(None in (each.performance, each.dice) for each in cohorts.items):
+        caption += " A dash means too few samples of some outcome."
+    header = ["Cohort", "Samples", f"{score}, left out", "Overlap"]
+    table = Table("Each cohort against the others", header, rows, caption)
+    yield Section("cohorts", "Does it hold in each cohort?", table=table)
+
+
+def _methods(findings: FullFindings) -> Iterator[str]:
+    if f"{CROSS_COHORT}dice" in findings.metrics:
+        yield (
+            "The cohorts were put on one scale, without their outcomes. Lists were also selected "
+            "within each cohort and compared, and each cohort was predicted from a list that was "
+            "selected and fitted on the others."
+        )
+
+
+TOPIC = Topic(_methods, _points, _sections)

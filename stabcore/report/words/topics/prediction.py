@@ -1,0 +1,107 @@
+"""How well the list predicts, how it was chosen, and its signature."""
+
+from collections.abc import Iterator
+
+from stabcore.base.results import ALL_FEATURES, CROSS_COHORT
+from stabcore.predictors import PREDICTORS
+from stabcore.predictors.ridge import RIDGE
+from stabcore.report.findings import Findings, FullFindings, defined
+from stabcore.report.words.formatting import BASES, decimal, metric_title, series
+from stabcore.report.words.topics.base import Point, Topic
+
+
+def _points(findings: Findings) -> list[Point]:
+    return [*(list(_performance(findings)) or _accuracy(findings)), *_added_value(findings)]
+
+
+def _performance(findings: Findings) -> Iterator[Point]:
+    performance, outcome = findings.result.performance, findings.outcome_type
+    if not performance or not outcome:
+        return
+    score, subject = outcome.performance, "the list"
+    text = (
+        f"is its {score.title} {BASES[performance.basis]} (95% interval "
+        f"{decimal(performance.low)} to {decimal(performance.high)}), corrected for having picked "
+        f"the winner. Guessing gives {score.chance:g}."
+    )
+    if findings.accuracy_metric == PREDICTORS["knn"].metric(score) and findings.choice:
+        subject = "a linear model of the list"
+        text += (
+            " The list was chosen by nearest neighbours, which can see an interaction "
+            f"({score.title} {decimal(findings.choice.accuracy)}, uncorrected). The signature is "
+            "linear, so it may be near chance even where the list is right."
+        )
+    elif performance.low <= score.chance:
+        text += (
+            " The features bear on the outcome, but the interval is too wide to rely on the model."
+        )
+    question = f"How well does {subject} predict {outcome.wording.noun}?"
+    yield Point(question, decimal(performance.value), text)
+
+
+def _accuracy(findings: Findings) -> Iterator[Point]:
+    """For a job without a signature."""
+    row = findings.row(findings.accuracy_metric)
+    if not row or row.value is None:
+        return
+    basis = "test_set" if findings.result.provenance.test_dataset_sha256 else "resampling"
+    where = "" if row.metric.startswith(CROSS_COHORT) else f" {BASES[basis]}"
+    text = f"is its {metric_title(row.metric)}{where}."
+    if row.chance is not None:
+        text += f" Shuffled outcomes give {decimal(row.chance)}."
+    for everything in defined([findings.row(row.metric, ALL_FEATURES)]):
+        text += f" All features together give {decimal(everything.value)}."
+    if len(findings.selectors) * len(findings.top_k) > 1:
+        text += " As the winner's figure, it is optimistic."
+    yield Point("How well does the list predict?", decimal(row.value), text)
+
+
+def _added_value(findings: Findings) -> Iterator[Point]:
+    added = findings.signature.added_value if findings.signature else None
+    if not added or not findings.outcome_type:
+        return
+    gain = decimal(added.with_features - added.covariates_alone)
+    text = (
+        f"in {findings.outcome_type.performance.title} (95% interval {decimal(added.low)} to "
+        f"{decimal(added.high)}). A model of {series(added.covariates)} has "
+        f"{decimal(added.covariates_alone)} alone, and {decimal(added.with_features)} with "
+        "the list."
+    )
+    signed = gain if gain.startswith("−") else f"+{gain}"
+    yield Point("What does it add to the covariates?", signed, text)
+
+
+def _methods(findings: FullFindings) -> Iterator[str]:
+    spec, outcome = findings.spec, findings.outcome
+    if spec.classifiers:
+        tested = findings.result.provenance.test_dataset_sha256
+        where = "a separate test set" if tested else "the held-out samples"
+        models = series(
+            outcome.wording.model if name == RIDGE.name else PREDICTORS[name].description
+            for name in spec.classifiers
+        )
+        yield f"Each list was scored with {models} on {where}."
+    if not findings.has_signal or not (choice := findings.choice):
+        return
+    rule = "the most stable was taken"
+    if choice.accuracy is not None:
+        rule = (
+            "the shortest within one standard error of the best performance was taken, and of "
+            "those the most stable"
+        )
+    yield (
+        f"Of the lists, {rule}: the top {findings.k:,} of {findings.titles[choice.selector]}. Each "
+        "feature's probability of replication came from an empirical Bayes prior on the z-scores."
+    )
+    if findings.result.performance:
+        yield (
+            f"A {outcome.wording.model} on that list was fitted on all samples. Its "
+            f"{outcome.performance.title} and 95% interval were corrected for the choice of list "
+            "by bootstrapping the held-out predictions (Tsamardinos, Greasidou and Borboudakis "
+            "2018)."
+        )
+    if findings.signature and (added := findings.signature.added_value):
+        yield f"Its added value was taken against a model of {series(added.covariates)} alone."
+
+
+TOPIC = Topic(_methods, _points)

@@ -1,0 +1,106 @@
+"""The resamples, the selectors that ran on them, and how those were compared."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from stabcore.report.findings import FullFindings
+from stabcore.report.words.formatting import METHOD_TITLES, counted, percent, selector_title, series
+from stabcore.report.words.topics.base import Section, Topic
+from stabcore.selectors import SELECTORS, Selector
+
+FINDERS = {
+    "dense": "a reconstruction of the Dense Group Finder (Yu, Ding and Loscalzo 2008)",
+    "consensus": "consensus grouping (Loscalzo, Yu and Ding 2009)",
+}
+AGGREGATIONS = {
+    "rank_sum": "the sum of ranks",
+    "mean_score": "the mean score",
+    "frequency": "selection frequency",
+}
+
+
+def _methods(findings: FullFindings) -> Iterator[str]:
+    design, outline = findings.spec.resampling, findings.outline
+    repeats = design.repeats
+    scheme = {
+        "cv": f"{counted(repeats, 'repeat')} of stratified {design.folds}-fold cross-validation",
+        "halves": f"{counted(repeats, 'stratified split')} into two disjoint halves",
+        "subsample": f"{counted(repeats, 'stratified draw')} of {percent(design.fraction)} of the "
+        "samples",
+        "bootstrap": counted(repeats, "stratified bootstrap draw"),
+    }[design.scheme]
+    compared = "in all pairs" if design.pooled else "in pairs within each repeat"
+    if design.compare == "reference":
+        compared = "with the selection on all samples"
+    yield f"Training sets came from {scheme}, and their selections were compared {compared}."
+    if outline.table.get("subject"):
+        yield "The samples of one subject were kept together."
+    if findings.sample_sizes != [len(outline.samples)]:
+        yield f"This was done on subsets of {series(findings.sample_sizes)} samples."
+    yield from _selectors(findings.job["selectors"])
+
+
+def _selectors(selectors: list[dict[str, Any]]) -> list[str]:
+    methods: dict[str, list[str]] = {}
+    wrappers: dict[str, list[str]] = {}
+    for selector in selectors:
+        name, method = selector["name"], selector["method"]
+        own = [
+            f"{key} = {value}"
+            for key, value in selector.items()
+            if key not in Selector.model_fields and value is not None
+        ]
+        source = SELECTORS[method].citation if method in SELECTORS else ""
+        details = "; ".join(filter(None, [", ".join(own), source]))
+        title = METHOD_TITLES.get(method, method)
+        aliases = methods.setdefault(f"{title} ({details})" if details else title, [])
+        if name not in (method, f"E-{method}", f"G-{method}", f"GE-{method}"):
+            aliases.append(name)
+        for wrapper in _wrappers(selector):
+            wrappers.setdefault(wrapper, []).append(selector_title(selector))
+    described = (
+        text + (f" as {series(names)}" if names else "") for text, names in methods.items()
+    )
+    return [
+        f"Features were ranked by {series(described)}.",
+        *(f"For {series(names)}, {wrapper}." for wrapper, names in wrappers.items()),
+    ]
+
+
+def _wrappers(selector: dict[str, Any]) -> list[str]:
+    found = []
+    if groups := selector["groups"]:
+        entry = "its most central member" if groups["feature"] == "representative" else "its median"
+        entry = "its members' mean F" if groups["ranking"] == "drags" else entry
+        found.append(
+            f"correlated features were first grouped by {FINDERS[groups['finder']]}, and each "
+            f"group entered as {entry}"
+        )
+    if ensemble := selector["ensemble"]:
+        merged = AGGREGATIONS[ensemble["aggregation"]]
+        found.append(f"the results on {ensemble['bags']} bootstrap bags were merged by {merged}")
+    return found
+
+
+def _comparison_methods(findings: FullFindings) -> Iterator[str]:
+    if shuffles := findings.spec.permutations:
+        most = findings.spec.max_permutations or 0
+        more = f", and up to {most:,} where the call was close" * (most > shuffles)
+        yield (
+            f"The selectors' chance levels came from {counted(shuffles, 'permutation')} of the "
+            f"outcome{more}."
+        )
+    if findings.offers_list and any(row.standing for row in findings.result.metrics):
+        yield "Selectors were compared with the best by paired t-tests (p = 0.01)."
+
+
+def _comparison_sections(findings: FullFindings) -> Iterator[Section]:
+    if findings.offers_list:
+        yield Section("choice", "How the list was chosen")
+    else:
+        note = "These figures are for the record. None of them is a finding."
+        yield Section("choice", "What the selectors did", note)
+
+
+TOPIC = Topic(_methods)
+COMPARISON = Topic(_comparison_methods, sections=_comparison_sections)

@@ -1,0 +1,71 @@
+"""The methods paragraph says what ran."""
+
+import re
+
+import numpy as np
+import pytest
+
+from stabcore.report.findings import FullFindings
+from stabcore.report.words.topics import TOPICS
+from tests.report.making import known_study, study
+
+
+def methods(done, result=None):
+    findings = FullFindings(result or done.result, done.archive)
+    return " ".join(sentence for topic in TOPICS for sentence in topic.methods(findings))
+
+
+def test_the_methods_paragraph_has_the_real_settings_and_no_others():
+    done = study(
+        selectors=[{"method": "svm_rfe", "c": 0.5, "ensemble": {"bags": 3}}, "G-f_statistic"],
+        resampling={"scheme": "halves", "repeats": 2},
+        preprocessing={"variance_filter": 0.25},
+        subjects=np.arange(24) // 2,
+        classifiers=["knn"],
+        permutations=0,
+        seed=7,
+    )
+    text = methods(done)
+    for said in (
+        "(seed 7)",
+        "2 stratified splits into two disjoint halves",
+        "one subject were kept together",
+        "25% least variable",
+        "SVM-RFE (c = 0.5, step = 0.1; Guyon",
+        "For SVM-RFE ensemble, the results on 3 bootstrap bags",
+        "For F statistic on groups, correlated features",
+        "top 4 and 8 features",
+        "3 nearest neighbours on the held-out samples",
+    ):
+        assert said in text
+    assert not re.search("permutation|forecast|linear SVM|imputed|cross-validation", text)
+
+
+def test_the_methods_paragraph_covers_the_tests_the_signature_and_the_cohorts():
+    done = known_study("cohorts")
+    text = methods(done)
+    for said in (
+        f"(Smyth 2004), with terms for {' and '.join(done.result.provenance.job['covariates'])}.",
+        "Benjamini and Hochberg",
+        "selected and fitted on the others",
+        "Its AUC and 95% interval were corrected",
+        "against a model of age alone",
+    ):
+        assert said in text
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [
+        ("shuffles", ["one permutation test"]),
+        ("shuffles_with_pairs", ["one permutation test", "products of two features"]),
+        ("textbook", ["assume normal errors"]),
+        (None, []),
+    ],
+)
+def test_the_test_that_is_described_is_the_one_that_the_verdict_records(test, expected):
+    done = known_study("classes")
+    verdict = done.result.verdict.model_copy(update={"test": test})
+    text = methods(done, done.result.model_copy(update={"verdict": verdict}))
+    said = re.findall("one permutation test|products of two features|assume normal errors", text)
+    assert said == expected
