@@ -60,13 +60,11 @@ class Sweeper:
         self._store = store
         self._celery = create_celery(settings)
         self._database_seen_at = -math.inf
-        self._has_old_rows = True
         self._waking = Chore("wake the workers", self._wake_workers)
         self._chores = [
             self._waking,
             Chore("expire leases", self._expire_leases),
             Chore("empty the trash", store.trash.empty),
-            Chore("measure old rows", self._measure_old_rows),
         ]
         if hosts := settings.allowed_webhook_hosts:
             self._chores.append(Chore("deliver webhooks", Courier(store, hosts).deliver))
@@ -95,10 +93,6 @@ class Sweeper:
             return  # Nobody could renew while the database was away. Give them a round to do so.
         if self._store.leases.expire():
             self.nudge()
-
-    def _measure_old_rows(self) -> int:
-        self._has_old_rows = self._has_old_rows and bool(self._store.quotas.measure_old_rows())
-        return self._has_old_rows
 
     def _wake_workers(self) -> int:
         waiting = self._store.leases.count_waiting(WAKE_AT_ONCE)

@@ -54,7 +54,7 @@ def _admit(store: Store, settings: Settings, request: JobRequest) -> tuple[Workl
     test_id = request.test_dataset_id if chose_test else dataset.test_dataset_id
     test = _referenced(store, test_id, "/test_dataset_id") if test_id else None
 
-    outline = store.datasets.profiled_outline
+    outline = store.datasets.outline
     plan = make_plan(request.study(), outline(dataset.id), outline(test.id) if test else None)
     workload = Workload.of(Schedule(plan))
     _check_limits(workload, settings)

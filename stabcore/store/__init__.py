@@ -32,12 +32,12 @@ class Store:
         self.keys = Keys(self.database)
         self.leases = Leases(self.database)
         self.outputs = Outputs(self.database, self.blobs)
-        self.quotas = Quotas(self.database, self.blobs, quota)
+        self.quotas = Quotas(self.database, quota)
         self.webhooks = Webhooks(self.database)
 
     def set_up(self) -> None:
         """Migrate, and pair a new database with its blob store."""
-        self.database.migrate()
+        self.database.migrate(self.blobs)
         pair(self.database, self.blobs)
         check_paired(self.database, self.blobs)
 

@@ -13,6 +13,7 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import Session, sessionmaker
 from sqlalchemy.sql.functions import FunctionElement
 
+from stabcore.store.blobs import Blobs
 from stabcore.store.disk import adjust_reserve
 from stabcore.store.errors import SetupError, UnavailableError, unavailable
 
@@ -62,8 +63,8 @@ class Database:
         with self.reading() as session:
             session.execute(select(1))
 
-    def migrate(self) -> None:
-        """Bring the tables up to date. Processes that start together take turns."""
+    def migrate(self, blobs: Blobs) -> None:
+        """Bring the tables and their blobs up to date. Processes that start together take turns."""
         # Imported here, as workers never migrate and Alembic is slow to load.
         from alembic import command
         from alembic.config import Config
@@ -74,7 +75,7 @@ class Database:
         with self.writing() as session:
             _lift_time_limit(session)
             take_turns(session, "setup")
-            config.attributes["connection"] = session.connection()
+            config.attributes.update(connection=session.connection(), blobs=blobs)
             try:
                 command.upgrade(config, "head")
             except CommandError as error:
@@ -111,6 +112,7 @@ def _lift_time_limit(session: Session) -> None:
     if connection.dialect.name == "postgresql":
         driver: Any = connection.connection.driver_connection
         driver.answer_seconds = math.inf
+        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
         connection.detach()
 
 

@@ -5,26 +5,24 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from scipy import sparse
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from stabcore.base.model import Notice, listing
 from stabcore.data.dataset import Dataset
 from stabcore.data.outline import Outline
-from stabcore.kernels.arrays import Arrays
 from stabcore.planning.profile import profile_of
 from stabcore.store import folders, trash
-from stabcore.store.blobs import STREAMING_BUFFER, Blobs
+from stabcore.store.blobs import Blobs
 from stabcore.store.database import Database, take_turns
 from stabcore.store.errors import InUseError, MissingError, UnavailableError
-from stabcore.store.outlines import read_outline, write_outline
+from stabcore.store.matrices import matrix_bytes, read_dataset, write_matrix
+from stabcore.store.outlines import VERSION, read_outline, write_outline
 from stabcore.store.quotas import check_quota
 from stabcore.store.tables import LOCAL_OWNER, DatasetRow, JobRow, find, new_id, newest_first
 
 # Blobs whose row has not come after this long belong to an upload that crashed.
 UPLOAD_SECONDS = 24 * 3600
-CSR_PARTS = ("data", "indices", "indptr")
 
 
 class Datasets:
@@ -35,7 +33,6 @@ class Datasets:
         self._database, self._blobs, self._quota = database, blobs, quota
         # A data set never changes, and its id is never used again.
         self._outline = lru_cache(maxsize=4)(self._read_outline)
-        self._profiled = lru_cache(maxsize=4)(lambda dataset_id: self.load(dataset_id).outline)
 
     def add(
         self,
@@ -66,8 +63,7 @@ class Datasets:
         owner, outlines, size = self.owner or LOCAL_OWNER, {}, 0
         for row, data in contents.items():
             outlines[row] = data.outline.model_dump_json().encode()
-            parts = _matrix_parts(data.values).values()
-            row.owner, row.stored_bytes = owner, len(outlines[row]) + sum(p.nbytes for p in parts)
+            row.owner, row.stored_bytes = owner, len(outlines[row]) + matrix_bytes(data.values)
             size += row.stored_bytes
 
         with self._database.writing() as session:
@@ -76,7 +72,7 @@ class Datasets:
                 trash.discard(session, folders.dataset(row.id), UPLOAD_SECONDS)
         for row, data in contents.items():
             row.outline_sha256 = write_outline(self._blobs, row.id, outlines[row])
-            self._blobs.put_arrays(_values_key(row.id), _matrix_parts(data.values))
+            write_matrix(self._blobs, row.id, data.values)
         with self._database.writing() as session:
             # Again, as another upload may have come in meanwhile.
             take_turns(session, f"uploads of {owner}")
@@ -105,24 +101,11 @@ class Datasets:
             return session.scalars(newest_first(DatasetRow, self.owner, limit, before)).all()
 
     def outline(self, dataset_id: str) -> Outline:
-        return self._outline(dataset_id, self.get(dataset_id).outline_sha256)
-
-    def profiled_outline(self, dataset_id: str) -> Outline:
-        """With the assay and the order, which version 1 did not store."""
-        outline = self.outline(dataset_id)
-        return outline if outline.assay else self._profiled(dataset_id)
+        row = self.get(dataset_id)
+        return self._outline(dataset_id, row.outline_version, row.outline_sha256)
 
     def load(self, dataset_id: str) -> Dataset:
-        data = self._read(dataset_id)
-        return data if data.outline.assay else data.with_order().with_assay()
-
-    def _read(self, dataset_id: str) -> Dataset:
-        outline = self.outline(dataset_id)
-        parts = self._blobs.arrays(_values_key(dataset_id), STREAMING_BUFFER)
-        if "dense" in parts:
-            return Dataset(outline, parts["dense"])
-        shape = len(outline.samples), len(outline.features)
-        return Dataset(outline, sparse.csr_array(tuple(parts[p] for p in CSR_PARTS), shape=shape))
+        return read_dataset(self._blobs, dataset_id, self.outline(dataset_id))
 
     def delete(self, dataset_id: str) -> None:
         """Delete a data set, and the test set that came with it unless that is in use."""
@@ -136,9 +119,9 @@ class Datasets:
                 if not _users(session, test.id):
                     _drop(session, test)
 
-    def _read_outline(self, dataset_id: str, sha256: str | None) -> Outline:
+    def _read_outline(self, dataset_id: str, version: int, sha256: str | None) -> Outline:
         try:
-            return read_outline(self._blobs, dataset_id, sha256)
+            return read_outline(self._blobs, dataset_id, version, sha256)
         except MissingError:
             self.get(dataset_id)  # Says so if it has just been deleted.
             raise
@@ -167,16 +150,7 @@ def _describe(outline: Outline, name: str | None, warnings: Sequence[Notice]) ->
         warnings=[notice.model_dump(mode="json") for notice in warnings],
         sha256=outline.sha256,
         profile=profile_of(outline),
+        outline_version=VERSION,
         reading=None,
         test_dataset_id=None,
     )
-
-
-def _matrix_parts(matrix: Any) -> Arrays:
-    if sparse.issparse(matrix):
-        return {part: getattr(matrix, part) for part in CSR_PARTS}
-    return {"dense": matrix}
-
-
-def _values_key(dataset_id: str) -> str:
-    return f"{folders.dataset(dataset_id)}/values.npz"

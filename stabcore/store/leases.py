@@ -98,7 +98,7 @@ class Leases:
         with self._holding(lease) as (session, job, shard):
             shard.state, shard.lease_expires = ShardState.DONE, None
             job.progress, job.served_at = job.progress + shard.share, Clock()
-            job.stored_bytes = (job.stored_bytes or 0) + saved.kept_bytes
+            job.stored_bytes += saved.kept_bytes
             if job.status is JobStatus.CANCELING:
                 wind_down(session, job)
             elif shard.position == job.n_shards:

@@ -8,6 +8,7 @@ from stabcore.data.table import columns_of
 from stabcore.store import folders
 from stabcore.store.blobs import Blobs
 from stabcore.store.errors import DamagedError
+from stabcore.store.matrices import read_dataset
 
 VERSION = 3
 
@@ -17,19 +18,21 @@ def write_outline(blobs: Blobs, dataset_id: str, content: bytes) -> str:
     return blobs.put(_key(dataset_id, VERSION), content)
 
 
-def read_outline(blobs: Blobs, dataset_id: str, sha256: str | None) -> Outline:
-    """That of the newest version that is stored."""
-    stored = blobs.keys(folders.dataset(dataset_id))
-    version = next((v for v in range(VERSION, 0, -1) if _key(dataset_id, v) in stored), VERSION)
+def read_outline(blobs: Blobs, dataset_id: str, version: int, sha256: str | None) -> Outline:
+    """Takes the version and the hash from the data set's row, and returns today's outline."""
     key = _key(dataset_id, version)
     try:
         content = blobs.get(key, sha256)
         if version == VERSION:
             return Outline.model_validate_json(content)
         fields = json.loads(content)
-        return Outline(**_from_version_2(_from_version_1(fields) if version == 1 else fields))
+        if version == 2:
+            return Outline(**_from_version_2(fields))
+        outline = Outline(**_from_version_2(_from_version_1(fields)))
     except (KeyError, ValueError) as error:
         raise DamagedError(key) from error
+    # Version 1 held neither the samples' order nor the assay, which only the values can tell.
+    return read_dataset(blobs, dataset_id, outline).with_order().with_assay().outline
 
 
 def _from_version_1(fields: dict[str, Any]) -> dict[str, Any]:

@@ -23,7 +23,11 @@ def pair(database: Database, blobs: Blobs) -> None:
 
 
 def check_paired(database: Database, blobs: Blobs) -> None:
-    mark = f"{FOLDER}/{_deployment(database)}"
+    check_marked(blobs, _deployment(database))
+
+
+def check_marked(blobs: Blobs, deployment_id: str | None) -> None:
+    mark = f"{FOLDER}/{deployment_id}"
     if mark not in blobs.keys(FOLDER):
         raise SetupError(
             f"The blob store lacks {mark}, so it is not the one that this database was set up "

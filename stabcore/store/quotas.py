@@ -1,16 +1,11 @@
 """How much each owner has stored: data sets, and the outputs that jobs keep."""
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from stabcore.base.resources import JobStatus
-from stabcore.store import folders
-from stabcore.store.blobs import Blobs
 from stabcore.store.database import Database
 from stabcore.store.errors import QuotaError
 from stabcore.store.tables import DatasetRow, JobRow
-
-MEASURED_AT_ONCE = 20
 
 
 def check_quota(session: Session, owner: str, quota: float | None, more: int = 0) -> None:
@@ -31,26 +26,9 @@ def _size(n_bytes: float) -> str:
 
 
 class Quotas:
-    def __init__(self, database: Database, blobs: Blobs, quota: float | None) -> None:
-        self._database, self._blobs, self._quota = database, blobs, quota
+    def __init__(self, database: Database, quota: float | None) -> None:
+        self._database, self._quota = database, quota
 
     def check(self, owner: str) -> None:
         with self._database.reading() as session:
             check_quota(session, owner, self._quota)
-
-    def measure_old_rows(self) -> int:
-        """Count some of what was stored before sizes were recorded, and return how many rows."""
-        measured = 0
-        for table, folder, settled in (
-            (DatasetRow, folders.dataset, ()),
-            (JobRow, folders.job, (JobRow.status == JobStatus.SUCCEEDED,)),
-        ):
-            query = select(table.id).where(table.stored_bytes.is_(None), *settled)
-            with self._database.reading() as session:
-                ids = session.scalars(query.limit(MEASURED_AT_ONCE)).all()
-            for row_id in ids:
-                size = sum(self._blobs.sizes(folder(row_id)).values())
-                with self._database.writing(durable=False) as session:
-                    session.execute(update(table).filter_by(id=row_id).values(stored_bytes=size))
-            measured += len(ids)
-        return measured

@@ -122,12 +122,13 @@ class DatasetRow(ResourceRow):
     reading: Mapped[dict[str, Any] | None]
     """How the uploaded file was understood."""
     profile: Mapped[dict[str, Any] | None]
-    """The outcome, the assay and the roles. Null in rows from before these were known."""
+    """The outcome, the assay and the roles. Null if version 0.1 left the data set damaged."""
     sha256: Mapped[str]
+    outline_version: Mapped[int] = mapped_column(server_default="2")
+    """The format of the outline's blob."""
     outline_sha256: Mapped[str | None]
     """Of the outline's blob. Null in rows from before blobs had hashes."""
-    stored_bytes: Mapped[int | None] = mapped_column(BigInteger)
-    """Null in an old row that has yet to be measured."""
+    stored_bytes: Mapped[int] = mapped_column(BigInteger, nullable=True)
     test_dataset_id: Mapped[str | None] = mapped_column(ForeignKey("datasets.id"), index=True)
 
 
@@ -164,8 +165,8 @@ class JobRow(ResourceRow):
     verdict: Mapped[dict[str, Any] | None]
     result_sha256: Mapped[str | None]
     """Of the result's blob. Null in rows from before blobs had hashes."""
-    stored_bytes: Mapped[int | None] = mapped_column(BigInteger)
-    """What its finished shards keep. Null in an old row that has yet to be measured."""
+    stored_bytes: Mapped[int] = mapped_column(BigInteger, nullable=True)
+    """What its finished shards keep."""
     started_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]
 

@@ -3,10 +3,8 @@
 from contextlib import closing
 
 import pytest
-from sqlalchemy import update
 
 from stabcore.store.errors import QuotaError
-from stabcore.store.tables import DatasetRow, JobRow
 from worker import runner
 from worker.runner import Runner
 from worker.settings import Settings
@@ -42,20 +40,13 @@ def test_a_job_that_outgrows_the_quota_fails_and_frees_its_room(store, add_job, 
     assert (job.error["kind"], job.stored_bytes) == ("quota-exceeded", 0)
 
 
-def test_sizes_are_those_on_disk_and_old_rows_get_theirs(store, add_job, monkeypatch):
+def test_sizes_are_those_on_disk(store, add_job, monkeypatch):
     monkeypatch.setattr(runner, "TURN_SECONDS", 900)
     job_id = add_job()
     Runner(store, 60).drain()
     store.trash.empty()
 
-    def sizes():
-        job = store.jobs.get(job_id)
-        return [job.stored_bytes, store.datasets.get(job.dataset_id).stored_bytes]
-
+    job = store.jobs.get(job_id)
+    sizes = [job.stored_bytes, store.datasets.get(job.dataset_id).stored_bytes]
     on_disk = [sum(store.blobs.sizes(folder).values()) for folder in ("jobs", "datasets")]
-    assert sizes() == pytest.approx(on_disk, rel=0.1)
-    with store.database.writing() as session:
-        for table in (JobRow, DatasetRow):
-            session.execute(update(table).values(stored_bytes=None))
-    assert [store.quotas.measure_old_rows() for _ in range(2)] == [2, 0]
-    assert sizes() == on_disk
+    assert sizes == pytest.approx(on_disk, rel=0.1)

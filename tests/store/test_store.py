@@ -14,7 +14,7 @@ from stabcore.store.tables import Row
 
 
 def test_the_migrations_build_the_tables(store):
-    store.database.migrate()  # A second time changes nothing.
+    store.database.migrate(store.blobs)  # A second time changes nothing.
     with store.database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Row.metadata) == []
 

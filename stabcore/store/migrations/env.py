@@ -1,4 +1,4 @@
-"""Alembic's entry point. `Database.migrate` hands it an open transaction."""
+"""Alembic's entry point. `Database.migrate` hands it an open transaction, and the blobs."""
 
 from alembic import context
 
