@@ -15,10 +15,10 @@ from api.console.routes import router as console
 from api.datasets.routes import router as datasets
 from api.datasets.schemas import FileUpload, JsonUpload
 from api.health.routes import router as health
+from api.heavy.middleware import HeavyRequests
+from api.heavy.turns import Turns
 from api.jobs.polls import Polls
 from api.jobs.routes import router as jobs
-from api.lane.middleware import HeavyRequests
-from api.lane.turns import Lane
 from api.measures.routes import router as measures
 from api.methods.routes import router as methods
 from api.metrics.routes import router as metrics
@@ -41,11 +41,11 @@ DESCRIPTION = """
 NAMED_SCHEMAS = Problem, FileUpload, JsonUpload
 
 
-def create_app(settings: Settings, store: Store, sweeper: Sweeper, lane: Lane) -> FastAPI:
-    app = create_lane_app(settings, store)
+def create_app(settings: Settings, store: Store, sweeper: Sweeper, turns: Turns) -> FastAPI:
+    app = create_bare_app(settings, store)
     app.state.request_histogram = request_histogram()
     # A request meets these from the last to the first.
-    app.add_middleware(HeavyRequests, lane=lane, on_job_queued=sweeper.nudge)
+    app.add_middleware(HeavyRequests, turns=turns, on_job_queued=sweeper.nudge)
     app.add_middleware(Gate, keys=store.keys)
     if settings.allowed_origins:
         app.add_middleware(
@@ -60,7 +60,7 @@ def create_app(settings: Settings, store: Store, sweeper: Sweeper, lane: Lane) -
     return app
 
 
-def create_lane_app(settings: Settings, store: Store) -> FastAPI:
+def create_bare_app(settings: Settings, store: Store) -> FastAPI:
     """The bare routes, for requests that have passed the gate."""
     app = _routes()
     app.state.settings, app.state.store, app.state.polls = settings, store, Polls(store.jobs)

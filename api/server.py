@@ -54,12 +54,12 @@ def running(
         stack.enter_context(sweeper.running())
         if listener is not None:
             # Imported here, so that the other processes are already starting while they load.
-            from api.lane.turns import Lane
+            from api.heavy.turns import Turns
 
-            lane = stack.enter_context(closing(Lane(settings)))
+            turns = stack.enter_context(closing(Turns(settings)))
             from api.app import create_app
 
-            app = create_app(settings, store, sweeper, lane)
+            app = create_app(settings, store, sweeper, turns)
             stack.enter_context(_serving(app, listener, gave_up))
         yield gave_up
 

@@ -117,15 +117,15 @@ class Bench:
         """The least time of a request, sent for a while, and the most memory that it added."""
         seconds, added = [], []
         while sum(seconds) < BUSY_SECONDS:
-            lane = self.service.running("api.lane")
-            for process in lane:
+            heavy = self.service.running("api.heavy")
+            for process in heavy:
                 Path(f"/proc/{process.pid}/clear_refs").write_text("5")  # Resets the peak.
-            before = sum(kilobytes(process, "VmRSS") for process in lane)
+            before = sum(kilobytes(process, "VmRSS") for process in heavy)
             began = time.perf_counter()
             reply = self.heavy.http.post(path, content=body, headers=JSON)
             seconds.append(time.perf_counter() - began)
             assert reply.status_code // 100 == status // 100, reply.text
-            added.append(sum(kilobytes(process, "VmHWM") for process in lane) - before)
+            added.append(sum(kilobytes(process, "VmHWM") for process in heavy) - before)
             if reply.status_code == 201:
                 self.heavy.delete_dataset(reply.json()["id"])
         return np.array([min(seconds), max(added)])

@@ -74,7 +74,7 @@ def server() -> Iterator[Service]:
 
 def processes(service: Service) -> list[psutil.Process]:
     """The server, and the processes in which it parses uploads."""
-    return [psutil.Process(service.process.pid), *service.running("api.lane")]
+    return [psutil.Process(service.process.pid), *service.running("api.heavy")]
 
 
 def peak_bytes(service: Service) -> int:

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from api.datasets import service
 from api.datasets.schemas import Combination, FileUpload, JsonUpload, present_dataset
 from api.dependencies import CurrentStore
-from api.lane.bodies import media_type
+from api.heavy.bodies import media_type
 from api.paging import Page, Paging, page_of_rows
 from api.problems import ApiError, problems
 from stabcore.base.resources import DatasetInfo
@@ -40,7 +40,7 @@ def _upload(media: str, model: type) -> dict[str, Any]:
     }
 
 
-# These two block their event loop, which in the lane serves nobody else.
+# These two block their event loop, which in a heavy request serves nobody else.
 @router.post("", **_upload(FORM, FileUpload))
 async def upload_dataset(request: Request, response: Response, store: CurrentStore) -> DatasetInfo:
     """Store a file as a data set. A refused upload stores nothing.

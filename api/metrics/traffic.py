@@ -23,7 +23,7 @@ def request_histogram() -> Histogram:
 
 
 def operation_of(scope: Scope) -> str:
-    """The name of the route that answered, here or in the lane."""
+    """The name of the route that answered, here or in a process for heavy requests."""
     return str(scope.get("operation") or getattr(scope.get("route"), "name", "none"))
 
 

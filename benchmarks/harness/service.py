@@ -104,7 +104,7 @@ class Service:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def running(self, module):
-        """The processes started from `worker`, which is the pool's parent, or from `api.lane`."""
+        """The processes started from `worker`, which is the pool's parent, or from `api.heavy`."""
         children = psutil.Process(self.process.pid).children()
         return [each for each in children if is_alive(each) and each.cmdline()[-1:] == [module]]
 

@@ -25,16 +25,16 @@ ENTRY_BYTES = 120
 
 def write_npz(stream: IO[bytes], key: str, arrays: Arrays) -> int:
     """Stream the arrays out in chunks, so that none is held twice. Returns about its size."""
-    with zipfile.ZipFile(stream, "w") as archive:
+    with zipfile.ZipFile(stream, "w") as zipped:
         for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+            with zipped.open(f"{name}.npy", "w", force_zip64=True) as member:
                 npy.write_array(member, array, allow_pickle=False)
-        archive.comment = _seal(archive, key)
-    return sum(each.file_size + 2 * len(each.filename) + ENTRY_BYTES for each in archive.filelist)
+        zipped.comment = _seal(zipped, key)
+    return sum(each.file_size + 2 * len(each.filename) + ENTRY_BYTES for each in zipped.filelist)
 
 
-def _seal(archive: zipfile.ZipFile, key: str) -> bytes:
-    members = (f"{each.filename} {each.file_size} {each.CRC}" for each in archive.filelist)
+def _seal(zipped: zipfile.ZipFile, key: str) -> bytes:
+    members = (f"{each.filename} {each.file_size} {each.CRC}" for each in zipped.filelist)
     digest = hashlib.sha256("\n".join([key, *members]).encode())
     return f"stabcore-arrays/2 {digest.hexdigest()}".encode()
 
@@ -46,16 +46,16 @@ class StoredArrays(Mapping[str, NDArray[Any]]):
         self._open_stream, self._key = open_stream, key
 
     @cached_property
-    def _archive(self) -> zipfile.ZipFile:
+    def _zipped(self) -> zipfile.ZipFile:
         with self._naming_damage():
-            archive = zipfile.ZipFile(self._open_stream())
-        if archive.comment not in (WITHOUT_HASH, _seal(archive, self._key)):
+            zipped = zipfile.ZipFile(self._open_stream())
+        if zipped.comment not in (WITHOUT_HASH, _seal(zipped, self._key)):
             raise DamagedError(self._key)
-        return archive
+        return zipped
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        entry = self._archive.getinfo(f"{name}.npy")
-        with self._naming_damage(), self._archive.open(entry) as member:
+        entry = self._zipped.getinfo(f"{name}.npy")
+        with self._naming_damage(), self._zipped.open(entry) as member:
             try:
                 return npy.read_array(member, allow_pickle=False)
             finally:
@@ -64,13 +64,13 @@ class StoredArrays(Mapping[str, NDArray[Any]]):
                     pass
 
     def __contains__(self, name: object) -> bool:
-        return f"{name}.npy" in self._archive.NameToInfo
+        return f"{name}.npy" in self._zipped.NameToInfo
 
     def __iter__(self) -> Iterator[str]:
-        return (name.removesuffix(".npy") for name in self._archive.namelist())
+        return (name.removesuffix(".npy") for name in self._zipped.namelist())
 
     def __len__(self) -> int:
-        return len(self._archive.filelist)
+        return len(self._zipped.filelist)
 
     @contextmanager
     def _naming_damage(self) -> Iterator[None]:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from fastapi import Request
 
-from api.lane import bodies
+from api.heavy import bodies
 from api.problems import ApiError
 from benchmarks.harness.calls import get_json, run_job
 from benchmarks.harness.studies import QUICK_STUDY, toy_data

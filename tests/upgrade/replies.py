@@ -15,9 +15,9 @@ NAMES = ["9862667", "f89c001"]
 FIGURES = ("value", "low", "high", "chance")
 
 
-def unpack(archive, folder):
+def unpack(tarball, folder):
     """Put a release's files into `folder`, and return what that release said about them."""
-    with tarfile.open(archive) as files:
+    with tarfile.open(tarball) as files:
         files.extractall(folder, filter="data")
     return json.loads((folder / "record.json").read_text())
 

@@ -2,7 +2,7 @@
 
     python -m tests.upgrade.write_release NAME CHECKOUT
 
-CHECKOUT is a folder with that release's source. PostgreSQL must be installed. Each archive holds
+CHECKOUT is a folder with that release's source. PostgreSQL must be installed. Each tarball holds
 the data folder, `record.json` and, for PostgreSQL, `dump.sql`. They are written once a release.
 """
 
@@ -150,7 +150,7 @@ def anonymous(member):
     return member.replace(uid=0, gid=0, uname="", gname="", deep=False)
 
 
-def write(archive, folder, **settings):
+def write(tarball, folder, **settings):
     data_dir, kept = folder / "data", folder / "kept"
     with (
         Receiver() as receiver,
@@ -185,7 +185,7 @@ def write(archive, folder, **settings):
     ):
         record["waiting"] = computed(client, jobs["waiting"])
     (kept / "record.json").write_text(json.dumps(record))
-    with tarfile.open(archive, "w:xz") as files:
+    with tarfile.open(tarball, "w:xz") as files:
         for path in sorted(kept.iterdir()):
             files.add(path, path.name, filter=anonymous)
 

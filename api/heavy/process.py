@@ -1,4 +1,4 @@
-"""One process of the lane, as the API sees it."""
+"""One process for heavy requests, as the API sees it."""
 
 import subprocess
 from multiprocessing import Pipe
@@ -11,7 +11,7 @@ from worker.settings import Settings
 from worker.supervisor import start_module
 
 
-class LaneProcess:
+class HeavyProcess:
     _loaded: bool
 
     def __init__(self, settings: Settings) -> None:
@@ -40,7 +40,7 @@ class LaneProcess:
         self._pipe, its_end = Pipe()
         with its_end:
             self._process: subprocess.Popen[bytes] = start_module(
-                "api.lane", self._settings, its_end.fileno()
+                "api.heavy", self._settings, its_end.fileno()
             )
         self._loaded = False
 

@@ -1,11 +1,11 @@
-"""Shares the lane's processes among owners."""
+"""Shares the processes for heavy requests among owners."""
 
 import asyncio
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
-from api.lane.process import LaneProcess
+from api.heavy.process import HeavyProcess
 from api.problems import ApiError
 from worker.settings import Settings
 
@@ -13,18 +13,18 @@ from worker.settings import Settings
 MOST_REQUESTS = 64
 
 
-class Lane:
+class Turns:
     """No owner gets every process, so one is always left for the others."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._processes = [LaneProcess(settings)]
-        self._idle: asyncio.LifoQueue[LaneProcess] = asyncio.LifoQueue()
+        self._processes = [HeavyProcess(settings)]
+        self._idle: asyncio.LifoQueue[HeavyProcess] = asyncio.LifoQueue()
         self._idle.put_nowait(self._processes[0])
         self._loading: set[asyncio.Task[None]] = set()
         self._requests: Counter[str] = Counter()
         self._shares: defaultdict[str, asyncio.Semaphore] = defaultdict(
-            lambda: asyncio.Semaphore(settings.lane_processes - 1)
+            lambda: asyncio.Semaphore(settings.heavy_processes - 1)
         )
 
     @contextmanager
@@ -39,10 +39,10 @@ class Lane:
             self._requests[owner] -= 1
 
     @asynccontextmanager
-    async def turn(self, owner: str) -> AsyncIterator[LaneProcess]:
+    async def turn(self, owner: str) -> AsyncIterator[HeavyProcess]:
         async with self._shares[owner]:
-            if self._idle.empty() and len(self._processes) < self._settings.lane_processes:
-                self._processes.append(LaneProcess(self._settings))
+            if self._idle.empty() and len(self._processes) < self._settings.heavy_processes:
+                self._processes.append(HeavyProcess(self._settings))
                 self._loading.add(asyncio.create_task(self._load(self._processes[-1])))
             process = await self._idle.get()
             try:
@@ -58,7 +58,7 @@ class Lane:
         for process in self._processes:
             process.kill()
 
-    async def _load(self, process: LaneProcess) -> None:
+    async def _load(self, process: HeavyProcess) -> None:
         """Loading takes seconds, and meanwhile another process may come free."""
         with suppress(ApiError):
             await process.ready()

@@ -8,8 +8,8 @@ from unittest.mock import AsyncMock, Mock
 import numpy as np
 import pytest
 
-from api.lane import turns
-from api.lane.middleware import is_heavy
+from api.heavy import turns
+from api.heavy.middleware import is_heavy
 from api.problems import ApiError
 from benchmarks.harness.calls import get_json, run_job
 from benchmarks.harness.service import wait_until
@@ -26,9 +26,9 @@ LIGHT = {"cancel_job", "get_result", "get_webhook", "list_methods"} | {
 
 
 @pytest.fixture
-def lane(monkeypatch):
-    monkeypatch.setattr(turns, "LaneProcess", lambda _: Mock(ready=AsyncMock()))
-    return turns.Lane(Settings(lane_processes=3))
+def shared(monkeypatch):
+    monkeypatch.setattr(turns, "HeavyProcess", lambda _: Mock(ready=AsyncMock()))
+    return turns.Turns(Settings(heavy_processes=3))
 
 
 def test_only_quick_routes_run_beside_the_polls(client):
@@ -41,26 +41,26 @@ def test_only_quick_routes_run_beside_the_polls(client):
     assert beside == LIGHT
 
 
-def test_one_owner_never_takes_the_last_process(lane):
+def test_one_owner_never_takes_the_last_process(shared):
     async def take_turns():
         async with AsyncExitStack() as stack:
-            held = [await stack.enter_async_context(lane.turn("busy")) for _ in range(2)]
+            held = [await stack.enter_async_context(shared.turn("busy")) for _ in range(2)]
             with pytest.raises(TimeoutError):
-                await asyncio.wait_for(stack.enter_async_context(lane.turn("busy")), 0.05)
-            return [*held, await stack.enter_async_context(lane.turn("other"))]
+                await asyncio.wait_for(stack.enter_async_context(shared.turn("busy")), 0.05)
+            return [*held, await stack.enter_async_context(shared.turn("other"))]
 
     assert len(set(asyncio.run(take_turns()))) == 3
 
 
-def test_an_owners_waiting_requests_are_bounded(lane):
+def test_an_owners_waiting_requests_are_bounded(shared):
     with ExitStack() as stack:
         for _ in range(turns.MOST_REQUESTS):
-            stack.enter_context(lane.admitted("busy"))
+            stack.enter_context(shared.admitted("busy"))
         with pytest.raises(ApiError) as refusal:
-            stack.enter_context(lane.admitted("busy"))
+            stack.enter_context(shared.admitted("busy"))
         assert refusal.value.problem.status == 429
-        stack.enter_context(lane.admitted("other"))
-    with lane.admitted("busy"):
+        stack.enter_context(shared.admitted("other"))
+    with shared.admitted("busy"):
         pass
 
 
@@ -72,7 +72,7 @@ def test_a_client_that_leaves_in_mid_upload_is_no_server_error(client):
 
 
 def test_a_process_that_died_is_replaced(service, client, toy_id):
-    for process in service.running("api.lane"):
+    for process in service.running("api.heavy"):
         process.kill()
     # A request that meets a process as it dies is told so, and may be sent again.
     with Client(str(client.http.base_url), trust_env=False) as retrying:
@@ -94,3 +94,9 @@ def test_damage_is_named_even_if_it_is_found_in_the_middle_of_a_download(service
         refusal = problem(client.http.get(f"/v1/jobs/{job_id}/{part}"), 500, "damaged-data")
         assert f"jobs/{job_id}/" in refusal["detail"]
     client.delete_job(job_id)
+
+
+@pytest.mark.parametrize("variable", ["STABCORE_HEAVY_PROCESSES", "STABCORE_LANE_PROCESSES"])
+def test_either_variable_sets_the_number_of_processes(variable, monkeypatch):
+    monkeypatch.setenv(variable, "5")
+    assert Settings().environment()["STABCORE_HEAVY_PROCESSES"] == "5"

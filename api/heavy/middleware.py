@@ -1,4 +1,4 @@
-"""Hands heavy requests to the lane.
+"""Hands heavy requests to their processes.
 
 A body is taken in whole before its request gets a process, and a reply is sent after it has given
 the process back. So a slow client holds none, except through a long download.
@@ -14,9 +14,9 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.access.paths import route_path
-from api.lane.bodies import PIECE_BYTES, spooled
-from api.lane.process import LaneProcess
-from api.lane.turns import Lane
+from api.heavy.bodies import PIECE_BYTES, spooled
+from api.heavy.process import HeavyProcess
+from api.heavy.turns import Turns
 from api.problems import ApiError, respond
 from stabcore.store.errors import UnavailableError
 
@@ -33,8 +33,8 @@ def is_heavy(scope: Scope) -> bool:
 
 
 class HeavyRequests:
-    def __init__(self, app: ASGIApp, lane: Lane, on_job_queued: Callable[[], None]) -> None:
-        self._app, self._lane, self._on_job_queued = app, lane, on_job_queued
+    def __init__(self, app: ASGIApp, turns: Turns, on_job_queued: Callable[[], None]) -> None:
+        self._app, self._turns, self._on_job_queued = app, turns, on_job_queued
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if not is_heavy(scope):
@@ -42,8 +42,8 @@ class HeavyRequests:
         request = Request(scope, receive)
         reply, owner = _Reply(request, send), request.state.owner
         try:
-            with self._lane.admitted(owner):
-                async with spooled(request) as body, self._lane.turn(owner) as process:
+            with self._turns.admitted(owner):
+                async with spooled(request) as body, self._turns.turn(owner) as process:
                     wanted = not await request.is_disconnected()
                     if wanted:
                         await _relay(scope, body, process, reply)
@@ -86,7 +86,7 @@ class _Reply:
                 await self._send(self._held.pop(0))
 
 
-async def _relay(scope: Scope, body: IO[bytes], process: LaneProcess, reply: _Reply) -> None:
+async def _relay(scope: Scope, body: IO[bytes], process: HeavyProcess, reply: _Reply) -> None:
     """Carry ASGI's messages both ways. The process adds two: a call for the body, and the end."""
     await process.send({name: scope[name] for name in PASSED_ON})
     while (message := await process.receive())["type"] != "end":

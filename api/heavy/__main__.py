@@ -1,4 +1,4 @@
-"""A process of the lane, as the API starts it. Its standard input is the pipe to the API."""
+"""A process for heavy requests. Its standard input is the pipe to the API that started it."""
 
 import os
 import signal
@@ -13,6 +13,6 @@ if __name__ == "__main__":
         signal.signal(stop, signal.SIG_IGN)
     os.nice(NICENESS)
 
-    from api.lane.serving import serve
+    from api.heavy.serving import serve
 
     serve(Connection(os.dup(sys.stdin.fileno())))

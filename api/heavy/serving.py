@@ -1,4 +1,4 @@
-"""What a process of the lane does: answer one request after another."""
+"""What a process for heavy requests does: answer one request after another."""
 
 import asyncio
 import gc
@@ -9,8 +9,8 @@ from multiprocessing.connection import Connection
 from fastapi import Request
 from starlette.types import ASGIApp, Message, Scope
 
-from api.app import create_lane_app
-from api.lane.bodies import PIECE_BYTES
+from api.app import create_bare_app
+from api.heavy.bodies import PIECE_BYTES
 from api.metrics.traffic import operation_of
 from api.problems import respond
 from worker.logs import configure_logging
@@ -26,7 +26,7 @@ def serve(pipe: Connection) -> None:
     """Until the API closes the pipe, as it also does by being killed."""
     settings = Settings()
     configure_logging(settings)
-    app = create_lane_app(settings, settings.open_store())
+    app = create_bare_app(settings, settings.open_store())
     gc.freeze()
     with suppress(EOFError, ConnectionError), asyncio.Runner() as runner:
         pipe.send({"type": "ready"})
