@@ -4086,9 +4086,15 @@ components:
         forecast:
           anyOf:
           - $ref: '#/components/schemas/Forecast'
+          - type: string
+            const: auto
           - type: 'null'
-          description: Add rows with the metric `replication`, and the sample size that a target overlap
+          title: Forecast
+          description: 'Add rows with the metric `replication`, and the sample size that a target overlap
             needs.
+
+            With `auto`, a study gets that if it is large enough. Null turns it off.'
+          default: auto
         test_scale:
           type: string
           enum:
@@ -5147,10 +5153,18 @@ components:
           title: Variance Filter
           description: Share of the features, those of least training variance, to rank last unseen.
           default: 0
+        blocks:
+          additionalProperties:
+            $ref: '#/components/schemas/Steps'
+          type: object
+          maxProperties: 100
+          title: Blocks
+          description: Other steps for some blocks, by their names.
+          default: {}
       additionalProperties: false
       type: object
       title: Preprocessing
-      description: Optional steps, in the order in which they run. Missing values are always filled in.
+      description: The steps for every block that `blocks` does not name.
     PresetEntry:
       properties:
         name:
@@ -6052,6 +6066,78 @@ components:
       title: Signature
       description: The model on the recommended list, fitted on all samples. It holds all that scoring
         needs.
+    Steps:
+      properties:
+        library_size:
+          type: boolean
+          title: Library Size
+          description: Turn each sample's counts into counts per million.
+          default: false
+        normalization:
+          anyOf:
+          - type: string
+            enum:
+            - tmm
+            - thinning
+            - median_ratio
+          - type: 'null'
+          title: Normalization
+          description: Or remove each sample's depth or loading in a way that a few large features cannot
+            sway.
+        drop_rare:
+          type: boolean
+          title: Drop Rare
+          description: 'Set aside features that are seen in under 5% of the samples, or in only one. After
+            `tmm`,
+
+            a feature is seen from the equivalent of 10 reads.'
+          default: false
+        log2:
+          type: boolean
+          title: Log2
+          description: Replace x by log2(1 + x / pseudocount).
+          default: false
+        pseudocount:
+          anyOf:
+          - type: number
+            minimum: 0.0
+          - type: string
+            const: auto
+          title: Pseudocount
+          description: '`auto` takes it from the smallest values. 0 gives log2(x), with a zero as a missing
+            value.'
+          default: 1.0
+        imputation:
+          type: string
+          enum:
+          - median
+          - left_censored
+          title: Imputation
+          description: 'A missing value takes the feature''s median, or 1 less than its detection limit,
+            which on a
+
+            log2 scale is half of it.'
+          default: median
+        clip:
+          type: boolean
+          title: Clip
+          description: Pull a wild value in to half a range beyond the feature's second most extreme value.
+          default: false
+        binarize:
+          type: boolean
+          title: Binarize
+          description: Replace a value by 1 if it is above `threshold`, otherwise by 0.
+          default: false
+        threshold:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Threshold
+          description: The cut for `binarize`; by default each feature's training median.
+      additionalProperties: false
+      type: object
+      title: Steps
+      description: Optional steps, in the order in which they run. Missing values are always filled in.
     Substitute:
       properties:
         feature:

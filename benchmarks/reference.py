@@ -9,7 +9,11 @@ import numpy as np
 import pandas as pd
 
 from stabcore.data.dataset import Dataset
+from stabcore.data.samples import Samples
+from stabcore.data.view import DataView
 from stabcore.intake import read_table
+from stabcore.preprocessing import Pipeline
+from stabcore.preprocessing.assays import steps_for
 
 # Where long benchmarks keep what lets them resume, and where the manual's plots go.
 RUNS = Path(__file__).parent / "runs"
@@ -77,3 +81,8 @@ def part_of(data, rows):
 def cells(*kinds):
     data = study("large_pbmc_cells")
     return part_of(data, np.flatnonzero(np.isin(data.outline.table.get("label"), kinds)))
+
+
+def preprocessed(data, rows=None):
+    """The assay's steps, fitted on these rows."""
+    return Pipeline(steps_for(data.outline), DataView(data, Samples.of(data.outline.table)), rows)

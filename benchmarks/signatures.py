@@ -67,14 +67,19 @@ def replication_rates(whole, top, pilot, rng):
     """How often studies drawn from the rest find each feature in the same direction at p < 0.05."""
     everyone, rest = whole.data.samples.outcome, np.delete(whole.rows, pilot)
     values = whole.fit(np.array([whole.data.features.index(each.feature) for each in top])).values
-    sides = [everyone.sides.index(each.higher_in) for each in top]
+    sides = [
+        list(everyone.contrast(Adjustment.of(np.empty((len(everyone), 0)))).sides).index(
+            each.higher_in
+        )
+        for each in top
+    ]
     units, found = Units.of(everyone.strata[rest], None), []
     for _ in range(SECOND_STUDIES):
         rows = rest[units.subset(PILOT / len(rest), rng)]
         outcome, plain = everyone.take(rows), Adjustment.of(np.empty((len(rows), 0)))
-        effects = outcome.effects(plain)(values[rows])
+        effects = outcome.contrast(plain).effects(values[rows])
         with warnings.catch_warnings(action="ignore"):
-            linear = pearsonr(outcome.contrasts(plain)[:, :1], values[rows]).pvalue
+            linear = pearsonr(outcome.contrast(plain).columns[:, :1], values[rows]).pvalue
         found.append((effects.get("p_value", linear) < 0.05) & (effects["higher_in"] == sides))
     return np.mean(found, axis=0)
 
@@ -87,8 +92,8 @@ def preprocessed(population):
 def true_performance(signature, rest):
     outcome = rest.outline.table.outcome()
     scores = np.array([item.score for item in predict(signature, rest).items])[None, :, None]
-    predictions = outcome.predictions(scores) if signature.classes else scores
-    return outcome.assess(predictions)[0, outcome.scores.index(outcome.performance)]
+    predictions = outcome.scoring.predictions(scores) if signature.classes else scores
+    return outcome.scoring.assess(predictions)[0, outcome.scores.index(outcome.performance)]
 
 
 def pilots(draws, seed):

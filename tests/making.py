@@ -78,7 +78,7 @@ def scores_of(method, values, labels, **settings):
 
 
 def study(data, test=None, **job):
-    brief = {"permutations": 0, "resampling": {"repeats": 2}, "top_k": [5]}
+    brief = {"permutations": 0, "resampling": {"repeats": 2}, "top_k": [5], "forecast": None}
     return run_study(StudySpec.model_validate(brief | job), data, test)
 
 

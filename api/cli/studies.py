@@ -5,10 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
-from rich.text import Text
 
 from api.cli.exits import Exit, stop
 from api.cli.terminal import print_reading
@@ -18,12 +17,9 @@ from stabcore.base.results import FeatureRecord, Result
 from stabcore.base.signature import Signature
 from stabcore.library.progress import announcing_compilation, progress_bar
 from stabcore.report.findings import Findings
-from stabcore.report.words.formatting import printable
 
 if TYPE_CHECKING:
     from stabcore.client import Client
-
-Accepted = TypeVar("Accepted")
 
 
 @dataclass(frozen=True)
@@ -61,7 +57,7 @@ def run_here(
             console,
             DatasetInfo.model_validate({**about, **stored, **read, "classes": outline.classes}),
         )
-        plan = _with_forecast(console, study, lambda job: make_plan(StudySpec(**job), outline))
+        plan = make_plan(StudySpec(**study), outline)
         try:
             with progress_bar(console) as show:
                 done = run_study(plan.spec, reading.dataset, workers=workers, progress=show)
@@ -99,7 +95,7 @@ def run_there(
     from stabcore.client import ServiceError
 
     print_reading(console, dataset)
-    job = _with_forecast(console, study, lambda fields: client.submit(dataset.id, **fields))
+    job = client.submit(dataset.id, **study)
     try:
         with progress_bar(console) as show:
             job = client.wait(job.id, lambda now: show(now.progress, now.status))
@@ -123,17 +119,3 @@ def run_there(
 
     writers = {what: writer(what) for what in ("report", "features.csv", "associations.csv")}
     return Finished(Findings(result), list(client.features(job.id)), signature, writers)
-
-
-def _with_forecast(
-    console: Console, study: dict[str, Any], accept: Callable[[dict[str, Any]], Accepted]
-) -> Accepted:
-    """A study without a preset gets a forecast, unless the data or the limits forbid it."""
-    if not study.get("preset") and "forecast" not in study:
-        try:
-            return accept(study | {"forecast": {}})
-        except Exception as error:
-            if getattr(error, "kind", None) not in ("pilot-too-small", "job-too-large"):
-                raise
-            console.print(Text(f"No forecast: {printable(str(error))}", "yellow"))
-    return accept(study)

@@ -55,28 +55,34 @@ def _admit(store: Store, settings: Settings, request: JobRequest) -> tuple[Workl
     test = _referenced(store, test_id, "/test_dataset_id") if test_id else None
 
     outline = store.datasets.outline
-    plan = make_plan(request.study(), outline(dataset.id), outline(test.id) if test else None)
-    workload = Workload.of(Schedule(plan))
-    _check_limits(workload, settings)
+    spec, outlines = request.study(), (outline(dataset.id), outline(test.id) if test else None)
+    workload = Workload.of(Schedule(make_plan(spec, *outlines)))
+    if spec.forecast == "auto" and _refusal(workload, settings):
+        # A forecast that nobody asked for must not be what passes a limit.
+        spec = spec.model_copy(update={"forecast": None})
+        workload = Workload.of(Schedule(make_plan(spec, *outlines)))
+    if refused := _refusal(workload, settings):
+        raise refused
     return workload, test_id
 
 
-def _check_limits(workload: Workload, settings: Settings) -> None:
+def _refusal(workload: Workload, settings: Settings) -> InputError | None:
     hours, gigabytes = workload.seconds / 3600, workload.memory_bytes / GIGABYTE
     if gigabytes > settings.max_job_memory_gb:
-        raise InputError(
+        return InputError(
             "job-needs-too-much-memory",
             f"The study needs about {_rounded(gigabytes)} GB in each worker; the limit is "
             f"{settings.max_job_memory_gb:g} (STABCORE_MAX_JOB_MEMORY_GB). "
             "Use fewer features, replicates or bags.",
         )
     if hours > settings.max_job_cpu_hours:
-        raise InputError(
+        return InputError(
             "job-too-large",
             f"The study needs about {_rounded(hours)} CPU hours; the limit is "
             f"{settings.max_job_cpu_hours:g} (STABCORE_MAX_JOB_CPU_HOURS). "
             "Use fewer repeats, permutations, bags or selectors.",
         )
+    return None
 
 
 def _rounded(number: float) -> str:

@@ -5,8 +5,8 @@ import numpy as np
 from benchmarks import reference
 from benchmarks.markdown import table
 from benchmarks.verdicts.answers import answer, discoveries
-from stabcore.analyses.associations.evidence import Evidence
 from stabcore.analyses.associations.testing import FeatureTests, benjamini_hochberg
+from stabcore.analyses.associations.units import UnitDesign
 from stabcore.data.dataset import Dataset
 from stabcore.data.samples import Samples
 from stabcore.data.view import DataView
@@ -33,7 +33,7 @@ def textbook(data):
     samples = Samples.of(data.outline.table)
     steps = steps_for(data.outline).model_copy(update={"clip": False})
     whole = Pipeline(steps, DataView(data, samples))
-    tests = FeatureTests(whole, Evidence.of(samples), trend=steps.log2)
+    tests = FeatureTests(whole, UnitDesign.of(samples), trend=steps.log2)
     return set(tests.tested[benjamini_hochberg(tests.textbook()[1]) <= 0.05].tolist())
 
 

@@ -3,11 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
-from numpy.typing import NDArray
-
-from stabcore.analyses.recommendation import Contest
 from stabcore.base.model import Notice
 from stabcore.base.results import Metric
 from stabcore.data.view import DataView, Shared
@@ -76,37 +73,48 @@ class Run:
     """It starts once every run of an earlier stage has finished, and may read their outputs."""
 
 
-@dataclass
-class Draft:
-    """The result, as the analyses fill it in one after another."""
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """What an analysis found. A subclass adds what the result or another analysis reads."""
 
     metrics: list[Metric] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
-    fields: dict[str, Any] = field(default_factory=dict)
-    """The result's other fields."""
-    contest: Contest | None = None
-    """The figures that the recommendation goes by."""
-    across_cohorts: bool = False
-    """Whether those figures are from leaving out one cohort at a time."""
-    index: dict[str, NDArray[Any]] = field(default_factory=dict)
+    stored: Arrays = field(default_factory=dict)
     """What an `Archive` needs beside the shards' kept arrays."""
 
 
-@dataclass(frozen=True)
-class Analysis(ABC):
-    plan: Plan
+Found = TypeVar("Found", bound=Record)
 
-    @abstractmethod
+
+@dataclass(frozen=True)
+class Analysis(ABC, Generic[Found]):
+    """One question that a study answers."""
+
+    plan: Plan
+    needs: ClassVar[tuple[type["Analysis[Any]"], ...]] = ()
+    """The analyses whose records `sum_up` may read."""
+
     def runs(self) -> list[Run]:
         """Empty if the job did not ask for it. Best with the longest first."""
+        return []
 
     @abstractmethod
     def memory_bytes(self) -> int:
         """Its estimated peak, beside the data."""
 
     @abstractmethod
-    def sum_up(self, work: Workspace, draft: Draft) -> None:
-        """Add its findings, once every run has finished."""
+    def sum_up(self, work: Workspace, needed: "Records") -> Found:
+        """Its record, once its runs have finished."""
 
     def summary_seconds(self) -> float:
         return 0
+
+
+@dataclass(frozen=True)
+class Records:
+    """Records, by the analysis that returned each."""
+
+    by_analysis: dict[type[Analysis[Any]], Record]
+
+    def __getitem__(self, analysis: type[Analysis[Found]]) -> Found:
+        return cast(Found, self.by_analysis[analysis])

@@ -1,6 +1,6 @@
 """Whether a list holds in another cohort: measured, where the data set has several."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
 from typing import Any
@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stabcore.analyses.associations.analysis import associations_of
-from stabcore.analyses.associations.evidence import Evidence
-from stabcore.analyses.base import Analysis, Draft, Run, ShardOutput, Workspace
+from stabcore.analyses.associations.analysis import AssociationAnalysis, associations_of
+from stabcore.analyses.associations.units import UnitDesign
+from stabcore.analyses.base import Analysis, Record, Records, Run, ShardOutput, Workspace
 from stabcore.analyses.held_out import ALONE, Fold, held_out_predictions, sampling_error
 from stabcore.analyses.measurement import Measurement, tabulate
-from stabcore.analyses.recommendation import Contest
+from stabcore.analyses.recommendation import Comparison
+from stabcore.analyses.stability.analysis import StabilityAnalysis
 from stabcore.base.results import CROSS_COHORT
 from stabcore.base.signature import CohortEffect, CohortRecord, Cohorts
 from stabcore.kernels.arrays import Floats, Ints, finite_or_none, mean_of_defined
@@ -29,10 +30,18 @@ LEAST_IN_GROUP = 2
 DICE = f"{CROSS_COHORT}dice"
 
 
-class CohortAnalysis(Analysis):
+@dataclass(frozen=True)
+class CrossCohortRecord(Record):
+    comparison: Comparison | None = None
+    """By leaving out one cohort at a time, where that gave any performance."""
+
+
+class CohortAnalysis(Analysis[CrossCohortRecord]):
+    needs = (AssociationAnalysis, StabilityAnalysis)
+
     def runs(self) -> list[Run]:
         plan, runs = self.plan, []
-        for number, rows in enumerate(plan.samples.cohorts.values()):
+        for number, rows in enumerate(plan.samples.design.cohorts.values()):
             n_others = len(plan.samples) - len(rows)
             seconds = sum(selection_seconds(plan, plan.selectors, n) for n in (len(rows), n_others))
             seconds += prediction_seconds(plan, n_others)
@@ -42,10 +51,10 @@ class CohortAnalysis(Analysis):
     def memory_bytes(self) -> int:
         return selection_bytes(self.plan, len(self.plan.samples))
 
-    def sum_up(self, work: Workspace, draft: Draft) -> None:
+    def sum_up(self, work: Workspace, needed: Records) -> CrossCohortRecord:
         plan = self.plan
-        if not plan.samples.cohorts or not draft.contest:
-            return
+        if not plan.samples.design.cohorts:
+            return CrossCohortRecord()
         score = plan.samples.outcome.performance
         overlaps, performances = _overlaps(work), _performances(work)
         measurements = [
@@ -66,16 +75,16 @@ class CohortAnalysis(Analysis):
             for position, selector in enumerate(plan.selectors)
             for column, k in enumerate(plan.top_k)
         ]
-        draft.metrics += tabulate(measurements)
+        rows = tabulate(measurements)
 
         stability, performance = mean_of_defined(overlaps), mean_of_defined(performances)
         if np.isnan(performance).all():
-            return
+            return CrossCohortRecord(metrics=rows)
         best = int(np.nanargmax(performance))
         error = sampling_error(plan.samples, cohort_folds(work, ALONE), best, plan.spec.seed)
-        rivals = Contest(DICE, stability, 1, CROSS_COHORT + score.name, performance, error)
+        rivals = Comparison(DICE, stability, 1, CROSS_COHORT + score.name, performance, error)
         if np.isnan(stability).all():
-            within = draft.contest
+            within = needed[StabilityAnalysis].comparison
             steadiness = np.broadcast_to(within.stability, stability.shape)
             rivals = replace(
                 rivals,
@@ -83,13 +92,13 @@ class CohortAnalysis(Analysis):
                 stability=steadiness,
                 sign=within.sign,
             )
-        draft.contest, draft.across_cohorts = rivals, True
+        return CrossCohortRecord(rivals, metrics=rows)
 
 
 def cohort_folds(work: Workspace, model: str) -> list[Fold]:
     """Each cohort's predictions by the models of the other cohorts."""
     folds = []
-    for number, rows in enumerate(work.plan.samples.cohorts.values()):
+    for number, rows in enumerate(work.plan.samples.design.cohorts.values()):
         arrays = work.output_of(_name(number)).scratch
         names = [f"{_name(number)}/{at}/{model}" for at in range(len(work.plan.selectors))]
         if names[0] in arrays:
@@ -106,11 +115,9 @@ def cohort_records(work: Workspace, position: int, column: int, listed: Ints) ->
     values = work.whole.fit(listed, adjust=False).values
     sides = associations_of(work).sides_of(listed)
     records = []
-    for number, (name, rows) in enumerate(samples.cohorts.items()):
-        evidence = Evidence.of(samples, rows)
-        found = evidence.outcome.intervals(
-            evidence.adjustment, evidence.of_units(values[rows]), sides
-        )
+    for number, (name, rows) in enumerate(samples.design.cohorts.items()):
+        units = UnitDesign.of(samples, rows)
+        found = units.contrast.intervals(units.means(values[rows]), sides)
         own = _own_list(work, number, position)
         dice, performance = finite_or_none(np.array([overlaps[number], performances[number]]))
         effects = [
@@ -159,7 +166,7 @@ def _compute(number: int, rows: Ints, work: Workspace) -> ShardOutput:
         for position, selector in enumerate(plan.selectors):
             top = select(selector, training, outcome).ranking.order[: plan.top_k[-1]]
             lists = Lists.of_top(training, training.positions_of(top), plan.top_k, foreign, rows)
-            prefix, terms = f"{_name(number)}/{position}", plan.samples.design[rows]
+            prefix, terms = f"{_name(number)}/{position}", plan.samples.design.matrix[rows]
             scratch |= held_out_predictions(plan, prefix, lists, others, terms)
     return ShardOutput(scratch=scratch)
 
@@ -175,7 +182,7 @@ def _own_list(work: Workspace, number: int, position: int) -> Ints:
 
 def _overlaps(work: Workspace) -> Floats:
     """Cohorts × selectors × lengths: the mean Dice of each cohort's list with the others'."""
-    plan, n_cohorts = work.plan, len(work.plan.samples.cohorts)
+    plan, n_cohorts = work.plan, len(work.plan.samples.design.cohorts)
     pairs = np.full((n_cohorts, n_cohorts, len(plan.selectors), len(plan.top_k)), np.nan)
     for position in range(len(plan.selectors)):
         lists = [_own_list(work, number, position) for number in range(n_cohorts)]
@@ -189,8 +196,10 @@ def _overlaps(work: Workspace) -> Floats:
 def _performances(work: Workspace) -> Floats:
     """Cohorts × selectors × lengths."""
     plan, outcome = work.plan, work.plan.samples.outcome
-    figures = np.full((len(plan.samples.cohorts), len(plan.selectors) * len(plan.top_k)), np.nan)
+    figures = np.full(
+        (len(plan.samples.design.cohorts), len(plan.selectors) * len(plan.top_k)), np.nan
+    )
     for fold in cohort_folds(work, ALONE):
-        scores = outcome.take(fold.rows).assess(fold.predictions)
+        scores = outcome.take(fold.rows).scoring.assess(fold.predictions)
         figures[fold.part] = scores[:, outcome.scores.index(outcome.performance)]
     return figures.reshape(len(figures), len(plan.selectors), -1)

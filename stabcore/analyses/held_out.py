@@ -36,8 +36,12 @@ def held_out_predictions(
     are covariates, from those alone and from both. Batches and cohorts are never predictors."""
     samples = plan.samples
     models = {ALONE: lists}
-    if own := [at for at, term in enumerate(samples.terms) if term.column in samples.covariates]:
-        parts = samples.design[train][:, own], test_terms[:, own]
+    if own := [
+        at
+        for at, term in enumerate(samples.design.terms)
+        if term.column in samples.design.covariates
+    ]:
+        parts = samples.design.matrix[train][:, own], test_terms[:, own]
         fitting, tested = (np.nan_to_num(part - means_of(parts[0])).T for part in parts)
         models[COVARIATES] = Lists(fitting, tested, [len(own)])
         models[WITH_COVARIATES] = lists.after(models[COVARIATES])
@@ -50,7 +54,7 @@ def held_out_predictions(
 
 def bootstrap_weights(samples: Samples, seed: int) -> Floats:
     """Draws × samples: how often each is in a stratified bootstrap draw of the subjects."""
-    units = Units.of(samples.outcome.strata, samples.subjects)
+    units = Units.of(samples.outcome.strata, samples.design.subjects)
     return units.bootstrap(DRAWS, stream(seed, "performance"))
 
 
@@ -63,7 +67,7 @@ def weighted_performance(outcome: Outcome, folds: list[Fold], weights: Floats) -
         for fold in (each for each in folds if each.part == part):
             kept = slice(None, None, -(-len(fold.rows) // MOST_ROWS) or 1)
             rows = fold.rows[kept]
-            tallies.append(outcome.tally(rows, fold.predictions[:, kept], weights[:, rows]))
+            tallies.append(outcome.scoring.tally(rows, fold.predictions[:, kept], weights[:, rows]))
         above, below = (np.sum(each, axis=0) for each in zip(*tallies, strict=True))
         ratios = above / np.where(below > 0, below, np.nan)
         parts.append(mean_of_defined(np.moveaxis(ratios, 2, 0)))

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.linalg import eigh
 
 from stabcore.analyses.archive import as_array
-from stabcore.analyses.base import Analysis, Draft, Run, Workspace
+from stabcore.analyses.base import Analysis, Record, Records, Workspace
+from stabcore.analyses.signature.analysis import SignatureAnalysis
 from stabcore.base.model import Model
 from stabcore.kernels.arrays import Floats, Ints, spans
 from stabcore.kernels.randomness import stream
@@ -32,20 +33,19 @@ class Projection(Model):
     """The first features of the recommended list, preprocessed and adjusted, a value a sample."""
 
 
-class ProjectionAnalysis(Analysis):
-    def runs(self) -> list[Run]:
-        return []
+class ProjectionAnalysis(Analysis[Record]):
+    needs = (SignatureAnalysis,)
 
     def memory_bytes(self) -> int:
         return 40 * min(MOST_CELLS, len(self.plan.samples) * len(self.plan.outline.features))
 
-    def sum_up(self, work: Workspace, draft: Draft) -> None:
+    def sum_up(self, work: Workspace, needed: Records) -> Record:
         rows, pipeline = self._rows(), work.whole
         if len(rows) < len(self.plan.samples):
             pipeline = Pipeline(pipeline.settings, work.data, rows)
         variable = _most_variable(work, pipeline)
         components, shares = principal_components(variable)
-        recommendation = draft.fields["recommendation"]
+        recommendation = needed[SignatureAnalysis].recommendation
         listed = recommendation.features[:MOST_LISTED] if recommendation else []
         positions = np.array([work.data.features.index(name) for name in listed], dtype=np.int64)
         values = pipeline.fit(positions).values.T.tolist() if listed else []
@@ -56,7 +56,7 @@ class ProjectionAnalysis(Analysis):
             n_features=variable.shape[1],
             values=dict(zip(listed, values, strict=True)),
         )
-        draft.index[PROJECTION] = as_array(projection.model_dump_json())
+        return Record(stored={PROJECTION: as_array(projection.model_dump_json())})
 
     def _rows(self) -> Ints:
         """Where not all samples fit, the strata take turns, so that a rare class is seen."""

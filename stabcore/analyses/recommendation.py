@@ -15,7 +15,7 @@ NEAR_TIE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class Comparison:
     """Each selector at each list length, from the shortest up: arrays of selectors × lengths."""
 
     stability_metric: str

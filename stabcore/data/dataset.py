@@ -13,9 +13,9 @@ from stabcore.base.errors import InputError
 from stabcore.base.model import listing
 from stabcore.base.vocabulary import Assay
 from stabcore.data.assay import Guess, check_assay, guess_assay
+from stabcore.data.design import ADJUSTABLE
 from stabcore.data.order import canonical_order
 from stabcore.data.outline import Block, Outline, Truth
-from stabcore.data.samples import ADJUSTABLE
 from stabcore.data.table import Column, SampleTable, columns_of
 from stabcore.kernels.arrays import Floats, Matrix, spans
 from stabcore.kernels.ranking import MAX_FEATURES

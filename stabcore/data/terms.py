@@ -31,7 +31,7 @@ def terms_of(columns: Sequence[Column]) -> list[Term]:
 def encode_terms(terms: Sequence[Term], table: SampleTable) -> Floats:
     """Samples × terms. NaN where a value is missing, is a new level, or has no column."""
     encoded = np.full((len(table.ids), len(terms)), np.nan)
-    for column in table.columns:
+    for column in table.columns if terms else ():
         own = [(at, term.level) for at, term in enumerate(terms) if term.column == column.name]
         levels = [level for _, level in own]
         # A covariate that only numbers its levels was stored with its name, as in "lane 2".

@@ -41,6 +41,30 @@ class DataView:
         """Each sample's sum."""
         return np.concatenate([np.nansum(chunk, axis=1) for chunk in self.whole(self.all_rows)])
 
+    def columns_of(self, block: str) -> Ints:
+        """Those whose names start with the block's. A block without a name has them all."""
+        prefix = block and f"{block}:"
+        return self.shared(
+            ("columns", block),
+            lambda: np.flatnonzero([name.startswith(prefix) for name in self.features]),
+        )
+
+    def block(self, name: str) -> "DataView":
+        """One block's features alone. Dense values are not copied if they are neighbours."""
+
+        def cut() -> DataView:
+            own, columns = copy(self), self.columns_of(name)
+            in_a_row = columns[-1] - columns[0] + 1 == len(columns)
+            own.values = self.values[:, slice(columns[0], columns[-1] + 1) if in_a_row else columns]
+            own.features, own._shared = [self.features[at] for at in columns], {}
+            for cached in ("name_hashes", "totals", "_by_column"):
+                vars(own).pop(cached, None)
+            names = [block.name for block in self.outline.blocks]
+            own.outline = self.outline.of_block(names.index(name)) if name in names else own.outline
+            return own
+
+        return self.shared(("block", name), cut) if name else self
+
     def on_its_own_scale(self) -> Self:
         foreign = copy(self)
         foreign.has_own_scale = True

@@ -8,7 +8,10 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from stabcore.analyses.base import Draft, ShardOutput, Workspace
+from stabcore.analyses.associations.analysis import AssociationAnalysis
+from stabcore.analyses.base import Records, ShardOutput, Workspace
+from stabcore.analyses.forecast.analysis import ForecastAnalysis
+from stabcore.analyses.signature.analysis import SignatureAnalysis
 from stabcore.base.results import Provenance, Result
 from stabcore.data.dataset import Dataset
 from stabcore.data.view import DataView
@@ -54,19 +57,27 @@ class Execution:
         return ShardOutput(kept, scratch)
 
     def summarise(self, outputs: Outputs, checkpoint: Callable[[], None] = lambda: None) -> Summary:
-        plan, work, draft = self.plan, self.workspace(outputs, checkpoint), Draft()
+        plan, work, records = self.plan, self.workspace(outputs, checkpoint), Records({})
         for analysis in self.schedule.analyses:
-            analysis.sum_up(work, draft)
+            needed = Records({each: records[each] for each in analysis.needs})
+            records.by_analysis[type(analysis)] = analysis.sum_up(work, needed)
         provenance = Provenance(
             dataset_sha256=plan.outline.sha256,
             test_dataset_sha256=plan.test_outline.sha256 if plan.test_outline else None,
             job=plan.spec.model_dump(mode="json"),
             versions=_versions(),
         )
+        found = records.by_analysis.values()
         result = Result(
-            metrics=draft.metrics, warnings=draft.warnings, provenance=provenance, **draft.fields
+            verdict=records[AssociationAnalysis].verdict,
+            recommendation=records[SignatureAnalysis].recommendation,
+            performance=records[SignatureAnalysis].performance,
+            sample_size_needed=records[ForecastAnalysis].sample_size_needed,
+            metrics=[row for record in found for row in record.metrics],
+            warnings=[notice for record in found for notice in record.warnings],
+            provenance=provenance,
         )
-        return Summary(result, draft.index)
+        return Summary(result, {name: each.stored[name] for each in found for name in each.stored})
 
     def workspace(
         self, outputs: Outputs, checkpoint: Callable[[], None] = lambda: None

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from stabcore.analyses.associations.analysis import AssociationAnalysis
 from stabcore.analyses.base import Analysis, Run
@@ -13,8 +14,8 @@ from stabcore.analyses.stability.analysis import StabilityAnalysis
 from stabcore.planning.costs import matrix_bytes
 from stabcore.planning.plan import Plan
 
-# In the order in which they sum up: each may read what those before it found.
-ANALYSES = (
+# In the order in which they sum up: each comes after those that it needs.
+ANALYSES: tuple[type[Analysis[Any]], ...] = (
     AssociationAnalysis,
     StabilityAnalysis,
     CohortAnalysis,
@@ -41,7 +42,7 @@ class Schedule:
     plan: Plan
 
     @cached_property
-    def analyses(self) -> list[Analysis]:
+    def analyses(self) -> list[Analysis[Any]]:
         return [analysis(self.plan) for analysis in ANALYSES]
 
     @cached_property

@@ -40,6 +40,7 @@ def warm_up() -> None:
             "top_k": [2] if data is binary else [3],
             "measures": ["matched_correlation", "kendall"] if data is binary else ["yu"],
             "permutations": 0,
+            "forecast": None,
         }
         run_study(StudySpec.model_validate(job), data)
 
@@ -54,7 +55,12 @@ def warm_up() -> None:
         data = Dataset.build(
             continuous.values, features=outline.features, samples=outline.samples, **fields
         )
-        job = {"resampling": {"scheme": "halves", "repeats": 1}, "top_k": [2], "permutations": 1}
+        job = {
+            "resampling": {"scheme": "halves", "repeats": 1},
+            "top_k": [2],
+            "permutations": 1,
+            "forecast": None,
+        }
         run_study(StudySpec.model_validate(job), data)
     job |= {"selectors": [{"method": "f_statistic"}], "forecast": {"multiples": [1]}}
     run_study(StudySpec.model_validate(job), continuous)

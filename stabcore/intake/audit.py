@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from stabcore.base.vocabulary import Role
+from stabcore.data.design import encode
 from stabcore.data.outline import Outline
-from stabcore.data.samples import encode
 from stabcore.kernels.arrays import Flags, Floats, Ints, dense, spans
 from stabcore.readers import names
 from stabcore.readers.raw_table import RawTable

@@ -72,7 +72,7 @@ def _check_outcomes(outlines: Mapping[str, Outline]) -> None:
         message = "Two of the data sets are the same, and a copy is no second cohort."
         raise InputError("repeated-name", message, pointer=POINTER)
     outcomes = {name: outline.table.outcome() for name, outline in outlines.items()}
-    classes = [set(outcome.class_names) for outcome in outcomes.values()]
+    classes = [set(outcome.class_sizes) for outcome in outcomes.values()]
     # A class that one cohort alone has is most often another spelling.
     widest = max(classes, key=len)
     if len({each.kind for each in outcomes.values()}) > 1 or any(c - widest for c in classes):

@@ -4,7 +4,7 @@ import numpy as np
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
-from stabcore.data.samples import encode
+from stabcore.data.design import encode
 from stabcore.kernels.arrays import Floats, Ints, dense
 from stabcore.readers.raw_table import RawTable
 

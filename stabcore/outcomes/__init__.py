@@ -1,4 +1,4 @@
-"""What a study explains. Each kind of outcome is one file, and no layer above asks for the kind."""
+"""What a study explains. Each kind of outcome is a package, with its contrast and its scoring."""
 
 from collections.abc import Collection
 

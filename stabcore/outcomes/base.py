@@ -6,16 +6,14 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from stabcore.base.errors import InputError
 from stabcore.base.vocabulary import OutcomeKind
 from stabcore.kernels.arrays import Flags, Floats, Ints, Matrix
 from stabcore.kernels.likelihood import Likelihood
 from stabcore.outcomes.adjustment import Adjustment
-
-# An estimate, and the ends of its 95% interval, in standard errors.
-INTERVAL = np.array([[0], [-1.959964], [1.959964]])
+from stabcore.outcomes.contrast import Contrast
+from stabcore.outcomes.scoring import Score, Scoring
 
 Texts = Mapping[str, Sequence[str]]
 """Each sample's entry, as it was uploaded, by role."""
@@ -23,21 +21,6 @@ Texts = Mapping[str, Sequence[str]]
 Relevance = Callable[[Matrix, Matrix], tuple[Floats, Floats]]
 """From a chunk (features × samples) and its squares to two arrays, each bags × features: the
 one-feature statistic, on the scale of an F, and the feature's sum of squares about its mean."""
-
-Effects = dict[str, NDArray[Any]]
-"""Arrays with a row a feature, named after the fields of a record. `higher_in` and `stands_apart`
-are positions in `Outcome.sides`. `sign` gives the linear test a direction, and an outcome with a
-test of its own adds `statistic` and `p_value`."""
-
-
-@dataclass(frozen=True)
-class Score:
-    """A measure of how well predictions fit the outcome. Higher is better."""
-
-    name: str
-    title: str
-    bounds: tuple[float, float] = (0, 1)
-    chance: float = 0.5
 
 
 @dataclass(frozen=True)
@@ -72,6 +55,9 @@ class Outcome(ABC):
     """The score that lists are compared by, and that a signature is published with."""
     usual_predictors: ClassVar[tuple[str, ...]]
     usual_selectors: ClassVar[tuple[str, ...]]
+    usual_for_binary: ClassVar[tuple[str, ...]] = ()
+    """The selectors that take their place on 0/1 data, if any do."""
+    scoring_type: ClassVar[type[Scoring]]
 
     @classmethod
     @abstractmethod
@@ -106,11 +92,6 @@ class Outcome(ABC):
 
     @property
     @abstractmethod
-    def sides(self) -> list[str]:
-        """Where a feature can be higher."""
-
-    @property
-    @abstractmethod
     def likelihood(self) -> Likelihood: ...
 
     @abstractmethod
@@ -118,65 +99,27 @@ class Outcome(ABC):
         """The one-feature statistic in bags that hold each sample `counts[bag, sample]` times."""
 
     @abstractmethod
-    def contrasts(self, adjustment: Adjustment) -> Floats:
-        """Samples × columns. A feature bears on the outcome if it correlates with these."""
+    def contrast(self, adjustment: Adjustment) -> Contrast:
+        """What a feature is tested for, beyond this adjustment."""
 
+    @property
     @abstractmethod
-    def effects(self, adjustment: Adjustment) -> Callable[[Floats], Effects]:
-        """From a chunk of samples × features to each feature's effect, beyond the adjustment."""
-
-    @abstractmethod
-    def intervals(self, adjustment: Adjustment, values: Floats, sides: Ints) -> Floats:
-        """3 × features: the standardised effect and its 95% interval; NaN where there is none.
-
-        Where the effect is about one of `sides`, it is about the one given for the feature.
-        """
-
-    @abstractmethod
-    def detectable(self, correlation: float) -> str:
-        """The size of effect at which a feature correlates this much with the outcome, in words."""
-
-    @abstractmethod
-    def predictions(self, linear: Floats) -> Floats:
-        """From the linear predictors of a model fitted on these samples, … × columns."""
-
-    @abstractmethod
-    def calibrated(self, coefficients: Floats, tested: Any, predictions: Floats) -> Floats:
-        """A model's (intercept, then features) × columns as a signature publishes them.
-
-        `predictions` are what such models said of held-out samples whose outcome was `tested`.
-        """
-
-    @staticmethod
-    @abstractmethod
-    def read_out(linear: Floats, classes: list[str]) -> list[dict[str, Any]]:
-        """From a signature's linear predictors, samples × columns, to each prediction's fields."""
-
-    @abstractmethod
-    def assess(self, predictions: Floats) -> Floats:
-        """From lists × samples × columns of predictions to lists × `scores`; NaN if undefined."""
-
-    @abstractmethod
-    def tally(self, rows: Ints, predictions: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        """`performance` on some samples, as a numerator and a denominator to sum over folds.
-
-        `predictions` is lists × rows × columns and `weights` is draws × rows. The numerator is
-        draws × lists × parts, and the performance is the mean of the parts' ratios.
-        """
+    def scoring(self) -> Scoring:
+        """How predictions of these samples are made and judged."""
 
     @abstractmethod
     def target(self, numeric: bool) -> Any:
         """As scikit-learn's `y`; `numeric` for a regressor. Raises ValueError if there is none."""
 
     @property
-    def class_names(self) -> list[str]:
-        """By their codes in `strata`. Empty where the strata are not the outcome itself."""
-        return []
+    def n_contrasts(self) -> int:
+        """The degrees of freedom of a feature's test."""
+        return 1
 
     @property
     def class_sizes(self) -> dict[str, int]:
-        sizes = np.bincount(self.strata, minlength=len(self.class_names)).tolist()
-        return dict(sorted(zip(self.class_names, sizes, strict=False)))
+        """Samples in each class, by name, as a data set's description gives them."""
+        return {}
 
     @property
     def balancing_weights(self) -> Floats:
@@ -214,15 +157,3 @@ def quantile_groups(values: Floats, n_groups: int) -> Ints:
         return np.empty(0, dtype=np.int64)
     cuts = np.sort(values)[len(values) * np.arange(1, n_groups) // n_groups]
     return np.unique(np.searchsorted(cuts, values, side="right"), return_inverse=True)[1]
-
-
-def regress(direction: Floats, residuals: Floats, freedom: int) -> tuple[Floats, Floats]:
-    """Columns × features: each feature's slope on each column alone, and its spread about that.
-
-    Both arguments are samples × columns, and adjusted already. NaN where either is undefined.
-    """
-    lengths = (direction**2).sum(axis=0)[:, None]
-    lengths[lengths < 1e-12] = np.nan
-    slopes, totals = direction.T @ residuals / lengths, (residuals**2).sum(axis=0)
-    left = totals - slopes**2 * lengths
-    return slopes, np.sqrt(np.where(left > 1e-12 * totals, left, np.nan) / max(1, freedom))

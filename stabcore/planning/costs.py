@@ -62,7 +62,9 @@ def selection_bytes(plan: Plan, n_train: int) -> int:
 def _training_shape(plan: Plan, n_train: int) -> JobShape:
     samples, outline = plan.samples, plan.outline
     fills = (
-        samples.terms or samples.adjusts_for_subjects or not plan.spec.steps.keeps_zeros(outline)
+        samples.design.terms
+        or samples.design.adjusts_for_subjects
+        or not plan.spec.steps.all_keep_zeros(outline)
     )
     cells = len(outline.samples) * len(outline.features)
     density = 1 if fills or outline.n_stored is None else outline.n_stored / cells

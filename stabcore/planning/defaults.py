@@ -5,11 +5,12 @@ from typing import Any
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
 from stabcore.base.results import ALL_FEATURES
+from stabcore.data.design import ADJUSTABLE
 from stabcore.data.outline import Outline
-from stabcore.data.samples import ADJUSTABLE, Samples
+from stabcore.data.samples import Samples
 from stabcore.measures import MEASURES
 from stabcore.outcomes import Outcome
-from stabcore.planning.presets import FOR_BINARY
+from stabcore.planning.forecast import settled_forecast
 from stabcore.planning.spec import StudySpec
 from stabcore.predictors import PREDICTORS
 from stabcore.preprocessing import Preprocessing
@@ -22,6 +23,7 @@ MANY_SAMPLES = 3000
 # Comparing two lists feature by feature takes k² memory and up to k³ time.
 MAX_K_WITH_SIMILARITY = 1000
 MAX_FEATURES_COMPARED = 100_000
+COUNTS = ("counts", "sparse_counts")
 USUAL_TOP_K, PAPERS_TOP_K = (1, 2, 3, 5, 10, 20, 50), (10, 50)
 # With fewer permutations, even the smallest p is above 0.05.
 FEWEST_FOR_A_TEST, USUAL_MAX_PERMUTATIONS = 19, 100
@@ -30,9 +32,12 @@ USUAL_MEASURES = ("dice", "matched_correlation", "nogueira", "spearman")
 
 def settle(spec: StudySpec, outline: Outline) -> StudySpec:
     """The study with every field filled in. Settling it again changes nothing."""
-    samples = Samples.of(outline.table)
+    covariates = _covariates(spec, Samples.of(outline.table))
+    samples = Samples.of(outline.table, adjusted=covariates)
+    if samples.is_confounded:
+        spec = _with_least_work(spec, samples.outcome)
     outcome, steps = samples.outcome, spec.preprocessing or steps_for(outline)
-    steps.check(outline)
+    steps.check_all(outline)
     top_k = _top_k(spec, outline)
     shape = job_shape(steps, outline, outcome, top_k[-1])
     most = spec.max_permutations
@@ -42,7 +47,8 @@ def settle(spec: StudySpec, outline: Outline) -> StudySpec:
         "selectors": _selectors(spec, shape, outcome),
         "resampling": spec.resampling.settled(min(map(samples.units_in, outcome.groups))),
         "preprocessing": steps,
-        "covariates": _covariates(spec, samples),
+        "covariates": covariates,
+        "forecast": settled_forecast(spec.forecast, samples),
         "top_k": top_k,
         "measures": _measures(spec, shape),
         "classifiers": _predictors(spec, outcome),
@@ -52,14 +58,24 @@ def settle(spec: StudySpec, outline: Outline) -> StudySpec:
     return StudySpec.model_construct(**filled)
 
 
+def _with_least_work(spec: StudySpec, outcome: Outcome) -> StudySpec:
+    """The design alone settles the verdict `confounded`, so no default is worth its cost."""
+    least = {
+        "selectors": spec.selectors or [SELECTORS[outcome.usual_selectors[0]].model_validate({})],
+        "classifiers": spec.classifiers or [],
+        "forecast": None if spec.forecast == "auto" else spec.forecast,
+    }
+    return spec.model_copy(update=least)
+
+
 def job_shape(steps: Preprocessing, outline: Outline, outcome: Outcome, largest_k: int) -> JobShape:
     return JobShape(
         n_samples=len(outline.samples),
         n_features=len(outline.features),
-        n_classes=max(2, len(outcome.class_names)),
-        binary=steps.gives_binary(outline),
+        n_classes=outcome.n_contrasts + 1,
+        binary=steps.all_give_binary(outline),
         largest_k=largest_k,
-        counts=steps.log2 and outline.assay in ("counts", "sparse_counts"),
+        counts=all(steps.of(each).log2 and each.assay in COUNTS for each in outline.blocks),
     )
 
 
@@ -70,7 +86,7 @@ def samples_for(spec: StudySpec, outline: Outline, like: Samples | None = None) 
 
 
 def _covariates(spec: StudySpec, samples: Samples) -> list[str]:
-    roles = ADJUSTABLE if samples.matched_sets is None else (*ADJUSTABLE, "subject")
+    roles = ADJUSTABLE if samples.design.matched_sets is None else (*ADJUSTABLE, "subject")
     known = [column.name for column in samples.table.columns if column.role in roles]
     for index, name in enumerate(spec.covariates or []):
         if name not in known:
@@ -127,7 +143,7 @@ def _top_k(spec: StudySpec, outline: Outline) -> list[int]:
 def _selectors(spec: StudySpec, shape: JobShape, outcome: Outcome) -> list[Selector]:
     given = spec.selectors
     if given is None:
-        methods = FOR_BINARY if shape.binary and outcome.class_names else outcome.usual_selectors
+        methods = (shape.binary and outcome.usual_for_binary) or outcome.usual_selectors
         given = [SELECTORS[method].model_validate({}) for method in methods]
         if shape.n_samples > MANY_SAMPLES:
             given = [selector.for_many_samples(shape.n_samples) for selector in given]

@@ -1,9 +1,10 @@
 """What a job can ask of the forecast, and how much resampling that takes."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
+from stabcore.base.errors import InputError
 from stabcore.base.model import Model
 from stabcore.data.samples import Samples
 from stabcore.selectors import Selector
@@ -30,9 +31,21 @@ class Forecast(Model):
         return sorted({round(multiple * n_samples) for multiple in self.multiples})
 
 
+def settled_forecast(given: Forecast | Literal["auto"] | None, samples: Samples) -> Forecast | None:
+    """Raises InputError where one is asked for, and the pilot is too small for it."""
+    smallest = min(samples.outcome.groups, key=samples.units_in)
+    is_possible = samples.units_in(smallest) >= LEAST_PER_CLASS
+    if given == "auto":
+        return Forecast() if is_possible else None
+    if given and not is_possible:
+        message = f"{samples.size_in_words(smallest)}, and a forecast needs {LEAST_PER_CLASS}."
+        raise InputError("pilot-too-small", message, pointer="/forecast")
+    return given
+
+
 def simulated_selectors(selectors: list[Selector], samples: Samples) -> list[Selector]:
     """The simulation draws independent samples of classes, and loses small groups of features."""
     is_large = len(samples) > LARGEST_SIMULATED_PILOT
-    if is_large or samples.repeats_subjects or not samples.outcome.class_sizes:
+    if is_large or samples.design.repeats_subjects or not samples.outcome.class_sizes:
         return []
     return [each for each in selectors if not each.groups]

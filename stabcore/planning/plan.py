@@ -13,7 +13,7 @@ from stabcore.kernels.arrays import Floats
 from stabcore.measures import MEASURES, Measure
 from stabcore.outcomes import Outcome
 from stabcore.planning.defaults import check_test_set, job_shape, samples_for, settle
-from stabcore.planning.forecast import LEAST_PER_CLASS
+from stabcore.planning.forecast import Forecast
 from stabcore.planning.spec import StudySpec
 from stabcore.predictors import PREDICTORS, Predictor
 from stabcore.sampling.resampling import Splits, draw_splits
@@ -52,6 +52,10 @@ class Plan:
     def predictors(self) -> list[Predictor]:
         return [PREDICTORS[name] for name in self.spec.classifiers or []]
 
+    @property
+    def forecast(self) -> Forecast | None:
+        return self.spec.forecast if isinstance(self.spec.forecast, Forecast) else None
+
     @cached_property
     def shape(self) -> JobShape:
         return job_shape(self.spec.steps, self.outline, self.samples.outcome, self.top_k[-1])
@@ -69,7 +73,7 @@ def make_plan(spec: StudySpec, outline: Outline, test_outline: Outline | None = 
     if test_outline:
         check_test_set(outline, test_outline)
         test_samples = samples_for(spec, test_outline, like=samples)
-        spec.steps.check(test_outline)
+        spec.steps.check_all(test_outline)
     sizes = spec.sample_sizes or []
     _check_size(spec, sum(sizes))
     _check_groups(spec, samples)
@@ -102,15 +106,11 @@ def _least_per_group(spec: StudySpec) -> tuple[int, str]:
 def _check_groups(spec: StudySpec, samples: Samples) -> None:
     least, need = _least_per_group(spec)
     for group in samples.outcome.groups:
-        size = samples.units_in(group)
-        unit = ("sample" if samples.subjects is None else "subject") + "s" * (size > 1)
-        has = f"{group.title[0].upper()}{group.title[1:]} has {size} {unit}"
-        if size < least:
+        if samples.units_in(group) < least:
             pointer = "/resampling/folds" if spec.resampling.folds else "/resampling"
-            _too_small(f"{has}, and {need} needs at least {least}.", pointer)
-        if spec.forecast and size < LEAST_PER_CLASS:
-            message = f"{has}, and a forecast needs {LEAST_PER_CLASS}."
-            raise InputError("pilot-too-small", message, pointer="/forecast")
+            _too_small(
+                f"{samples.size_in_words(group)}, and {need} needs at least {least}.", pointer
+            )
 
 
 def _check_subset(spec: StudySpec, samples: Samples, size: int) -> None:

@@ -13,6 +13,6 @@ def profile_of(outline: Outline) -> dict[str, Any]:
         "outcome": outcome.kind,
         "outcome_summary": outcome.describe(),
         "assay": outline.assay,
-        "preprocessing": steps_for(outline).in_words(outline),
+        "preprocessing": steps_for(outline).all_in_words(outline),
         "roles": {column.name: column.role for column in outline.table.columns},
     }

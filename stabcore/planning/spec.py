@@ -75,8 +75,9 @@ class StudySpec(Model):
     there are 19 `permutations` or more."""
     sample_sizes: list[Positive] | None = Field(default=None, min_length=1, max_length=20)
     """Run the design on stratified subsets of these sizes; by default on all samples."""
-    forecast: Forecast | None = None
-    """Add rows with the metric `replication`, and the sample size that a target overlap needs."""
+    forecast: Forecast | Literal["auto"] | None = "auto"
+    """Add rows with the metric `replication`, and the sample size that a target overlap needs.
+    With `auto`, a study gets that if it is large enough. Null turns it off."""
     test_scale: Literal["auto", "as_is"] = "auto"
     """With `auto`, a test set that was measured on another scale is put on the data set's."""
     sample_order: Literal["canonical", "file"] = "canonical"

@@ -9,7 +9,8 @@ from scipy.linalg import cholesky, solve_triangular
 
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints
-from stabcore.outcomes.base import Outcome, Score
+from stabcore.outcomes.base import Outcome
+from stabcore.outcomes.scoring import Score
 from stabcore.sampling.training import TrainingSet
 from stabcore.solvers.tall_svm import MOST_FOR_GRAM
 

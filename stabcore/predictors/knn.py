@@ -14,7 +14,7 @@ MOST_VOTERS = 5000
 
 
 def _predict(lists: Lists, outcome: Outcome, weights: Floats) -> Floats:
-    labels, n_classes = outcome.strata, len(outcome.class_names)
+    labels, n_classes = outcome.strata, len(outcome.groups)
     if not lists.is_tall:
         grams, crosses = lists.products
         return _support(np.diagonal(grams, axis1=1, axis2=2), crosses, labels, weights, n_classes)

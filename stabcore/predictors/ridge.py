@@ -25,7 +25,7 @@ def fit_ridge(train: Floats, sizes: list[int], outcome: Outcome, weights: Floats
 def _predict(lists: Lists, outcome: Outcome, weights: Floats) -> Floats:
     train, test = lists.centred
     coefficients = fit_ridge(train, lists.sizes, outcome, weights)
-    return outcome.predictions(coefficients[:, :1] + test.T @ coefficients[:, 1:])
+    return outcome.scoring.predictions(coefficients[:, :1] + test.T @ coefficients[:, 1:])
 
 
 def _seconds(n: int, k: int, n_columns: int) -> float:

@@ -10,7 +10,7 @@ from stabcore.solvers.tall_svm import MOST_FOR_GRAM, Rows
 
 
 def _predict(lists: Lists, outcome: Outcome, weights: Floats) -> Floats:
-    problems = svm.one_against_rest(outcome.strata, len(outcome.class_names))
+    problems = svm.one_against_rest(outcome.strata, len(outcome.groups))
     margins = (_by_descent if lists.is_tall else _by_grams)(lists, problems, weights)
     # Rounded, or the solver's last digits would order samples that tie.
     return np.round(

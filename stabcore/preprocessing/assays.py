@@ -4,7 +4,7 @@ from typing import Any
 
 from stabcore.base.vocabulary import Assay
 from stabcore.data.assay import MANY_FEATURES
-from stabcore.data.outline import Outline
+from stabcore.data.outline import Block, Outline
 from stabcore.preprocessing.settings import Preprocessing
 
 _LOGGED = {"drop_rare": True, "log2": True, "pseudocount": "auto", "clip": True}
@@ -21,7 +21,11 @@ STEPS: dict[Assay, dict[str, Any]] = {
 
 
 def steps_for(outline: Outline) -> Preprocessing:
-    steps = STEPS[outline.assay or "other"]
-    if len(outline.features) < MANY_FEATURES:
-        steps = steps | {"normalization": None}
-    return Preprocessing(**steps)
+    """Each block gets those of its own assay."""
+    by_name = {block.name: _steps_of(block) for block in outline.blocks}
+    return Preprocessing.model_validate(by_name.pop("", {}) | {"blocks": by_name})
+
+
+def _steps_of(block: Block) -> dict[str, Any]:
+    steps = STEPS[block.assay or "other"]
+    return steps if block.n_features >= MANY_FEATURES else steps | {"normalization": None}

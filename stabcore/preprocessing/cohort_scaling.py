@@ -30,7 +30,7 @@ class CohortScaling(Step):
     @classmethod
     def fit(cls, chunk: Chunk) -> Self:
         terms = cohort_terms(chunk.data)
-        members = chunk.data.samples.design[np.ix_(chunk.rows, terms)].T
+        members = chunk.data.samples.design.matrix[np.ix_(chunk.rows, terms)].T
         terms, members = terms[members.any(axis=1)], members[members.any(axis=1)]
         sizes = members.sum(axis=1, keepdims=True)
         means = members @ chunk.values / sizes
@@ -40,7 +40,7 @@ class CohortScaling(Step):
         return cls(terms, shares, factors, shares @ means - factors * means)
 
     def apply(self, chunk: Chunk) -> None:
-        members = chunk.data.samples.design[np.ix_(chunk.rows, self.terms)]
+        members = chunk.data.samples.design.matrix[np.ix_(chunk.rows, self.terms)]
         known = np.nansum(members, axis=1, keepdims=True) > 0
         members = np.where(known, members, self.shares)
         chunk.values = chunk.values * (members @ self.factors) + members @ self.shifts
@@ -48,7 +48,9 @@ class CohortScaling(Step):
 
 def cohort_terms(data: DataView) -> Ints:
     column = data.samples.table.column("cohort")
-    return np.flatnonzero([bool(column and t.column == column.name) for t in data.samples.terms])
+    return np.flatnonzero(
+        [bool(column and t.column == column.name) for t in data.samples.design.terms]
+    )
 
 
 def rescaling(spreads: Floats, wanted: Floats) -> Floats:

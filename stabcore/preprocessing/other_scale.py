@@ -19,7 +19,9 @@ def is_on_another_scale(settings: Preprocessing, data: DataView, test: DataView)
     n_test = len(test.all_rows)
     if n_test < FEWEST_SAMPLES or data.outline.binary:
         return False
-    unclipped = settings.model_copy(update={"clip": False, "binarize": False})
+    raw = {"clip": False, "binarize": False}
+    blocks = {name: own.model_copy(update=raw) for name, own in settings.blocks.items()}
+    unclipped = settings.model_copy(update=raw | {"blocks": blocks})
     features = np.sort(np.argsort(data.name_hashes)[:MOST_FEATURES])
     fitted = Pipeline(unclipped, data).fit(features, gaps_to_come=True, adjust=False)
     varies = fitted.values.std(axis=0) > 0

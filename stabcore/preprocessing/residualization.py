@@ -31,5 +31,5 @@ class Residualization(Step):
         return lambda chunk: cls(centres, solver @ (chunk.values - chunk.values[0]))
 
     def apply(self, chunk: Chunk) -> None:
-        design = chunk.data.samples.design[chunk.rows]
+        design = chunk.data.samples.design.matrix[chunk.rows]
         chunk.values -= np.nan_to_num(design - self.centres) @ self.coefficients

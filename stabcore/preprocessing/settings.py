@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from stabcore.base.errors import InputError
-from stabcore.base.model import Model
-from stabcore.data.outline import Outline
+from stabcore.base.model import Model, listing
+from stabcore.data.outline import Block, Outline
 
 NORMALIZATIONS = {
     "tmm": "scaled to counts per million with TMM factors",
@@ -15,7 +15,7 @@ NORMALIZATIONS = {
 }
 
 
-class Preprocessing(Model):
+class Steps(Model):
     """Optional steps, in the order in which they run. Missing values are always filled in."""
 
     library_size: bool = False
@@ -38,8 +38,6 @@ class Preprocessing(Model):
     """Replace a value by 1 if it is above `threshold`, otherwise by 0."""
     threshold: float | None = None
     """The cut for `binarize`; by default each feature's training median."""
-    variance_filter: float = Field(default=0, ge=0, lt=1)
-    """Share of the features, those of least training variance, to rank last unseen."""
 
     @model_validator(mode="after")
     def _has_no_idle_field(self) -> Self:
@@ -51,34 +49,38 @@ class Preprocessing(Model):
             raise ValueError("`library_size` is a normalisation too, so give one of the two")
         return self
 
-    def check(self, outline: Outline) -> None:
+    def check(self, block: Block) -> None:
         for step in ("library_size", "normalization", "drop_rare", "log2"):
-            if getattr(self, step) and outline.minimum < 0:
+            if getattr(self, step) and block.minimum < 0:
                 raise InputError(
                     "negative-values",
-                    f"`{step}` needs values of 0 or more, and the lowest is {outline.minimum:g}. "
+                    f"`{step}` needs values of 0 or more, and the lowest is {block.minimum:g}. "
                     "The data may be logged or centred already.",
                     pointer=f"/preprocessing/{step}",
                 )
 
-    def gives_binary(self, outline: Outline) -> bool:
-        rescales = self.library_size or self.normalization or self.pseudocount != 1
-        return self.binarize or (outline.binary and not rescales and not self._censors(outline))
+    def gives_binary(self, block: Block) -> bool:
+        rescales = self.normalizes or self.pseudocount != 1
+        return self.binarize or (block.binary and not rescales and not self._censors(block))
 
-    def keeps_zeros(self, outline: Outline) -> bool:
-        return not self.zeros_are_missing and not self._censors(outline)
+    def keeps_zeros(self, block: Block) -> bool:
+        return not self.zeros_are_missing and not self._censors(block)
+
+    @property
+    def normalizes(self) -> bool:
+        return self.library_size or self.normalization is not None
 
     @property
     def zeros_are_missing(self) -> bool:
         return self.pseudocount == 0
 
-    def in_words(self, outline: Outline) -> list[str]:
+    def in_words(self, block: Block) -> list[str]:
         """What is done to the values, each as it follows "values were"."""
         cut = "the median" if self.threshold is None else f"{self.threshold:g}"
         offsets: dict[float | str, str] = {0: "x", 1: "x + 1"}
         offset = offsets.get(self.pseudocount, "x + a pseudocount")
         fill = "the median" if self.imputation == "median" else "half the detection limit"
-        has_gaps = outline.n_missing > 0 or (self.zeros_are_missing and outline.minimum == 0)
+        has_gaps = block.n_missing > 0 or (self.zeros_are_missing and block.minimum == 0)
         steps = [
             "scaled to counts per million" * self.library_size,
             NORMALIZATIONS.get(self.normalization or "", ""),
@@ -87,10 +89,45 @@ class Preprocessing(Model):
             f"imputed by {fill} where missing" * has_gaps,
             "clipped where far beyond all others" * self.clip,
             f"binarised at {cut}" * self.binarize,
-            f"filtered for the {self.variance_filter:.0%} least variable features"
-            * bool(self.variance_filter),
         ]
         return list(filter(None, steps))
 
-    def _censors(self, outline: Outline) -> bool:
-        return self.imputation == "left_censored" and outline.n_missing > 0
+    def _censors(self, block: Block) -> bool:
+        return self.imputation == "left_censored" and block.n_missing > 0
+
+
+class Preprocessing(Steps):
+    """The steps for every block that `blocks` does not name."""
+
+    variance_filter: float = Field(default=0, ge=0, lt=1)
+    """Share of the features, those of least training variance, to rank last unseen."""
+    blocks: dict[str, Steps] = Field(default={}, max_length=100, exclude_if=lambda own: not own)
+    """Other steps for some blocks, by their names."""
+
+    def of(self, block: Block) -> Steps:
+        return self.blocks.get(block.name, self)
+
+    def check_all(self, outline: Outline) -> None:
+        names = [block.name for block in outline.blocks if block.name]
+        if unknown := sorted(self.blocks.keys() - names):
+            message = f"The data set has no block {listing(unknown)}."
+            pointer = "/preprocessing/blocks"
+            raise InputError("unknown-block", message, pointer=pointer, candidates=names or None)
+        for block in outline.blocks:
+            self.of(block).check(block)
+
+    def all_give_binary(self, outline: Outline) -> bool:
+        return all(self.of(block).gives_binary(block) for block in outline.blocks)
+
+    def all_keep_zeros(self, outline: Outline) -> bool:
+        return all(self.of(block).keeps_zeros(block) for block in outline.blocks)
+
+    def all_in_words(self, outline: Outline) -> list[str]:
+        """What is done to the values of each block, each as it follows "values were"."""
+        words = [
+            f"{step} in {block.name}" if block.name else step
+            for block in outline.blocks
+            for step in self.of(block).in_words(block)
+        ]
+        filtered = f"filtered for the {self.variance_filter:.0%} least variable features"
+        return words + [filtered] * bool(self.variance_filter)

@@ -1,7 +1,7 @@
 """What a fitted step is, and how its state is stored."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar
 
 import numpy as np
@@ -20,6 +20,20 @@ class Chunk:
     values: Floats
     factors: Floats | None = None
     """What a normalisation has multiplied each sample by."""
+    _parts: dict[str, tuple["Chunk", Ints]] = field(default_factory=dict)
+
+    def part(self, block: str) -> tuple["Chunk", Ints | slice]:
+        """One block's features as a chunk of their own, and their columns in this one."""
+        if not block:
+            return self, slice(None)
+        if block not in self._parts:
+            own = self.data.columns_of(block)
+            features = np.arange(len(self.data.features))[self.features]
+            columns = np.flatnonzero(np.isin(features, own))
+            places = np.searchsorted(own, features[columns])
+            data = self.data.block(block) if len(columns) else self.data
+            self._parts[block] = Chunk(data, self.rows, places, self.values[:, columns]), columns
+        return self._parts[block]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +70,32 @@ class Step(ABC):
         learned = {
             name: np.array(value) if isinstance(value, list) else value
             for name, value in state.items()
-            if name != "step"
+            if name not in ("step", "block")
         }
-        return Step._by_name[state["step"]](**learned)
+        step = Step._by_name[state["step"]](**learned)
+        return InBlock(state["block"], step) if "block" in state else step
+
+
+@dataclass(frozen=True, eq=False)
+class InBlock(Step):
+    """A step that was fitted on one block, and changes only that block's features."""
+
+    block: str
+    step: Step
+
+    @property
+    def keeps_outliers(self) -> bool:  # type: ignore[override]
+        return self.step.keeps_outliers
+
+    def apply(self, chunk: Chunk) -> None:
+        part, columns = chunk.part(self.block)
+        self.step.apply(part)
+        if part is not chunk:
+            chunk.values[:, columns] = part.values
+
+    @property
+    def for_new_samples(self) -> Step:
+        return InBlock(self.block, self.step.for_new_samples)
+
+    def state(self) -> dict[str, Any]:
+        return self.step.state() | ({"block": self.block} if self.block else {})

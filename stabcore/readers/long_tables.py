@@ -5,7 +5,7 @@ import numpy as np
 from stabcore.base.errors import InputError
 from stabcore.base.layout import Format
 from stabcore.base.model import listing
-from stabcore.data.samples import encode
+from stabcore.data.design import encode
 from stabcore.readers import names
 from stabcore.readers.grid import Grid
 from stabcore.readers.options import Limits, Options

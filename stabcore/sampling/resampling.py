@@ -94,7 +94,7 @@ class Splits:
 
     def shuffled(self, permutation: int, samples: Samples, seed: int) -> Outcome:
         """Outcomes shuffled inside each batch, cohort and fold, so that the splits stay valid."""
-        parts = samples.cells[:, None]
+        parts = samples.design.cells[:, None]
         for replicate in self.rerun_by(permutation):
             part = np.zeros(len(samples), dtype=np.int8)
             part[replicate.train], part[replicate.test] = 1, 2
@@ -102,7 +102,7 @@ class Splits:
         cells = np.unique(parts, axis=0, return_inverse=True)[1]
         rng = stream(seed, "permutation", self.sample_size, permutation)
         outcome = samples.outcome
-        return outcome.take(shuffled_rows(outcome.levels, samples.subjects, cells, rng))
+        return outcome.take(shuffled_rows(outcome.levels, samples.design.subjects, cells, rng))
 
 
 def full_replicate(n_samples: int) -> Replicate:
@@ -121,7 +121,7 @@ def draw_splits(
     Below the full size, each repeat takes a cohort of its own, so that no one lucky subset shapes
     the figure. Repeats that are compared with each other or with a reference share one.
     """
-    strata, subjects = samples.outcome.strata, samples.subjects
+    strata, subjects = samples.outcome.strata, samples.design.subjects
     whole = Units.of(strata, subjects)
     one_cohort = resampling.pooled or resampling.compare == "reference"
 

@@ -24,7 +24,7 @@ Scaling = Literal["span", "unit", "none"]
 """`span`: each feature's range is 1, and sparse data keeps its zeros. `unit`: each runs from
 0 to 1. `none`: as the other steps left them."""
 
-Projection = Callable[[DataView, Ints, Ints | slice], tuple[Floats, Floats]]
+Projector = Callable[[DataView, Ints, Ints | slice], tuple[Floats, Floats]]
 """From other samples and positions in `columns` to what a predictor gets: the training samples and
 the others, each features × samples."""
 
@@ -52,7 +52,7 @@ class TrainingSet:
     within_subjects: bool
     """Whether `columns` are centred within subjects. Predictors get them without that, since
     they must score one sample at a time."""
-    project: Projection
+    project: Projector
     seed: int
     key: tuple[int, ...]
     """Names the replicate in its random streams."""
@@ -141,15 +141,14 @@ def prepare(
     data, rows = pipeline.data, pipeline.rows
     order = tie_order(data.name_hashes, seed, *key)
     samples, is_sparse = data.samples, pipeline.stays_sparse
-    matched = samples.matched_sets if samples.adjusts_for_subjects else None
-    design = Adjustment.of(samples.design[rows], None if matched is None else matched[rows])
-    if is_sparse and pipeline.binary and pipeline.changes_nothing and matched is None:
+    design, is_matched = samples.design.adjustment(rows), samples.design.adjusts_for_subjects
+    if is_sparse and pipeline.binary and pipeline.changes_nothing and not is_matched:
         columns = sparse.csr_array(data.rows(rows).T)[order]
         ones = np.diff(columns.indptr)
         spread = ones * (len(rows) - ones.astype(np.float64))
         origins, ranges = np.zeros(len(order)), np.ones(len(order))
     else:
-        within = None if matched is None else design
+        within = design if is_matched else None
         columns, (origins, ranges, spread) = _scaled_columns(pipeline, within, order, checkpoint)
 
     if n_filtered := int(pipeline.settings.variance_filter * len(order)):
@@ -182,7 +181,7 @@ def prepare(
         train, rest = everything(other, other_rows.astype(np.int64).tobytes())
         return train[which], rest[which]
 
-    subjects = samples.subjects
+    subjects = samples.design.subjects
     return TrainingSet(
         columns=_keep_rows(columns, np.flatnonzero(varies)),
         features=features,
@@ -190,9 +189,9 @@ def prepare(
         ranges=ranges[varies],
         idle=order[~varies],
         subjects=None if subjects is None else subjects[rows],
-        binary=pipeline.binary and matched is None,
+        binary=pipeline.binary and not is_matched,
         freedom=design.freedom,
-        within_subjects=matched is not None,
+        within_subjects=is_matched,
         project=project,
         seed=seed,
         key=key,

@@ -9,6 +9,7 @@ from stabcore.kernels.arrays import Flags, Floats, Ints, dense
 from stabcore.kernels.compiling import lean_kernel
 from stabcore.kernels.ranking import Ranking, mid_ranks, sort_scores
 from stabcore.outcomes import Outcome
+from stabcore.outcomes.classes import Classes
 from stabcore.sampling.bags import Bags
 from stabcore.sampling.training import TrainingSet
 from stabcore.selection.groups import grouping_of
@@ -94,7 +95,9 @@ def _merged(
 def _order(
     selector: Selector, training: TrainingSet, outcome: Outcome, scores: Floats
 ) -> tuple[Ints, Floats]:
-    perfect = _is_the_class(training, outcome.strata) if outcome.class_names else np.array([False])
+    perfect = np.array([False])
+    if isinstance(outcome, Classes):
+        perfect = _is_the_class(training, outcome.codes)
     if perfect.any() and not perfect.all():
         others = scores[~perfect].max()
         scores[perfect] = max(scores[perfect].max(), others + 1e-6 * max(1, abs(others)))

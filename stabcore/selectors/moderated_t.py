@@ -32,7 +32,7 @@ class ModeratedT(Selector):
     def score(self, training: TrainingSet, bags: Bags) -> Floats:
         """The plain F and the total sum of squares give both parts of that sum."""
         plain, totals = relevance(training, bags)
-        n_contrasts = max(1, len(bags.outcome.class_names) - 1)
+        n_contrasts = bags.outcome.n_contrasts
         sizes = bags.counts.sum(axis=1, keepdims=True)
         ratios = plain * n_contrasts / np.maximum(sizes - n_contrasts - 1, 1)
         # Back on the features' own scale, where their variances are comparable.

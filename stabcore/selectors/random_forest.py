@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from stabcore.kernels.arrays import Floats
+from stabcore.kernels.likelihood import GAUSSIAN
 from stabcore.kernels.randomness import stream
 from stabcore.sampling.bags import Bags
 from stabcore.sampling.training import TrainingSet
@@ -30,7 +31,7 @@ class RandomForest(Selector):
         # Imported here, as it takes a second that most jobs need not spend.
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-        numeric = not bags.outcome.class_names
+        numeric = bags.outcome.likelihood.family == GAUSSIAN
         kind = RandomForestRegressor if numeric else RandomForestClassifier
         values, target = training.columns.T.astype(np.float32), bags.outcome.target(numeric)
         seeds = stream(training.seed, "forest", *training.key).integers(1 << 32, size=len(bags))

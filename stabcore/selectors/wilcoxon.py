@@ -44,7 +44,7 @@ def _contrasts(bags: Bags) -> Floats:
     """Bags × contrasts × samples. The squares of their products with a feature's ranks add up to
     the sum of squares that the outcome explains."""
     counts = bags.counts[:, None, :]
-    if bags.outcome.class_names:
+    if bags.outcome.n_contrasts > 1:
         sizes = bags.class_sizes[:, :, None]
         shares = sizes / sizes.sum(axis=1, keepdims=True)
         by_class = bags.by_class.reshape(len(bags), bags.n_classes, -1)

@@ -9,9 +9,9 @@ from scipy import stats
 
 import stabcore
 from benchmarks.verdicts.answers import answer
-from stabcore.analyses.associations.evidence import Evidence
 from stabcore.analyses.associations.replication import replication
 from stabcore.analyses.associations.testing import FeatureTests, benjamini_hochberg
+from stabcore.analyses.associations.units import UnitDesign
 from stabcore.data.dataset import Dataset
 from stabcore.data.samples import Samples
 from stabcore.data.table import Column
@@ -39,7 +39,7 @@ def built(values, **roles):
 def textbook_tests(data, trend=False):
     samples = Samples.of(data.outline.table, adjusted=["age", "debulking", "batch"])
     return FeatureTests(
-        Pipeline(Preprocessing(), DataView(data, samples)), Evidence.of(samples), trend
+        Pipeline(Preprocessing(), DataView(data, samples)), UnitDesign.of(samples), trend
     )
 
 
@@ -108,7 +108,7 @@ def test_cox_scores_and_hazard_ratios_equal_survival(reference_dir, adjusted):
 def test_a_small_study_gets_every_shuffle_once_and_the_pooled_p_of_a_plain_loop():
     values, labels = np.random.default_rng(0).standard_t(3, (9, 30)), np.arange(9) < 4
     tests = textbook_tests(built(values, label=labels))
-    shuffles = tests.evidence.shuffles(999, np.random.default_rng(0))
+    shuffles = tests.units.shuffles(999, np.random.default_rng(0))
     splits = [np.isin(range(9), chosen) for chosen in combinations(range(9), 4)]
     real, *null = (stats.f_oneway(values[each], values[~each]).statistic for each in splits)
     assert len(shuffles) == len(splits)
@@ -131,8 +131,8 @@ def test_subjects_with_one_outcome_are_tested_by_their_means():
 def test_a_missing_covariate_costs_no_sample():
     values, labels = draw(d=8)
     ages = [str(40 + at % 17) if at % 5 else "" for at in range(30)]
-    evidence = textbook_tests(built(values, label=labels, age=ages)).evidence
-    assert evidence.freedom == 30 - 4  # The mean, the class, the age and whether it is known.
+    units = textbook_tests(built(values, label=labels, age=ages)).units
+    assert units.contrast.freedom == 30 - 4  # The mean, the class, the age and whether it is known.
 
 
 def test_with_several_classes_the_one_that_stands_apart_is_named(reference_dir):

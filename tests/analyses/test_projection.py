@@ -7,8 +7,7 @@ from sklearn.preprocessing import scale
 import stabcore
 from stabcore.analyses import projection
 from stabcore.analyses.projection import PROJECTION, Projection
-
-from .making import cohort
+from tests.report.making import cohort
 
 SMALL = {"selectors": ["f_statistic"], "top_k": [4], "resampling": {"repeats": 1}}
 

@@ -14,8 +14,9 @@ from sklearn.metrics import roc_auc_score
 import stabcore
 from benchmarks.verdicts.more_scenarios import SCENARIOS
 from stabcore.analyses.held_out import Fold
-from stabcore.analyses.recommendation import Contest
+from stabcore.analyses.recommendation import Comparison
 from stabcore.analyses.signature.performance import BiasCorrection
+from stabcore.data.design import Design
 from stabcore.data.samples import Samples
 from stabcore.data.table import Column, SampleTable
 from stabcore.data.terms import encode_terms
@@ -100,11 +101,15 @@ def test_the_luck_of_the_best_of_many_useless_lists_is_taken_out():
             as_classes(np.arange(40) % 2),
             np.random.default_rng(seed).normal(size=(50, 40, 1)),
         )
-        predictions = outcome.predictions(scores)
-        figures = outcome.assess(predictions)[:, 2:]
-        contest = Contest("dice", np.zeros((50, 1)), 1, "auc", figures, 0)
+        predictions = outcome.scoring.predictions(scores)
+        figures = outcome.scoring.assess(predictions)[:, 2:]
+        comparison = Comparison("dice", np.zeros((50, 1)), 1, "auc", figures, 0)
         found = BiasCorrection(
-            Samples(outcome), [Fold(np.arange(40), predictions)], contest, "resampling", 0
+            Samples(outcome, Design.empty(40)),
+            [Fold(np.arange(40), predictions)],
+            comparison,
+            "resampling",
+            0,
         ).performance()
         assert found.uncorrected == pytest.approx(figures.max())
         corrected.append(found.value), plain.append(found.uncorrected)

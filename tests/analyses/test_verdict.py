@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 import stabcore
 from benchmarks.verdicts.answers import answer, uploaded
@@ -10,19 +11,29 @@ from benchmarks.verdicts.more_scenarios import SCENARIOS
 from stabcore.intake import read_table
 from tests.making import dataset, draw, figure, public_table, study
 
-BRIEF = {"resampling": {"repeats": 2}, "permutations": 2}
+BRIEF = {"resampling": {"repeats": 2}, "permutations": 2, "forecast": None}
+NULLS = [
+    name
+    for name, make in SCENARIOS.items()
+    if make(np.random.default_rng(0)).conclusion == "no_signal"
+]
 
 
 def frame_of(name, seed=0):
     return SCENARIOS[name](np.random.default_rng(seed)).table.set_index("sample")
 
 
-@pytest.mark.parametrize("name", SCENARIOS)
+def test_the_null_scenarios_together_raise_false_alarms_at_about_five_percent():
+    alarms = np.array([[not judged(name, seed)[0] for seed in range(10)] for name in NULLS])
+    # A true rate of 5% passes each bound 999 times in 1,000, and one of 20% fails the first.
+    assert alarms.sum() <= binom.ppf(0.999, alarms.size, 0.05) < 0.13 * alarms.size
+    assert alarms.sum(axis=1).max() <= 4
+
+
+@pytest.mark.parametrize("name", [name for name in SCENARIOS if name not in NULLS])
 def test_a_scenario_gets_its_verdict_and_its_markers(name):
     right, false, recall, wrong_way = np.array([judged(name, seed) for seed in range(3)], float).T
-    # A test at 5% may find something in one draw of noise.
-    is_null = SCENARIOS[name](np.random.default_rng(0)).conclusion == "no_signal"
-    assert right.sum() >= 3 - is_null
+    assert right.all()
     assert not wrong_way.any()
     if not np.isnan(recall).all():
         assert recall.mean() >= 0.8

@@ -76,7 +76,7 @@ def test_many_numbers_are_classes_only_as_codes_text_or_categories():
     with pytest.raises(InputError, match="`response`"):
         taken(NOISE, doses)
     for held in (doses.astype(str), doses.astype("category"), pd.factorize(doses)[0]):
-        assert len(taken(frame(dose=held), "dose").dataset.outline.table.outcome().class_names) == 8
+        assert len(taken(frame(dose=held), "dose").dataset.outline.table.outcome().class_sizes) == 8
 
 
 @pytest.mark.parametrize("hold", [np.array, np.asfortranarray, sparse.csr_array, pd.DataFrame])

@@ -66,12 +66,12 @@ def test_a_weighted_tally_is_the_score_of_the_repeated_samples(kind):
         plain, weighted = (harrell(TIMES[r], EVENTS[r], scores[0, r, 0]) for r in (rows, copies))
     else:
         outcome = as_classes(rows % (2 if kind == "two" else 3))
-        scores = outcome.predictions(scores[:, :, :1]) if kind == "two" else scores
+        scores = outcome.scoring.predictions(scores[:, :, :1]) if kind == "two" else scores
         truth = np.eye(scores.shape[2])[outcome.codes]
         plain, weighted = (roc_auc_score(truth[r], scores[0, r]) for r in (rows, copies))
-    above, below = outcome.tally(rows, scores, counts[None].astype(float))
+    above, below = outcome.scoring.tally(rows, scores, counts[None].astype(float))
     assert (above / below).mean() == pytest.approx(weighted)
-    assert outcome.assess(scores)[0, -1] == pytest.approx(plain)
+    assert outcome.scoring.assess(scores)[0, -1] == pytest.approx(plain)
 
 
 @pytest.mark.parametrize(

@@ -117,3 +117,19 @@ def test_settings_that_would_be_ignored_are_refused(job):
 def test_a_data_set_that_cannot_be_used_is_refused(values, labels, words):
     with pytest.raises(InputError, match=words):
         dataset(np.array(values), labels)
+
+
+def test_a_study_gets_a_forecast_unless_it_is_small_or_a_preset_or_declines():
+    small = dataset(*draw(n=12)).outline
+    assert plan().forecast.multiples == [1, 2, 4]
+    for other in (plan(small), plan(preset="stability_study"), plan(forecast=None)):
+        assert other.spec.forecast is None
+
+
+def test_a_confounded_study_does_a_small_part_of_the_usual_work():
+    values = draw(n=60, d=2000)[0]
+    confounded, crossed = (
+        Schedule(plan(dataset(values, LABELS, batches=list(map(str, batches))).outline)).seconds
+        for batches in (LABELS, np.arange(60) % 3)
+    )
+    assert confounded < crossed / 5

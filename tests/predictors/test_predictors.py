@@ -22,7 +22,7 @@ def predicted(name, kind, n=60, scaled=False):
     values, outcome = drawn(kind, n=n + 25, d=12)
     train, test, outcome = values[:n], values[n:], outcome.take(np.arange(n))
     weights = (
-        (0.5 + outcome.strata) * (0.5 + np.arange(n) % 2) if outcome.class_names else np.ones(n)
+        (0.5 + outcome.strata) * (0.5 + np.arange(n) % 2) if outcome.class_sizes else np.ones(n)
     )
     found = PREDICTORS[name].predict(Lists(train.T.copy(), test.T.copy(), SIZES), outcome, weights)
     if scaled:

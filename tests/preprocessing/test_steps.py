@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from stabcore.preprocessing.assays import STEPS
+from stabcore.data.samples import Samples
+from stabcore.data.view import DataView
+from stabcore.preprocessing import Pipeline, Preprocessing
+from stabcore.preprocessing.assays import STEPS, steps_for
 from stabcore.preprocessing.pipeline import apply_steps
 from stabcore.preprocessing.step import Step
+from stabcore.sampling.training import prepare
 from tests.making import dataset, draw, oracle, pipeline, public_table
 
 
@@ -33,7 +37,7 @@ def test_size_factors_equal_those_of_edger_and_of_deseq(reference_dir, name):
     counts = table.select_dtypes("number").to_numpy(float)
     data = dataset(counts, np.arange(len(counts)) % 2)
     tmm, ratios = (
-        1 / each.normalization.factors(each.data, each.rows)
+        1 / each.blocks[""].normalization.factors(each.data, each.rows)
         for each in (pipeline(data, normalization=kind) for kind in ("tmm", "median_ratio"))
     )
     tmm /= counts.sum(axis=1)
@@ -74,3 +78,33 @@ def test_extreme_magnitudes_stay_finite(steps, scale):
     assert np.isfinite(
         pipeline(dataset(scale * np.exp(values), labels), **steps).fit(slice(None)).values
     ).all()
+
+
+def test_each_block_gets_the_steps_that_it_would_get_alone():
+    rng, labels = np.random.default_rng(0), np.arange(30) % 2
+    counts = rng.poisson(rng.lognormal(3, 1, 80) * rng.uniform(1, 3, (30, 1))).astype(float)
+    parts = {"rna": counts, "logs": rng.normal(size=(30, 60))}
+    parts["logs"][::5, ::7] = np.nan
+    names = [f"{name}:{j}" for name, part in parts.items() for j in range(part.shape[1])]
+    widths = {name: part.shape[1] for name, part in parts.items()}
+    joined = dataset(np.hstack(list(parts.values())), labels, names, blocks=widths)
+    assert [block.assay for block in joined.outline.blocks] == ["counts", "other"]
+
+    def by_default(data):
+        return pipeline(data, np.arange(20), **steps_for(data.outline).model_dump())
+
+    new, features = np.arange(20, 30), np.array([90, 3, 80, 41])
+    alone = [by_default(dataset(part, labels)) for part in parts.values()]
+    expected = np.hstack([each.fit(slice(None)).apply(each.data, new) for each in alone])
+    whole = by_default(joined)
+    stored = json.loads(json.dumps([step.state() for step in whole.fit(features).steps]))
+    found = apply_steps(map(Step.restore, stored), whole.data, new, features)
+    np.testing.assert_allclose(found, expected[:, features], rtol=1e-12)
+
+
+def test_a_feature_that_the_design_explains_wholly_is_constant():
+    batches = np.arange(30) % 3
+    values = np.column_stack([0.1 * (batches - 1), draw()[0][:, 0]])
+    data = dataset(values, np.arange(30) % 2, batches=list(map(str, batches)))
+    view = DataView(data, Samples.of(data.outline.table, adjusted=["batch"]))
+    assert list(prepare(Pipeline(Preprocessing(), view), 0, (0,)).idle) == [0]

@@ -12,7 +12,7 @@ from sklearn.feature_selection import f_classif
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
-from stabcore.data.samples import encode
+from stabcore.data.design import encode
 from stabcore.data.synthetic import SyntheticSpec, generate
 from stabcore.selection.groups import dense, grouping, grouping_of
 from stabcore.selection.groups.consensus import average_linkage

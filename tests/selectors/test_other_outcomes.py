@@ -80,7 +80,7 @@ def test_cox_scores_and_concordance_equal_survival(reference_dir):
     outcome = Survival(table["time"].to_numpy(float), table["event"].to_numpy(bool))
     scores = scores_under(outcome, "cox_score", values)
     np.testing.assert_allclose(scores, np.abs(fits["score_breslow"]["z"]), rtol=0, atol=1e-8)
-    concordance = outcome.assess(values.T[:, :, None])[:, 0]
+    concordance = outcome.scoring.assess(values.T[:, :, None])[:, 0]
     np.testing.assert_allclose(concordance, fits["concordance"]["c"], rtol=0, atol=1e-8)
 
 

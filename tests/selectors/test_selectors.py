@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 from sklearn.feature_selection import f_classif, mutual_info_classif
 
-from stabcore.data.samples import encode
+from stabcore.data.design import encode
 from stabcore.kernels.arrays import dense
 from stabcore.sampling.bags import Bags
 from stabcore.selection.rules import select

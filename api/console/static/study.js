@@ -3,7 +3,6 @@
 import { ask } from "./api.js";
 import { attempt, byId, element, options, showProblem, tick } from "./dom.js";
 import { keepDataset, settledDataset } from "./upload.js";
-import { plain } from "./words.js";
 
 const DESIGNS = {
   "": "Standard: start here",
@@ -32,7 +31,7 @@ export function watchStudy(onSubmitted) {
   const run = attempt(byId("study-problem"), async () => {
     const studied = await settledDataset();
     if (!studied) throw new Error("The data could not be read. See step 1.");
-    await submit(await request(studied));
+    await ask("jobs", { method: "POST", json: await request(studied) });
     keepDataset(studied);
     await onSubmitted();
   });
@@ -58,7 +57,6 @@ export function resetStudy(job) {
   }
   fields.top_k.value = job?.spec.top_k.join(", ") ?? "";
   fields.seed.value = job?.spec.seed ?? "";
-  byId("study-status").textContent = "";
   showProblem(byId("study-problem"), null);
   if (job) drawSelectors();
 }
@@ -114,18 +112,4 @@ async function request({ id }) {
   // An earlier study's selectors stop at the depth of its own longest list.
   if (String(job.top_k) !== String(earlier?.spec.top_k)) job.selectors &&= job.selectors.map(({ depth, ...rest }) => rest);
   return job;
-}
-
-/** The standard study gets a forecast, unless the data or the service's limits forbid it. */
-async function submit(json) {
-  const post = (more) => ask("jobs", { method: "POST", json: { ...json, ...more } });
-  byId("study-status").textContent = "";
-  if (fields.design.value) return post();
-  try {
-    await post({ forecast: {} });
-  } catch (problem) {
-    if (!/:(pilot-too-small|job-too-large)$/.test(problem.type)) throw problem;
-    await post();
-    byId("study-status").textContent = `Running without a forecast. ${plain(problem.message)}`;
-  }
 }

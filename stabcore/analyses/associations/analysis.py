@@ -1,15 +1,17 @@
 """The associations and the verdict: one run, its cost, and its part of the result."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from stabcore.analyses.archive import as_array
 from stabcore.analyses.associations import verdict as verdicts
-from stabcore.analyses.associations.evidence import Evidence
 from stabcore.analyses.associations.pairs import MOST_FEATURES, best_pair, can_test_pairs
 from stabcore.analyses.associations.replication import replication
 from stabcore.analyses.associations.table import Associations
 from stabcore.analyses.associations.testing import HELD_CELLS, FeatureTests, benjamini_hochberg
-from stabcore.analyses.base import Analysis, Draft, Run, ShardOutput, Workspace
+from stabcore.analyses.associations.units import UnitDesign
+from stabcore.analyses.base import Analysis, Record, Records, Run, ShardOutput, Workspace
 from stabcore.base.results import LEVEL, Test, Verdict
 from stabcore.kernels.arrays import Floats, Singles
 from stabcore.kernels.randomness import stream
@@ -25,7 +27,12 @@ NEAR_NORMAL = ("counts", "intensities", "log_intensities", "other")
 PAIRS_SHARE = 0.2
 
 
-class AssociationAnalysis(Analysis):
+@dataclass(frozen=True)
+class AssociationRecord(Record):
+    verdict: Verdict | None
+
+
+class AssociationAnalysis(Analysis[AssociationRecord]):
     def runs(self) -> list[Run]:
         n_samples, n_features = len(self.plan.samples), len(self.plan.outline.features)
         tests = n_features + (n_features**2 / 4 if n_features <= MOST_FEATURES else 0)
@@ -37,9 +44,8 @@ class AssociationAnalysis(Analysis):
         cells = min(HELD_CELLS, 2 * len(self.plan.samples) * len(self.plan.outline.features))
         return shuffles + 8 * cells + 300 * len(self.plan.outline.features)
 
-    def sum_up(self, work: Workspace, draft: Draft) -> None:
-        draft.fields["verdict"] = verdict_of(work)
-        draft.index |= associations_of(work).arrays
+    def sum_up(self, work: Workspace, needed: Records) -> AssociationRecord:
+        return AssociationRecord(verdict_of(work), stored=associations_of(work).arrays)
 
 
 def verdict_of(work: Workspace) -> Verdict | None:
@@ -57,8 +63,8 @@ def associations_of(work: Workspace) -> Associations:
 
 
 def _compute(work: Workspace) -> ShardOutput:
-    plan, evidence = work.plan, Evidence.of(work.plan.samples)
-    tests = FeatureTests(work.whole, evidence, plan.shape.counts, work.checkpoint)
+    plan, units = work.plan, UnitDesign.of(work.plan.samples)
+    tests = FeatureTests(work.whole, units, plan.shape.counts, work.checkpoint)
     statistics, textbook = tests.textbook()
     verdict, p_values = _judge(work, tests, textbook)
     q_values = benjamini_hochberg(p_values)
@@ -74,36 +80,36 @@ def _compute(work: Workspace) -> ShardOutput:
     }
     ties = work.data.name_hashes[tests.tested]
     order = np.lexsort((ties, -np.abs(statistics).astype(np.float32), p_values.astype(np.float32)))
-    table = Associations.of(tests.described, evidence.outcome.sides, tests.tested, tested, order)
+    table = Associations.of(tests.described, units.contrast.sides, tests.tested, tested, order)
     return ShardOutput(scratch={**table, VERDICT: as_array(verdict.model_dump_json())})
 
 
 def _judge(work: Workspace, tests: FeatureTests, textbook: Floats) -> tuple[Verdict, Floats]:
     """The verdict, and each p-value raised to what the shuffles allow."""
-    plan, samples, evidence = work.plan, work.plan.samples, tests.evidence
-    if not evidence.n_contrasts and samples.terms:
+    plan, samples, units = work.plan, work.plan.samples, tests.units
+    if not units.contrast.rank and samples.design.terms:
         return verdicts.confounded(samples), textbook
-    if not evidence.n_contrasts or evidence.freedom < 1:
-        return verdicts.too_few(samples, evidence), textbook
+    if not units.contrast.rank or units.contrast.freedom < 1:
+        return verdicts.too_few(samples, units), textbook
     if not len(textbook):
         return verdicts.nothing_varies(), textbook
 
-    shuffles = evidence.shuffles(_n_shuffles(plan), stream(plan.spec.seed, "associations"))
+    shuffles = units.shuffles(_n_shuffles(plan), stream(plan.spec.seed, "associations"))
     pair: list[str] = []
     test: Test = "shuffles"
     if len(shuffles) >= FEWEST_ORDERS:
         null, pooled = tests.under_shuffles(shuffles)
         p_values, critical, p_value = np.maximum(textbook, pooled), null.critical, null.p_value()
-        if can_test_pairs(len(tests.tested), len(evidence.outcome), shuffles.size):
+        if can_test_pairs(len(tests.tested), len(units.outcome), shuffles.size):
             test = "shuffles_with_pairs"
             p_value, pair = _with_pairs(work, tests, shuffles, p_value)
     elif plan.outline.assay in NEAR_NORMAL and not plan.shape.binary and tests.is_linear:
         p_values, critical, test = textbook, tests.critical(LEVEL), "textbook"
         p_value = float(benjamini_hochberg(textbook).min())
     else:
-        return verdicts.too_few(samples, evidence), textbook
+        return verdicts.too_few(samples, units), textbook
     if p_value > LEVEL:
-        return verdicts.no_signal(samples, evidence, p_value, critical, test), p_values
+        return verdicts.no_signal(samples, units, p_value, critical, test), p_values
     return verdicts.signal(samples, p_value, benjamini_hochberg(p_values), pair, test), p_values
 
 
@@ -111,13 +117,13 @@ def _with_pairs(
     work: Workspace, tests: FeatureTests, shuffles: Singles, alone: float
 ) -> tuple[float, list[str]]:
     """The study's p-value, and the pair of features that gave it, if one did."""
-    evidence = tests.evidence
+    units = tests.units
     if (alone := min(1, alone / (1 - PAIRS_SHARE))) <= LEVEL:
         return alone, []
     # Depth, loading and the number of a subject's samples all change the spread by themselves.
-    squares = work.plan.outline.assay == "other" and evidence.averaging is None
+    squares = work.plan.outline.assay == "other" and units.averaging is None
     directions = np.hstack([chunk for _, chunk in tests.directions()])
-    best = best_pair(directions, evidence.adjustment, shuffles, squares, work.checkpoint)
+    best = best_pair(directions, units.adjustment, shuffles, squares, work.checkpoint)
     names = sorted({work.data.features[tests.tested[at]] for at in (best.first, best.second)})
     return min(alone, best.p_value / PAIRS_SHARE), names
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from stabcore.base.results import Association, FeatureEffect
 from stabcore.kernels.arrays import Arrays, Floats, Ints, finite_or_none
-from stabcore.outcomes.base import Effects
+from stabcore.outcomes.contrast import Effects
 
 PREFIX = "associations/"
 NUMBERS = ("effect", "standardized_effect", "mean_difference", "effect_size")

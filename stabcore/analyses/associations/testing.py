@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 from scipy.special import fdtrc, fdtri
 
-from stabcore.analyses.associations.evidence import Evidence
 from stabcore.analyses.associations.null import NullStatistics
+from stabcore.analyses.associations.units import UnitDesign
 from stabcore.data.assay import MANY_FEATURES
 from stabcore.kernels.arrays import Floats, Ints, Singles, spans
-from stabcore.outcomes.base import Effects
+from stabcore.outcomes.contrast import Effects
 from stabcore.outcomes.moderation import fit_prior, trend_basis
 from stabcore.preprocessing import Pipeline
 
@@ -22,28 +22,28 @@ HELD_CELLS = 1 << 23
 @dataclass(frozen=True, eq=False)
 class FeatureTests:
     whole: Pipeline
-    evidence: Evidence
+    units: UnitDesign
     trend: bool
     checkpoint: Callable[[], None] = lambda: None
 
     @cached_property
     def described(self) -> Effects:
         """Each feature's effect, `mean`, and sums of squares: `total` and `explained`."""
-        evidence = self.evidence
-        effects_of, parts = evidence.outcome.effects(evidence.adjustment), []
+        units = self.units
+        parts = []
         for _, values, residuals in self._chunks():
             sums = {
                 "mean": values.mean(axis=0),
                 "total": (residuals**2).sum(axis=0),
-                "explained": ((evidence.directions.T @ residuals) ** 2).sum(axis=0),
+                "explained": ((units.contrast.directions.T @ residuals) ** 2).sum(axis=0),
             }
-            parts.append(effects_of(values) | sums)
+            parts.append(units.contrast.effects(values) | sums)
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     @cached_property
     def tested(self) -> Ints:
         """The features that vary, where the design leaves anything to test."""
-        is_possible = self.evidence.n_contrasts > 0 and self.evidence.freedom > 0
+        is_possible = self.units.contrast.rank > 0 and self.units.contrast.freedom > 0
         return np.flatnonzero((self.described["total"] > 0) & is_possible)
 
     @cached_property
@@ -52,8 +52,8 @@ class FeatureTests:
         if len(self.tested) < MANY_FEATURES:
             return 0, np.zeros(len(self.tested))
         # As in limma, a constant feature counts, unless it was filtered out.
-        known = self.tested if self.whole.settings.drop_rare else np.arange(len(self._errors))
-        freedom = np.array([[self.evidence.freedom]], dtype=np.float64)
+        known = self.tested if self.whole.drops_rare else np.arange(len(self._errors))
+        freedom = np.array([[self.units.contrast.freedom]], dtype=np.float64)
         trend = trend_basis(self.described["mean"][known]) if self.trend else None
         weight, priors = fit_prior(self._errors[None, known] / freedom, freedom, trend)
         by_feature = np.empty(len(self._errors))
@@ -67,17 +67,17 @@ class FeatureTests:
 
     def critical(self, level: float) -> float:
         """The F that one feature of all must pass, by Bonferroni's bound."""
-        freedom = self.evidence.n_contrasts, self._total_freedom
+        freedom = self.units.contrast.rank, self._total_freedom
         return float(fdtri(*freedom, 1 - level / len(self.tested)))
 
     def textbook(self) -> tuple[Floats, Floats]:
         """The tested features' statistics, and their p-values from the textbook distribution."""
-        described, tested, n_contrasts = self.described, self.tested, self.evidence.n_contrasts
+        described, tested, n_contrasts = self.described, self.tested, self.units.contrast.rank
         if not len(tested):
             return np.empty(0), np.empty(0)
         if not self.is_linear:
             return described["statistic"][tested], described["p_value"][tested]
-        (weight, priors), freedom = self.prior, self.evidence.freedom
+        (weight, priors), freedom = self.prior, self.units.contrast.freedom
         variances = (weight * priors + self._errors[tested]) / (weight + freedom)
         statistics = described["explained"][tested] / n_contrasts / variances
         p_values = fdtrc(n_contrasts, self._total_freedom, statistics)
@@ -90,7 +90,7 @@ class FeatureTests:
     def under_shuffles(self, shuffles: Singles) -> tuple[NullStatistics, Floats]:
         """The statistics' null distribution, and each tested feature's p-value in it."""
         null, (weight, priors) = NullStatistics(shuffles), self.prior
-        gain = (weight + self.evidence.freedom) / self.evidence.n_contrasts
+        gain = (weight + self.units.contrast.freedom) / self.units.contrast.rank
         offsets = 1 + weight * priors / self.described["total"][self.tested]
         real = [null.add(directions, gain, offsets[at]) for at, directions in self.directions()]
         return null, null.pooled_p_values(np.concatenate(real))
@@ -104,7 +104,10 @@ class FeatureTests:
 
     @property
     def _total_freedom(self) -> float:
-        return min(self.prior[0] + self.evidence.freedom, self.evidence.freedom * len(self.tested))
+        return min(
+            self.prior[0] + self.units.contrast.freedom,
+            self.units.contrast.freedom * len(self.tested),
+        )
 
     @cached_property
     def _errors(self) -> Floats:
@@ -118,8 +121,8 @@ class FeatureTests:
             yield span, *(self._held.get(span.start) or self._read(span))
 
     def _read(self, span: slice) -> tuple[Floats, Floats]:
-        values = self.evidence.of_units(self.whole.fit(span, adjust=False).values)
-        residuals = self.evidence.adjustment.residuals(values)
+        values = self.units.means(self.whole.fit(span, adjust=False).values)
+        residuals = self.units.adjustment.residuals(values)
         residuals[:, np.abs(residuals).max(axis=0) <= 1e-11 * np.abs(values).max(axis=0)] = 0
         if 2 * len(self.whole.data.features) * len(values) <= HELD_CELLS:
             self._held[span.start] = values, residuals

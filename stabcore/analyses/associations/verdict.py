@@ -1,10 +1,11 @@
 """The study's one verdict, and its reasons in words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from stabcore.analyses.associations.evidence import Evidence
+from stabcore.analyses.associations.units import UnitDesign
 from stabcore.base.results import LEVEL, Test, Verdict
 from stabcore.data.samples import Samples
 
@@ -19,21 +20,21 @@ def confounded(samples: Samples) -> Verdict:
     """Names the columns that leave no contrast by themselves, or else all of them."""
     alone = [
         name
-        for name in samples.adjusted
-        if not Evidence.of(samples.adjusting_for([name])).n_contrasts
+        for name in samples.design.adjusted
+        if not UnitDesign.of(replace(samples, design=samples.design.only([name]))).contrast.rank
     ]
     noun = samples.outcome.wording.noun
     text = (
-        f"{_capital(noun)} cannot be told apart from {_named(alone or samples.adjusted)}: "
+        f"{_capital(noun)} cannot be told apart from {_named(alone or samples.design.adjusted)}: "
         "any difference between the samples could be due to either. No analysis can separate the "
         "two. That takes samples in which they do not coincide."
     )
     return Verdict(conclusion="confounded", p_value=None, n_discoveries=0, text=text)
 
 
-def too_few(samples: Samples, evidence: Evidence) -> Verdict:
+def too_few(samples: Samples, units: UnitDesign) -> Verdict:
     text = (
-        f"With {_units(samples, evidence)}{_design(samples, ' and the adjustment for')}, no result "
+        f"With {_units(samples, units)}{_design(samples, ' and the adjustment for')}, no result "
         "could have been significant, however large the effect. The study needs more of them."
     )
     return Verdict(conclusion="too_few_samples", p_value=None, n_discoveries=0, text=text)
@@ -67,17 +68,19 @@ def signal(
 
 
 def no_signal(
-    samples: Samples, evidence: Evidence, p_value: float, critical: float, test: Test
+    samples: Samples, units: UnitDesign, p_value: float, critical: float, test: Test
 ) -> Verdict:
     """`critical` is the F that the best feature would have had to pass."""
-    needed = (np.sqrt(critical * evidence.n_contrasts) + POWER_QUANTILE) ** 2 / evidence.share_left
-    correlation = np.sqrt(needed / (needed + len(evidence.outcome)))
-    within = ", within subjects," * (samples.matched_sets is not None)
+    needed = (
+        np.sqrt(critical * units.contrast.rank) + POWER_QUANTILE
+    ) ** 2 / units.contrast.share_left
+    correlation = np.sqrt(needed / (needed + len(units.outcome)))
+    within = ", within subjects," * (samples.design.matched_sets is not None)
     text = (
         f"The features bear no more on {samples.outcome.wording.noun} than chance would have it"
         f"{_design(samples, ', after the adjustment for')} ({_p(p_value)}). With "
-        f"{_units(samples, evidence)}, one feature would have needed "
-        f"{evidence.outcome.detectable(correlation)}{within} to be found four times in five. "
+        f"{_units(samples, units)}, one feature would have needed "
+        f"{units.contrast.detectable(correlation)}{within} to be found four times in five. "
         f"Smaller effects may exist.{_caveat(test)}"
     )
     return Verdict(conclusion="no_signal", p_value=p_value, n_discoveries=0, test=test, text=text)
@@ -87,14 +90,14 @@ def _caveat(test: Test) -> str:
     return TEXTBOOK_ONLY * (test == "textbook")
 
 
-def _units(samples: Samples, evidence: Evidence) -> str:
-    if samples.subjects is not None and samples.repeats_subjects:
-        return f"{samples.subjects.max() + 1:,} subjects"
-    return f"{len(evidence.outcome):,} samples"
+def _units(samples: Samples, units: UnitDesign) -> str:
+    if samples.design.subjects is not None and samples.design.repeats_subjects:
+        return f"{samples.design.subjects.max() + 1:,} subjects"
+    return f"{len(units.outcome):,} samples"
 
 
 def _design(samples: Samples, lead: str) -> str:
-    return f"{lead} {_named(samples.adjusted)}" if samples.adjusted else ""
+    return f"{lead} {_named(samples.design.adjusted)}" if samples.design.adjusted else ""
 
 
 def _named(columns: Sequence[str]) -> str:

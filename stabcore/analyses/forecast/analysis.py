@@ -1,10 +1,11 @@
 """The forecast: its runs, their cost, and its part of the result."""
 
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
-from stabcore.analyses.base import Analysis, Draft, Run, ShardOutput, Workspace
+from stabcore.analyses.base import Analysis, Record, Records, Run, ShardOutput, Workspace
 from stabcore.analyses.forecast.blend import outlook, size_for
 from stabcore.analyses.forecast.simulation import Simulator, fit_simulation
 from stabcore.analyses.forecast.trials import Trials
@@ -18,12 +19,17 @@ BEYOND = "Beyond what this pilot can tell."
 SIMULATION = "forecast/simulation"
 
 
-class ForecastAnalysis(Analysis):
+@dataclass(frozen=True)
+class ForecastRecord(Record):
+    sample_size_needed: list[SampleSizeNeed]
+
+
+class ForecastAnalysis(Analysis[ForecastRecord]):
     """The simulation is fitted in one stage, and its worlds are drawn in the next."""
 
     def runs(self) -> list[Run]:
         plan = self.plan
-        if not plan.spec.forecast:
+        if not plan.forecast:
             return []
         n_samples, n_features = len(plan.samples), len(plan.outline.features)
         halving = 2 * selection_seconds(plan, plan.selectors, n_samples // 2)
@@ -49,12 +55,12 @@ class ForecastAnalysis(Analysis):
         size = self._sizes[-1]
         return selection_bytes(plan, size) + matrix_bytes(plan.outline, size) + fitted
 
-    def sum_up(self, work: Workspace, draft: Draft) -> None:
+    def sum_up(self, work: Workspace, needed: Records) -> ForecastRecord:
         plan = self.plan
-        needs = draft.fields["sample_size_needed"] = []
-        if not plan.spec.forecast:
-            return
-        n_samples, target = len(plan.samples), plan.spec.forecast.target
+        if not plan.forecast:
+            return ForecastRecord([])
+        rows, needs = [], []
+        n_samples, target = len(plan.samples), plan.forecast.target
         halves = _mean_of(work, "split", SPLITS)
         names = [selector.title for selector in self._simulated]
         worlds = _mean_of(work, "world", WORLDS).swapaxes(0, 1) if names else np.empty(0)
@@ -68,7 +74,7 @@ class ForecastAnalysis(Analysis):
                     in_simulation = None if own is None else float(own[row, column])
                     ahead = outlook(curve[0][1], in_simulation, chance, size / n_samples)
                     curve.append((size, ahead.value))
-                    draft.metrics.append(
+                    rows.append(
                         Metric(
                             selector=selector.title,
                             metric=REPLICATION,
@@ -78,25 +84,26 @@ class ForecastAnalysis(Analysis):
                             **vars(ahead),
                         )
                     )
-                needed = size_for(target, curve)
+                enough = size_for(target, curve)
                 needs.append(
                     SampleSizeNeed(
                         selector=selector.title,
                         k=k,
                         target=target,
-                        sample_size=needed,
-                        reason=None if needed else BEYOND,
+                        sample_size=enough,
+                        reason=None if enough else BEYOND,
                     )
                 )
+        return ForecastRecord(needs, metrics=rows)
 
     @cached_property
     def _simulated(self) -> list[Selector]:
         plan = self.plan
-        return simulated_selectors(plan.selectors, plan.samples) if plan.spec.forecast else []
+        return simulated_selectors(plan.selectors, plan.samples) if plan.forecast else []
 
     @cached_property
     def _sizes(self) -> list[int]:
-        forecast = self.plan.spec.forecast
+        forecast = self.plan.forecast
         return forecast.sizes(len(self.plan.samples)) if forecast else []
 
     def _world(self, number: int, work: Workspace) -> ShardOutput:

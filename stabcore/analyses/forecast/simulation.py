@@ -14,6 +14,7 @@ from scipy import sparse
 from scipy.special import expit, logit, ndtri
 
 from stabcore.data.dataset import Dataset
+from stabcore.data.design import Design
 from stabcore.data.samples import Samples
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Arrays, Flags, Floats, Ints, Matrix, Singles, spans
@@ -134,7 +135,10 @@ class Simulator:
         filled = {"n_features": len(features), "n_missing": 0, "binary": pilot.whole.binary}
         known = {"features": features, "blocks": [data.outline.blocks[0].model_copy(update=filled)]}
         matrix = sparse.hstack(pieces, format="csr") if pieces else values
-        cohort = DataView(Dataset(data.outline.model_copy(update=known), matrix), Samples(outcome))
+        cohort = DataView(
+            Dataset(data.outline.model_copy(update=known), matrix),
+            Samples(outcome, Design.empty(size)),
+        )
         cohort.name_hashes = data.name_hashes[pilot.features]
         # The other steps are in the values already.
         return Pipeline(Preprocessing(variance_filter=pilot.whole.settings.variance_filter), cohort)

@@ -30,7 +30,7 @@ class Trials:
     def split(self, pilot: Pipeline, number: int, n_parts: int = 2) -> Floats:
         """Dice between disjoint parts of the pilot, which are independent: selectors × k."""
         samples = pilot.data.samples
-        units = Units.of(samples.outcome.strata, samples.subjects)
+        units = Units.of(samples.outcome.strata, samples.design.subjects)
         part = units.folds(n_parts, stream(self.seed, "forecast split", number))
         return self.agreement(
             [

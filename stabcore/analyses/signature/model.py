@@ -9,6 +9,7 @@ from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
 from stabcore.base.signature import Prediction, Predictions, Signature, TrainingRange
 from stabcore.data.dataset import Dataset
+from stabcore.data.design import Design
 from stabcore.data.samples import Samples
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Flags, Floats, Ints
@@ -39,20 +40,22 @@ def lock(
     (coefficients,) = fit_ridge(fitted.values.T, [len(features)], outcome, plan.weights(outcome))
     rows = np.concatenate([fold.rows for fold in folds])
     predictions = np.concatenate([fold.predictions[0] for fold in folds])
-    coefficients = outcome.calibrated(coefficients, tested.take(rows), predictions)
+    coefficients = outcome.scoring.calibrated(coefficients, tested.take(rows).scoring, predictions)
 
-    n_first = sum(step.keeps_outliers for step in fitted.steps)
-    unclipped = apply_steps(fitted.steps[:n_first], whole.data, whole.rows, features)
+    # Each block's first steps go before any block's later ones.
+    steps = sorted(fitted.steps, key=lambda step: not step.keeps_outliers)
+    n_first = sum(step.keeps_outliers for step in steps)
+    unclipped = apply_steps(steps[:n_first], whole.data, whole.rows, features)
     lows, highs = (np.nan_to_num(end.reduce(unclipped)).tolist() for end in (np.fmin, np.fmax))
     listed = [names[feature] for feature in features]
     return {
         "features": listed,
         "outcome": outcome.kind,
         "model": outcome.wording.model,
-        "classes": sorted(outcome.class_names),
-        "inputs": names if whole.normalization else listed,
-        "terms": list(plan.samples.terms),
-        "steps": [step.state() for step in fitted.steps],
+        "classes": sorted(outcome.scoring.column_names),
+        "inputs": names if whole.normalizes else listed,
+        "terms": list(plan.samples.design.terms),
+        "steps": [step.state() for step in steps],
         "intercepts": coefficients[0].tolist(),
         "weights": coefficients[1:].T.tolist(),
         "training_range": TrainingRange(after_steps=n_first, lows=lows, highs=highs),
@@ -67,7 +70,9 @@ def predict(signature: Signature, data: Dataset) -> Predictions:
     outline, steps = data.outline, [Step.restore(state) for state in signature.steps]
     check_features(signature, outline.features)
     unknown = Continuous(np.zeros(len(outline.samples)))
-    view = DataView(data, Samples(unknown, outline.table, terms=signature.terms), signature.inputs)
+    view = DataView(
+        data, Samples(unknown, Design(outline.table, terms=signature.terms)), signature.inputs
+    )
     place = {name: at for at, name in enumerate(signature.inputs)}
     features, n_first = (
         np.array([place[n] for n in signature.features]),
@@ -83,7 +88,7 @@ def predict(signature: Signature, data: Dataset) -> Predictions:
     values = apply_steps(steps, view, view.all_rows, features)
     # Summed sample by sample, so that a batch changes no digit.
     linear = (values[:, None] * np.array(signature.weights)).sum(axis=2) + signature.intercepts
-    readings = OUTCOMES[signature.outcome].read_out(linear, signature.classes)
+    readings = OUTCOMES[signature.outcome].scoring_type.read_out(linear, signature.classes)
     far = _is_far(signature, apply_steps(steps[:n_first], view, view.all_rows, features))
     gaps = np.isnan(view.read(view.all_rows, features)).sum(axis=1).tolist()
     far |= np.concatenate(
@@ -141,7 +146,7 @@ def _warnings(signature: Signature, view: DataView, items: list[Prediction]) -> 
             f"These samples lack values of the signature, which were imputed: {listing(gappy)}."
         )
         warnings.append(Notice(code="imputed", message=message, count=len(gappy)))
-    unknown = np.isnan(view.samples.design).any(axis=0)
+    unknown = np.isnan(view.samples.design.matrix).any(axis=0)
     if columns := list(dict.fromkeys(signature.terms[at].column for at in np.flatnonzero(unknown))):
         message = (
             f"The signature adjusts for {listing(columns)}. Where a sample lacks that, or has a "

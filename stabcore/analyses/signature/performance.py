@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from stabcore.analyses.held_out import Fold, bootstrap_weights, weighted_performance
-from stabcore.analyses.recommendation import Contest
+from stabcore.analyses.recommendation import Comparison
 from stabcore.base.results import Performance
 from stabcore.base.signature import AddedValue
 from stabcore.data.samples import Samples
@@ -26,7 +26,7 @@ class BiasCorrection:
     samples: Samples
     """Those that the folds' rows refer to."""
     folds: list[Fold]
-    contest: Contest
+    comparison: Comparison
     basis: Basis
     seed: int
 
@@ -90,20 +90,20 @@ class BiasCorrection:
 
     @cached_property
     def _winners(self) -> Ints:
-        """Each draw moves the contest's figures by as much as it moves this model's."""
+        """Each draw moves the comparison's figures by as much as it moves this model's."""
         moved = weighted_performance(self.samples.outcome, self.folds, self._weights)
         moves = np.nan_to_num(moved - self._plain(self.folds))
-        shape = self.contest.performance.shape
-        if moves.shape[1] != self.contest.performance.size:
+        shape = self.comparison.performance.shape
+        if moves.shape[1] != self.comparison.performance.size:
             return np.full(len(moves), self._flat_winner)
-        return self.contest.winners(self.contest.performance + moves.reshape(-1, *shape))
+        return self.comparison.winners(self.comparison.performance + moves.reshape(-1, *shape))
 
     @property
     def _flat_winner(self) -> int:
-        """A contest on whole rankings has one column, and its list is the longest."""
-        n_lengths = len(self.folds[0].predictions) // len(self.contest.stability)
-        selector, length = self.contest.winner()
-        return (selector + 1) * n_lengths - (int(self.contest.stability.shape[1]) - length)
+        """A comparison on whole rankings has one column, and its list is the longest."""
+        n_lengths = len(self.folds[0].predictions) // len(self.comparison.stability)
+        selector, length = self.comparison.winner()
+        return (selector + 1) * n_lengths - (int(self.comparison.stability.shape[1]) - length)
 
 
 def _wilson(share: float, n: int) -> list[float]:

@@ -1,17 +1,18 @@
 """The stability analysis: its runs, their cost, and its part of the result."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from stabcore.analyses.archive import contents_arrays
-from stabcore.analyses.associations.analysis import has_signal
-from stabcore.analyses.base import Analysis, Draft, Run, ShardOutput, Workspace
+from stabcore.analyses.associations.analysis import AssociationAnalysis, has_signal
+from stabcore.analyses.base import Analysis, Record, Records, Run, ShardOutput, Workspace
 from stabcore.analyses.measurement import Measurement, tabulate
-from stabcore.analyses.recommendation import Contest, stability_criterion
+from stabcore.analyses.recommendation import Comparison, stability_criterion
 from stabcore.analyses.stability import metrics, notices
 from stabcore.analyses.stability.chance import chance_notices
-from stabcore.analyses.stability.contest import contest
+from stabcore.analyses.stability.comparison import comparison
 from stabcore.analyses.stability.measuring import Measured
 from stabcore.analyses.stability.runs import ReplicateRun, run_name
 from stabcore.base.results import ReplicateId
@@ -24,9 +25,16 @@ FEW_LENGTHS = 3
 EXPECTED_CLOSE = 0.2
 
 
-class StabilityAnalysis(Analysis):
+@dataclass(frozen=True)
+class StabilityRecord(Record):
+    comparison: Comparison
+
+
+class StabilityAnalysis(Analysis[StabilityRecord]):
     """The replicates run in the first stage, and each selector is measured in the second. In the
     third, a selector whose p-value could fall on either side of 0.05 gets further shuffles."""
+
+    needs = (AssociationAnalysis,)
 
     def runs(self) -> list[Run]:
         plan = self.plan
@@ -56,12 +64,12 @@ class StabilityAnalysis(Analysis):
     def summary_seconds(self) -> float:
         return 0.05 + 5e-8 * len(self.plan.samples) * len(self.plan.outline.features)
 
-    def sum_up(self, work: Workspace, draft: Draft) -> None:
+    def sum_up(self, work: Workspace, needed: Records) -> StabilityRecord:
         plan, close = self.plan, self._close_calls(work)
         measurements: list[Measurement] = []
         warnings = list(notices.about_data(work))
         shards = {each: work.shard_of[run_name(each)] for each in self._first_runs()}
-        draft.index |= contents_arrays(plan, shards)
+        stored = contents_arrays(plan, shards)
         for splits in plan.splits:
             if has_baseline(plan):
                 unselected = metrics.SelectorRuns(work, splits, None, plan.spec.permutations)
@@ -72,11 +80,10 @@ class StabilityAnalysis(Analysis):
                 else:
                     measurements += each.measurements(work)
                 warnings += each.notices(work)
-                draft.index |= each.shortlists(work)
-        draft.contest = self._contest(work)
-        rows = tabulate(measurements)
-        draft.metrics += rows
-        draft.warnings += [*chance_notices(plan, rows, draft.contest, has_signal(work)), *warnings]
+                stored |= each.shortlists(work)
+        compared, rows = self._comparison(work), tabulate(measurements)
+        warnings[:0] = chance_notices(plan, rows, compared, has_signal(work))
+        return StabilityRecord(compared, metrics=rows, warnings=warnings, stored=stored)
 
     def _measured(self, splits: Splits) -> list[Measured]:
         return [Measured(splits, position) for position in range(len(self.plan.selectors))]
@@ -85,17 +92,17 @@ class StabilityAnalysis(Analysis):
         measured = self._measured(self.plan.splits[-1])
         return work.shared("measurements", lambda: [each.measurements(work) for each in measured])
 
-    def _contest(self, work: Workspace) -> Contest:
+    def _comparison(self, work: Workspace) -> Comparison:
         name = stability_criterion(self.plan).name
         values = [[m.value for m in own if m.metric == name] for own in self._at_largest_size(work)]
-        return work.shared("contest", lambda: contest(work, np.array(values)))
+        return work.shared("comparison", lambda: comparison(work, np.array(values)))
 
     def _close_calls(self, work: Workspace) -> list[int]:
         """Those selectors' positions. Without a signal there is no selector to choose."""
         plan = self.plan
         if (plan.spec.max_permutations or 0) <= plan.spec.permutations or not has_signal(work):
             return []
-        rivals = self._contest(work)
+        rivals = self._comparison(work)
         lengths = plan.top_k if len(plan.top_k) <= FEW_LENGTHS else [plan.top_k[rivals.winner()[1]]]
         # Dice is what the report quotes.
         deciding = {rivals.performance_metric, rivals.stability_metric, "dice"}

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from stabcore.analyses.recommendation import Contest
+from stabcore.analyses.recommendation import Comparison
 from stabcore.base.model import Notice
 from stabcore.base.results import ALL_FEATURES, Metric
 from stabcore.planning.plan import Plan
 
 
 def chance_notices(
-    plan: Plan, metrics: list[Metric], contest: Contest, has_signal: bool
+    plan: Plan, metrics: list[Metric], comparison: Comparison, has_signal: bool
 ) -> Iterator[Notice]:
     """A selector is called out where it beats the shuffles at no k, and clearly fails at some.
 
@@ -20,7 +20,7 @@ def chance_notices(
     for row in metrics:
         if row.sample_size == plan.splits[-1].sample_size:
             calls[row.selector, row.metric].add(row.above_chance)
-    qualities = {"stable": contest.stability_metric, "accurate": contest.performance_metric}
+    qualities = {"stable": comparison.stability_metric, "accurate": comparison.performance_metric}
     if has_signal:
         beaten = {
             metric for (name, metric), own in calls.items() if True in own and name != ALL_FEATURES

@@ -11,8 +11,9 @@ from stabcore.analyses.stability.metrics import SelectorRuns
 from stabcore.base.model import Notice, listing
 from stabcore.base.results import LEVEL
 from stabcore.data.assay import MANY_FEATURES
-from stabcore.data.samples import encode
+from stabcore.data.design import encode
 from stabcore.kernels.arrays import Ints, spans
+from stabcore.outcomes.classes import Classes
 
 # A sample is far off where it is this many times as far from the centre as the median sample.
 FAR = 2.5
@@ -20,7 +21,9 @@ FAR = 2.5
 
 def about_data(work: Workspace) -> Iterator[Notice]:
     plan, samples = work.plan, work.plan.samples
-    fill = "median" if plan.spec.steps.imputation == "median" else "detection limit, halved,"
+    fills = {"median": "median", "left_censored": "detection limit, halved,"}
+    used = (plan.spec.steps.of(block).imputation for block in plan.outline.blocks)
+    fill = " or ".join(fills[each] for each in dict.fromkeys(used))
     for what, outline in (("data set", plan.outline), ("test set", plan.test_outline)):
         if outline and outline.n_missing:
             yield Notice(
@@ -35,8 +38,8 @@ def about_data(work: Workspace) -> Iterator[Notice]:
             message="The test set is on another scale. Each of its features was given the training "
             "set's mean and spread, without a look at its outcomes.",
         )
-    if (batch := samples.table.column("batch")) and samples.outcome.class_names:
-        is_adjusted = batch.name in samples.adjusted
+    if (batch := samples.table.column("batch")) and isinstance(samples.outcome, Classes):
+        is_adjusted = batch.name in samples.design.adjusted
         yield from _about_batches(encode(batch.values, False), samples.outcome.strata, is_adjusted)
     separating, far = _scan(work)
     if separating:

@@ -87,7 +87,7 @@ class ReplicateRun:
                             # A signature takes the named features, and never a group's median.
                             named = training.positions_of(chosen.ranking.order[: plan.top_k[-1]])
                             lists = Lists.of_top(training, named, plan.top_k, source, held_out)
-                        terms = source.samples.design[held_out]
+                        terms = source.samples.design.matrix[held_out]
                         scratch |= held_out_predictions(plan, prefix, lists, replicate.train, terms)
             for place, figures in _assess(truth, by_position).items():
                 scratch[f"{address(replicate.id, place, permutation)}/performance"] = figures
@@ -106,7 +106,7 @@ def _assess(truth: Outcome, predictions: dict[int | None, Floats]) -> dict[int |
         return {}
     stacked = np.concatenate(list(predictions.values()))
     n_lists, n_predictors, *rest = stacked.shape
-    figures = truth.assess(stacked.reshape(n_lists * n_predictors, *rest))
+    figures = truth.scoring.assess(stacked.reshape(n_lists * n_predictors, *rest))
     ends = np.cumsum([len(each) for each in predictions.values()])
     parts = np.split(figures.reshape(n_lists, n_predictors, -1), ends[:-1])
     return dict(zip(predictions, parts, strict=True))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stabcore.analyses.base import Workspace
-from stabcore.analyses.recommendation import Contest, stability_criterion
+from stabcore.analyses.recommendation import Comparison, stability_criterion
 from stabcore.analyses.stability.metrics import SelectorRuns
 from stabcore.kernels.arrays import Floats, mean_of_defined
 
@@ -11,13 +11,13 @@ from stabcore.kernels.arrays import Floats, mean_of_defined
 CLEARLY_BETTER = 2
 
 
-def contest(work: Workspace, stability: Floats) -> Contest:
+def comparison(work: Workspace, stability: Floats) -> Comparison:
     """`stability` is selectors × lengths, by the job's criterion at its largest sample size."""
     plan, splits, measure = work.plan, work.plan.splits[-1], stability_criterion(work.plan)
     sign, outcome = 1 if measure.higher_is_better else -1, plan.samples.outcome
     if not plan.predictors or measure.on != "sets":
         unknown = np.full(stability.shape, np.nan)
-        return Contest(measure.name, stability, sign, None, unknown, 0, measure.on == "sets")
+        return Comparison(measure.name, stability, sign, None, unknown, 0, measure.on == "sets")
 
     score = outcome.scores.index(outcome.performance)
     everyone = (SelectorRuns(work, splits, at) for at in range(len(plan.selectors)))
@@ -34,6 +34,6 @@ def contest(work: Workspace, stability: Floats) -> Contest:
         error = float(np.fmax(spread, 1 / splits.sample_size))
         if chosen is None or means[top] > best + CLEARLY_BETTER * chosen.error:
             metric, best = predictor.metric(outcome.performance), means[top]
-            chosen = Contest(measure.name, stability, sign, metric, means, error)
+            chosen = Comparison(measure.name, stability, sign, metric, means, error)
     assert chosen
     return chosen

@@ -11,13 +11,14 @@ from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Floats, Ints, Singles, spans
 from stabcore.outcomes import Outcome
 from stabcore.outcomes.adjustment import LOST, Adjustment, means_of
+from stabcore.outcomes.contrast import Contrast
 
 # Few units have few distinct shuffles. This many draws for each one wanted will meet them all.
 FEW_UNITS, DRAWS_WITH_FEW = 30, 4
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class UnitDesign:
     """A unit is a subject's samples with one outcome, or a sample where no subjects are named."""
 
     outcome: Outcome
@@ -30,9 +31,9 @@ class Evidence:
     @classmethod
     def of(cls, samples: Samples, rows: Ints | None = None) -> Self:
         rows = np.arange(len(samples)) if rows is None else rows
-        design, averaging, first = samples.design[rows], None, rows
-        if samples.subjects is not None:
-            keys = np.column_stack([samples.subjects, samples.outcome.levels])[rows]
+        design, averaging, first = samples.design.matrix[rows], None, rows
+        if samples.design.subjects is not None:
+            keys = np.column_stack([samples.design.subjects, samples.outcome.levels])[rows]
             _, places, unit = np.unique(keys, axis=0, return_index=True, return_inverse=True)
             if len(places) < len(rows):
                 shares = 1 / np.bincount(unit)[unit]
@@ -41,48 +42,35 @@ class Evidence:
                     rows[places],
                 )
                 design = averaging @ np.where(np.isnan(design), means_of(design), design)
-        matched_sets = None if samples.matched_sets is None else samples.matched_sets[first]
-        cells = samples.cells[first]
+        matched_sets = (
+            None if samples.design.matched_sets is None else samples.design.matched_sets[first]
+        )
+        cells = samples.design.cells[first]
         if matched_sets is not None:
             cells = np.where(matched_sets > 0, -matched_sets, cells)
         return cls(
             samples.outcome.take(first), Adjustment.of(design, matched_sets), cells, averaging
         )
 
-    def of_units(self, values: Floats) -> Floats:
+    def means(self, values: Floats) -> Floats:
         """From samples × features to units × features."""
         return values if self.averaging is None else np.asarray(self.averaging @ values)
 
     @cached_property
-    def directions(self) -> Floats:
-        """Units × contrasts, orthonormal: what the design leaves of the outcome. Maybe nothing."""
-        return self.adjustment.directions(self.outcome.contrasts(self.adjustment))
-
-    @property
-    def n_contrasts(self) -> int:
-        return int(self.directions.shape[1])
-
-    @property
-    def freedom(self) -> int:
-        return self.adjustment.freedom - self.n_contrasts
-
-    @property
-    def share_left(self) -> float:
-        """How much of the outcome's variation the design leaves to learn from."""
-        contrasts = self.outcome.contrasts(self.adjustment)
-        return float(self.adjustment.residuals(contrasts).var(0).sum() / contrasts.var(0).sum())
+    def contrast(self) -> Contrast:
+        return self.outcome.contrast(self.adjustment)
 
     def shuffles(self, most: int, rng: np.random.Generator) -> Singles:
-        """`directions` as they are, then under up to `most` shuffles: each contrasts × units.
+        """The contrast's directions, then those under up to `most` shuffles: each rank × units.
 
         What is shuffled is the outcome's residual, so that a covariate keeps its link to the
         outcome. No two shuffles give the same test, so a small study gets each one exactly once.
         """
         orders = self._distinct_orders(most, rng)
-        n_units, n_contrasts = self.directions.shape
+        n_units, n_contrasts = self.contrast.directions.shape
         found = np.empty((len(orders), n_contrasts, n_units), dtype=np.float32)
         for span in spans(len(orders), n_units * n_contrasts):
-            shuffled = self.directions[orders[span].T].reshape(n_units, -1)
+            shuffled = self.contrast.directions[orders[span].T].reshape(n_units, -1)
             left = self.adjustment.residuals(shuffled).reshape(n_units, -1, n_contrasts)
             _, sizes, vectors = np.linalg.svd(left.transpose(1, 2, 0), full_matrices=False)
             found[span] = vectors * (sizes > LOST)[:, :, None]
@@ -93,7 +81,7 @@ class Evidence:
         of one size swap names. A random probe's length in that subspace tells them apart."""
         n_units = len(self.cells)
         bare = Adjustment.of(np.empty((n_units, 0)), self.adjustment.matched_sets)
-        plain, probe = bare.directions(self.outcome.contrasts(bare)), rng.standard_normal(n_units)
+        plain, probe = self.outcome.contrast(bare).directions, rng.standard_normal(n_units)
         n_draws = most * (DRAWS_WITH_FEW if n_units <= FEW_UNITS else 1)
         orders = np.tile(np.arange(n_units, dtype=np.int32), (1 + n_draws, 1))
         for cell in np.unique(self.cells):

@@ -1,6 +1,6 @@
 """A number for each sample."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -12,31 +12,28 @@ from stabcore.kernels.arrays import Floats, Ints, Matrix, weighted_sums
 from stabcore.kernels.likelihood import GAUSSIAN, Likelihood, without_times
 from stabcore.outcomes.adjustment import Adjustment
 from stabcore.outcomes.base import (
-    INTERVAL,
-    Effects,
     Group,
     Outcome,
     Relevance,
-    Score,
     Texts,
     Wording,
     parse_numbers,
     quantile_groups,
 )
+from stabcore.outcomes.continuous.contrast import SlopeContrast
+from stabcore.outcomes.continuous.scoring import R2, ResponseScoring
 
-R2 = Score("r2", "R²", (-np.inf, 1), chance=0)
 # Splits are stratified by up to this many quantiles, of at least this many samples each.
 MOST_STRATA, LEAST_IN_STRATUM = 5, 10
 
 
 @dataclass(frozen=True, eq=False)
 class Continuous(Outcome):
-    """Predictions have one column, in the response's own units."""
-
     response: Floats
 
     kind = "continuous"
     roles = ("response",)
+    scoring_type = ResponseScoring
     wording = Wording(
         noun="the response",
         effect="slope",
@@ -81,10 +78,6 @@ class Continuous(Outcome):
         upper = self.response >= values[len(values) // 2]
         return [Group("the lower half of the responses", ~upper), Group("the upper half", upper)]
 
-    @property
-    def sides(self) -> list[str]:
-        return ["lower response", "higher response"]
-
     @cached_property
     def likelihood(self) -> Likelihood:
         return without_times(GAUSSIAN, self._standardized[None])
@@ -108,63 +101,12 @@ class Continuous(Outcome):
 
         return regression
 
-    def contrasts(self, adjustment: Adjustment) -> Floats:
-        return self._standardized[:, None]
+    def contrast(self, adjustment: Adjustment) -> SlopeContrast:
+        return SlopeContrast(adjustment, self.response)
 
-    def effects(self, adjustment: Adjustment) -> Callable[[Floats], Effects]:
-        """The feature's change for one unit of the response, and their partial correlation."""
-        direction = adjustment.directions(self._standardized[:, None])
-        scale = direction.T @ self.response
-
-        def of(values: Floats) -> Effects:
-            residuals = adjustment.residuals(values)
-            along = direction.T @ residuals
-            slopes = (along / scale[:, None]).sum(axis=0)
-            lengths = np.linalg.norm(residuals, axis=0)
-            sizes = np.linalg.norm(along, axis=0) / np.where(lengths > 0, lengths, np.nan)
-            return {
-                "higher_in": (slopes > 0).astype(np.int64),
-                "sign": np.sign(slopes),
-                "effect": slopes,
-                "standardized_effect": np.sign(slopes) * sizes,
-            }
-
-        return of
-
-    def intervals(self, adjustment: Adjustment, values: Floats, sides: Ints) -> Floats:
-        """By Fisher's z."""
-        correlations = np.clip(
-            self.effects(adjustment)(values)["standardized_effect"], -0.999999, 0.999999
-        )
-        error = 1 / np.sqrt(max(1, adjustment.freedom - 2))
-        return np.asarray(np.tanh(np.arctanh(correlations) + INTERVAL * error))
-
-    def detectable(self, correlation: float) -> str:
-        return f"a correlation of about {correlation:.2f} with the response"
-
-    def predictions(self, linear: Floats) -> Floats:
-        return np.asarray(self.response.mean() + self.response.std() * linear)
-
-    def calibrated(self, coefficients: Floats, tested: Any, predictions: Floats) -> Floats:
-        scaled: Floats = coefficients * self.response.std()
-        scaled[0] += self.response.mean()
-        return scaled
-
-    @staticmethod
-    def read_out(linear: Floats, classes: list[str]) -> list[dict[str, Any]]:
-        return [{"score": value, "predicted": value} for value in linear[:, 0].tolist()]
-
-    def assess(self, predictions: Floats) -> Floats:
-        if len(self) < 2 or not np.ptp(self.response):
-            return np.full((len(predictions), 1), np.nan)
-        errors = ((predictions - self.response[:, None]) ** 2).mean(axis=1)
-        return np.asarray(1 - errors / self.response.var())
-
-    def tally(self, rows: Ints, predictions: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        truth = self.response[rows]
-        total = weights @ (truth - self.response.mean()) ** 2
-        errors = weights @ ((predictions[:, :, 0] - truth) ** 2).T
-        return (total[:, None] - errors)[:, :, None], total[:, None, None]
+    @cached_property
+    def scoring(self) -> ResponseScoring:
+        return ResponseScoring(self.response)
 
     def target(self, numeric: bool) -> Any:
         if not numeric:

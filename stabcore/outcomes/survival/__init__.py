@@ -1,13 +1,12 @@
 """A time for each sample, which ended in an event or was censored."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import ndtr
 
 from stabcore.base.errors import InputError
 from stabcore.kernels.arrays import Flags, Floats, Ints, Matrix, dense, weighted_sums
@@ -15,19 +14,17 @@ from stabcore.kernels.likelihood import COX, Likelihood
 from stabcore.outcomes import cox
 from stabcore.outcomes.adjustment import Adjustment
 from stabcore.outcomes.base import (
-    INTERVAL,
-    Effects,
     Group,
     Outcome,
     Relevance,
-    Score,
     Texts,
     Wording,
     parse_numbers,
     quantile_groups,
 )
+from stabcore.outcomes.survival.contrast import HazardContrast
+from stabcore.outcomes.survival.scoring import C_INDEX, RiskScoring
 
-C_INDEX = Score("c_index", "C-index")
 # cBioPortal writes `1:DECEASED` and `0:DiseaseFree`, where the digit decides.
 EVENT = re.compile(
     r"1([.,]0*)?( ?:.*)?|true|t|yes|y|event|dead|died|death|deceased|dead (of|with) \w+|dod"
@@ -44,13 +41,14 @@ CENSORED = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Survival(Outcome):
-    """Predictions have one column, the log of the relative hazard. Ties are Breslow's."""
+    """Ties are Breslow's."""
 
     times: Floats
     events: Flags
 
     kind = "survival"
     roles = ("time", "event")
+    scoring_type = RiskScoring
     wording = Wording(
         noun="survival",
         effect="hazard ratio",
@@ -111,10 +109,6 @@ class Survival(Outcome):
     def groups(self) -> list[Group]:
         return [Group("the group with an event", self.events)]
 
-    @property
-    def sides(self) -> list[str]:
-        return ["longer survival", "shorter survival"]
-
     @cached_property
     def likelihood(self) -> Likelihood:
         order = np.argsort(-self.times, kind="stable")
@@ -136,69 +130,12 @@ class Survival(Outcome):
 
         return score_test
 
-    def contrasts(self, adjustment: Adjustment) -> Floats:
-        """The martingale residuals of the model without features."""
-        return np.asarray(cox.NullModel(self.likelihood, adjustment.basis).residuals[:, None])
+    def contrast(self, adjustment: Adjustment) -> HazardContrast:
+        return HazardContrast(adjustment, self.likelihood)
 
-    def effects(self, adjustment: Adjustment) -> Callable[[Floats], Effects]:
-        """The hazard ratio for one unit of the feature, and for one standard deviation."""
-        null = cox.NullModel(self.likelihood, adjustment.basis)
-
-        def of(values: Floats) -> Effects:
-            residuals = adjustment.residuals(values)
-            spreads = residuals.std(axis=0)
-            spreads[spreads <= 1e-12 * np.abs(values).max(axis=0)] = np.inf
-            z, coefficients = null.test(residuals / spreads)
-            with np.errstate(over="ignore"):
-                per_unit = np.exp(coefficients / spreads)
-            return {
-                "higher_in": (z > 0).astype(np.int64),
-                "statistic": z,
-                "p_value": 2 * ndtr(-abs(z)),
-                "effect": per_unit,
-                "standardized_effect": np.exp(coefficients),
-            }
-
-        return of
-
-    def intervals(self, adjustment: Adjustment, values: Floats, sides: Ints) -> Floats:
-        """For a standardised feature, the information is about the number of events."""
-        if not self.events.any():
-            return np.full((3, values.shape[1]), np.nan)
-        ratios = self.effects(adjustment)(values)["standardized_effect"]
-        return np.asarray(ratios * np.exp(INTERVAL / np.sqrt(self.events.sum())))
-
-    def detectable(self, correlation: float) -> str:
-        """By Schoenfeld's formula, z = log(ratio) · √events."""
-        ratio = np.exp(correlation * np.sqrt(len(self) / self.events.sum()))
-        return f"a hazard ratio of about {ratio:.1f} for each standard deviation"
-
-    def predictions(self, linear: Floats) -> Floats:
-        return linear
-
-    def calibrated(self, coefficients: Floats, tested: Any, predictions: Floats) -> Floats:
-        return np.vstack([np.zeros(1), coefficients[1:]])
-
-    @staticmethod
-    def read_out(linear: Floats, classes: list[str]) -> list[dict[str, Any]]:
-        risks = ("lower risk", "higher risk")
-        return [{"score": each, "predicted": risks[each > 0]} for each in linear[:, 0].tolist()]
-
-    def assess(self, predictions: Floats) -> Floats:
-        """Harrell's C, as R's survival package counts it."""
-        risks = np.ascontiguousarray(predictions[:, :, 0].round(10))
-        return cox.concordance(self.times, self.events, risks)[:, None]
-
-    def tally(self, rows: Ints, predictions: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        times, events = self.times[rows], self.events[rows]
-        outlived = (times[:, None] < times) | ((times[:, None] == times) & ~events)
-        comparable = outlived[events].astype(np.float64)
-        risks = predictions[:, :, 0].round(10)
-        concordant = (1 + np.sign(risks[:, events, None] - risks[:, None, :])) / 2 * comparable
-        pairs = [
-            np.vecdot(weights[:, events] @ each, weights) for each in (comparable, *concordant)
-        ]
-        return np.array(pairs[1:]).T[:, :, None], pairs[0][:, None, None]
+    @cached_property
+    def scoring(self) -> RiskScoring:
+        return RiskScoring(self.times, self.events)
 
     def target(self, numeric: bool) -> Any:
         """As scikit-survival takes it."""

@@ -1,0 +1,101 @@
+"""A study's design: who the samples are from, and what it adjusts for."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from stabcore.base.signature import Term
+from stabcore.data.table import Column, SampleTable
+from stabcore.data.terms import encode_terms, terms_of
+from stabcore.kernels.arrays import Floats, Ints
+from stabcore.outcomes.adjustment import Adjustment
+
+ADJUSTABLE = ("batch", "cohort", "covariate")
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    table: SampleTable
+    adjusted: tuple[str, ...] = ()
+    """The names of the columns that the study adjusts for."""
+    terms: Sequence[Term] = ()
+    subjects: Ints | None = None
+    matched_sets: Ints | None = None
+    """Each subject with several outcomes is a set, and all other samples are one more."""
+
+    @classmethod
+    def of(
+        cls, table: SampleTable, levels: Ints, adjusted: Collection[str], alphabetical: bool
+    ) -> Self:
+        """`levels` are the outcome's. Subjects are numbered by name, or else as they appear."""
+        names = table.get("subject")
+        subjects = None if names is None else encode(names, alphabetical)
+        chosen = [c for c in table.columns if c.name in adjusted and c.role in ADJUSTABLE]
+        matched = None if subjects is None else _matched_sets(subjects, levels)
+        return cls(table, tuple(adjusted), terms_of(chosen), subjects, matched)
+
+    @classmethod
+    def empty(cls, n_samples: int) -> Self:
+        return cls(SampleTable(ids=list(map(str, range(n_samples))), columns=[]))
+
+    def only(self, names: Collection[str]) -> Self:
+        """With only some of its adjustments."""
+        terms = [term for term in self.terms if term.column in names]
+        return replace(self, adjusted=tuple(names), terms=terms)
+
+    @cached_property
+    def matrix(self) -> Floats:
+        """Samples × terms, with NaN for what is not known."""
+        return encode_terms(self.terms, self.table)
+
+    def adjustment(self, rows: Ints) -> Adjustment:
+        """What the study takes out of these samples."""
+        matched = self.matched_sets if self.adjusts_for_subjects else None
+        return Adjustment.of(self.matrix[rows], None if matched is None else matched[rows])
+
+    @cached_property
+    def cells(self) -> Ints:
+        """A number for each combination of batch and cohort. Shuffles stay inside them."""
+        parts = [c.values for c in self._used if c.role in ("batch", "cohort")]
+        keys = list(map(repr, zip(*parts, strict=True))) or [""] * len(self.table.ids)
+        return encode(keys, alphabetical=False)
+
+    @cached_property
+    def cohorts(self) -> dict[str, Ints]:
+        """Each cohort's samples, if the study adjusts for two cohorts or more."""
+        names = next((c.values for c in self._used if c.role == "cohort"), [])
+        found = {name: np.flatnonzero(np.array(names) == name) for name in dict.fromkeys(names)}
+        return found if len(found) > 1 else {}
+
+    @property
+    def covariates(self) -> list[str]:
+        """The adjusted columns that describe the subject, and not how it was measured."""
+        return [column.name for column in self._used if column.role == "covariate"]
+
+    @property
+    def repeats_subjects(self) -> bool:
+        return self.subjects is not None and self.subjects.max() + 1 < len(self.subjects)
+
+    @property
+    def adjusts_for_subjects(self) -> bool:
+        return self.matched_sets is not None and any(c.role == "subject" for c in self._used)
+
+    @property
+    def _used(self) -> list[Column]:
+        return [column for column in self.table.columns if column.name in self.adjusted]
+
+
+def encode(names: Sequence[str], alphabetical: bool = True) -> Ints:
+    """Number the distinct names, in sorted order or as they appear, and give each its number."""
+    distinct = sorted(set(names)) if alphabetical else dict.fromkeys(names)
+    codes = {name: code for code, name in enumerate(distinct)}
+    return np.array([codes[name] for name in names], dtype=np.int64)
+
+
+def _matched_sets(subjects: Ints, levels: Ints) -> Ints | None:
+    first = np.unique(subjects, return_index=True)[1]
+    mixed = np.bincount(subjects, weights=levels != levels[first][subjects]) > 0
+    return np.where(mixed[subjects], subjects + 1, 0) if mixed.any() else None

@@ -1,0 +1,94 @@
+"""Predictions of classes: log odds, with a column for each class."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import logsumexp, softmax
+
+from stabcore.kernels.arrays import Floats, Ints
+from stabcore.kernels.ranking import mid_ranks
+from stabcore.outcomes.classes.calibration import platt
+from stabcore.outcomes.scoring import Score, Scoring
+
+ACCURACY = Score("accuracy", "accuracy")
+BALANCED_ACCURACY = Score("balanced_accuracy", "balanced accuracy")
+AUC = Score("auc", "AUC")
+
+
+@dataclass(frozen=True, eq=False)
+class ClassScoring(Scoring):
+    names: list[str]
+    codes: Ints
+
+    @property
+    def column_names(self) -> list[str]:
+        return self.names
+
+    def predictions(self, linear: Floats) -> Floats:
+        """Log odds, up to a constant for each sample."""
+        if len(self.names) == 2:
+            return np.concatenate([-linear, linear], axis=-1) / 2
+        top = linear.max(axis=-1, keepdims=True)
+        return np.asarray(linear - top - np.log(np.exp(linear - top).sum(axis=-1, keepdims=True)))
+
+    def calibrated(self, coefficients: Floats, tested: Self, predictions: Floats) -> Floats:
+        """The columns are in the classes' alphabetical order. Of two, the second is given."""
+        slope, intercepts = platt(predictions, tested.codes, np.bincount(self.codes))
+        by_class = slope * (
+            self.predictions(coefficients) if len(self.names) == 2 else coefficients
+        )
+        by_class[0] += intercepts
+        by_class = by_class[:, np.argsort(self.names)]
+        return np.diff(by_class) if len(self.names) == 2 else by_class
+
+    @staticmethod
+    def read_out(linear: Floats, classes: list[str]) -> list[dict[str, Any]]:
+        logits = linear if len(classes) > 2 else np.hstack([np.zeros_like(linear), linear])
+        ordered = np.sort(logits, axis=1)
+        scores = (
+            ordered[:, -1] - logsumexp(ordered[:, :-1], axis=1)
+            if len(classes) > 2
+            else linear[:, 0]
+        )
+        return [
+            {
+                "score": score,
+                "predicted": classes[int(np.argmax(shares))],
+                "probabilities": dict(zip(classes, shares, strict=True)),
+            }
+            for score, shares in zip(scores.tolist(), softmax(logits, axis=1).tolist(), strict=True)
+        ]
+
+    def assess(self, predictions: Floats) -> Floats:
+        figures = np.full((len(predictions), 3), np.nan)
+        if not len(self.codes):
+            return figures
+        present = np.unique(self.codes)
+        members = self.codes == present[:, None]
+        sizes = members.sum(axis=1)
+        right = predictions.argmax(axis=2) == self.codes
+        figures[:, 0] = right.mean(axis=1)
+        figures[:, 1] = (right.astype(np.float64) @ members.T / sizes).mean(axis=1)
+        if len(present) > 1:
+            # Mann and Whitney's U, for each class against the rest. Rounding drops tie-breakers.
+            support = -predictions[:, :, present].round(8).transpose(0, 2, 1)
+            ranks = mid_ranks(np.ascontiguousarray(support).reshape(-1, len(self.codes)))
+            rank_sums = (ranks.reshape(support.shape) * members).sum(axis=2)
+            wins = rank_sums - sizes * (sizes + 1) / 2
+            figures[:, 2] = (wins / (sizes * (len(self.codes) - sizes))).mean(axis=1)
+        return figures
+
+    def tally(self, rows: Ints, predictions: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        """Pairs of a class's sample and another sample, and those in the right order."""
+        sides = range(len(self.names)) if len(self.names) > 2 else [1]
+        wins = np.empty((len(weights), len(predictions), len(sides)))
+        pairs = np.empty((len(weights), 1, len(sides)))
+        for part, code in enumerate(sides):
+            inside = self.codes[rows] == code
+            own, others = weights[:, inside], weights[:, ~inside]
+            pairs[:, 0, part] = own.sum(axis=1) * others.sum(axis=1)
+            support = predictions[:, :, code].round(8)
+            ahead = (1 + np.sign(support[:, inside, None] - support[:, None, ~inside])) / 2
+            wins[:, :, part] = np.vecdot(own @ ahead, others).T
+        return wins, pairs

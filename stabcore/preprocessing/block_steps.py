@@ -1,0 +1,82 @@
+"""The steps of one block, which follow its assay."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from stabcore.data.view import DataView
+from stabcore.kernels.arrays import Ints
+from stabcore.preprocessing.binarization import Binarization
+from stabcore.preprocessing.clipping import Clipping
+from stabcore.preprocessing.imputation import CensoredImputation, MedianImputation
+from stabcore.preprocessing.logarithm import Log2, smallest_seen
+from stabcore.preprocessing.median_ratio import MedianRatio
+from stabcore.preprocessing.normalization import LibrarySize, Normalization, low_end
+from stabcore.preprocessing.rare_features import DropRare
+from stabcore.preprocessing.settings import Steps
+from stabcore.preprocessing.step import Chunk, Step
+from stabcore.preprocessing.thinning import Thinning
+from stabcore.preprocessing.tmm import Tmm
+
+# In reads of a shallow sample, after TMM: the least that counts as seen, and the pseudocount.
+SEEN_READS, PRIOR_READS = 10, 2
+
+
+@dataclass(frozen=True, eq=False)
+class BlockSteps:
+    """Steps that look at whole samples are fitted once, on `rows`. Those that treat each feature
+    alone are fitted for the features asked for, so that no caller has to hold the whole matrix."""
+
+    settings: Steps
+    data: DataView
+    """The block alone."""
+    rows: Ints
+
+    @cached_property
+    def normalization(self) -> Step | None:
+        settings, data, rows = self.settings, self.data, self.rows
+        match settings.normalization:
+            case "tmm":
+                return Tmm.fit(data, rows, well_counted=settings.drop_rare)
+            case "thinning":
+                return Thinning.fit(data, rows)
+            case "median_ratio":
+                return MedianRatio.fit(data, rows)
+        return data.shared(LibrarySize, LibrarySize) if settings.library_size else None
+
+    def fitters(self, gaps_to_come: bool) -> Iterable[Callable[[Chunk], Step]]:
+        """In order. Each fits its step on the values that those before it have left."""
+        settings, has_gaps = self.settings, gaps_to_come or self.data.outline.n_missing > 0
+        if normalization := self.normalization:
+            yield lambda _: normalization
+        if settings.drop_rare:
+            floor = SEEN_READS * self._one_read if settings.normalization == "tmm" else 0
+            yield partial(DropRare.fit, floor=floor)
+        if settings.log2:
+            yield lambda _: self._logarithm
+        if has_gaps or settings.zeros_are_missing:
+            yield (
+                MedianImputation.fit if settings.imputation == "median" else CensoredImputation.fit
+            )
+        if settings.clip:
+            yield Clipping.fit
+        if settings.binarize:
+            yield partial(Binarization.fit, threshold=settings.threshold)
+
+    @cached_property
+    def _one_read(self) -> float:
+        """After the normalisation, in a shallow sample."""
+        if isinstance(self.normalization, Thinning):
+            return 1
+        least = 1 if self.settings.normalization == "tmm" else smallest_seen(self.data, self.rows)
+        if isinstance(self.normalization, Normalization):
+            return -least * low_end(-self.normalization.factors(self.data, self.rows))
+        return least
+
+    @cached_property
+    def _logarithm(self) -> Log2:
+        if self.settings.pseudocount != "auto":
+            return Log2(self.settings.pseudocount)
+        if self.settings.normalization == "tmm":
+            return Log2(PRIOR_READS * self._one_read, of_reads=True)
+        return Log2(self._one_read)
