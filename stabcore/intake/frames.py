@@ -81,6 +81,11 @@ def take_samples(X: Any, features: Sequence[str] | None, signature: Signature) -
     return data
 
 
+def feature_names(given: Sequence[Any] | None, n_features: int) -> list[str]:
+    """By default x0, x1, …"""
+    return list(map("x{}".format, range(n_features)) if given is None else map(str, given))
+
+
 def sample_ids(index: pd.Index | None, n_samples: int) -> list[str]:
     """Row numbers that repeat, as after `concat`, are no ids."""
     is_usable = index is not None and (index.is_unique or not _only_counts(index))
@@ -152,7 +157,7 @@ def _of_features(X: Any, features: Sequence[str] | None) -> RawTable:
         message = f"X must be a table, samples × features, but its shape is {values.shape}."
         raise InputError("shape-mismatch", message, pointer="/values")
     n_samples, n_features = values.shape
-    titles = list(map("x{}".format, range(n_features)) if features is None else map(str, features))
+    titles = feature_names(features, n_features)
     if len(titles) != n_features:
         message = f"There are {len(titles)} feature names for {n_features} columns of values."
         raise InputError("shape-mismatch", message, pointer="/features")

@@ -15,7 +15,7 @@ from stabcore.base.errors import InputError
 from stabcore.base.shorthand import selector_fields
 from stabcore.data.dataset import Dataset
 from stabcore.data.view import DataView
-from stabcore.intake.frames import as_texts, sample_ids
+from stabcore.intake.frames import as_texts, feature_names, sample_ids
 from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.planning.defaults import samples_for, settle
 from stabcore.planning.spec import StudySpec
@@ -70,7 +70,7 @@ class SelectTop(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         # Every column stays a feature, as scikit-learn expects, so there is no audit.
         data = Dataset.build(
             X,
-            features=[f"x{at}" for at in range(X.shape[1])] if names is None else list(names),
+            features=feature_names(names, X.shape[1]),
             samples=sample_ids(index if index is not None and index.is_unique else None, len(y)),
             labels=as_texts(y, "labels"),
             subjects=None if subjects is None else as_texts(subjects, "subjects"),

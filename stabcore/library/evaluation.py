@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd  # type: ignore[import-untyped]
 from rich.console import Console
 
@@ -19,11 +20,12 @@ from stabcore.base.vocabulary import Assay, Role
 from stabcore.data.dataset import Dataset
 from stabcore.engine.study import Study, run_study
 from stabcore.intake import Reading
-from stabcore.intake.frames import take_data
+from stabcore.intake.frames import feature_names, take_data
 from stabcore.library.locked_model import LockedModel
 from stabcore.library.progress import announcing_compilation, progress_bar
 from stabcore.library.sklearn_selector import SklearnSelector
 from stabcore.planning.spec import StudySpec
+from stabcore.readers.names import made_unique
 from stabcore.selectors import Selector
 
 
@@ -35,6 +37,8 @@ class Evaluation(Study):
     """Which column was used as what, and what was set aside."""
     warnings: list[Notice]
     """What looked doubtful in the data, or was left out. `result.warnings` are the study's own."""
+    given_features: list[str]
+    """The features as they were given, before any was left out. They name an array's columns."""
 
     @property
     def metrics(self) -> pd.DataFrame:
@@ -65,7 +69,7 @@ class Evaluation(Study):
         """The model on the recommended list. Raises InputError unless the verdict is `signal`."""
         if not (signature := self.archive.signature):
             raise InputError("no-signature", why_no_signature(self.result))
-        return LockedModel.of(signature, self.archive.outline.features)
+        return LockedModel.of(signature, self.given_features)
 
     def report(self, path: str | Path, name: str | None = None) -> None:
         """Write the report, one HTML file that needs no network. `name` stands in its title."""
@@ -132,14 +136,10 @@ def evaluate(
         **shared,
     )
     data, warnings, held_out = reading.dataset, reading.warnings, None
+    given = _given_features(X, features, reading)
     if test is not None:
-        if (
-            features is None
-            and isinstance(X, pd.DataFrame)
-            and not isinstance(test[0], pd.DataFrame)
-        ):
-            features = data.outline.features
-        tested = _test_set(test, data, features, **shared)
+        names = features if isinstance(test[0], pd.DataFrame) else given
+        tested = _test_set(test, data, names, **shared)
         held_out = tested.dataset
         warnings += [
             notice.model_copy(update={"message": f"In the test set: {notice.message}"})
@@ -158,7 +158,14 @@ def evaluate(
             stack.enter_context(announcing_compilation(console))
             options["progress"] = stack.enter_context(progress_bar(console))
         done = run_study(spec, data, held_out, **options)
-    return Evaluation(done.result, done.archive, reading.layout, warnings)
+    return Evaluation(done.result, done.archive, reading.layout, warnings, given)
+
+
+def _given_features(X: Any, features: Sequence[str] | None, reading: Reading) -> list[str]:
+    if features is not None or not isinstance(X, pd.DataFrame):
+        return feature_names(features, np.shape(X)[1])
+    were_features = {*reading.dataset.outline.features, *reading.layout.ignored}
+    return [name for name in made_unique(list(map(str, X.columns)))[0] if name in were_features]
 
 
 def _test_set(
