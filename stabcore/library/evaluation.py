@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -33,11 +33,11 @@ from stabcore.selectors import Selector
 class Evaluation(Study):
     """`result` is the service's result, and `archive` has the rankings and replicates."""
 
-    reading: Layout
+    reading: Layout | None = None
     """Which column was used as what, and what was set aside."""
-    warnings: list[Notice]
+    warnings: list[Notice] = field(default_factory=list)
     """What looked doubtful in the data, or was left out. `result.warnings` are the study's own."""
-    given_features: list[str]
+    given_features: list[str] | None = None
     """The features as they were given, before any was left out. They name an array's columns."""
 
     @property
@@ -69,7 +69,7 @@ class Evaluation(Study):
         """The model on the recommended list. Raises InputError unless the verdict is `signal`."""
         if not (signature := self.archive.signature):
             raise InputError("no-signature", why_no_signature(self.result))
-        return LockedModel.of(signature, self.given_features)
+        return LockedModel.of(signature, self.given_features or self.archive.outline.features)
 
     def report(self, path: str | Path, name: str | None = None) -> None:
         """Write the report, one HTML file that needs no network. `name` stands in its title."""

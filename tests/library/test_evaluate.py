@@ -289,7 +289,9 @@ def test_a_signature_scores_each_row_of_the_frame_that_it_was_made_on():
 def test_a_signature_scores_an_array_that_still_has_what_the_audit_left_out(hold):
     frame = cohort(48, n_features=8)
     values = np.c_[np.arange(48), frame.drop(columns="class")]
-    done = stabcore.evaluate(hold(values), list(frame["class"]), **SMALL | {"permutations": 1})
+    done = stabcore.evaluate(
+        hold(values), list(frame["class"]), "f_statistic", top_k=[4], permutations=1
+    )
     whole = done.signature().predict(values)
     without = done.signature().predict(values[:, 1:], features=done.archive.outline.features)
     assert list(whole.score) == list(without.score)
