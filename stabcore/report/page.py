@@ -60,8 +60,6 @@ def render_report(
         name=name or "Unnamed data",
         job_id=job_id,
         tags=tags or {},
-        outline=archive.outline,
-        outcome=findings.outcome,
         findings=findings,
         answer=answer(findings),
         cautions=beside_answer,

@@ -1,11 +1,9 @@
 """Each listed feature's effect in each cohort."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
-from markupsafe import Markup
 
-from stabcore.kernels.arrays import Floats
 from stabcore.report.charts.base import GUIDE, Chart, name_rows
 from stabcore.report.charts.outcomes import plots_of
 from stabcore.report.charts.svg import WIDTH, Axis, Canvas, Look, Plot
@@ -22,13 +20,36 @@ def forest(findings: FullFindings) -> Iterator[Chart]:
         return
     items, outcome = cohorts.items[:MOST_INTERVALS], findings.outcome
     n_listed = len(items[0].effects)
-    n_shown = min(n_listed, MOST_FEATURES, MOST_INTERVALS // len(items))
-    if not n_shown:
+    if not (n_shown := min(n_listed, MOST_FEATURES, MOST_INTERVALS // len(items))):
         return
-    effects = [[(e.effect, e.low, e.high) for e in item.effects[:n_shown]] for item in items]
-    about = " It is that of the class named in the list." * any(
-        each.stands_apart for each in findings.listed
-    )
+    # Features × cohorts × the effect and the ends of its interval.
+    cells = [[(e.effect, e.low, e.high) for e in item.effects[:n_shown]] for item in items]
+    effects, is_ratio = np.array(cells, float).swapaxes(0, 1), plots_of(outcome).effect_is_ratio
+    canvas = Canvas()
+    looks = [Look.numbered(at) for at in range(len(items))]
+    canvas.legend(zip(labels([item.cohort for item in items], 22), looks, strict=True))
+    height = 8 * len(items) + 14
+    left, top, rows = name_rows(canvas, [e.feature for e in items[0].effects[:n_shown]], height)
+    effects = np.log2(np.clip(effects, 1e-9, 1e9)) if is_ratio else effects
+    axis = Axis.around(np.append(effects, 0))
+    if is_ratio:
+        axis = Axis(axis.low, axis.high, {tick: number(2.0**tick, 2) for tick in axis.ticks})
+    plot = Plot(canvas, left, top, WIDTH - left - 14, canvas.bottom - top, axis, rows)
+    for row in range(0, n_shown, 2):
+        stripe = top + row * height
+        canvas.add("rect", x=left, y=stripe, width=plot.width, height=height, fill="#f5f7f9")
+    Plot(canvas, left, top, plot.width, plot.height, axis, Axis(0, 1, {})).draw_axes()
+    plot.rule(GUIDE, x=0)
+    for row, by_cohort in enumerate(effects):
+        for at, (effect, *ends) in enumerate(by_cohort):
+            y = -row - (at - (len(items) - 1) / 2) * 8 / height
+            canvas.line(*plot.place(ends, y), looks[at].colour, stroke_width=1.3)
+            plot.dots(effect, y, looks[at])
+    title = capital(outcome.wording.standardized_effect)
+    canvas.text(left + plot.width / 2, canvas.bottom + 32, title, "middle")
+    canvas.bottom += 44
+    of_class = any(each.stands_apart for each in findings.listed)
+    about = " It is that of the class named in the list." * of_class
     yield Chart(
         "forest",
         "Each feature in each cohort",
@@ -36,41 +57,5 @@ def forest(findings: FullFindings) -> Iterator[Chart]:
         "that holds everywhere has all its marks on one side of the dotted line of no effect."
         + first_of(n_shown, n_listed, "listed features")
         + first_of(len(items), len(cohorts.items), "cohorts"),
-        _draw(
-            [each.feature for each in items[0].effects[:n_shown]],
-            [item.cohort for item in items],
-            np.array(effects, dtype=float).swapaxes(0, 1),
-            capital(outcome.wording.standardized_effect),
-            plots_of(outcome).effect_is_ratio,
-        ),
+        canvas.svg(),
     )
-
-
-def _draw(
-    features: Sequence[str], cohorts: Sequence[str], effects: Floats, title: str, is_ratio: bool
-) -> Markup:
-    """`effects` is features × cohorts × the effect and the ends of its interval."""
-    canvas = Canvas()
-    looks = [Look.numbered(at) for at in range(len(cohorts))]
-    canvas.legend(zip(labels(cohorts, 22), looks, strict=True))
-    height = 8 * len(cohorts) + 14
-    left, top, rows = name_rows(canvas, features, height)
-    effects = np.log2(np.clip(effects, 1e-9, 1e9)) if is_ratio else effects
-    axis = Axis.around(np.append(effects, 0))
-    if is_ratio:
-        axis = Axis(axis.low, axis.high, {tick: number(2.0**tick, 2) for tick in axis.ticks})
-    plot = Plot(canvas, left, top, WIDTH - left - 14, canvas.bottom - top, axis, rows)
-    for row in range(0, len(features), 2):
-        canvas.add(
-            "rect", x=left, y=top + row * height, width=plot.width, height=height, fill="#f5f7f9"
-        )
-    Plot(canvas, left, top, plot.width, plot.height, axis, Axis(0, 1, {})).draw_axes()
-    plot.rule(GUIDE, x=0)
-    for row, by_cohort in enumerate(effects):
-        for at, (effect, *ends) in enumerate(by_cohort):
-            y = -row - (at - (len(cohorts) - 1) / 2) * 8 / height
-            canvas.line(*plot.place(ends, y), looks[at].colour, stroke_width=1.3)
-            plot.dots(effect, y, looks[at])
-    canvas.text(left + plot.width / 2, canvas.bottom + 32, title, "middle")
-    canvas.bottom += 44
-    return canvas.svg()

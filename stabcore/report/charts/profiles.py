@@ -1,9 +1,8 @@
 """Stability profiles: each replicate's similarity to the ranking on the whole cohort."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 import numpy as np
-from markupsafe import Markup
 
 from stabcore.base.results import ReplicateId
 from stabcore.kernels.ranking import Ranking
@@ -27,6 +26,20 @@ def profiles(findings: FullFindings) -> Iterator[Chart]:
         return
     drawn = {name: len(values) for lines in found.values() for name, values in lines.items()}
     distances = [metric_title(name) for name in found if not MEASURES[name].higher_is_better]
+    looks = {name: Look(Look.numbered(at).colour, None) for at, name in enumerate(drawn)}
+    canvas = Canvas()
+    canvas.legend(
+        zip(labels([findings.named(name) for name in drawn], 28), looks.values(), strict=True)
+    )
+    axes = [
+        (Axis.around([0, max(5, values.shape[1] - 1)], 3, 0.02), Axis.around(values, 3))
+        for values in (np.array(list(lines.values())) for lines in found.values())
+    ]
+    titles = labels([metric_title(name) for name in found], panel_letters(len(found)))
+    plots = canvas.panels(titles, axes, ("Resample", "Against the whole data set"))
+    for plot, lines in zip(plots, found.values(), strict=True):
+        for name, values in lines.items():
+            plot.curve(np.arange(len(values)), values, looks[name], width=1)
     yield Chart(
         "stability-profiles",
         "Stability profiles",
@@ -36,12 +49,7 @@ def profiles(findings: FullFindings) -> Iterator[Chart]:
         + " Each panel has a scale of its own."
         + first_of(max(drawn.values()), len(findings.replicates), "resamples")
         + first_of(len(drawn), len(findings.selectors), "selectors"),
-        _draw(
-            {
-                metric_title(measure): {findings.named(n): values for n, values in lines.items()}
-                for measure, lines in found.items()
-            }
-        ),
+        canvas.svg(),
     )
 
 
@@ -85,21 +93,3 @@ def similarities(findings: FullFindings) -> dict[str, dict[str, list[float]]]:
                 values = found[measure.name].setdefault(selector, [])
                 values.append(similarity(measure, own, reference))
     return {measure: lines for measure, lines in found.items() if lines}
-
-
-def _draw(panels: Mapping[str, Mapping[str, Sequence[float]]]) -> Markup:
-    """A panel a measure, and in it a line a selector: its value in each replicate."""
-    names = list(dict.fromkeys(name for lines in panels.values() for name in lines))
-    looks = {name: Look(Look.numbered(at).colour, None) for at, name in enumerate(names)}
-    canvas = Canvas()
-    canvas.legend(zip(labels(names, 28), looks.values(), strict=True))
-    axes = [
-        (Axis.around([0, max(5, values.shape[1] - 1)], 3, 0.02), Axis.around(values, 3))
-        for values in (np.array(list(lines.values())) for lines in panels.values())
-    ]
-    titles = labels(list(panels), panel_letters(len(panels)))
-    plots = canvas.panels(titles, axes, ("Resample", "Against the whole data set"))
-    for plot, lines in zip(plots, panels.values(), strict=True):
-        for name, values in lines.items():
-            plot.curve(np.arange(len(values)), values, looks[name], width=1)
-    return canvas.svg()

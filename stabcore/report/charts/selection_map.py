@@ -1,11 +1,9 @@
 """Which features the answer's selector picked in each resample."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
-from markupsafe import Markup
 
-from stabcore.kernels.arrays import Flags
 from stabcore.report.charts.base import ROW_HEIGHT, Chart, name_rows
 from stabcore.report.charts.svg import BLUE, FAINT, QUIET, WIDTH, Canvas
 from stabcore.report.findings import FullFindings
@@ -20,6 +18,21 @@ def selection_map(findings: FullFindings) -> Iterator[Chart]:
     archive, shown = findings.archive, findings.replicates[:MOST_REPLICATES]
     lists = [set(archive.ranking(findings.selector, each, findings.k).features) for each in shown]
     picked = np.array([[record.feature in top for top in lists] for record in records])
+    canvas = Canvas()
+    canvas.text(WIDTH - 1, 8, "Picked in", "end", 11, fill=QUIET)
+    canvas.bottom = 16
+    left, top, _ = name_rows(canvas, [record.feature for record in records])
+    cell = (WIDTH - 42 - left) / picked.shape[1]
+    gap = min(1, cell / 5)
+    for row, (flags, record) in enumerate(zip(picked, records, strict=True)):
+        y = top + row * ROW_HEIGHT
+        for colour, places in ((BLUE, flags), (FAINT, ~flags)):
+            box = f" {y + 2}h{cell - gap:.2f}v{ROW_HEIGHT - 4}h{gap - cell:.2f}z"
+            boxes = (f"M{left + at * cell:.2f}{box}" for at in np.flatnonzero(places))
+            canvas.add("path", d="".join(boxes), fill=colour)
+        canvas.text(WIDTH - 1, y + ROW_HEIGHT / 2, percent(record.frequency), "end", fill=QUIET)
+    canvas.text((left + WIDTH - 42) / 2, canvas.bottom + 12, "A column a resample", "middle")
+    canvas.bottom += 24
     yield Chart(
         "selection-map",
         "Which features were picked, and when",
@@ -28,27 +41,5 @@ def selection_map(findings: FullFindings) -> Iterator[Chart]:
         "be picked every time."
         + first_of(len(records), len(findings.shortlist), "features that were ever picked")
         + first_of(len(shown), len(findings.replicates), "resamples"),
-        _draw(
-            [record.feature for record in records], [record.frequency for record in records], picked
-        ),
+        canvas.svg(),
     )
-
-
-def _draw(features: Sequence[str], shares: Sequence[float], picked: Flags) -> Markup:
-    """`picked` is features × replicates."""
-    canvas = Canvas()
-    canvas.text(WIDTH - 1, 8, "Picked in", "end", 11, fill=QUIET)
-    canvas.bottom = 16
-    left, top, _ = name_rows(canvas, features)
-    cell = (WIDTH - 42 - left) / picked.shape[1]
-    gap = min(1, cell / 5)
-    for row, (flags, share) in enumerate(zip(picked, shares, strict=True)):
-        y = top + row * ROW_HEIGHT
-        for colour, places in ((BLUE, flags), (FAINT, ~flags)):
-            box = f" {y + 2}h{cell - gap:.2f}v{ROW_HEIGHT - 4}h{gap - cell:.2f}z"
-            boxes = (f"M{left + at * cell:.2f}{box}" for at in np.flatnonzero(places))
-            canvas.add("path", d="".join(boxes), fill=colour)
-        canvas.text(WIDTH - 1, y + ROW_HEIGHT / 2, percent(share), "end", fill=QUIET)
-    canvas.text((left + WIDTH - 42) / 2, canvas.bottom + 12, "A column a resample", "middle")
-    canvas.bottom += 24
-    return canvas.svg()

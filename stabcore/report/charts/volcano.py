@@ -1,13 +1,12 @@
 """Every feature's effect against its p-value."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from markupsafe import Markup
 
 from stabcore.base.results import LEVEL
-from stabcore.kernels.arrays import Flags, Floats
+from stabcore.kernels.arrays import Floats
 from stabcore.report.charts.base import Chart
 from stabcore.report.charts.outcomes import plots_of
 from stabcore.report.charts.svg import (
@@ -38,29 +37,13 @@ def volcano(findings: FullFindings) -> Iterator[Chart]:
     effects, title = plots_of(findings.outcome).signed(
         tests.column("effect"), tests.column("higher_in"), sides
     )
-    if not np.isfinite(effects + tests.column("p_value")).any():
+    heights = -np.log10(np.maximum(tests.column("p_value"), 1e-300))
+    if not (known := np.isfinite(effects + heights)).any():
         return
-    rows = {name: row for row, name in enumerate(findings.outline.features)}
-    listed = {each.feature: rows[each.feature] for each in findings.listed}
+    row_of = {name: row for row, name in enumerate(findings.outline.features) if known[row]}
+    listed = {e.feature: row_of[e.feature] for e in findings.listed if e.feature in row_of}
     found = tests.column("q_value") <= LEVEL
     count = f"{found.sum():,} of" if found.any() else "None of"
-    yield Chart(
-        "volcano",
-        "Every feature's test",
-        f"A dot is a feature: further out is a larger effect, and higher is stronger evidence. "
-        f"{count} the {len(tests):,} tested {'passes' if found.sum() < 2 else 'pass'} a false "
-        "discovery rate of 5%.",
-        _draw(effects, tests.column("p_value"), found, listed, title),
-    )
-
-
-def _draw(
-    effects: Floats, p_values: Floats, found: Flags, listed: Mapping[str, int], title: str
-) -> Markup:
-    """A row a feature, with NaN for the untested. `listed` gives the rows of the list."""
-    heights = -np.log10(np.maximum(p_values, 1e-300))
-    known = np.isfinite(effects) & np.isfinite(heights)
-    listed = {name: row for name, row in listed.items() if known[row]}
     kinds = [("Other features", Look(GREY, DOT), known & ~found)]
     kinds += [("q ≤ 0.05", Look(BLUE, DOT), known & found)] * bool(found.any())
     canvas = Canvas()
@@ -79,7 +62,14 @@ def _draw(
     for name, (x, y_place) in zip(listed, places, strict=True):
         canvas.markers(x, y_place, Look(VERMILION), name)
     _label(plot, labels(list(listed)[:MOST_LABELLED], 18), places)
-    return canvas.svg()
+    yield Chart(
+        "volcano",
+        "Every feature's test",
+        f"A dot is a feature: further out is a larger effect, and higher is stronger evidence. "
+        f"{count} the {len(tests):,} tested {'passes' if found.sum() < 2 else 'pass'} a false "
+        "discovery rate of 5%.",
+        canvas.svg(),
+    )
 
 
 def _label(plot: Plot, names: Sequence[str], places: Floats) -> None:
