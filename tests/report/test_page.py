@@ -4,6 +4,7 @@ import io
 import re
 from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from html import unescape
 from xml.etree import ElementTree
 
@@ -114,7 +115,7 @@ def test_an_unstable_list_is_not_called_chance():
         code="no_better_than_chance", selector=findings.selector, message="No better than chance."
     )
     result = done.result.model_copy(update={"metrics": rows, "warnings": [notice]})
-    unstable = type(done)(result, done.archive)
+    unstable = replace(done, result=result)
     for text in (words(report(unstable)), terminal(unstable)):
         assert "which features come first is not settled" in text
         assert not re.search("than chance|may be chance|may be noise", text)
