@@ -14,7 +14,8 @@ def _methods(findings: FullFindings) -> Iterator[str]:
         f"{counted(len(outline.features), 'feature')} were analysed with Stabcore "
         f"{findings.result.provenance.versions['stabcore']} (seed {spec.seed})."
     )
-    yield f"Values were {series([*spec.steps.all_in_words(outline), 'min-max scaled for selection'])}."
+    steps = [*spec.steps.all_in_words(outline), "min-max scaled for selection"]
+    yield f"Values were {series(steps)}."
     if spec.steps.normalization == "tmm":
         yield "The TMM factors follow Robinson and Oshlack (2010)."
     yield "In resampling, each step was fitted on the training set alone."
