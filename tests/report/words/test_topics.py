@@ -23,6 +23,7 @@ def test_the_methods_paragraph_has_the_real_settings_and_no_others():
         subjects=np.arange(24) // 2,
         classifiers=["knn"],
         permutations=0,
+        forecast=None,
         seed=7,
     )
     text = methods(done)
