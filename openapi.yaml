@@ -3029,10 +3029,7 @@ components:
             - other
           - type: 'null'
           title: Assay
-          description: 'The kind of measurement, which decides a job''s default preprocessing. Null for
-            data sets
-
-            stored by version 0.1, whose assay is told from the values when a job is planned.'
+          description: The kind of measurement, which decides a job's default preprocessing.
         preprocessing:
           items:
             type: string

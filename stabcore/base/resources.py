@@ -33,8 +33,7 @@ class DatasetInfo(Model):
     classes: dict[str, int] = Field(examples=[{"normal": 22, "tumor": 40}])
     """Samples in each class. Empty for other kinds of outcome."""
     assay: Assay | None = None
-    """The kind of measurement, which decides a job's default preprocessing. Null for data sets
-    stored by version 0.1, whose assay is told from the values when a job is planned."""
+    """The kind of measurement, which decides a job's default preprocessing."""
     preprocessing: list[str] = Field(default=[], examples=[["TMM normalisation"]])
     """Those default steps, in plain words."""
     roles: dict[str, Role] = Field(default={}, examples=[{"class": "label", "age": "covariate"}])
