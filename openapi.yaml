@@ -1637,6 +1637,17 @@ paths:
         schema:
           type: string
           title: Job Id
+      - name: k
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: integer
+            minimum: 1
+          - type: 'null'
+          description: One of the job's `top_k`; by default the recommended one.
+          title: K
+        description: One of the job's `top_k`; by default the recommended one.
       responses:
         '200':
           description: Successful Response
@@ -2260,6 +2271,17 @@ paths:
         schema:
           type: string
           title: Job Id
+      - name: k
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: integer
+            minimum: 1
+          - type: 'null'
+          description: One of the job's `top_k`; by default the recommended one.
+          title: K
+        description: One of the job's `top_k`; by default the recommended one.
       requestBody:
         required: true
         content:
@@ -2720,8 +2742,11 @@ components:
           title: K
           description: Null where the job has only measures on whole rankings.
         stability:
-          type: number
+          anyOf:
+          - type: number
+          - type: 'null'
           title: Stability
+          description: Null for a list of all features, which cannot vary.
         accuracy:
           anyOf:
           - type: number
@@ -3910,6 +3935,7 @@ components:
               - $ref: '#/components/schemas/ModeratedT'
               - $ref: '#/components/schemas/Mrmr'
               - $ref: '#/components/schemas/MutualInformation'
+              - $ref: '#/components/schemas/Panel'
               - $ref: '#/components/schemas/RandomForest'
               - $ref: '#/components/schemas/Relief'
               - $ref: '#/components/schemas/ReliefF'
@@ -3926,6 +3952,7 @@ components:
                   moderated_t: '#/components/schemas/ModeratedT'
                   mrmr: '#/components/schemas/Mrmr'
                   mutual_information: '#/components/schemas/MutualInformation'
+                  panel: '#/components/schemas/Panel'
                   random_forest: '#/components/schemas/RandomForest'
                   relief: '#/components/schemas/Relief'
                   relieff: '#/components/schemas/ReliefF'
@@ -3979,10 +4006,18 @@ components:
             minItems: 1
           - type: 'null'
           title: Top K
-          description: List lengths; by default 1, 2, 3, 5, 10, 20 and 50, up to half the features.
+          description: List lengths; by default 1, 2, 3, 5, 10, 20 and 50, as far as there are features.
           examples:
           - - 10
             - 50
+        max_features:
+          anyOf:
+          - type: integer
+            minimum: 1.0
+          - type: 'null'
+          title: Max Features
+          description: The recommended list is no longer than this; by default 20, or the shortest of
+            `top_k`.
         measures:
           anyOf:
           - items:
@@ -4539,6 +4574,53 @@ components:
       - preview
       title: Layout
       description: How an upload was read.
+    LengthPerformance:
+      properties:
+        metric:
+          type: string
+          enum:
+          - auc
+          - r2
+          - c_index
+          title: Metric
+        value:
+          type: number
+          title: Value
+        low:
+          type: number
+          title: Low
+          description: The lower end of the 95% interval.
+        high:
+          type: number
+          title: High
+        uncorrected:
+          type: number
+          title: Uncorrected
+          description: The list's own held-out figure. It is too high where the list won against others.
+        basis:
+          type: string
+          enum:
+          - resampling
+          - test_set
+          - cohorts
+          title: Basis
+          description: 'Which samples it was taken on: those held out, the test set, or each cohort in
+            turn.'
+        k:
+          type: integer
+          title: K
+      additionalProperties: false
+      type: object
+      required:
+      - metric
+      - value
+      - low
+      - high
+      - uncorrected
+      - basis
+      - k
+      title: LengthPerformance
+      description: That of the signature on the recommended selector's first k features.
     MeasureEntry:
       properties:
         name:
@@ -4968,6 +5050,40 @@ components:
       - items
       - next_page_token
       title: Page[ReplicateRecord]
+    Panel:
+      properties:
+        method:
+          type: string
+          const: panel
+          title: Method
+          default: panel
+        name:
+          anyOf:
+          - type: string
+            maxLength: 80
+            minLength: 1
+          - type: 'null'
+          title: Name
+          description: Its name in the results; by default the method behind `E-`, `G-` or `GE-`.
+        ensemble:
+          anyOf:
+          - $ref: '#/components/schemas/Ensemble'
+          - type: 'null'
+        groups:
+          anyOf:
+          - $ref: '#/components/schemas/Groups'
+          - type: 'null'
+        depth:
+          anyOf:
+          - type: integer
+            minimum: 1.0
+          - type: 'null'
+          title: Depth
+          description: Features to pick; by default 50 or the largest k, whichever is more.
+      additionalProperties: false
+      type: object
+      title: Panel
+      description: Pick the features that reproduce a reference model of all features, not the noisy outcome.
     Performance:
       properties:
         metric:
@@ -4990,7 +5106,7 @@ components:
         uncorrected:
           type: number
           title: Uncorrected
-          description: The winner's own held-out figure, which is too high.
+          description: The list's own held-out figure. It is too high where the list won against others.
         basis:
           type: string
           enum:
@@ -5473,6 +5589,15 @@ components:
           examples:
           - - TP53
             - MYC
+        core:
+          items:
+            type: string
+          type: array
+          title: Core
+          description: Those of `features` that four in five replicates' lists have too.
+          default: []
+          examples:
+          - - TP53
         near_ties:
           items:
             type: string
@@ -5499,10 +5624,9 @@ components:
       - choices
       - note
       title: Recommendation
-      description: 'The shortest list that performs within a standard error of the best, and of those
-        the most
+      description: 'The list of `panel`, or else of the most stable selector that performs within a standard
 
-        stable. It is a list to take only where the verdict is `signal`.'
+        error of the best. It is a list to take only where the verdict is `signal`.'
     Relief:
       properties:
         method:
@@ -5675,6 +5799,18 @@ components:
           - $ref: '#/components/schemas/Performance'
           - type: 'null'
           description: That of the signature, if there is one.
+        ceiling:
+          anyOf:
+          - $ref: '#/components/schemas/Performance'
+          - type: 'null'
+          description: That of the reference model, which uses all features. It needs the selector `panel`.
+        lengths:
+          items:
+            $ref: '#/components/schemas/LengthPerformance'
+          type: array
+          title: Lengths
+          description: What each further feature buys. `/signature?k=` serves the model of each.
+          default: []
         metrics:
           items:
             $ref: '#/components/schemas/Metric'
@@ -6378,6 +6514,13 @@ components:
             pair of them
 
             too, or the textbook distribution where there are too few samples to shuffle.'
+        pair:
+          items:
+            type: string
+          type: array
+          title: Pair
+          description: Two features whose product gave a `signal` that none gave alone; one, for its square.
+          default: []
         text:
           type: string
           title: Text

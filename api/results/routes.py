@@ -81,8 +81,15 @@ def _associations(archive: JobArchive) -> Associations:
     return archive.associations
 
 
-def _signature(result: JobResult, archive: JobArchive) -> Signature:
-    if not (signature := archive.signature):
+Length = Annotated[
+    int | None, Query(ge=1, description="One of the job's `top_k`; by default the recommended one.")
+]
+
+
+def _signature(result: JobResult, archive: JobArchive, k: Length = None) -> Signature:
+    with _blaming_the_query():
+        signature = archive.signature_of(k)
+    if not signature:
         raise ApiError(409, "no-signature", why_no_signature(result))
     return signature
 

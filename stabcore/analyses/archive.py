@@ -3,6 +3,7 @@
 Nothing here plans or draws again, so a stored study opens the same in every later release.
 """
 
+import json
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar
@@ -84,6 +85,20 @@ def shortlist_arrays(
     return {_shortlist_address(selector, k, sample_size): text}
 
 
+def signature_arrays(by_length: dict[int, Signature], k: int) -> dict[str, NDArray[Any]]:
+    """That of length k whole. The others point to its inputs and steps where theirs are equal,
+    since a normalisation holds a number for every feature."""
+    main = by_length[k]
+    arrays = {SIGNATURE: as_array(main.model_dump_json())}
+    for length, each in by_length.items():
+        own = each.model_dump(
+            mode="json", exclude={"inputs"} if each.inputs == main.inputs else None
+        )
+        own["steps"] = [main.steps.index(s) if s in main.steps else s for s in each.steps]
+        arrays[f"{SIGNATURE}/{length}"] = as_array(json.dumps(own))
+    return arrays
+
+
 def _shortlist_address(selector: int, k: int, sample_size: int) -> str:
     return f"shortlist/{selector}/{k}/{sample_size}"
 
@@ -152,6 +167,16 @@ class Archive:
     @property
     def signature(self) -> Signature | None:
         return self.record(SIGNATURE, Signature)
+
+    def signature_of(self, k: int | None) -> Signature | None:
+        """On the first k features of the recommended ranking, by default the recommended k."""
+        if not (main := self.signature) or k in (None, len(main.features)):
+            return main
+        stored = [each for each in self._contents.top_k if f"{SIGNATURE}/{each}" in self._index]
+        length = _one_of("k", k, stored or [len(main.features)])
+        own = json.loads(self._index[f"{SIGNATURE}/{length}"].tobytes())
+        steps = [main.steps[each] if isinstance(each, int) else each for each in own["steps"]]
+        return Signature.model_validate({"inputs": main.inputs} | own | {"steps": steps})
 
     @property
     def held_out(self) -> HeldOut | None:

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from stabcore.analyses.associations.analysis import AssociationAnalysis, associations_of
 from stabcore.analyses.associations.units import UnitDesign
 from stabcore.analyses.base import Analysis, Record, Records, Run, ShardOutput, Workspace
-from stabcore.analyses.held_out import ALONE, Fold, held_out_predictions, sampling_error
+from stabcore.analyses.held_out import Fold, sampling_error, weighted_performance
+from stabcore.analyses.list_models import ALONE, Holdout
 from stabcore.analyses.measurement import Measurement, tabulate
 from stabcore.analyses.recommendation import Comparison
 from stabcore.analyses.stability.analysis import StabilityAnalysis
@@ -20,7 +21,6 @@ from stabcore.base.signature import CohortEffect, CohortRecord, Cohorts
 from stabcore.kernels.arrays import Floats, Ints, finite_or_none, mean_of_defined
 from stabcore.planning.costs import prediction_seconds, selection_bytes, selection_seconds
 from stabcore.planning.plan import Plan
-from stabcore.predictors.base import Lists
 from stabcore.selection.rules import select
 
 # Keys of the real replicates start with their sample size, and the forecast's with 0 or 1.
@@ -80,27 +80,26 @@ class CohortAnalysis(Analysis[CrossCohortRecord]):
         stability, performance = mean_of_defined(overlaps), mean_of_defined(performances)
         if np.isnan(performance).all():
             return CrossCohortRecord(metrics=rows)
-        best = int(np.nanargmax(performance))
+        within = needed[StabilityAnalysis].comparison
+        best = int(np.nan_to_num(np.where(within.eligible, performance, np.nan), nan=-1e9).argmax())
         error = sampling_error(plan.samples, cohort_folds(work, ALONE), best, plan.spec.seed)
-        rivals = Comparison(DICE, stability, 1, CROSS_COHORT + score.name, performance, error)
-        if np.isnan(stability).all():
-            within = needed[StabilityAnalysis].comparison
-            steadiness = np.broadcast_to(within.stability, stability.shape)
+        metric = CROSS_COHORT + score.name
+        rivals = replace(within, performance_metric=metric, performance=performance, error=error)
+        if not np.isnan(stability).all():
             rivals = replace(
-                rivals,
-                stability_metric=within.stability_metric,
-                stability=steadiness,
-                sign=within.sign,
+                rivals, stability_metric=DICE, stability=stability, sign=1, by_length=True
             )
         return CrossCohortRecord(rivals, metrics=rows)
 
 
-def cohort_folds(work: Workspace, model: str) -> list[Fold]:
+def cohort_folds(work: Workspace, model: str, positions: list[int] | None = None) -> list[Fold]:
     """Each cohort's predictions by the models of the other cohorts."""
     folds = []
     for number, rows in enumerate(work.plan.samples.design.cohorts.values()):
         arrays = work.output_of(_name(number)).scratch
-        names = [f"{_name(number)}/{at}/{model}" for at in range(len(work.plan.selectors))]
+        names = [
+            f"{_name(number)}/{at}/{model}" for at in positions or range(len(work.plan.selectors))
+        ]
         if names[0] in arrays:
             folds.append(Fold(rows, np.concatenate([arrays[name] for name in names]), number))
     return folds
@@ -163,11 +162,10 @@ def _compute(number: int, rows: Ints, work: Workspace) -> ShardOutput:
         training = work.training_set(others, (OTHERS_KEY, number))
         # The codes that bags are drawn by must not depend on the cohort that is left out.
         outcome, foreign = everyone.take(others).renumbered(), work.data.on_its_own_scale()
+        holdout = Holdout(plan, training, others, foreign, rows)
         for position, selector in enumerate(plan.selectors):
-            top = select(selector, training, outcome).ranking.order[: plan.top_k[-1]]
-            lists = Lists.of_top(training, training.positions_of(top), plan.top_k, foreign, rows)
-            prefix, terms = f"{_name(number)}/{position}", plan.samples.design.matrix[rows]
-            scratch |= held_out_predictions(plan, prefix, lists, others, terms)
+            order = select(selector, training, outcome).ranking.order
+            scratch |= holdout.predictions(f"{_name(number)}/{position}", selector, order)
     return ShardOutput(scratch=scratch)
 
 
@@ -195,11 +193,10 @@ def _overlaps(work: Workspace) -> Floats:
 
 def _performances(work: Workspace) -> Floats:
     """Cohorts × selectors × lengths."""
-    plan, outcome = work.plan, work.plan.samples.outcome
+    plan = work.plan
     figures = np.full(
         (len(plan.samples.design.cohorts), len(plan.selectors) * len(plan.top_k)), np.nan
     )
     for fold in cohort_folds(work, ALONE):
-        scores = outcome.take(fold.rows).scoring.assess(fold.predictions)
-        figures[fold.part] = scores[:, outcome.scores.index(outcome.performance)]
+        (figures[fold.part],) = weighted_performance(plan.samples, [fold])
     return figures.reshape(len(figures), len(plan.selectors), -1)

@@ -3,15 +3,33 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
-from stabcore.kernels.arrays import Floats, Ints
+from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.measures import Measure
 from stabcore.planning.plan import Plan
+from stabcore.reference.shrinkage import posterior_moments
 
 # Measures corrected for chance come first, since the others rise with k by themselves.
 PREFERRED = ("nogueira", "kuncheva", "kappa", "unadjusted", "phi", "dice")
 # A rival of the same length whose stability is this close is a near tie.
 NEAR_TIE = 0.05
+# A list holds this share of the squared effects, of those that reach this share of the largest.
+ENOUGH, WORTH_LISTING = 0.9, 0.25
+
+
+def length_for(p_values: Floats, lengths: list[int]) -> int:
+    """The shortest of the rising `lengths` with room for the features' effects, or the longest.
+
+    The effects are shrunk first, so a few strong markers get no passengers. This varies far less
+    between studies than the length at which held-out performance peaks.
+    """
+    if not len(p_values):
+        return lengths[0]
+    effects, _ = posterior_moments(-ndtri(np.maximum(p_values, 1e-300) / 2))
+    held = np.cumsum(np.sort(effects[effects >= WORTH_LISTING * effects.max()])[::-1] ** 2)
+    needed = 1 + np.searchsorted(held, ENOUGH * held[-1])
+    return next((k for k in lengths if k >= needed), lengths[-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,36 +44,29 @@ class Comparison:
     performance: Floats
     """All NaN where there is no figure."""
     error: float
-    """The standard error of the best performance."""
+    """The standard error of the best eligible performance."""
+    eligible: Flags
+    """The lists that the recommendation chooses from."""
     by_length: bool = True
-    """False where stability is that of whole rankings, and there is one column."""
+    """False where stability is that of whole rankings, and the same at every length."""
 
     @property
     def has_performance(self) -> bool:
-        return bool((~np.isnan(self.performance) & ~np.isnan(self.stability)).any())
+        return not np.isnan(self.performance[self.eligible]).all()
 
     def winner(self) -> tuple[int, int]:
-        selector, length = np.unravel_index(
-            self.winners(self.performance[None])[0], self.stability.shape
-        )
+        (place,) = self.winners(self.performance[self.eligible][None])
+        selector, length = np.argwhere(self.eligible)[place]
         return int(selector), int(length)
 
     def winners(self, performances: Floats) -> Ints:
-        """For each of draws × selectors × lengths, the flat position of the list to take.
-
-        That is the shortest list within a standard error of the best, and of those the most
-        stable. Without performance, it is the most stable list.
-        """
-        steadiness = np.nan_to_num(self.sign * self.stability, nan=-9).round(12)
-        if not self.has_performance:
-            return np.full(len(performances), steadiness.argmax())
-        known = np.where(np.isnan(performances + self.stability), -np.inf, performances)
-        good = known >= known.max(axis=(1, 2), keepdims=True) - self.error - 1e-12
-        shortest = good.any(axis=1).argmax(axis=1)
-        good &= np.arange(good.shape[2]) == shortest[:, None, None]
+        """For each row of draws × eligible lists: the most stable within an error of the best."""
+        steadiness = np.nan_to_num(self.sign * self.stability[self.eligible], nan=-9).round(12)
+        known = np.nan_to_num(performances, nan=-1e9)
+        good = known >= known.max(axis=1, keepdims=True) - self.error - 1e-12
         # Performance settles a tie in stability.
         merits = np.where(good, steadiness + 1e-9 * np.maximum(known, -9).round(5), -np.inf)
-        return np.asarray(merits.reshape(len(merits), -1).argmax(axis=1))
+        return np.asarray(merits.argmax(axis=1))
 
     def near_ties(self) -> list[tuple[int, int]]:
         """Other selectors that do about as well as the winner, with a list of its length."""
@@ -67,9 +78,12 @@ class Comparison:
 
     def unbeaten(self) -> list[tuple[int, int]]:
         """The lists that no other beats on both counts, the most stable first."""
-        places = [(int(a), int(b)) for a, b in np.argwhere(~np.isnan(self.stability))]
+        shown = (
+            self.stability if self.by_length else np.where(self.eligible, self.stability, np.nan)
+        )
+        places = [(int(a), int(b)) for a, b in np.argwhere(~np.isnan(shown))]
         points = np.array([(self.sign * self.stability[at], self.performance[at]) for at in places])
-        points = np.nan_to_num(points, nan=-9).round(12)
+        points = np.nan_to_num(points.reshape(-1, 2), nan=-9).round(12)
         at_least, better = points[:, None] >= points, points[:, None] > points
         beaten = (at_least.all(axis=2) & better.any(axis=2)).any(axis=0)
         return [places[at] for at in np.argsort(-points[:, 0], kind="stable") if not beaten[at]]

@@ -76,6 +76,8 @@ class Verdict(Model):
     test: Test | None = None
     """What `p_value` is from: shuffles of the outcome, for each feature or for each pair of them
     too, or the textbook distribution where there are too few samples to shuffle."""
+    pair: list[str] = Field(default=[])
+    """Two features whose product gave a `signal` that none gave alone; one, for its square."""
     text: str
     """The conclusion and its reasons, in plain words."""
 
@@ -86,7 +88,8 @@ class Choice(Model):
     selector: str
     k: int | None
     """Null where the job has only measures on whole rankings."""
-    stability: float
+    stability: float | None
+    """Null for a list of all features, which cannot vary."""
     accuracy: float | None
     """Its held-out performance, by the recommendation's `accuracy_metric`."""
     above_chance: bool | None
@@ -94,8 +97,8 @@ class Choice(Model):
 
 
 class Recommendation(Model):
-    """The shortest list that performs within a standard error of the best, and of those the most
-    stable. It is a list to take only where the verdict is `signal`."""
+    """The list of `panel`, or else of the most stable selector that performs within a standard
+    error of the best. It is a list to take only where the verdict is `signal`."""
 
     stability_metric: str = Field(examples=["nogueira"])
     accuracy_metric: str | None = Field(examples=["auc"])
@@ -104,6 +107,8 @@ class Recommendation(Model):
     """First the recommended one, then those that no other beats on both figures."""
     features: list[str] = Field(default=[], examples=[["TP53", "MYC"]])
     """The first choice's list on all samples, best first. Empty where the verdict advises none."""
+    core: list[str] = Field(default=[], examples=[["TP53"]])
+    """Those of `features` that four in five replicates' lists have too."""
     near_ties: list[str] = Field(default=[])
     """Selectors that do about as well, with a list of the same length."""
     standard_error: float | None = None
@@ -121,9 +126,15 @@ class Performance(Model):
     """The lower end of the 95% interval."""
     high: float
     uncorrected: float
-    """The winner's own held-out figure, which is too high."""
+    """The list's own held-out figure. It is too high where the list won against others."""
     basis: Literal["resampling", "test_set", "cohorts"]
     """Which samples it was taken on: those held out, the test set, or each cohort in turn."""
+
+
+class LengthPerformance(Performance):
+    """That of the signature on the recommended selector's first k features."""
+
+    k: int
 
 
 class SampleSizeNeed(Model):
@@ -145,6 +156,10 @@ class Result(Model):
     """Null under `"permutations": 0`, and in results of version 0.1."""
     performance: Performance | None = None
     """That of the signature, if there is one."""
+    ceiling: Performance | None = None
+    """That of the reference model, which uses all features. It needs the selector `panel`."""
+    lengths: list[LengthPerformance] = Field(default=[])
+    """What each further feature buys. `/signature?k=` serves the model of each."""
     metrics: list[Metric]
     """One flat table."""
     recommendation: Recommendation | None

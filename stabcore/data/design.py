@@ -12,6 +12,7 @@ from stabcore.data.table import Column, SampleTable
 from stabcore.data.terms import encode_terms, terms_of
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes.adjustment import Adjustment
+from stabcore.outcomes.scoring import Within
 
 ADJUSTABLE = ("batch", "cohort", "covariate")
 
@@ -62,6 +63,11 @@ class Design:
         parts = [c.values for c in self._used if c.role in ("batch", "cohort")]
         keys = list(map(repr, zip(*parts, strict=True))) or [""] * len(self.table.ids)
         return encode(keys, alphabetical=False)
+
+    def within(self, rows: Ints) -> Within:
+        """Which of these samples a measure of performance may compare."""
+        subjects = rows if self.subjects is None else self.subjects[rows]
+        return Within(self.cells[rows], subjects, bool(self.cells.any()))
 
     @cached_property
     def cohorts(self) -> dict[str, Ints]:

@@ -72,6 +72,8 @@ class Execution:
             verdict=records[AssociationAnalysis].verdict,
             recommendation=records[SignatureAnalysis].recommendation,
             performance=records[SignatureAnalysis].performance,
+            ceiling=records[SignatureAnalysis].ceiling,
+            lengths=records[SignatureAnalysis].lengths,
             sample_size_needed=records[ForecastAnalysis].sample_size_needed,
             metrics=[row for record in found for row in record.metrics],
             warnings=[notice for record in found for notice in record.warnings],

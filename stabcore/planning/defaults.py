@@ -25,6 +25,7 @@ MAX_K_WITH_SIMILARITY = 1000
 MAX_FEATURES_COMPARED = 100_000
 COUNTS = ("counts", "sparse_counts")
 USUAL_TOP_K, PAPERS_TOP_K = (1, 2, 3, 5, 10, 20, 50), (10, 50)
+USUAL_LONGEST = 20
 # With fewer permutations, even the smallest p is above 0.05.
 FEWEST_FOR_A_TEST, USUAL_MAX_PERMUTATIONS = 19, 100
 USUAL_MEASURES = ("dice", "matched_correlation", "nogueira", "spearman")
@@ -50,6 +51,7 @@ def settle(spec: StudySpec, outline: Outline) -> StudySpec:
         "covariates": covariates,
         "forecast": settled_forecast(spec.forecast, samples),
         "top_k": top_k,
+        "max_features": spec.max_features or max(USUAL_LONGEST, top_k[0]),
         "measures": _measures(spec, shape),
         "classifiers": _predictors(spec, outcome),
         "max_permutations": max(most, spec.permutations) if spec.permutations else 0,
@@ -131,13 +133,19 @@ def _top_k(spec: StudySpec, outline: Outline) -> list[int]:
         if k > n_features:
             message = f"k is {k}, but the data set has only {n_features} features."
             raise InputError("k-too-large", message, pointer=f"/top_k/{index}")
-    lengths = PAPERS_TOP_K if spec.preset else USUAL_TOP_K
-    usual = [k for k in lengths if 2 * k <= n_features] or [max(1, n_features // 3)]
+    usual = [k for k in USUAL_TOP_K if 2 * k <= n_features or k <= min(USUAL_LONGEST, n_features)]
+    # A small table may be a fixed panel, of which every feature counts.
+    usual += [n_features] * (n_features < USUAL_LONGEST)
+    if spec.preset:
+        usual = [k for k in PAPERS_TOP_K if 2 * k <= n_features] or [max(1, n_features // 3)]
     if spec.preset == "stability_study":
         # The paper takes as many features as are true where it knows them, and 50 elsewhere.
         n_true = len(outline.truth.true_features) if outline.truth else 0
         usual = [n_true or usual[-1]]
-    return sorted(set(spec.top_k or usual))
+    lengths = set(spec.top_k or usual)
+    if spec.max_features and (not spec.top_k or spec.max_features < min(lengths)):
+        lengths.add(min(spec.max_features, n_features))
+    return sorted(lengths)
 
 
 def _selectors(spec: StudySpec, shape: JobShape, outcome: Outcome) -> list[Selector]:

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from stabcore.outcomes.classes import Classes
-
 PresetName = Literal["stability_study", "ses"]
 CONVENTIONAL = ("f_statistic", "relieff", "mrmr", "svm", "svm_rfe")
+FOR_BINARY = ("relief", "diff_criterion", "mutual_information")
 VARIANTS: list[dict[str, Any]] = [{}, {"ensemble": {}}, {"groups": {}}]
 # The papers normalise nothing, adjust for nothing, and weigh every sample the same. Their
 # splits follow the file, so that a preset's figures on it are the same in every release.
@@ -45,7 +44,7 @@ PRESETS: dict[str, Preset] = {
         "The Stability Evaluation Schema for 0/1 data: 100 half samples, each compared with the "
         "ranking on all samples.",
         {
-            "selectors": [{"method": method} for method in Classes.usual_for_binary],
+            "selectors": [{"method": method} for method in FOR_BINARY],
             "resampling": {"scheme": "subsample", "repeats": 100, "compare": "reference"},
             "measures": ["kendall", "spearman", "hamming", "cosine"],
             "classifiers": [],

@@ -59,7 +59,9 @@ class StudySpec(Model):
     top_k: list[Positive] | None = Field(
         default=None, min_length=1, max_length=50, examples=[[10, 50]]
     )
-    """List lengths; by default 1, 2, 3, 5, 10, 20 and 50, up to half the features."""
+    """List lengths; by default 1, 2, 3, 5, 10, 20 and 50, as far as there are features."""
+    max_features: Positive | None = None
+    """The recommended list is no longer than this; by default 20, or the shortest of `top_k`."""
     measures: list[MeasureName] | None = Field(default=None, min_length=1, max_length=100)
     """Stability measures; by default `dice`, `matched_correlation`, `nogueira` and `spearman`."""
     similarity_threshold: Threshold = 0.9

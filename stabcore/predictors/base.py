@@ -1,6 +1,7 @@
 """What a predictor is, and what it is handed."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,8 @@ from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes.base import Outcome
 from stabcore.outcomes.scoring import Score
+from stabcore.preprocessing.residualization import Restoration
+from stabcore.preprocessing.scaling import standardization
 from stabcore.sampling.training import TrainingSet
 from stabcore.solvers.tall_svm import MOST_FOR_GRAM
 
@@ -30,6 +33,12 @@ class Lists:
     ) -> "Lists":
         train, test = training.project(source, rows, positions[: sizes[-1]])
         return cls(np.ascontiguousarray(train), np.ascontiguousarray(test), sizes)
+
+    def restored(self, restoration: Restoration | None) -> "Lists":
+        """With the outcome's part of what the adjustment took out put back."""
+        if not restoration:
+            return self
+        return Lists(*restoration.apply(self.train, self.test), self.sizes)
 
     def after(self, other: "Lists") -> "Lists":
         """With all the features of `other` at the start of each list."""
@@ -73,6 +82,17 @@ class AllFeatures(Lists):
                 gram += train.T @ train
         self.products = gram[None], cross[None]
 
+    def restored(self, restoration: Restoration | None) -> Lists:
+        """It is linear in the samples, so it can be applied to each side of their products."""
+        if not restoration:
+            return self
+        (gram,), (cross,) = self.products
+        gram, cross = (each.T for each in restoration.apply(gram, cross.T))
+        other = copy(self)
+        vars(other).pop("centred", None)
+        other.products = restoration.to_training(gram)[None], restoration.to_training(cross)[None]
+        return other
+
     @cached_property
     def centred(self) -> tuple[Floats, Floats]:
         """Features that have the same dot products, from a Cholesky factor."""
@@ -83,12 +103,6 @@ class AllFeatures(Lists):
         upper = cholesky(gram, check_finite=False)
         test = solve_triangular(upper, cross.T, trans="T", check_finite=False)
         return np.ascontiguousarray(upper), test
-
-
-def standardization(train: Floats) -> tuple[Floats, Floats]:
-    """Each row's mean and standard deviation, as columns. A constant row is left unscaled."""
-    means, spreads = train.mean(axis=1, keepdims=True), train.std(axis=1, keepdims=True)
-    return means, np.where(spreads > 1e-12 * np.abs(means), spreads, 1)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A job's steps, fitted on one set of training rows."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints, unit_rows
 from stabcore.preprocessing.block_steps import BlockSteps
 from stabcore.preprocessing.cohort_scaling import CohortScaling, cohort_terms
-from stabcore.preprocessing.residualization import Residualization
+from stabcore.preprocessing.residualization import Regression
 from stabcore.preprocessing.scaling import RangeScaling
 from stabcore.preprocessing.settings import Preprocessing
 from stabcore.preprocessing.step import Chunk, InBlock, Step
@@ -91,7 +91,7 @@ class Pipeline:
             fitted.then(CohortScaling.fit(chunk))
         if adjust and self.adjusts:
             ranges = np.ptp(chunk.values, axis=0)
-            fitted.then(self._regression(chunk))
+            fitted.then(self._regression.fit(chunk))
             # Where the design explains all of a feature, what is left is rounding.
             chunk.values[:, np.ptp(chunk.values, axis=0) <= 1e-11 * ranges] = 0
         return fitted
@@ -103,8 +103,8 @@ class Pipeline:
         return unit_rows(fitted.values.T)
 
     @cached_property
-    def _regression(self) -> Callable[[Chunk], Step]:
-        return Residualization.fitter(self.data.samples.design.matrix[self.rows])
+    def _regression(self) -> Regression:
+        return Regression.of(self.data.samples.design.matrix[self.rows])
 
 
 def apply_steps(

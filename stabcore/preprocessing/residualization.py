@@ -1,12 +1,16 @@
-"""Regress batches, cohorts and covariates out of the features, without a look at the outcome."""
+"""Regress batches, cohorts and covariates out of the features.
 
-from collections.abc import Callable
+Selectors get the features adjusted without a look at the outcome. Where the design goes with the
+outcome, that takes some of the outcome's effect out too, so models get that part put back.
+"""
+
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from stabcore.kernels.arrays import Floats
-from stabcore.outcomes.adjustment import LOST, means_of
+from stabcore.outcomes.adjustment import LOST, Adjustment, means_of
 from stabcore.preprocessing.step import Chunk, Step
 
 
@@ -20,16 +24,61 @@ class Residualization(Step):
 
     name = "regress_out"
 
+    def apply(self, chunk: Chunk) -> None:
+        design = chunk.data.samples.design.matrix[chunk.rows]
+        chunk.values -= np.nan_to_num(design - self.centres) @ self.coefficients
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    """Of any feature on the training samples' terms."""
+
+    centres: Floats
+    solver: Floats
+    """Terms × samples."""
+
     @classmethod
-    def fitter(cls, design: Floats) -> Callable[[Chunk], "Residualization"]:
-        """For the training samples' terms, samples × terms."""
+    def of(cls, design: Floats, beside: Floats | None = None) -> Self:
+        """`design` is samples × terms. The columns `beside` are in the fit, but stay in."""
         centres = means_of(design)
         centred = np.nan_to_num(design - centres)
         lengths = np.linalg.norm(centred, axis=0)
         lengths[lengths <= 1e-12 * np.abs(centres)] = np.inf
-        solver = np.linalg.pinv(centred / lengths, LOST) / lengths[:, None]
-        return lambda chunk: cls(centres, solver @ (chunk.values - chunk.values[0]))
+        scaled = centred / lengths
+        if beside is not None:
+            scaled = Adjustment.of(beside).residuals(scaled)
+        left, sizes, right = np.linalg.svd(scaled, full_matrices=False)
+        inverse = right.T / np.where(sizes > LOST, sizes, np.inf) @ left.T
+        return cls(centres, inverse / lengths[:, None])
 
-    def apply(self, chunk: Chunk) -> None:
-        design = chunk.data.samples.design.matrix[chunk.rows]
-        chunk.values -= np.nan_to_num(design - self.centres) @ self.coefficients
+    def fit(self, chunk: Chunk) -> Residualization:
+        return Residualization(self.centres, self.solver @ (chunk.values - chunk.values[0]))
+
+
+@dataclass(frozen=True, eq=False)
+class Restoration:
+    """A second regression of adjusted features on the terms, with the outcome in the fit.
+
+    The two together equal one such regression of the features as they were.
+    """
+
+    solver: Floats
+    train: Floats
+    """Samples × terms, less the training means."""
+    test: Floats
+
+    @classmethod
+    def of(cls, train: Floats, test: Floats, targets: Floats, on_own_scale: bool) -> Self:
+        """From the terms of the training and the test samples, and the former's outcome."""
+        regression = Regression.of(train, targets)
+        centres = means_of(test) if on_own_scale else regression.centres
+        centred = np.nan_to_num(train - regression.centres), np.nan_to_num(test - centres)
+        return cls(regression.solver, *centred)
+
+    def apply(self, train: Floats, test: Floats) -> tuple[Floats, Floats]:
+        """Each is features × samples."""
+        coefficients = train @ self.solver.T
+        return train - coefficients @ self.train.T, test - coefficients @ self.test.T
+
+    def to_training(self, train: Floats) -> Floats:
+        return train - train @ self.solver.T @ self.train.T

@@ -43,3 +43,14 @@ class Standardization(Step):
 
     def apply(self, chunk: Chunk) -> None:
         chunk.values = (chunk.values - self.means) / self.deviations
+
+
+def standardization(train: Floats) -> tuple[Floats, Floats]:
+    """Each row's mean and standard deviation, as columns. A constant row is left unscaled."""
+    means, spreads = train.mean(axis=1, keepdims=True), train.std(axis=1, keepdims=True)
+    return means, np.where(spreads > 1e-12 * np.abs(means), spreads, 1)
+
+
+def standardized(rows: Floats) -> Floats:
+    means, spreads = standardization(rows)
+    return (rows - means) / spreads

@@ -11,6 +11,7 @@ from scipy import sparse
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints, Matrix, dense, spans, weighted_sums
 from stabcore.kernels.randomness import tie_order
+from stabcore.outcomes import Outcome
 from stabcore.outcomes.adjustment import Adjustment
 from stabcore.preprocessing import Pipeline
 from stabcore.preprocessing.cohort_scaling import onto_scale_of
@@ -47,8 +48,10 @@ class TrainingSet:
     """Features that are constant here, or filtered out. They rank last."""
     subjects: Ints | None
     binary: bool
-    freedom: int
-    """The degrees of freedom that the mean and the design leave."""
+    adjustment: Adjustment
+    """What has been taken out of `columns`: the mean, and the design."""
+    block_starts: Ints
+    """The data set's first column of each block."""
     within_subjects: bool
     """Whether `columns` are centred within subjects. Predictors get them without that, since
     they must score one sample at a time."""
@@ -99,6 +102,29 @@ class TrainingSet:
         """Weighted sums over the samples, for each row of weights: rows × features."""
         chunk = self.chunk(span)
         return weighted_sums(chunk * chunk if power == 2 and not self.binary else chunk, weights)
+
+    def moments(self, weights: Floats) -> tuple[Floats, Floats]:
+        """For rows of weights that sum to 1, each rows × features: the means, and 1 / the standard
+        deviations, which is 0 for a constant."""
+
+        def compute() -> tuple[Floats, Floats]:
+            means, squares = self.combine(weights), np.empty((len(weights), self.n_features))
+            for span in spans(self.n_features, -(-self.columns.size // self.n_features)):
+                squares[:, span] = self.combine(weights, span, power=2)
+            variances = squares - means**2
+            return means, 1 / np.sqrt(np.where(variances > 1e-13 * squares, variances, np.inf))
+
+        is_whole = len(weights) == 1 and weights.min() == weights.max()
+        return self.shared("moments", compute) if is_whole else compute()
+
+    def targets(self, outcome: Outcome) -> Floats:
+        """The outcome as numbers, samples × columns, adjusted as the features are."""
+        return self.adjustment.residuals(outcome.scoring.targets)
+
+    @cached_property
+    def blocks(self) -> Ints:
+        """Each feature's block."""
+        return np.searchsorted(self.block_starts, self.features, side="right") - 1
 
     @cached_property
     def gram(self) -> Floats:
@@ -190,7 +216,8 @@ def prepare(
         idle=order[~varies],
         subjects=None if subjects is None else subjects[rows],
         binary=pipeline.binary and not is_matched,
-        freedom=design.freedom,
+        adjustment=design,
+        block_starts=np.array([span.start for span in data.outline.spans]),
         within_subjects=is_matched,
         project=project,
         seed=seed,

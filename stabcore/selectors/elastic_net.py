@@ -152,10 +152,7 @@ def follow(
 ) -> list[Path]:
     """Each bag's path over `lambdas`, or glmnet's own, until `depth` features have entered."""
     weights = bags.counts / bags.counts.sum(axis=1, keepdims=True)
-    if len(bags) == 1 and bags.counts.min() == bags.counts.max():
-        moments = training.shared("moments", lambda: _moments(training, weights))
-    else:
-        moments = _moments(training, weights)
+    moments = training.moments(weights)
     paths = [Path(bags.outcome, *each, l1_ratio) for each in zip(weights, *moments, strict=True)]
     for path, gradients in _gradients(training, paths, depth):
         path.begin(gradients, lambdas)
@@ -181,15 +178,6 @@ def _gradients(
         for path, own in zip(paths[span], residuals, strict=True):
             yield path, products[: len(own)]
             products = products[len(own) :]
-
-
-def _moments(training: TrainingSet, weights: Floats) -> tuple[Floats, Floats]:
-    """Bags × features: the means, and 1 / the standard deviations, which is 0 for a constant."""
-    means, squares = training.combine(weights), np.empty((len(weights), training.n_features))
-    for span in spans(training.n_features, -(-training.columns.size // training.n_features)):
-        squares[:, span] = training.combine(weights, span, power=2)
-    variances = squares - means**2
-    return means, 1 / np.sqrt(np.where(variances > 1e-13 * squares, variances, np.inf))
 
 
 @lean_kernel

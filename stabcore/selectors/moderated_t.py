@@ -37,7 +37,9 @@ class ModeratedT(Selector):
         ratios = plain * n_contrasts / np.maximum(sizes - n_contrasts - 1, 1)
         # Back on the features' own scale, where their variances are comparable.
         errors = totals * (training.ranges / training.ranges.max()) ** 2 / (1 + ratios)
-        freedom = np.maximum(sizes - training.n_samples + training.freedom - n_contrasts, 1)
+        freedom = np.maximum(
+            sizes - training.n_samples + training.adjustment.freedom - n_contrasts, 1
+        )
         variances = errors / freedom
         if training.n_features >= MANY_FEATURES:
             trend = training.shared("trend", lambda: _trend(training)) if self.trend else None

@@ -13,7 +13,7 @@ def _fingerprint() -> str:
         " ".join(map(version, ("numpy", "scipy", "numba", "scikit-learn"))).encode()
     )
     for path in sorted(root.rglob("*.py")):
-        if path.relative_to(root).parts[0] not in ("readers", "store"):
+        if path.relative_to(root).parts[0] not in ("intake", "readers", "store"):
             digest.update(path.read_bytes())
     return f"{version('stabcore')}+{digest.hexdigest()[:12]}"
 

@@ -63,7 +63,7 @@ def signal(
         f"({_p(p_value)}). {found}{_caveat(test)}"
     )
     return Verdict(
-        conclusion="signal", p_value=p_value, n_discoveries=n_found, test=test, text=text
+        conclusion="signal", p_value=p_value, n_discoveries=n_found, test=test, pair=pair, text=text
     )
 
 

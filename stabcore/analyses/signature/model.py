@@ -1,65 +1,25 @@
-"""Lock a list's model, and score new samples with it."""
+"""Score new samples with a locked model."""
 
 from typing import Any
 
 import numpy as np
 
-from stabcore.analyses.held_out import Fold
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
-from stabcore.base.signature import Prediction, Predictions, Signature, TrainingRange
+from stabcore.base.signature import Prediction, Predictions, Signature
 from stabcore.data.dataset import Dataset
 from stabcore.data.design import Design
 from stabcore.data.samples import Samples
 from stabcore.data.view import DataView
-from stabcore.kernels.arrays import Flags, Floats, Ints
-from stabcore.outcomes import OUTCOMES, Outcome
+from stabcore.kernels.arrays import Flags, Floats
+from stabcore.outcomes import OUTCOMES
 from stabcore.outcomes.continuous import Continuous
-from stabcore.planning.plan import Plan
-from stabcore.predictors.base import standardization
-from stabcore.predictors.ridge import fit_ridge
-from stabcore.preprocessing import Pipeline
 from stabcore.preprocessing.pipeline import apply_steps
-from stabcore.preprocessing.scaling import Standardization
 from stabcore.preprocessing.step import Step
 
 # A sample is far outside where one feature is this many training ranges beyond that range, or the
 # average feature this many.
 FAR_IN_ONE, FAR_ON_AVERAGE = 1, 0.2
-
-
-def lock(
-    plan: Plan, whole: Pipeline, features: Ints, tested: Outcome, folds: list[Fold]
-) -> dict[str, Any]:
-    """A signature's fields about its model. `folds` are the list's held-out predictions of
-    `tested`, which calibrate it."""
-    outcome, names = plan.samples.outcome, whole.data.features
-    fitted = whole.fit(features, gaps_to_come=True)
-    means, spreads = standardization(fitted.values.T)
-    fitted.then(Standardization(means[:, 0], spreads[:, 0]))
-    (coefficients,) = fit_ridge(fitted.values.T, [len(features)], outcome, plan.weights(outcome))
-    rows = np.concatenate([fold.rows for fold in folds])
-    predictions = np.concatenate([fold.predictions[0] for fold in folds])
-    coefficients = outcome.scoring.calibrated(coefficients, tested.take(rows).scoring, predictions)
-
-    # Each block's first steps go before any block's later ones.
-    steps = sorted(fitted.steps, key=lambda step: not step.keeps_outliers)
-    n_first = sum(step.keeps_outliers for step in steps)
-    unclipped = apply_steps(steps[:n_first], whole.data, whole.rows, features)
-    lows, highs = (np.nan_to_num(end.reduce(unclipped)).tolist() for end in (np.fmin, np.fmax))
-    listed = [names[feature] for feature in features]
-    return {
-        "features": listed,
-        "outcome": outcome.kind,
-        "model": outcome.wording.model,
-        "classes": sorted(outcome.scoring.column_names),
-        "inputs": names if whole.normalizes else listed,
-        "terms": list(plan.samples.design.terms),
-        "steps": [step.state() for step in steps],
-        "intercepts": coefficients[0].tolist(),
-        "weights": coefficients[1:].T.tolist(),
-        "training_range": TrainingRange(after_steps=n_first, lows=lows, highs=highs),
-    }
 
 
 def predict(signature: Signature, data: Dataset) -> Predictions:

@@ -15,98 +15,94 @@ from stabcore.analyses.recommendation import Comparison
 from stabcore.base.results import Performance
 from stabcore.base.signature import AddedValue
 from stabcore.data.samples import Samples
-from stabcore.kernels.arrays import Floats, Ints
+from stabcore.kernels.arrays import Floats, mean_of_defined
 
 Basis = Literal["resampling", "test_set", "cohorts"]
 Z = 1.959964
+# A bootstrap of predictions holds the models fixed, though they would vary with the samples too.
+WIDENING = 1.3
 
 
 @dataclass(frozen=True, eq=False)
-class BiasCorrection:
+class Assessment:
     samples: Samples
     """Those that the folds' rows refer to."""
-    folds: list[Fold]
-    comparison: Comparison
     basis: Basis
     seed: int
 
-    def performance(self) -> Performance | None:
-        score, winner = self.samples.outcome.performance, self._flat_winner
-        draws = self._out_of_bag(self.folds)
-        plain = self._plain(self.folds)[winner]
-        if np.isnan(plain):
-            return None
-        draws = draws[~np.isnan(draws)] if (~np.isnan(draws)).any() else np.array([plain])
-        value, ends = float(draws.mean()), np.quantile(draws, [0.025, 0.975]).tolist()
-        if np.isfinite(score.bounds[0]):
-            # Near a perfect score the draws hardly vary, which is no proof that new samples agree.
-            ends += _wilson(
-                value,
-                min(
-                    2 * min(map(self.samples.units_in, self.samples.outcome.groups)),
-                    len(self.samples),
-                ),
-            )
+    def optimism(self, eligible: list[Fold], comparison: Comparison) -> float:
+        """What the winner gains from having been picked. The folds hold the eligible lists."""
+        own = comparison.performance[comparison.eligible]
+        if len(own) < 2:
+            return 0
+        (plain,) = weighted_performance(self.samples, eligible)
+        moves = np.nan_to_num(weighted_performance(self.samples, eligible, self._weights) - plain)
+        left_out = weighted_performance(self.samples, eligible, 1.0 * (self._weights == 0))
+        picked = left_out[np.arange(len(moves)), comparison.winners(own + moves)]
+        gains = left_out[:, comparison.winners(own[None])[0]] - picked
+        return float(np.fmax(mean_of_defined(gains), 0))
+
+    def performances(self, folds: list[Fold], optimism: float = 0) -> list[Performance | None]:
+        """Of each list in the folds; None where no samples could be compared."""
+        (plain,) = weighted_performance(self.samples, folds)
+        draws = weighted_performance(self.samples, folds, self._weights)
+        by_part = np.empty((0, len(plain)))
         if self.basis == "cohorts":
-            by_cohort = np.array([self._plain([fold])[winner] for fold in self.folds])
-            by_cohort = by_cohort[~np.isnan(by_cohort)]
-            margin = Z * by_cohort.std() / np.sqrt(max(1, len(by_cohort) - 1))
-            ends += [value - margin, value + margin]
-        low, high = np.clip([min(*ends, value), max(*ends, value)], *score.bounds).tolist()
-        figures = {"value": value, "low": low, "high": high, "uncorrected": float(plain)}
-        return Performance.model_validate({"metric": score.name, "basis": self.basis, **figures})
+            by_part = np.vstack([weighted_performance(self.samples, [fold]) for fold in folds])
+        return [
+            None if np.isnan(own) else self._performance(own, optimism, _known(few), _known(many))
+            for own, few, many in zip(plain.tolist(), by_part.T, draws.T, strict=True)
+        ]
 
     def added_value(
-        self, names: list[str], alone: list[Fold], both: list[Fold]
-    ) -> AddedValue | None:
-        """`alone` and `both` hold the predictions of the covariates, without and with the lists."""
-        first = [fold._replace(predictions=fold.predictions[:1]) for fold in alone]
-        without = weighted_performance(self.samples.outcome, first, self._left_out)[:, 0]
-        draws = np.array([without, self._out_of_bag(both)])
-        draws = draws[:, ~np.isnan(draws).any(axis=0)]
-        if not draws.size:
-            return None
-        low, high = np.quantile(draws[1] - draws[0], [0.025, 0.975]).tolist()
-        before, after = draws.mean(axis=1).tolist()
-        return AddedValue(
-            covariates=names, covariates_alone=before, with_features=after, low=low, high=high
-        )
+        self, names: list[str], alone: list[Fold], both: list[Fold], optimism: float
+    ) -> list[AddedValue | None]:
+        """`alone` holds the predictions of the covariates, and `both` those with each list."""
+        weights = np.vstack([np.ones(len(self.samples)), self._weights])
+        without = weighted_performance(self.samples, alone, weights)
+        gains = weighted_performance(self.samples, both, weights) - without - optimism
+        found: list[AddedValue | None] = []
+        for gain, draws in zip(gains[0].tolist(), gains[1:].T, strict=True):
+            if np.isnan(gain):
+                found.append(None)
+                continue
+            low, high = _interval(gain, _known(draws))
+            figures = {"covariates_alone": without[0, 0], "with_features": without[0, 0] + gain}
+            found.append(AddedValue(covariates=names, low=low, high=high, **figures))
+        return found
 
-    def _out_of_bag(self, folds: list[Fold]) -> Floats:
-        figures = weighted_performance(self.samples.outcome, folds, self._left_out)
-        return np.asarray(figures[np.arange(len(figures)), self._winners])
-
-    def _plain(self, folds: list[Fold]) -> Floats:
-        weights = np.ones((1, len(self.samples)))
-        return np.asarray(weighted_performance(self.samples.outcome, folds, weights)[0])
+    def _performance(
+        self, plain: float, optimism: float, by_cohort: Floats, draws: Floats
+    ) -> Performance:
+        samples, score = self.samples, self.samples.outcome.performance
+        value = max(plain - optimism, score.bounds[0])
+        ends = _interval(value, draws - optimism)
+        if np.isfinite(score.bounds[0]):
+            # Near a perfect score the draws hardly vary, which is no proof that new samples agree.
+            smallest = min(map(samples.units_in, samples.outcome.groups))
+            ends += _wilson(value, max(1, min(2 * smallest, len(samples))))
+        if len(by_cohort) > 1:
+            margin = Z * by_cohort.std(ddof=1) / np.sqrt(len(by_cohort))
+            ends += [value - margin, value + margin]
+        low, high = np.clip([min(*ends, value), max(*ends, value)], *score.bounds).tolist()
+        figures = {"value": value, "low": low, "high": high, "uncorrected": plain}
+        return Performance.model_validate({"metric": score.name, "basis": self.basis, **figures})
 
     @cached_property
     def _weights(self) -> Floats:
         return bootstrap_weights(self.samples, self.seed)
 
-    @cached_property
-    def _left_out(self) -> Floats:
-        return np.where(self._weights == 0, 1.0, 0.0)
 
-    @cached_property
-    def _winners(self) -> Ints:
-        """Each draw moves the comparison's figures by as much as it moves this model's."""
-        moved = weighted_performance(self.samples.outcome, self.folds, self._weights)
-        moves = np.nan_to_num(moved - self._plain(self.folds))
-        shape = self.comparison.performance.shape
-        if moves.shape[1] != self.comparison.performance.size:
-            return np.full(len(moves), self._flat_winner)
-        return self.comparison.winners(self.comparison.performance + moves.reshape(-1, *shape))
+def _known(figures: Floats) -> Floats:
+    return figures[~np.isnan(figures)]
 
-    @property
-    def _flat_winner(self) -> int:
-        """A comparison on whole rankings has one column, and its list is the longest."""
-        n_lengths = len(self.folds[0].predictions) // len(self.comparison.stability)
-        selector, length = self.comparison.winner()
-        return (selector + 1) * n_lengths - (int(self.comparison.stability.shape[1]) - length)
+
+def _interval(value: float, draws: Floats) -> list[float]:
+    ends = np.quantile(draws, [0.025, 0.975]) if len(draws) else np.array([value, value])
+    return list((value + WIDENING * (ends - value)).tolist())
 
 
 def _wilson(share: float, n: int) -> list[float]:
     middle = (share + Z**2 / (2 * n)) / (1 + Z**2 / n)
-    margin = Z * np.sqrt(share * (1 - share) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
+    margin = Z * np.sqrt(max(share * (1 - share), 0) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
     return [middle - margin, middle + margin]

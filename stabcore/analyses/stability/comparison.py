@@ -2,38 +2,55 @@
 
 import numpy as np
 
+from stabcore.analyses.associations.analysis import associations_of, verdict_of
 from stabcore.analyses.base import Workspace
-from stabcore.analyses.recommendation import Comparison, stability_criterion
+from stabcore.analyses.recommendation import Comparison, length_for, stability_criterion
+from stabcore.analyses.stability.measuring import full_ranking
 from stabcore.analyses.stability.metrics import SelectorRuns
-from stabcore.kernels.arrays import Floats, mean_of_defined
-
-# Another predictor decides in place of the first where it is this many standard errors better.
-CLEARLY_BETTER = 2
+from stabcore.kernels.arrays import Flags, Floats, mean_of_defined
 
 
 def comparison(work: Workspace, stability: Floats) -> Comparison:
     """`stability` is selectors × lengths, by the job's criterion at its largest sample size."""
     plan, splits, measure = work.plan, work.plan.splits[-1], stability_criterion(work.plan)
     sign, outcome = 1 if measure.higher_is_better else -1, plan.samples.outcome
-    if not plan.predictors or measure.on != "sets":
+    eligible, by_length = _eligible(work), measure.on == "sets"
+    stability = np.broadcast_to(stability, eligible.shape)
+    if not plan.predictors:
         unknown = np.full(stability.shape, np.nan)
-        return Comparison(measure.name, stability, sign, None, unknown, 0, measure.on == "sets")
-
+        return Comparison(measure.name, stability, sign, None, unknown, 0, eligible, by_length)
     score = outcome.scores.index(outcome.performance)
     everyone = (SelectorRuns(work, splits, at) for at in range(len(plan.selectors)))
-    stored = [runs.stacked("performance", splits.replicates)[..., score] for runs in everyone]
+    # Replicates × selectors × lengths, by the first predictor.
+    figures = np.stack(
+        [runs.stacked("performance", splits.replicates)[..., 0, score] for runs in everyone], axis=1
+    )
+    means = mean_of_defined(figures)
+    best = np.nan_to_num(means[eligible], nan=-np.inf).argmax()
     n_tested = len(work.test.all_rows) if work.test else len(splits.replicates[0].test)
-    share = min(1, n_tested / splits.sample_size)
-    chosen, best = None, -np.inf
-    # Each is replicates × selectors × lengths.
-    for predictor, figures in zip(plan.predictors, np.transpose(stored, (3, 1, 0, 2)), strict=True):
-        means = mean_of_defined(figures)
-        top = np.unravel_index(np.nan_to_num(means, nan=-np.inf).argmax(), means.shape)
-        spread = np.sqrt(mean_of_defined((figures[:, *top] - means[top]) ** 2) * share)
-        # At a perfect score the folds do not vary, yet one more sample could be wrong.
-        error = float(np.fmax(spread, 1 / splits.sample_size))
-        if chosen is None or means[top] > best + CLEARLY_BETTER * chosen.error:
-            metric, best = predictor.metric(outcome.performance), means[top]
-            chosen = Comparison(measure.name, stability, sign, metric, means, error)
-    assert chosen
-    return chosen
+    variance = mean_of_defined((figures - means)[:, eligible][:, best] ** 2)
+    # At a perfect score the folds do not vary, yet one more sample could be wrong.
+    spread = np.sqrt(variance * min(1, n_tested / splits.sample_size))
+    error = float(np.fmax(spread, 1 / splits.sample_size))
+    metric = plan.predictors[0].metric(outcome.performance)
+    return Comparison(measure.name, stability, sign, metric, means, error, eligible, by_length)
+
+
+def _eligible(work: Workspace) -> Flags:
+    """Selectors × lengths. The length follows from the tests, and `panel` has no rivals."""
+    plan, verdict = work.plan, verdict_of(work)
+    lengths = [k for k in plan.top_k if k <= (plan.spec.max_features or k)]
+    eligible = np.zeros((len(plan.selectors), len(plan.top_k)), dtype=bool)
+    if verdict and verdict.pair:
+        # No linear model sees it, so the lists that hold most of the pair are eligible.
+        pair = [work.data.features.index(name) for name in verdict.pair]
+        k = next((k for k in lengths if k >= len(pair)), lengths[-1])
+        tops = [full_ranking(work, at).order[:k] for at in range(len(plan.selectors))]
+        hits = np.array([np.isin(pair, top).sum() for top in tops])
+        eligible[hits == hits.max(), lengths.index(k)] = True
+        return eligible
+    p_values = associations_of(work).column("p_value")
+    k = length_for(p_values[~np.isnan(p_values)], lengths)
+    panels = [at for at, selector in enumerate(plan.selectors) if selector.method == "panel"]
+    eligible[panels or slice(None), lengths.index(k)] = True
+    return eligible

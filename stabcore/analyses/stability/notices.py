@@ -126,8 +126,7 @@ def _scan(work: Workspace) -> tuple[list[str], list[str]]:
         values = (values - values.mean(axis=0)) / np.where(ranges > 0, ranges, np.inf)
         distances += values**2 @ (1 / np.maximum((values**2).mean(axis=0), 1e-9))
     # In sparse or narrow data, ordinary samples differ this much.
-    is_telling = (
-        len(features) >= MANY_FEATURES and not work.data.is_sparse and not work.plan.shape.binary
-    )
+    is_sparse = work.plan.outline.assay == "sparse_counts" or work.plan.shape.binary
+    is_telling = len(features) >= MANY_FEATURES and not is_sparse
     far = np.flatnonzero((distances > FAR**2 * np.median(distances)) & is_telling)
     return sorted(separating), [samples.table.ids[row] for row in far]

@@ -1,6 +1,6 @@
 """Selectors and predictors on one training set, under the real outcome and under shuffles."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from stabcore.analyses.archive import address
 from stabcore.analyses.base import ShardOutput, Workspace
-from stabcore.analyses.held_out import held_out_predictions
+from stabcore.analyses.held_out import Fold, weighted_performance
+from stabcore.analyses.list_models import Holdout
 from stabcore.base.results import ReplicateId
-from stabcore.kernels.arrays import Floats
+from stabcore.data.samples import Samples
+from stabcore.kernels.arrays import Floats, Ints
 from stabcore.kernels.ranking import Ranking
 from stabcore.outcomes import Outcome
 from stabcore.planning.costs import has_baseline, prediction_seconds, selection_seconds
@@ -53,15 +55,17 @@ class ReplicateRun:
         compares = predicts and has_baseline(plan) and not only
         unselected = AllFeatures(training, source, held_out) if compares else None
 
+        holdout = Holdout(plan, training, replicate.train, source, held_out)
+        locks = predicts and self.splits is plan.splits[-1] and plan.spec.permutations
         for permutation in self.permutations:
             everyone = plan.samples.outcome
             if permutation is not None:
                 everyone = self.splits.shuffled(permutation, plan.samples, plan.spec.seed)
             outcome = everyone.take(replicate.train)
-            truth = source.samples.outcome if work.test else everyone.take(held_out)
+            restoration = holdout.restoration(outcome) if predicts else None
             by_position: dict[int | None, Floats] = {}
             if unselected:
-                by_position[None] = _predict(plan, unselected, outcome)
+                by_position[None] = _predict(plan, unselected.restored(restoration), outcome)
             for position in positions:
                 work.checkpoint()
                 selector = plan.selectors[position]
@@ -71,25 +75,17 @@ class ReplicateRun:
                     kept.update(chosen.ranking.to_arrays(prefix))
                     if selector.groups:
                         scratch[f"{prefix}/ungrouped"] = np.array(chosen.n_ungrouped)
+                    if locks:
+                        scratch |= holdout.predictions(prefix, selector, chosen.ranking.order)
                 else:
                     scratch.update(_as_needed(plan, chosen.ranking).to_arrays(prefix))
                 if predicts:
                     lists = Lists.of_top(
                         chosen.training, chosen.positions, plan.top_k, source, held_out
                     )
-                    by_position[position] = _predict(plan, lists, outcome)
-                    if (
-                        permutation is None
-                        and self.splits is plan.splits[-1]
-                        and plan.spec.permutations
-                    ):
-                        if selector.groups:
-                            # A signature takes the named features, and never a group's median.
-                            named = training.positions_of(chosen.ranking.order[: plan.top_k[-1]])
-                            lists = Lists.of_top(training, named, plan.top_k, source, held_out)
-                        terms = source.samples.design.matrix[held_out]
-                        scratch |= held_out_predictions(plan, prefix, lists, replicate.train, terms)
-            for place, figures in _assess(truth, by_position).items():
+                    by_position[position] = _predict(plan, lists.restored(restoration), outcome)
+            tested = source.samples if work.test else replace(plan.samples, outcome=everyone)
+            for place, figures in _assess(tested, held_out, by_position).items():
                 scratch[f"{address(replicate.id, place, permutation)}/performance"] = figures
         return ShardOutput(kept, scratch)
 
@@ -100,13 +96,19 @@ def _predict(plan: Plan, lists: Lists, outcome: Outcome) -> Floats:
     return np.stack([each.predict(lists, outcome, weights) for each in plan.predictors], axis=1)
 
 
-def _assess(truth: Outcome, predictions: dict[int | None, Floats]) -> dict[int | None, Floats]:
+def _assess(
+    samples: Samples, rows: Ints, predictions: dict[int | None, Floats]
+) -> dict[int | None, Floats]:
     """For each selector, lists × predictors × scores. One call scores them all."""
     if not predictions:
         return {}
     stacked = np.concatenate(list(predictions.values()))
     n_lists, n_predictors, *rest = stacked.shape
-    figures = truth.scoring.assess(stacked.reshape(n_lists * n_predictors, *rest))
+    outcome, flat = samples.outcome, stacked.reshape(n_lists * n_predictors, *rest)
+    figures = outcome.take(rows).scoring.assess(flat)
+    if len(rows) and (samples.design.cells.any() or samples.design.adjusts_for_subjects):
+        (within,) = weighted_performance(samples, [Fold(rows, flat)])
+        figures[:, outcome.scores.index(outcome.performance)] = within
     ends = np.cumsum([len(each) for each in predictions.values()])
     parts = np.split(figures.reshape(n_lists, n_predictors, -1), ends[:-1])
     return dict(zip(predictions, parts, strict=True))

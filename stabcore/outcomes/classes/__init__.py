@@ -46,9 +46,9 @@ class Classes(Outcome):
     usual_predictors = ("ridge", "svm", "knn")
     usual_selectors = (
         *("f_statistic", "relieff", "mrmr", "svm", "svm_rfe"),
-        *("moderated_t", "elastic_net"),
+        *("moderated_t", "elastic_net", "panel"),
     )
-    usual_for_binary = ("relief", "diff_criterion", "mutual_information")
+    usual_for_binary = ("relief", "diff_criterion", "mutual_information", "panel")
 
     @classmethod
     def parse(cls, texts: Texts, ids: Sequence[str], like: Any = None) -> Self:

@@ -4,9 +4,7 @@ import numpy as np
 from scipy.special import softmax
 
 from stabcore.kernels.arrays import Floats, Ints
-
-# Held-out predictions may be no better than chance, and the model must not be turned upside down.
-LEAST_SLOPE = 0.05
+from stabcore.outcomes.scoring import LEAST_SLOPE
 
 
 def platt(log_odds: Floats, codes: Ints, class_sizes: Ints) -> tuple[float, Floats]:

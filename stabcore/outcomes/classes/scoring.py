@@ -9,7 +9,7 @@ from scipy.special import logsumexp, softmax
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.kernels.ranking import mid_ranks
 from stabcore.outcomes.classes.calibration import platt
-from stabcore.outcomes.scoring import Score, Scoring
+from stabcore.outcomes.scoring import Score, Scoring, Within
 
 ACCURACY = Score("accuracy", "accuracy")
 BALANCED_ACCURACY = Score("balanced_accuracy", "balanced accuracy")
@@ -24,6 +24,13 @@ class ClassScoring(Scoring):
     @property
     def column_names(self) -> list[str]:
         return self.names
+
+    @property
+    def targets(self) -> Floats:
+        """As in discriminant analysis, each class's indicator over its share."""
+        members = self.codes[:, None] == np.arange(len(self.names))
+        scaled = members / np.maximum(members.mean(axis=0), 1e-9)
+        return np.asarray(np.diff(scaled) if len(self.names) == 2 else scaled - 1)
 
     def predictions(self, linear: Floats) -> Floats:
         """Log odds, up to a constant for each sample."""
@@ -79,7 +86,9 @@ class ClassScoring(Scoring):
             figures[:, 2] = (wins / (sizes * (len(self.codes) - sizes))).mean(axis=1)
         return figures
 
-    def tally(self, rows: Ints, predictions: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    def tally(
+        self, rows: Ints, predictions: Floats, weights: Floats, within: Within
+    ) -> tuple[Floats, Floats]:
         """Pairs of a class's sample and another sample, and those in the right order."""
         sides = range(len(self.names)) if len(self.names) > 2 else [1]
         wins = np.empty((len(weights), len(predictions), len(sides)))
@@ -87,8 +96,9 @@ class ClassScoring(Scoring):
         for part, code in enumerate(sides):
             inside = self.codes[rows] == code
             own, others = weights[:, inside], weights[:, ~inside]
-            pairs[:, 0, part] = own.sum(axis=1) * others.sum(axis=1)
+            comparable = within.pairs[np.ix_(inside, ~inside)]
+            pairs[:, 0, part] = np.vecdot(own @ comparable, others)
             support = predictions[:, :, code].round(8)
             ahead = (1 + np.sign(support[:, inside, None] - support[:, None, ~inside])) / 2
-            wins[:, :, part] = np.vecdot(own @ ahead, others).T
+            wins[:, :, part] = np.vecdot(own @ (ahead * comparable), others).T
         return wins, pairs

@@ -44,7 +44,7 @@ class Continuous(Outcome):
     scores = (R2,)
     performance = R2
     usual_predictors = ("ridge",)
-    usual_selectors = ("f_statistic", "moderated_t", "wilcoxon", "mrmr", "elastic_net")
+    usual_selectors = ("f_statistic", "moderated_t", "wilcoxon", "mrmr", "elastic_net", "panel")
 
     @classmethod
     def parse(cls, texts: Texts, ids: Sequence[str], like: Any = None) -> Self:

@@ -6,7 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from stabcore.kernels.arrays import Floats, Ints
-from stabcore.outcomes.scoring import Score, Scoring
+from stabcore.outcomes.adjustment import Adjustment
+from stabcore.outcomes.scoring import Score, Scoring, Within
 
 R2 = Score("r2", "R²", (-np.inf, 1), chance=0)
 
@@ -14,6 +15,12 @@ R2 = Score("r2", "R²", (-np.inf, 1), chance=0)
 @dataclass(frozen=True, eq=False)
 class ResponseScoring(Scoring):
     response: Floats
+
+    @property
+    def targets(self) -> Floats:
+        return np.asarray((self.response - self.response.mean()) / (self.response.std() or 1))[
+            :, None
+        ]
 
     def predictions(self, linear: Floats) -> Floats:
         return np.asarray(self.response.mean() + self.response.std() * linear)
@@ -33,8 +40,15 @@ class ResponseScoring(Scoring):
         errors = ((predictions - self.response[:, None]) ** 2).mean(axis=1)
         return np.asarray(1 - errors / self.response.var())
 
-    def tally(self, rows: Ints, predictions: Floats, weights: Floats) -> tuple[Floats, Floats]:
-        truth = self.response[rows]
-        total = weights @ (truth - self.response.mean()) ** 2
-        errors = weights @ ((predictions[:, :, 0] - truth) ** 2).T
-        return (total[:, None] - errors)[:, :, None], total[:, None, None]
+    def tally(
+        self, rows: Ints, predictions: Floats, weights: Floats, within: Within
+    ) -> tuple[Floats, Floats]:
+        """Where there are batches, each one's mean is taken from the truth and the errors."""
+        truth, missed = self.response[rows], predictions[:, :, 0] - self.response[rows]
+        if within.has_cells:
+            cells = Adjustment.of(np.empty((len(rows), 0)), within.cells)
+            truth, missed = cells.residuals(truth), cells.residuals(missed.T).T
+        else:
+            truth = truth - self.response.mean()
+        total = weights @ truth**2
+        return (total[:, None] - weights @ (missed**2).T)[:, :, None], total[:, None, None]

@@ -59,7 +59,7 @@ class Survival(Outcome):
     scores = (C_INDEX,)
     performance = C_INDEX
     usual_predictors = ("ridge",)
-    usual_selectors = ("cox_score", "mrmr", "elastic_net")
+    usual_selectors = ("cox_score", "mrmr", "elastic_net", "panel")
 
     @classmethod
     def parse(cls, texts: Texts, ids: Sequence[str], like: Any = None) -> Self:
@@ -135,7 +135,7 @@ class Survival(Outcome):
 
     @cached_property
     def scoring(self) -> RiskScoring:
-        return RiskScoring(self.times, self.events)
+        return RiskScoring(self.times, self.events, self.likelihood)
 
     def target(self, numeric: bool) -> Any:
         """As scikit-survival takes it."""

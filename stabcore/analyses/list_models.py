@@ -1,0 +1,104 @@
+"""The model that a signature puts on a list, and its predictions for held-out samples."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from stabcore.data.view import DataView
+from stabcore.kernels.arrays import Floats, Ints
+from stabcore.outcomes import Outcome
+from stabcore.outcomes.adjustment import means_of
+from stabcore.planning.plan import Plan
+from stabcore.predictors.base import Lists
+from stabcore.predictors.ridge import RIDGE, fit_ridge
+from stabcore.preprocessing.residualization import Restoration
+from stabcore.reference.model import CLIP, Reference
+from stabcore.reference.prior import Prior
+from stabcore.sampling.training import TrainingSet
+from stabcore.selectors import Selector
+
+ALONE, WITH_COVARIATES, COVARIATES = "predictions", "with covariates", "covariates"
+CEILING = "ceiling"
+
+
+@dataclass(frozen=True, eq=False)
+class ListModel:
+    """For `panel`, the projection of the reference model. For other lists, a ridge regression."""
+
+    positions: Ints
+    """In the training set: the longest list, and then the reference's other features."""
+    n_listed: int
+    prior: Prior | None
+
+    @classmethod
+    def of(cls, selector: Selector, training: TrainingSet, outcome: Outcome, listed: Ints) -> Self:
+        """`listed` are columns of the data set, best first."""
+        positions = training.positions_of(listed)
+        if selector.method != "panel" or not len(positions):
+            return cls(positions, len(positions), None)
+        prior = Prior.of(training, training.targets(outcome), np.ones(len(outcome)))
+        others = np.setdiff1d(prior.likeliest(), positions, assume_unique=True)
+        return cls(np.concatenate([positions, others]), len(positions), prior)
+
+    @property
+    def limit(self) -> float:
+        """The standardised features are clipped here."""
+        return CLIP if self.prior else np.inf
+
+    def fit(self, plan: Plan, standardized: Floats, outcome: Outcome) -> Floats:
+        """From positions × samples to models × (intercept, then positions) × columns.
+
+        There is a model for each of the job's lengths, and then the reference, if there is one.
+        """
+        if not self.prior:
+            return fit_ridge(standardized, plan.top_k, outcome, plan.weights(outcome))
+        reference = Reference.of(standardized, outcome.scoring.targets, self.prior, self.positions)
+        weights = [reference.projected(min(k, self.n_listed)) for k in plan.top_k]
+        return np.array([reference.with_intercepts(each) for each in (*weights, reference.weights)])
+
+
+@dataclass(frozen=True, eq=False)
+class Holdout:
+    """A training set, and the samples that its models are tried on."""
+
+    plan: Plan
+    training: TrainingSet
+    train: Ints
+    source: DataView
+    rows: Ints
+    """Of `source`."""
+
+    def restoration(self, outcome: Outcome) -> Restoration | None:
+        """`outcome` is that of the training samples. The others never show theirs."""
+        if not self.plan.samples.design.terms:
+            return None
+        return Restoration.of(*self._terms, outcome.scoring.targets, self.source.has_own_scale)
+
+    def predictions(self, prefix: str, selector: Selector, order: Ints) -> dict[str, Floats]:
+        """Of the models on a ranking's lists, each lists × samples × columns, named after what
+        they predict from. Batches and cohorts are never predictors."""
+        plan, design = self.plan, self.plan.samples.design
+        outcome = plan.samples.outcome.take(self.train)
+        model = ListModel.of(selector, self.training, outcome, order[: plan.top_k[-1]])
+        values = self.training.project(self.source, self.rows, model.positions)
+        lists = Lists(*values, plan.top_k).restored(self.restoration(outcome))
+        train, test = lists.centred
+        coefficients, test = model.fit(plan, train, outcome), test.clip(-model.limit, model.limit)
+        own = outcome.scoring.predictions(coefficients[:, :1] + test.T @ coefficients[:, 1:])
+        found = {ALONE: own[: len(plan.top_k)], CEILING: own[len(plan.top_k) :]}
+        if places := [
+            at for at, term in enumerate(design.terms) if term.column in design.covariates
+        ]:
+            parts = [terms[:, places] for terms in self._terms]
+            fitting, tested = (np.nan_to_num(part - means_of(parts[0])).T for part in parts)
+            alone = Lists(fitting, tested, [len(places)])
+            listed = Lists(lists.train[: model.n_listed], lists.test[: model.n_listed], plan.top_k)
+            for name, each in ((COVARIATES, alone), (WITH_COVARIATES, listed.after(alone))):
+                found[name] = RIDGE.predict(each, outcome, plan.weights(outcome))
+        return {f"{prefix}/{name}": each for name, each in found.items()}
+
+    @property
+    def _terms(self) -> tuple[Floats, Floats]:
+        own, other = self.plan.samples.design, self.source.samples.design
+        return own.matrix[self.train], other.matrix[self.rows]

@@ -1,0 +1,68 @@
+"""The recommendation, as a result gives it."""
+
+import numpy as np
+
+from stabcore.analyses.base import Workspace
+from stabcore.analyses.recommendation import Comparison
+from stabcore.analyses.stability.metrics import SelectorRuns
+from stabcore.base.results import Choice, Metric, Recommendation, Verdict
+from stabcore.kernels.arrays import Ints, finite_or_none
+
+# A member of the list is of its core if this share of the replicates' lists have it too.
+CORE_FREQUENCY = 0.8
+
+
+def recommend(
+    work: Workspace,
+    verdict: Verdict | None,
+    comparison: Comparison,
+    metrics: list[Metric],
+    size: int,
+    features: Ints,
+) -> Recommendation:
+    """`metrics` are those at this sample size, and `features` the list to take, if there is one."""
+    plan, rows = work.plan, {(row.metric, row.selector, row.k): row for row in metrics}
+
+    def choice(position: int, column: int) -> Choice:
+        name, k = plan.selectors[position].title, plan.top_k[column]
+        keys = (
+            (comparison.stability_metric, name, k if comparison.by_length else None),
+            (comparison.performance_metric or "", name, k),
+        )
+        calls = {rows[key].above_chance for key in keys if key in rows}
+        figures = np.array([comparison.stability, comparison.performance])[:, position, column]
+        stability, accuracy = finite_or_none(figures)
+        return Choice(
+            selector=name,
+            k=k if comparison.by_length else None,
+            stability=stability,
+            accuracy=accuracy,
+            above_chance=False if False in calls else None if calls != {True} else True,
+        )
+
+    position, column = winner = comparison.winner()
+    runs = SelectorRuns(work, plan.splits[-1], position)
+    tops = [runs.rankings[each].order[: plan.top_k[column]] for each in runs.splits.replicates]
+    frequencies = np.mean([np.isin(features, top) for top in tops], axis=0)
+    return Recommendation(
+        stability_metric=comparison.stability_metric,
+        accuracy_metric=comparison.performance_metric,
+        sample_size=size,
+        choices=[choice(*at) for at in dict.fromkeys([winner, *comparison.unbeaten()])],
+        features=[work.data.features[at] for at in features],
+        core=[work.data.features[at] for at in features[frequencies >= CORE_FREQUENCY - 1e-9]],
+        near_ties=[plan.selectors[at].title for at, _ in comparison.near_ties()],
+        standard_error=comparison.error if comparison.has_performance else None,
+        note=_note(verdict, comparison),
+    )
+
+
+def _note(verdict: Verdict | None, comparison: Comparison) -> str:
+    if verdict and verdict.conclusion != "signal":
+        return f"The verdict is `{verdict.conclusion}`. Trust none of these lists."
+    if comparison.eligible.sum() == 1:
+        return "The list was not picked for its figures, so they are not flattered by the choice."
+    if not comparison.has_performance:
+        return "Chosen on stability alone, since the job measured no performance for it."
+    optimism = "The winner's own figure is optimistic, as it was picked on the same splits."
+    return optimism + (" `performance` is free of that." if verdict else "")

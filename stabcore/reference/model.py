@@ -1,0 +1,113 @@
+"""The reference model, and its projection onto a list (Piironen, Paasiniemi and Vehtari 2020)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.linalg import eigh
+
+from stabcore.kernels.arrays import Floats, Ints
+from stabcore.reference.prior import Prior, highest
+
+# In standard deviations.
+CLIP = 3.0
+# The ratios of noise to signal that the reference averages over.
+NOISES = np.geomspace(0.03, 30, 10)
+# Ridge penalties, in units of the sample size. The heavy one lets correlated features stand side by
+# side in a list, which is what makes the list come back in another study.
+SELECTION_PENALTY, WEIGHTS_PENALTY = 20, 0.3
+CANDIDATES = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """A ridge regression in which each feature has a prior variance of its own."""
+
+    values: Floats
+    """Features × samples: standardised, clipped, and centred again."""
+    centres: Floats
+    targets: Floats
+    """Samples × columns."""
+    variances: Floats
+    spreads: Floats
+    squares: Floats
+
+    @classmethod
+    def of(cls, standardized: Floats, targets: Floats, prior: Prior, features: Ints) -> Self:
+        """`standardized` is these features × samples. It is used up."""
+        values = np.clip(standardized, -CLIP, CLIP, out=standardized)
+        centres = values.mean(axis=1)
+        values -= centres[:, None]
+        beliefs = (each[features] for each in (prior.variances, prior.spreads, prior.squares))
+        return cls(values, centres, targets, *beliefs)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Features × columns. Each ratio of noise counts by its leave-one-out likelihood."""
+        n, centred = len(self.targets), self.targets - self.targets.mean(axis=0)
+        sizes, vectors = _spectrum(self.values * np.sqrt(self.variances)[:, None])
+        kept = sizes / (sizes + NOISES[:, None])
+        residuals = centred - vectors @ (kept[:, :, None] * (vectors.T @ centred))
+        leverages = kept @ (vectors**2).T + 1 / n
+        scales = np.maximum(centred.std(axis=0), 1e-9)
+        left_out = residuals / scales / np.maximum(1 - leverages, 1e-9)[:, :, None]
+        errors = (left_out**2).sum(axis=(1, 2)) + 1e-12
+        shares = (errors.min() / errors) ** (n / 2)
+        duals = np.tensordot(shares / shares.sum() / NOISES, residuals, 1)
+        return np.asarray(self.variances[:, None] * (self.values @ duals))
+
+    @cached_property
+    def fitted(self) -> Floats:
+        """Samples × columns, centred."""
+        return self.values.T @ self.weights
+
+    def forward_selection(self, depth: int) -> Ints:
+        """The features that reproduce the fitted values, each the best to add to those before it.
+
+        With L the Cholesky factor of the chosen features' penalised products, a candidate's gain is
+        the square of its product with the residual, over its penalised length that L leaves.
+        """
+        holds = 2 * self.spreads / (1 + self.spreads)
+        aims = self.fitted / np.maximum(self.targets.std(axis=0), 1e-9)
+        pulls = self.values @ aims * holds[:, None]
+        candidates = highest((pulls**2).sum(axis=1), max(CANDIDATES, depth))
+        values, pulls = self.values[candidates] * holds[candidates, None], pulls[candidates]
+        lengths = (values**2).sum(axis=1) + SELECTION_PENALTY * values.shape[1]
+        chosen = np.empty(min(depth, len(candidates)), dtype=np.int64)
+        factor = np.empty((len(chosen), len(candidates)))
+        for step in range(len(chosen)):
+            gains = (np.vecdot(pulls, pulls) / lengths).astype(np.float32)
+            gains[chosen[:step]] = -1
+            chosen[step] = best = gains.argmax()
+            root = np.sqrt(lengths[best])
+            factor[step] = (values @ values[best] - factor[:step, best] @ factor[:step]) / root
+            pulls -= factor[step, :, None] * (pulls[best] / root)
+            lengths -= factor[step] ** 2
+        return candidates[chosen]
+
+    def projected(self, k: int) -> Floats:
+        """The weights, k × columns, with which the first k features come nearest the fitted values.
+
+        The penalty sets their proportions, and is then undone in their common size.
+        """
+        values, beliefs = self.values[:k], (self.squares * self.spreads)[:k]
+        penalties = WEIGHTS_PENALTY * values.shape[1] * beliefs.sum() / (max(1, k) * beliefs)
+        weights = np.linalg.solve(values @ values.T + np.diag(penalties), values @ self.fitted)
+        own = values.T @ weights
+        return np.asarray(weights * np.vdot(own, self.fitted) / (np.vdot(own, own) or 1))
+
+    def with_intercepts(self, weights: Floats) -> Floats:
+        """(Intercept, then all features) × columns, from the weights of the first few."""
+        padded = np.pad(weights, ((0, len(self.values) - len(weights)), (0, 0)))
+        return np.vstack([self.targets.mean(axis=0) - self.centres @ padded, padded])
+
+
+def _spectrum(scaled: Floats) -> tuple[Floats, Floats]:
+    """The eigenvalues and vectors of the samples' products, from the shorter side of the matrix."""
+    if len(scaled) >= scaled.shape[1]:
+        sizes, vectors = eigh(scaled.T @ scaled, driver="evd", check_finite=False)
+        return np.maximum(sizes, 0), vectors
+    sizes, loadings = eigh(scaled @ scaled.T, driver="evd", check_finite=False)
+    real = sizes > 1e-10 * sizes.max(initial=0)
+    return sizes[real], scaled.T @ (loadings[:, real] / np.sqrt(sizes[real]))

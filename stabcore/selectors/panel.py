@@ -1,0 +1,50 @@
+"""The features that reproduce a model of all features."""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from stabcore.kernels.arrays import Floats, dense
+from stabcore.outcomes import OUTCOMES
+from stabcore.preprocessing.scaling import standardized
+from stabcore.reference.model import Reference
+from stabcore.reference.prior import Prior, n_fitted
+from stabcore.sampling.bags import Bags
+from stabcore.sampling.training import TrainingSet
+from stabcore.selectors.base import JobShape, Picker
+from stabcore.selectors.identical import share_best
+
+
+class Panel(Picker):
+    """Pick the features that reproduce a reference model of all features, not the noisy outcome."""
+
+    method: Literal["panel"] = "panel"
+
+    outcomes: ClassVar[tuple[str, ...]] = tuple(OUTCOMES)
+    citation: ClassVar[str] = "Piironen, Paasiniemi and Vehtari 2020"
+
+    def score(self, training: TrainingSet, bags: Bags) -> Floats:
+        depth, targets = self.n_picks(training.n_features), training.targets(bags.outcome)
+        scores = np.zeros((len(bags), training.n_features))
+        for counts, row in zip(bags.counts, scores, strict=True):
+            training.checkpoint()
+            prior = Prior.of(training, targets, counts)
+            features = prior.likeliest(at_least=depth)
+            samples = np.repeat(np.arange(len(counts)), counts.astype(np.int64))
+            values = standardized(dense(training.columns[features])[:, samples])
+            picks = Reference.of(values, targets[samples], prior, features).forward_selection(depth)
+            row[features[picks]] = depth - np.arange(depth)
+        return share_best(training, scores)
+
+    def seconds(self, shape: JobShape, n_bags: int) -> float:
+        n, width = shape.n_samples, _width(shape)
+        fitting = n * width * (1.5e-8 + 1e-10 * min(n, width)) + 4e-10 * min(n, width) ** 3
+        scanning = 1e-9 * shape.n_values + 1e-7 * shape.n_features * shape.n_columns
+        return n_bags * (2e-3 + fitting + scanning)
+
+    def working_bytes(self, shape: JobShape) -> int:
+        return 40 * shape.n_samples * (_width(shape) + 10 * shape.n_columns) + 80 * shape.n_features
+
+
+def _width(shape: JobShape) -> int:
+    return min(shape.n_features, n_fitted(shape.n_samples))
