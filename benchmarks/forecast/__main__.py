@@ -9,9 +9,10 @@ from scipy.special import expit, logit
 
 from benchmarks import reference
 from benchmarks.forecast.evidence import METHODS, MULTIPLES, gather
-from benchmarks.forecast.populations import LARGE, NOISE, OTHERS, TUNING
+from benchmarks.forecast.populations import JUDGING, NOISE, TUNING
 from benchmarks.markdown import table
-from stabcore.analyses.forecast.blend import outlook
+from stabcore.analyses.forecast.curve import outlook
+from stabcore.selectors import SELECTORS
 
 
 def _logit(overlap):
@@ -23,23 +24,11 @@ def baseline(row):
     return expit(_logit(row["halves"]) + 0.9 * np.log(2 * row["multiple"]))
 
 
-def fitted_curve(row):
-    """The same line, with its slope from quarters and halves, shrunk halfway to 0.7."""
-    slope = np.clip((_logit(row["halves"]) - _logit(row["quarters"])) / np.log(2), 0, 2)
-    return expit(_logit(row["halves"]) + (slope + 0.7) / 2 * np.log(2 * row["multiple"]))
+def served(row):
+    return outlook(row["halves"], row["chance"], SELECTORS[row["method"]].growth, row["multiple"])
 
 
-def served(row, simulates=True):
-    simulated = row["simulated"] if simulates else None
-    return outlook(row["halves"], simulated, row["chance"], row["multiple"])
-
-
-CANDIDATES = {
-    "Baseline": baseline,
-    "Fitted curve": fitted_curve,
-    "Simulation alone": lambda row: row["simulated"],
-    "**Stabcore**": lambda row: served(row).value,
-}
+CANDIDATES = {"Baseline": baseline, "**Stabcore**": lambda row: served(row).value}
 SIZES = [f"{multiple}n".removeprefix("1") for multiple in MULTIPLES]
 
 
@@ -48,35 +37,15 @@ def mean(rows, figure, **conditions):
 
 
 def errors(rows):
-    yield "Forecast", *(f"`{method}`" for method in METHODS)
-    for name, forecast in CANDIDATES.items():
-
-        def error(row, forecast=forecast):
-            return abs(forecast(row) - row["truth"])
-
-        cells = (
-            " / ".join(f"{mean(rows, error, method=method, multiple=m):.3f}" for m in MULTIPLES)
-            for method in METHODS
+    yield "Selector", *CANDIDATES, "Covered", "Width"
+    for name, which in [*((f"`{each}`", {"method": each}) for each in METHODS), ("All", {})]:
+        misses = (
+            mean(rows, lambda row, f=forecast: abs(f(row) - row["truth"]), **which)
+            for forecast in CANDIDATES.values()
         )
-        yield name, *cells
-
-
-def intervals(rows):
-    yield "Coverage (mean width)", *SIZES, "All"
-    cases = [(f"`{method}`", {"method": method}, True) for method in METHODS]
-    for name, which, simulates in [
-        *cases,
-        ("All three", {}, True),
-        ("Without simulation", {}, False),
-    ]:
-        cells = []
-        for size in [*({"multiple": m} for m in MULTIPLES), {}]:
-            chosen = [row for row in rows if (which | size).items() <= row.items()]
-            pairs = [(served(row, simulates), row["truth"]) for row in chosen]
-            covered = np.mean([each.low <= truth <= each.high for each, truth in pairs])
-            width = np.mean([each.high - each.low for each, _ in pairs])
-            cells.append(f"{covered:.0%} ({width:.2f})")
-        yield name, *cells
+        covered = mean(rows, lambda r: served(r).low <= r["truth"] <= served(r).high, **which)
+        width = mean(rows, lambda row: served(row).high - served(row).low, **which)
+        yield name, *(f"{each:.3f}" for each in misses), f"{covered:.0%}", f"{width:.2f}"
 
 
 def noise(rows):
@@ -99,8 +68,8 @@ parser.add_argument("--all", action="store_true", help="add the populations it w
 arguments = parser.parse_args()
 folder = arguments.folder
 folder.mkdir(parents=True, exist_ok=True)
-for title, populations in [("Large", LARGE), *[("Shaped on", TUNING | OTHERS)] * arguments.all]:
+for title, populations in [("Judging", JUDGING), *[("Tuning", TUNING)] * arguments.all]:
     found = evidence(populations, folder)
-    print(f"\n{title}: mean absolute error at {' / '.join(SIZES)}\n")
-    print(table(errors(found)), table(intervals(found)), sep="\n\n")
+    print(f"\n{title}: mean absolute error\n")
+    print(table(errors(found)))
 print("\n" + table(noise(evidence(NOISE, folder))))

@@ -7,22 +7,18 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.forecast.populations import named
-from stabcore.analyses.forecast.simulation import Simulator, fit_simulation
+from benchmarks.reference import preprocessed
 from stabcore.analyses.forecast.trials import Trials
-from stabcore.data.samples import Samples
-from stabcore.data.view import DataView
-from stabcore.planning.forecast import SPLITS, WORLDS
-from stabcore.preprocessing import Pipeline
-from stabcore.preprocessing.assays import steps_for
+from stabcore.planning.forecast import SPLITS
 from stabcore.sampling.units import Units
 from stabcore.selectors import SELECTORS
 
-METHODS = ("f_statistic", "svm_rfe", "mrmr")
-TOP_K = [10, 50]
+METHODS = ("f_statistic", "svm_rfe", "mrmr", "relieff", "elastic_net", "panel")
+TOP_K = [10, 20, 50]
 MULTIPLES = (1, 2, 4)
-PILOTS_PER_SIZE = 5
+PILOTS_PER_SIZE = 4
 # The truth is the mean over at least this many pairs of disjoint cohorts.
-TRUE_PAIRS = 60
+TRUE_PAIRS = 30
 
 
 def gather(name, make, pilot_sizes, cache: Path):
@@ -34,19 +30,17 @@ def gather(name, make, pilot_sizes, cache: Path):
     return json.loads(path.read_text())
 
 
-def _whole(data):
-    return Pipeline(steps_for(data.outline), DataView(data, Samples.of(data.outline.table)))
-
-
 def _rows(name, data, pilot_sizes):
     population, n_features = data.values.shape
     units, rng = Units.of(data.outline.table.outcome().strata, None), np.random.default_rng(0)
 
+    labels = np.array(data.outline.table.get("label"))
+
     def draw(size):
         rows = units.subset(size / population, rng)
-        part = named(data.values[rows], np.array(data.outline.table.get("label"))[rows])
+        part = named(data.values[rows], labels[rows], data.outline.assay)
         selectors = [SELECTORS[method]() for method in METHODS]
-        return Trials(selectors, TOP_K, int(rng.integers(1 << 30))), _whole(part)
+        return Trials(selectors, TOP_K, int(rng.integers(1 << 30))), preprocessed(part)
 
     truth = {}
     for size in sorted({n * multiple for n in pilot_sizes for multiple in MULTIPLES}):
@@ -59,13 +53,8 @@ def _rows(name, data, pilot_sizes):
         sizes = [n * multiple for multiple in MULTIPLES if n * multiple in truth]
         for _ in range(PILOTS_PER_SIZE):
             trials, pilot = draw(n)
-            simulator = Simulator(pilot, fit_simulation(pilot), trials.seed)
             halves = np.mean([trials.split(pilot, number) for number in range(SPLITS)], axis=0)
-            quarters = np.mean([trials.split(pilot, number, 4) for number in range(3)], axis=0)
-            simulated = np.mean(
-                [trials.world(simulator, number, sizes) for number in range(WORLDS)], axis=0
-            )
-            for size, selector, k in np.ndindex(simulated.shape):
+            for size, selector, k in np.ndindex(len(sizes), *halves.shape):
                 yield {
                     "population": name,
                     "method": METHODS[selector],
@@ -73,7 +62,5 @@ def _rows(name, data, pilot_sizes):
                     "multiple": MULTIPLES[size],
                     "chance": TOP_K[k] / n_features,
                     "halves": halves[selector, k],
-                    "quarters": quarters[selector, k],
-                    "simulated": simulated[size, selector, k],
                     "truth": truth[sizes[size]][selector, k],
                 }

@@ -1,24 +1,25 @@
-"""Populations for pilots. The forecast was shaped on TUNING and OTHERS, and never on LARGE."""
+"""Populations for pilots. The forecast was shaped on TUNING, and never on JUDGING."""
 
 from functools import partial
 
 import numpy as np
 
 from benchmarks import reference
+from benchmarks.lists import populations as large
 from stabcore.data.dataset import Dataset
 from stabcore.data.synthetic import SyntheticSpec, generate
 from stabcore.kernels.arrays import dense
 
 SIZE = 3000
-PILOTS = (60, 120)
 
 
-def named(values, labels):
+def named(values, labels, assay=None):
     return Dataset.build(
         values,
         features=[f"f{j}" for j in range(values.shape[1])],
         samples=[f"s{i}" for i in range(len(values))],
         labels=[str(label) for label in labels],
+        assay=assay,
     )
 
 
@@ -64,39 +65,22 @@ def counts(d, n_changed, log_fold):
 
 # Each population's maker, and the sizes of its pilots.
 TUNING = {
-    "RELATHE": (partial(real, "relathe_binary"), (80, 160)),
-    "digits": (partial(real, "mnist5k_odd_even_binary"), PILOTS),
-    "Prostate": (partial(real, "prostate"), (24, 50)),
-    "Leukemia": (partial(real, "leukemia"), (36,)),
-    "planted groups, 1,000": (partial(paper, n_features=1000), PILOTS),
-    "20 equal shifts": (partial(shifted, 1000, 20, 0.8, "equal"), PILOTS),
-    "5 strong shifts": (partial(shifted, 2000, 5, 1.3, "equal"), PILOTS),
-    "100 uneven shifts": (partial(shifted, 2000, 100, 0.4), PILOTS),
-    "all shifted a little": (partial(shifted, 1000, 1000, 0.25, "normal"), PILOTS),
-    "shifts in blocks": (partial(shifted, 1000, 60, 0.5, block=20), PILOTS),
-    "shifts under factors": (partial(shifted, 2000, 300, 0.3, "heavy", factors=5), PILOTS),
-    "weak shifts": (partial(shifted, 1500, 50, 0.2), PILOTS),
+    **{name: (make, (30, 60)) for name, make in large.LARGE.items() if name in large.TUNING},
+    "NK against cytotoxic T": (partial(reference.cells, "CD56+ NK", large.CYTOTOXIC), (30, 60)),
+    "digits": (partial(real, "mnist5k_odd_even_binary"), (60,)),
+    "Prostate": (partial(real, "prostate"), (24,)),
+    "planted groups": (partial(paper, n_features=1000), (60,)),
+    "100 uneven shifts": (partial(shifted, 2000, 100, 0.4), (60,)),
+    "shifts under factors": (partial(shifted, 2000, 300, 0.3, "heavy", factors=5), (60,)),
+    "counts": (partial(counts, 2000, 300, 0.25), (60,)),
+    "three classes": (partial(shifted, 1500, 90, 0.5, classes=3), (60,)),
 }
-OTHERS = {
-    "BASEHOCK": (partial(real, "basehock_binary"), PILOTS),
-    "PCMAC": (partial(real, "pcmac_binary"), PILOTS),
-    "HIVA": (partial(real, "hiva"), (240, 480)),
-    "Lung": (partial(real, "lung"), (44, 90)),
-    "planted groups, 2,000": (partial(paper, n_features=2000, n_true=5, seed=1), PILOTS),
-    "counts": (partial(counts, 3000, 300, 0.25), PILOTS),
-    "three classes": (partial(shifted, 1500, 90, 0.5, classes=3), PILOTS),
-    "uneven classes": (partial(shifted, 2000, 40, 0.7, "normal", block=10, share=0.25), PILOTS),
-}
-LARGE = {
-    "glioma methylation": (partial(reference.study, "large_glioma_methylation"), (30, 60)),
-    "lung miRNA": (partial(reference.study, "large_lung_mirna"), (30, 60)),
-    "NK against B cells": (partial(reference.cells, "CD56+ NK", "CD19+ B"), (30, 60)),
-    "two kinds of T cell": (
-        partial(reference.cells, "CD8+ Cytotoxic T", "CD4+ T Helper2"),
+JUDGING = {
+    **{name: (make, (30, 60)) for name, make in large.LARGE.items() if name in large.JUDGING},
+    "NK against B": (partial(reference.cells, "CD56+ NK", "CD19+ B"), (30, 60)),
+    "cytotoxic against helper T": (
+        partial(reference.cells, large.CYTOTOXIC, large.HELPER),
         (30, 60),
     ),
 }
-NOISE = {
-    "independent noise": (partial(shifted, 1000, 0, 0), PILOTS),
-    "correlated noise": (partial(shifted, 1000, 0, 0, block=20, factors=3), PILOTS),
-}
+NOISE = {"noise": (partial(shifted, 1000, 0, 0, block=20, factors=3), (60,))}

@@ -7,14 +7,10 @@ from pydantic import Field
 from stabcore.base.errors import InputError
 from stabcore.base.model import Model
 from stabcore.data.samples import Samples
-from stabcore.selectors import Selector
 
+# How often the pilot is cut into halves.
 SPLITS = 10
-WORLDS = 4
-COHORTS_PER_WORLD = 3
 LEAST_PER_CLASS = 8
-# Fitting the simulation takes cubic time, and its cohorts take four times the pilot's memory.
-LARGEST_SIMULATED_PILOT = 750
 
 
 class Forecast(Model):
@@ -41,11 +37,3 @@ def settled_forecast(given: Forecast | Literal["auto"] | None, samples: Samples)
         message = f"{samples.size_in_words(smallest)}, and a forecast needs {LEAST_PER_CLASS}."
         raise InputError("pilot-too-small", message, pointer="/forecast")
     return given
-
-
-def simulated_selectors(selectors: list[Selector], samples: Samples) -> list[Selector]:
-    """The simulation draws independent samples of classes, and loses small groups of features."""
-    is_large = len(samples) > LARGEST_SIMULATED_PILOT
-    if is_large or samples.design.repeats_subjects or not samples.outcome.class_sizes:
-        return []
-    return [each for each in selectors if not each.groups]

@@ -95,6 +95,9 @@ class Selector(Model):
     scaling: ClassVar[Scaling] = "span"
     """How `training.columns` is scaled for it."""
     citation: ClassVar[str] = ""
+    growth: ClassVar[float] = 0.85
+    """How fast its lists settle with more samples, for the forecast. A test of one feature at a
+    time has 1."""
 
     @model_validator(mode="after")
     def _drags_is_about_f(self) -> Self:

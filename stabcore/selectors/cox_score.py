@@ -18,6 +18,7 @@ class CoxScore(Selector):
 
     outcomes: ClassVar[tuple[str, ...]] = ("survival",)
     citation: ClassVar[str] = "Cox 1972"
+    growth: ClassVar[float] = 1
 
     def score(self, training: TrainingSet, bags: Bags) -> Floats:
         return np.sqrt(relevance(training, bags)[0])

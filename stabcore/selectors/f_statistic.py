@@ -17,6 +17,7 @@ class FStatistic(Selector):
 
     outcomes: ClassVar[tuple[str, ...]] = ("classes", "continuous")
     citation: ClassVar[str] = "Fisher 1925"
+    growth: ClassVar[float] = 1
 
     def score(self, training: TrainingSet, bags: Bags) -> Floats:
         return relevance(training, bags)[0]

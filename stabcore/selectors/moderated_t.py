@@ -22,6 +22,7 @@ class ModeratedT(Selector):
 
     outcomes: ClassVar[tuple[str, ...]] = ("classes", "continuous")
     citation: ClassVar[str] = "Smyth 2004"
+    growth: ClassVar[float] = 1
 
     def settle(self, shape: JobShape) -> Self:
         return self.model_copy(update={"trend": shape.counts}) if self.trend is None else self

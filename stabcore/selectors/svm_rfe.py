@@ -1,6 +1,6 @@
 """Recursive feature elimination with a linear SVM."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -36,6 +36,7 @@ class SvmRfe(SvmBased):
     method: Literal["svm_rfe"] = "svm_rfe"
     step: float = Field(default=0.1, ge=0.001, le=0.5)
     """Share of the remaining features to drop in a round, rounded down but at least one."""
+    growth: ClassVar[float] = 0.6
 
     def score(self, training: TrainingSet, bags: Bags) -> Floats:
         """A feature scores its place in the order of elimination, from 1."""

@@ -23,6 +23,7 @@ class Wilcoxon(Selector):
 
     outcomes: ClassVar[tuple[str, ...]] = ("classes", "continuous")
     citation: ClassVar[str] = "Wilcoxon 1945; Kruskal and Wallis 1952"
+    growth: ClassVar[float] = 1
 
     def score(self, training: TrainingSet, bags: Bags) -> Floats:
         scores = np.empty((training.n_features, len(bags)))

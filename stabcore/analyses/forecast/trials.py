@@ -1,4 +1,4 @@
-"""The two kinds of evidence behind a forecast: disjoint parts of the pilot, and simulation."""
+"""Disjoint parts of the pilot are independent studies, so their lists' overlap can be measured."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,18 +6,16 @@ from itertools import combinations
 
 import numpy as np
 
-from stabcore.analyses.forecast.simulation import Simulator
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.kernels.randomness import stream
-from stabcore.planning.forecast import COHORTS_PER_WORLD
 from stabcore.preprocessing import Pipeline
 from stabcore.sampling.training import prepare
 from stabcore.sampling.units import Units
 from stabcore.selection.rules import select
 from stabcore.selectors import Selector
 
-# Keys of the real replicates start with their sample size, which is never 0 or 1.
-SPLIT_KEY, WORLD_KEY = 0, 1
+# Keys of the real replicates start with their sample size, which is never 0.
+SPLIT_KEY = 0
 
 
 @dataclass(frozen=True)
@@ -38,16 +36,6 @@ class Trials:
                 for each in range(n_parts)
             ]
         )
-
-    def world(self, simulator: Simulator, number: int, sizes: list[int]) -> Floats:
-        """Dice between cohorts simulated from one set of effects: sizes × selectors × k."""
-        by_size: list[list[list[Ints]]] = [[] for _ in sizes]
-        for each in range(COHORTS_PER_WORLD):
-            cohort = simulator.cohort(number, each, max(sizes))
-            for lists, size in zip(by_size, sizes, strict=True):
-                lists.append(self.lists(cohort, np.arange(size), (WORLD_KEY, number, each, size)))
-            del cohort
-        return np.array([self.agreement(lists) for lists in by_size])
 
     def lists(self, cohort: Pipeline, rows: Ints, key: tuple[int, ...]) -> list[Ints]:
         pipeline = Pipeline(cohort.settings, cohort.data, rows)
