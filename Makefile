@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo serve test test-cluster bench papers verdicts lint format openapi pins
+.PHONY: demo serve test test-cluster bench papers verdicts lists lint format openapi pins
 
 demo: $(INSTALLED)
 	$(BIN)/stabcore demo
@@ -28,6 +28,10 @@ papers: $(INSTALLED)
 
 verdicts: $(INSTALLED)
 	$(BIN)/python -m benchmarks.verdicts $(ARGS)
+
+lists: $(INSTALLED)
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable '.[bench]'
+	$(BIN)/python -m benchmarks.lists $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

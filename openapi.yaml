@@ -5578,6 +5578,22 @@ components:
           type: array
           title: Choices
           description: First the recommended one, then those that no other beats on both figures.
+        rule:
+          type: string
+          enum:
+          - panel
+          - most_stable
+          - pair
+          - shortest
+          title: Rule
+          description: 'How the first was chosen: as the list of `panel`; as the most stable of those
+            that perform
+
+            about as well as the best; or for holding the verdict''s `pair`. Versions before 0.3 took
+            the
+
+            `shortest` list that performed about as well as the best.'
+          default: shortest
         features:
           items:
             type: string
@@ -5624,9 +5640,7 @@ components:
       - choices
       - note
       title: Recommendation
-      description: 'The list of `panel`, or else of the most stable selector that performs within a standard
-
-        error of the best. It is a list to take only where the verdict is `signal`.'
+      description: A selector and a list length. It is a list to take only where the verdict is `signal`.
     Relief:
       properties:
         method:

@@ -50,6 +50,7 @@ def _json_object(_context: click.Context, _option: click.Parameter, file: IO[byt
 @click.option("--preset", help="stability_study or ses.")
 @click.option("--selector", multiple=True, help="Such as svm_rfe or E-relieff. Repeatable.")
 @click.option("-k", "--top-k", type=int, multiple=True, help="A list length. Repeatable.")
+@click.option("--max-features", type=int, help="The longest list to recommend.  [default: 20]")
 @click.option(
     "--preprocess",
     type=click.Choice(["library_size", "log2", "binarize", "none"]),
@@ -75,6 +76,7 @@ def run(
     preset: str | None,
     selector: tuple[str, ...],
     top_k: tuple[int, ...],
+    max_features: int | None,
     preprocess: tuple[str, ...],
     seed: int | None,
     study: dict[str, Any],
@@ -115,8 +117,8 @@ def run(
     study |= {field: value for field, value in options.items() if value}
     if preprocess:
         study["preprocessing"] = {step: True for step in preprocess if step != "none"}
-    if seed is not None:
-        study["seed"] = seed
+    numbers = {"seed": seed, "max_features": max_features}
+    study |= {field: value for field, value in numbers.items() if value is not None}
 
     messages = Console(stderr=True)
     with ExitStack() as stack:

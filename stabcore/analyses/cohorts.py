@@ -23,7 +23,7 @@ from stabcore.planning.costs import prediction_seconds, selection_bytes, selecti
 from stabcore.planning.plan import Plan
 from stabcore.selection.rules import select
 
-# Keys of the real replicates start with their sample size, and the forecast's with 0 or 1.
+# Keys of the real replicates start with their sample size, and the forecast's with 0.
 ALONE_KEY, OTHERS_KEY = 2, 3
 # A cohort, or the rest, is selected on only with this many of each class.
 LEAST_IN_GROUP = 2

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
 from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.measures import Measure
@@ -15,18 +14,18 @@ PREFERRED = ("nogueira", "kuncheva", "kappa", "unadjusted", "phi", "dice")
 # A rival of the same length whose stability is this close is a near tie.
 NEAR_TIE = 0.05
 # A list holds this share of the squared effects, of those that reach this share of the largest.
-ENOUGH, WORTH_LISTING = 0.9, 0.25
+ENOUGH, WORTH_LISTING = 0.9, 0.2
 
 
-def length_for(p_values: Floats, lengths: list[int]) -> int:
+def length_for(sizes: Floats, lengths: list[int]) -> int:
     """The shortest of the rising `lengths` with room for the features' effects, or the longest.
 
-    The effects are shrunk first, so a few strong markers get no passengers. This varies far less
-    between studies than the length at which held-out performance peaks.
+    `sizes` are absolute z-scores. They are shrunk first, so a few strong markers get no passengers.
+    This varies far less between studies than the length at which held-out performance peaks.
     """
-    if not len(p_values):
+    if not len(sizes):
         return lengths[0]
-    effects, _ = posterior_moments(-ndtri(np.maximum(p_values, 1e-300) / 2))
+    effects, _ = posterior_moments(sizes)
     held = np.cumsum(np.sort(effects[effects >= WORTH_LISTING * effects.max()])[::-1] ** 2)
     needed = 1 + np.searchsorted(held, ENOUGH * held[-1])
     return next((k for k in lengths if k >= needed), lengths[-1])

@@ -7,6 +7,7 @@ from pydantic import Field
 from stabcore.base.model import Model, Notice
 
 ReplicateId = int | str
+Rule = Literal["panel", "most_stable", "pair", "shortest"]
 Test = Literal["shuffles", "shuffles_with_pairs", "textbook"]
 ALL_FEATURES = "all_features"
 # For the verdict, for q-values, and for each figure against chance.
@@ -97,14 +98,17 @@ class Choice(Model):
 
 
 class Recommendation(Model):
-    """The list of `panel`, or else of the most stable selector that performs within a standard
-    error of the best. It is a list to take only where the verdict is `signal`."""
+    """A selector and a list length. It is a list to take only where the verdict is `signal`."""
 
     stability_metric: str = Field(examples=["nogueira"])
     accuracy_metric: str | None = Field(examples=["auc"])
     sample_size: int
     choices: list[Choice]
     """First the recommended one, then those that no other beats on both figures."""
+    rule: Rule = "shortest"
+    """How the first was chosen: as the list of `panel`; as the most stable of those that perform
+    about as well as the best; or for holding the verdict's `pair`. Versions before 0.3 took the
+    `shortest` list that performed about as well as the best."""
     features: list[str] = Field(default=[], examples=[["TP53", "MYC"]])
     """The first choice's list on all samples, best first. Empty where the verdict advises none."""
     core: list[str] = Field(default=[], examples=[["TP53"]])

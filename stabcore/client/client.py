@@ -132,14 +132,20 @@ class Client:
         """Every tested feature, smallest p first."""
         return self._list(Association, f"/jobs/{job_id}/associations", {})
 
-    def signature(self, job_id: str) -> Signature:
-        return self._ask(Signature, "GET", f"/jobs/{job_id}/signature")
+    def signature(self, job_id: str, k: int | None = None) -> Signature:
+        """On the first k features of the recommended ranking, by default the recommended k."""
+        return self._ask(Signature, "GET", f"/jobs/{job_id}/signature", params=_given({"k": k}))
 
     def predict(
-        self, job_id: str, file: str | Path, annotations: str | Path | None = None, **fields: Any
+        self,
+        job_id: str,
+        file: str | Path,
+        annotations: str | Path | None = None,
+        k: int | None = None,
+        **fields: Any,
     ) -> Predictions:
         """Apply the job's signature to a file of new samples. Nothing is stored."""
-        path = f"/jobs/{job_id}/predictions"
+        path = f"/jobs/{job_id}/predictions" + ("" if k is None else f"?k={k:d}")
         return self._post_form(Predictions, path, file, annotations, fields, repeatable=True)
 
     def cohorts(self, job_id: str) -> Cohorts:

@@ -65,9 +65,12 @@ class Evaluation(Study):
         cohorts = self.archive.cohorts
         return _frame(CohortRecord, cohorts.items if cohorts else [])
 
-    def signature(self) -> LockedModel:
-        """The model on the recommended list. Raises InputError unless the verdict is `signal`."""
-        if not (signature := self.archive.signature):
+    def signature(self, k: int | None = None) -> LockedModel:
+        """The model on the recommended list, or on the first k features of its ranking.
+
+        Raises InputError unless the verdict is `signal` and k is one of the study's `top_k`.
+        """
+        if not (signature := self.archive.signature_of(k)):
             raise InputError("no-signature", why_no_signature(self.result))
         return LockedModel.of(signature, self.given_features or self.archive.outline.features)
 

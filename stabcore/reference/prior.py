@@ -5,13 +5,14 @@ from typing import Self
 
 import numpy as np
 
+from stabcore.data.assay import MANY_FEATURES
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.reference.shrinkage import posterior_moments
 from stabcore.sampling.training import TrainingSet
 
 # A feature that varies more than most is more often real, and measured well. The bounds keep one
-# in other units from being ruled in or out by that alone.
-SPREAD_BOUNDS = 0.5, 4
+# from being ruled in or out by that alone. One under this share of the median is in other units.
+SPREAD_BOUNDS, OTHER_UNITS = (0.5, 4), 0.1
 # The reference is fitted on as many features as keep samples² × features near this, and no fewer.
 MULTIPLICATIONS, FEWEST_FEATURES = 2e7, 400
 
@@ -22,6 +23,8 @@ class Prior:
 
     spreads: Floats
     """Its standard deviation, over the median one of its block."""
+    sizes: Floats
+    """The absolute z-score of its correlation with the outcome; of several, the largest."""
     squares: Floats
     """The posterior mean square of its z-score's true value."""
     n_samples: int
@@ -41,8 +44,8 @@ class Prior:
         for block in np.flatnonzero(np.bincount(training.blocks)):
             own = training.blocks == block
             squares[own] = posterior_moments(sizes[:, own])[1].mean(axis=0)
-            spreads[own] /= np.median(spreads[own]) or 1
-        return cls(np.clip(spreads, *SPREAD_BOUNDS), squares, int(n))
+            spreads[own] = _relative(spreads[own])
+        return cls(spreads, sizes.max(axis=0), squares, int(n))
 
     @property
     def variances(self) -> Floats:
@@ -55,6 +58,14 @@ class Prior:
     def likeliest(self, at_least: int = 0) -> Ints:
         """The features to fit the reference on, in their own order."""
         return highest(self.squares * self.spreads, max(at_least, n_fitted(self.n_samples)))
+
+
+def _relative(spreads: Floats) -> Floats:
+    """A few features are seldom of one kind, and then their spreads say nothing."""
+    if len(spreads) < MANY_FEATURES:
+        return np.ones(len(spreads))
+    ratios = spreads / (np.median(spreads) or 1)
+    return np.where(ratios < OTHER_UNITS, 1, np.clip(ratios, *SPREAD_BOUNDS))
 
 
 def n_fitted(n_samples: int) -> int:

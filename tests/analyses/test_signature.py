@@ -15,7 +15,7 @@ import stabcore
 from benchmarks.verdicts.more_scenarios import SCENARIOS
 from stabcore.analyses.held_out import Fold
 from stabcore.analyses.recommendation import Comparison
-from stabcore.analyses.signature.performance import BiasCorrection
+from stabcore.analyses.signature.performance import Assessment
 from stabcore.data.design import Design
 from stabcore.data.samples import Samples
 from stabcore.data.table import Column, SampleTable
@@ -23,7 +23,8 @@ from stabcore.data.terms import encode_terms
 from tests.making import as_classes, public_table
 
 MANUAL = Path(__file__).parents[2] / "docs" / "signatures.md"
-BRIEF = {"selectors": "mrmr", "top_k": [4], "resampling": {"repeats": 2}, "permutations": 1}
+BRIEF = {"top_k": [4], "resampling": {"repeats": 2}, "permutations": 1, "forecast": None}
+BRIEF |= {"selectors": "panel"}
 KINDS = [
     *("five_against_five_counts", "one_wild_sample", "on_or_off", "relative_abundances"),
     *("one_of_four_classes", "three_platforms", "survival_beyond_age", "response_beyond_age"),
@@ -38,7 +39,7 @@ def drawn(name, seed=0):
 @cache
 def trained(name, **job):
     table, outcome = drawn(name)
-    return stabcore.evaluate(table, **outcome, **BRIEF, **job), table
+    return stabcore.evaluate(table, **outcome, **BRIEF | job), table
 
 
 def quietly(model, X):
@@ -53,7 +54,12 @@ def shifted(rng, n, effect=1.0):
 
 
 @pytest.mark.parametrize(
-    ("name", "job"), [*((name, {}) for name in KINDS), (KINDS[0], {"assay": "sparse_counts"})]
+    ("name", "job"),
+    [
+        *((name, {}) for name in KINDS),
+        (KINDS[5], {"selectors": "mrmr"}),
+        (KINDS[0], {"assay": "sparse_counts"}),
+    ],
 )
 def test_the_manuals_program_gives_the_predictions_from_the_json_alone(name, job):
     done, table = trained(name, **job)
@@ -103,14 +109,12 @@ def test_the_luck_of_the_best_of_many_useless_lists_is_taken_out():
         )
         predictions = outcome.scoring.predictions(scores)
         figures = outcome.scoring.assess(predictions)[:, 2:]
-        comparison = Comparison("dice", np.zeros((50, 1)), 1, "auc", figures, 0)
-        found = BiasCorrection(
-            Samples(outcome, Design.empty(40)),
-            [Fold(np.arange(40), predictions)],
-            comparison,
-            "resampling",
-            0,
-        ).performance()
+        everyone = np.ones((50, 1), dtype=bool)
+        comparison = Comparison("dice", np.zeros((50, 1)), 1, "auc", figures, 0, everyone)
+        assessment = Assessment(Samples(outcome, Design.empty(40)), "resampling", 0)
+        folds = [Fold(np.arange(40), predictions)]
+        optimism = assessment.optimism(folds, comparison)
+        found = assessment.performances(folds, optimism)[figures.argmax()]
         assert found.uncorrected == pytest.approx(figures.max())
         corrected.append(found.value), plain.append(found.uncorrected)
     assert np.mean(plain) > 0.67
@@ -207,8 +211,12 @@ def test_cohorts_figures_follow_from_their_lists_predictions_and_values():
 def test_real_cohorts_predict_each_other(reference_dir, name, least):
     table = public_table(reference_dir, f"{name}.csv.gz").drop(columns="country", errors="ignore")
     # Cohorts' figures do not depend on the resampling within the data set.
-    result = stabcore.evaluate(table, "class", resampling={"repeats": 1}, permutations=0).result
-    assert result.recommendation.choices[0].accuracy >= least
+    job = {"resampling": {"repeats": 1}, "permutations": 0, "forecast": None}
+    done = stabcore.evaluate(table, "class", ["f_statistic", "elastic_net", "panel"], **job)
+    best = done.metrics.query("metric == 'cross_cohort_auc'").value.max()
+    assert best >= least
+    # The best of 21 figures owes something to luck, and the panel's does not.
+    assert done.result.recommendation.choices[0].accuracy > best - 0.05
 
 
 def test_new_samples_are_matched_to_a_second_numbered_batch():
@@ -218,3 +226,39 @@ def test_new_samples_are_matched_to_a_second_numbered_batch():
     with warnings.catch_warnings(action="error"):
         scores = [model.predict(frame[:1].assign(lane=lane)).score[0] for lane in range(3)]
     assert len(set(scores)) == 3
+
+
+def test_a_batch_that_goes_with_the_class_costs_the_signature_nothing_and_earns_it_nothing():
+    rng = np.random.default_rng(0)
+    offsets = rng.normal(size=60)
+
+    def batched(n, effect):
+        X, y = shifted(rng, n, effect)
+        late = (y == 1) ^ (np.arange(n) % 20 < 2)
+        return (X + np.outer(late, offsets)).assign(batch=np.where(late, "B", "A")), y
+
+    done = stabcore.evaluate(*batched(200, 1.5), **BRIEF)
+    new, labels = batched(2000, 1.5)
+    true = roc_auc_score(labels, quietly(done.signature(), new).score)
+    assert true > 0.96
+    assert done.result.performance.value == pytest.approx(true, abs=0.04)
+    job = BRIEF | {"resampling": {"repeats": 1}, "classifiers": ["ridge"], "measures": ["dice"]}
+    # One draw's AUC has a standard deviation of 0.08. The batch alone would give 0.9.
+    nulls = pd.concat(stabcore.evaluate(*batched(200, 0), **job).metrics for _ in range(16))
+    means = nulls.query("metric == 'auc'").groupby("selector").value.mean()
+    assert means.to_numpy() == pytest.approx(0.5, abs=0.06)
+
+
+def test_a_paired_study_claims_what_single_new_samples_give():
+    rng = np.random.default_rng(0)
+
+    def paired(n):
+        X, y = shifted(rng, 2 * n, 5)
+        people = np.arange(2 * n) // 2
+        return (0.3 * X + 5 * rng.normal(size=(n, 60))[people]).assign(patient=people), y
+
+    done = stabcore.evaluate(*paired(40), **BRIEF)
+    new, labels = paired(1000)
+    true = roc_auc_score(labels, quietly(done.signature(), new).score)
+    assert done.result.performance.value == pytest.approx(true, abs=0.05)
+    assert done.result.performance.value <= done.result.performance.uncorrected

@@ -3,12 +3,14 @@ import json
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.linear_model import LinearRegression
 
 from stabcore.data.samples import Samples
 from stabcore.data.view import DataView
 from stabcore.preprocessing import Pipeline, Preprocessing
 from stabcore.preprocessing.assays import STEPS, steps_for
 from stabcore.preprocessing.pipeline import apply_steps
+from stabcore.preprocessing.residualization import Restoration
 from stabcore.preprocessing.step import Step
 from stabcore.sampling.training import prepare
 from tests.making import dataset, draw, oracle, pipeline, public_table
@@ -108,3 +110,16 @@ def test_a_feature_that_the_design_explains_wholly_is_constant():
     data = dataset(values, np.arange(30) % 2, batches=list(map(str, batches)))
     view = DataView(data, Samples.of(data.outline.table, adjusted=["batch"]))
     assert list(prepare(Pipeline(Preprocessing(), view), 0, (0,)).idle) == [0]
+
+
+def test_restoring_the_outcome_equals_one_regression_with_it_in_the_fit():
+    rng = np.random.default_rng(0)
+    y = np.arange(40) % 2
+    terms = np.column_stack([rng.normal(size=40) + y, rng.random(40) < 0.2 + 0.6 * y])
+    x = rng.normal(size=(40, 6)) + y[:, None] + terms @ rng.normal(size=(2, 6))
+    train, centred = slice(30), terms - terms[:30].mean(axis=0)
+    joint = LinearRegression().fit(np.column_stack([terms, y])[train], x[train]).coef_[:, :2]
+    blind = x - centred @ LinearRegression().fit(terms[train], x[train]).coef_.T
+    restoration = Restoration.of(terms[:30], terms[30:], y[train, None] - 0.5, on_own_scale=False)
+    restored = np.hstack(restoration.apply(blind[:30].T, blind[30:].T)).T
+    np.testing.assert_allclose(restored, x - centred @ joint.T, atol=1e-10)

@@ -56,6 +56,7 @@ export function resetStudy(job) {
     fields[field].replaceChildren(...options(job ? { ...EARLIER, ...titles } : titles));
   }
   fields.top_k.value = job?.spec.top_k.join(", ") ?? "";
+  fields.max_features.value = job?.spec.max_features ?? "";
   fields.seed.value = job?.spec.seed ?? "";
   showProblem(byId("study-problem"), null);
   if (job) drawSelectors();
@@ -98,6 +99,7 @@ async function request({ id }) {
     : { preset: design || null, covariates: usual.covariates, sample_order: usual.sample_order };
   job.dataset_id = id;
   job.seed = Number(chosen.get("seed"));
+  job.max_features = Number(chosen.get("max_features")) || null;
   job.top_k = chosen.get("top_k").match(/\d+/g)?.map(Number) ?? null;
   job.preprocessing = {
     "": usual.preprocessing, none: {}, binarize: { ...usual.preprocessing, binarize: true }, earlier: earlier?.spec.preprocessing,

@@ -5,7 +5,7 @@ import numpy as np
 from stabcore.analyses.base import Workspace
 from stabcore.analyses.recommendation import Comparison
 from stabcore.analyses.stability.metrics import SelectorRuns
-from stabcore.base.results import Choice, Metric, Recommendation, Verdict
+from stabcore.base.results import Choice, Metric, Recommendation, Rule, Verdict
 from stabcore.kernels.arrays import Ints, finite_or_none
 
 # A member of the list is of its core if this share of the replicates' lists have it too.
@@ -44,7 +44,9 @@ def recommend(
     runs = SelectorRuns(work, plan.splits[-1], position)
     tops = [runs.rankings[each].order[: plan.top_k[column]] for each in runs.splits.replicates]
     frequencies = np.mean([np.isin(features, top) for top in tops], axis=0)
+    rule: Rule = "panel" if plan.selectors[position].method == "panel" else "most_stable"
     return Recommendation(
+        rule="pair" if verdict and verdict.pair else rule,
         stability_metric=comparison.stability_metric,
         accuracy_metric=comparison.performance_metric,
         sample_size=size,

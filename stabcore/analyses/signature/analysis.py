@@ -99,7 +99,10 @@ def _signatures(
     if covariates := plan.samples.design.covariates:
         without, both = (folds_of(work, name, [position]) for name in (COVARIATES, WITH_COVARIATES))
         added = assessment.added_value(covariates, without, both, optimism)
-    models = lock(work, selector, order, tested.outcome, folds)
+    share = len(plan.splits[-1].replicates[0].train) / len(plan.samples)
+    if basis == "cohorts":
+        share = 1 - 1 / len(plan.samples.design.cohorts)
+    models = lock(work, selector, order, tested.outcome, folds, min(share, 1))
     signatures = {
         k: Signature(selector=selector.title, performance=performance, added_value=gain, **model)
         for k, performance, gain, model in zip(plan.top_k, performances, added, models, strict=True)

@@ -11,6 +11,8 @@ from stabcore.analyses.list_models import ListModel
 from stabcore.base.signature import TrainingRange
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes import Outcome
+from stabcore.outcomes.adjustment import Adjustment
+from stabcore.outcomes.scoring import Scoring
 from stabcore.preprocessing.clipping import Clipping
 from stabcore.preprocessing.pipeline import Fitted, apply_steps
 from stabcore.preprocessing.residualization import Regression
@@ -20,11 +22,17 @@ from stabcore.selectors import Selector
 
 
 def lock(
-    work: Workspace, selector: Selector, order: Ints, tested: Outcome, folds: list[Fold]
+    work: Workspace,
+    selector: Selector,
+    order: Ints,
+    tested: Outcome,
+    folds: list[Fold],
+    share: float,
 ) -> Iterator[dict[str, Any]]:
     """For each of the job's lengths, a signature's fields about its model.
 
-    `folds` hold each length's predictions of `tested`, which calibrate it.
+    `folds` hold each length's predictions of `tested`, which calibrate it. They are those of
+    models that were fitted on this `share` of the samples.
     """
     plan, outcome = work.plan, work.plan.samples.outcome
     training = work.training_set(work.data.all_rows, full_replicate(len(outcome)).key)
@@ -36,13 +44,30 @@ def lock(
     for at, k in enumerate(plan.top_k):
         work.checkpoint()
         listed = features[: min(k, model.n_listed)]
-        predictions = np.concatenate([fold.predictions[at] for fold in folds])
-        coefficients = outcome.scoring.calibrated(models[at, : 1 + len(listed)], truth, predictions)
-        fitted = _standardized(work, listed)
+        fitted, coefficients = _standardized(work, listed), models[at, : 1 + len(listed)]
         if np.isfinite(model.limit):
             fitted.then(Clipping(*np.outer([-1, 1], np.full(len(listed), model.limit))))
+        own = outcome.scoring.predictions(coefficients[0] + fitted.values @ coefficients[1:])
+        held_out = np.concatenate([fold.predictions[at] for fold in folds])
+        held_out = _as_from_all_samples(held_out, truth, _explained(own, outcome.scoring), share)
+        coefficients = outcome.scoring.calibrated(coefficients, truth, held_out)
         name = "projection of a ridge model" if model.prior else outcome.wording.model
         yield {"model": name} | _fields(work, listed, fitted, coefficients)
+
+
+def _explained(predictions: Floats, truth: Scoring) -> Floats:
+    """The part of samples × columns that follows the outcome."""
+    adjustment = Adjustment.of(truth.targets)
+    return adjustment.basis @ (adjustment.basis.T @ predictions)
+
+
+def _as_from_all_samples(held_out: Floats, truth: Scoring, fitted: Floats, share: float) -> Floats:
+    """More of a model's fit carries over to new samples when it has seen more, so held-out
+    predictions would calibrate it too timidly. By the Spearman-Brown formula, the part that carries
+    over grows from r to r / (share + (1 − share) · r)."""
+    real = _explained(held_out, truth)
+    carried = min(1, np.sqrt(np.mean(real**2) / (np.mean(fitted**2) or 1)))
+    return np.asarray(held_out + real * (1 / (share + (1 - share) * carried) - 1))
 
 
 def _standardized(work: Workspace, features: Ints) -> Fitted:

@@ -1,13 +1,16 @@
 """The lists' stability and held-out performance, set against each other."""
 
 import numpy as np
+from scipy.special import ndtri
 
 from stabcore.analyses.associations.analysis import associations_of, verdict_of
 from stabcore.analyses.base import Workspace
 from stabcore.analyses.recommendation import Comparison, length_for, stability_criterion
 from stabcore.analyses.stability.measuring import full_ranking
 from stabcore.analyses.stability.metrics import SelectorRuns
+from stabcore.analyses.stability.runs import SIZES, run_name
 from stabcore.kernels.arrays import Flags, Floats, mean_of_defined
+from stabcore.sampling.resampling import FULL
 
 
 def comparison(work: Workspace, stability: Floats) -> Comparison:
@@ -49,8 +52,10 @@ def _eligible(work: Workspace) -> Flags:
         hits = np.array([np.isin(pair, top).sum() for top in tops])
         eligible[hits == hits.max(), lengths.index(k)] = True
         return eligible
-    p_values = associations_of(work).column("p_value")
-    k = length_for(p_values[~np.isnan(p_values)], lengths)
+    # The test knows the units of evidence, and a correlation does not gain from a shared variance.
+    tested = -ndtri(np.maximum(associations_of(work).column("p_value"), 1e-300) / 2)
+    sizes = np.minimum(tested, work.output_of(run_name(FULL)).scratch[SIZES])
+    k = length_for(sizes[~np.isnan(sizes)], lengths)
     panels = [at for at, selector in enumerate(plan.selectors) if selector.method == "panel"]
     eligible[panels or slice(None), lengths.index(k)] = True
     return eligible

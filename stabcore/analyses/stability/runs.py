@@ -18,8 +18,12 @@ from stabcore.outcomes import Outcome
 from stabcore.planning.costs import has_baseline, prediction_seconds, selection_seconds
 from stabcore.planning.plan import Plan
 from stabcore.predictors.base import AllFeatures, Lists
-from stabcore.sampling.resampling import Replicate, Splits
+from stabcore.reference.prior import Prior
+from stabcore.sampling.resampling import FULL, Replicate, Splits
+from stabcore.sampling.training import TrainingSet
 from stabcore.selection.rules import select
+
+SIZES = "z-scores"
 
 
 def run_name(replicate: ReplicateId, is_further: bool = False) -> str:
@@ -49,6 +53,8 @@ class ReplicateRun:
         training = work.training_set(replicate.train, replicate.key)
         kept: dict[str, NDArray[Any]] = {}
         scratch = {f"{address(replicate.id, None)}/candidates": np.array(training.n_features)}
+        if replicate.id == FULL:
+            scratch[SIZES] = _sizes(plan, training)
         source = work.test or work.data
         held_out = source.all_rows if work.test else replicate.test
         predicts = plan.predictors and self._holds_out
@@ -88,6 +94,15 @@ class ReplicateRun:
             for place, figures in _assess(tested, held_out, by_position).items():
                 scratch[f"{address(replicate.id, place, permutation)}/performance"] = figures
         return ShardOutput(kept, scratch)
+
+
+def _sizes(plan: Plan, whole: TrainingSet) -> Floats:
+    """Each feature's absolute z-score on all samples; NaN for one that is idle."""
+    sizes = np.full(len(plan.outline.features), np.nan)
+    if whole.n_features:
+        targets = whole.targets(plan.samples.outcome)
+        sizes[whole.features] = Prior.of(whole, targets, np.ones(whole.n_samples)).sizes
+    return sizes
 
 
 def _predict(plan: Plan, lists: Lists, outcome: Outcome) -> Floats:

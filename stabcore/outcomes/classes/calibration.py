@@ -6,17 +6,20 @@ from scipy.special import softmax
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes.scoring import LEAST_SLOPE
 
+# Each class is taken to have this many samples on the wrong side. Platt's 1 is timid in a pilot.
+DOUBT = 0.1
+
 
 def platt(log_odds: Floats, codes: Ints, class_sizes: Ints) -> tuple[float, Floats]:
     """The slope and each class's intercept that fit held-out log odds, samples × classes.
 
-    Each class counts by its size in the study. As in Platt (1999), a class of n samples gets the
-    target (n + 1) / (n + 2), so that a perfect separation leaves the slope finite.
+    Each class counts by its size in the study. As in Platt (1999), the targets stop short of 0
+    and 1, so that a perfect separation leaves the slope finite.
     """
     n_classes, seen = len(class_sizes), np.bincount(codes, minlength=len(class_sizes))
     if not seen.all():
         return 1, np.log(class_sizes)
-    weights, doubt = (class_sizes / seen)[codes], 1 / (class_sizes[codes, None] + 2)
+    weights, doubt = (class_sizes / seen)[codes], DOUBT / (class_sizes[codes, None] + 2 * DOUBT)
     targets = np.where(np.eye(n_classes)[codes], 1 - doubt, doubt / (n_classes - 1))
     # Samples × classes × (slope, then the intercepts).
     levels = np.broadcast_to(np.eye(n_classes), (len(codes), n_classes, n_classes))

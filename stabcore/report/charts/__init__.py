@@ -1,10 +1,24 @@
 """The report's charts. Each function yields those that the study has the records for."""
 
-from stabcore.report.charts import forest, profiles, samples, selection_map, selectors, volcano
+from stabcore.report.charts import (
+    forest,
+    lengths,
+    profiles,
+    samples,
+    selection_map,
+    selectors,
+    volcano,
+)
 
 # By the slug of the section that shows them, in its order.
 CHARTS = {
-    "data": (samples.held_out, samples.features, volcano.volcano, samples.principal_components),
+    "data": (
+        lengths.lengths,
+        samples.held_out,
+        samples.features,
+        volcano.volcano,
+        samples.principal_components,
+    ),
     "cohorts": (forest.forest,),
     "choice": (
         selectors.performance_against_k,

@@ -27,6 +27,13 @@ WITHOUT_A_LIST = {
         "Take no list from this study. It is no evidence against an effect, either.",
     ),
 }
+REASONS = {
+    "panel": "It reproduces a model of all features, and is as long as the evidence calls for.",
+    "most_stable": "It is the most stable of those that predict{} about as well as the best.",
+    "pair": "It holds the features that matter only together.",
+    "shortest": "It is the shortest that predicts{} about as well as the best, and of those the "
+    "most stable.",
+}
 # Notes on how ties and groups were handled. Any other warning stands beside the answer.
 ROUTINE = ("tie_at_boundary", "ungrouped_features", "imputed", "short_list")
 
@@ -80,17 +87,21 @@ def _with_signal(findings: Findings, verdict: Verdict) -> tuple[str, str, str]:
     taken = series(features) if features else ""
     if not taken or len(taken) > HEADLINE_LETTERS:
         taken = f"these {len(features):,} features" if len(features) > 1 else "one feature"
-    if len(findings.selectors) == 1 and (len(findings.top_k) == 1 or not choice.k):
-        advice = f"The list comes from {name}. No other was tried, so another may do better."
-    elif choice.accuracy is None:
-        advice = f"The list comes from {name}, the most stable. Prediction played no part in this."
-    else:
-        where = " in a cohort left out" * (findings.accuracy_metric or "").startswith(CROSS_COHORT)
-        advice = (
-            f"The list comes from {name}. It is the shortest that predicts{where} about as well "
-            "as the best, and of those the most stable."
-        )
-    if ties := [findings.named(each) for each in recommendation.near_ties]:
+    where = " in a cohort left out" * (findings.accuracy_metric or "").startswith(CROSS_COHORT)
+    advice = f"The list comes from {name}. {REASONS[recommendation.rule].format(where)}"
+    if recommendation.rule in ("most_stable", "shortest"):
+        if len(findings.selectors) == 1:
+            advice = f"The list comes from {name}. No other was tried, so another may do better."
+        elif choice.accuracy is None:
+            advice = (
+                f"The list comes from {name}, the most stable. Prediction played no part in this."
+            )
+    if core := recommendation.core:
+        are = "are" if len(core) > 1 else "is"
+        part = "All of it is" if len(core) == len(features) else f"{len(core):,} of them {are}"
+        advice += f" {part} picked in at least four resamples of five."
+    ties = [findings.named(each) for each in recommendation.near_ties]
+    if ties and recommendation.rule != "panel":
         advice += f" It is a near tie with {series(ties)}."
     return f"There is a signal. Take {taken}.", verdict.text, advice
 

@@ -12,6 +12,7 @@ METHOD_TITLES = {
     "wilcoxon": "Rank test",
     "cox_score": "Cox score",
     "elastic_net": "Elastic net",
+    "panel": "Panel",
     "random_forest": "Random forest",
     "relief": "Relief",
     "relieff": "ReliefF",

@@ -2,12 +2,21 @@
 
 from collections.abc import Iterator
 
-from stabcore.base.results import ALL_FEATURES, CROSS_COHORT
+from stabcore.base.results import ALL_FEATURES, CROSS_COHORT, Performance
 from stabcore.predictors import PREDICTORS
 from stabcore.predictors.ridge import RIDGE
 from stabcore.report.findings import Findings, FullFindings, defined
 from stabcore.report.words.formatting import BASES, decimal, metric_title, series
 from stabcore.report.words.topics.base import Point, Topic
+
+RULES = {
+    "panel": "The list was selected to reproduce a ridge model of all features",
+    "most_stable": "Of the lists within one standard error of the best performance, the most "
+    "stable was taken",
+    "pair": "The list was that which held the pair of features behind the verdict",
+    "shortest": "Of the lists, the shortest within one standard error of the best performance was "
+    "taken, and of those the most stable",
+}
 
 
 def _points(findings: Findings) -> list[Point]:
@@ -18,25 +27,27 @@ def _performance(findings: Findings) -> Iterator[Point]:
     performance, outcome = findings.result.performance, findings.outcome_type
     if not performance or not outcome:
         return
-    score, subject = outcome.performance, "the list"
+    score, verdict = outcome.performance, findings.verdict
+    corrected = ", corrected for having picked the winner" * _is_corrected(performance)
     text = (
         f"is its {score.title} {BASES[performance.basis]} (95% interval "
-        f"{decimal(performance.low)} to {decimal(performance.high)}), corrected for having picked "
-        f"the winner. Guessing gives {score.chance:g}."
+        f"{decimal(performance.low)} to {decimal(performance.high)}){corrected}. Guessing gives "
+        f"{score.chance:g}"
     )
-    if findings.accuracy_metric == PREDICTORS["knn"].metric(score) and findings.choice:
-        subject = "a linear model of the list"
-        text += (
-            " The list was chosen by nearest neighbours, which can see an interaction "
-            f"({score.title} {decimal(findings.choice.accuracy)}, uncorrected). The signature is "
-            "linear, so it may be near chance even where the list is right."
-        )
+    ceiling = findings.result.ceiling
+    text += f", and a model of all features {decimal(ceiling.value)}." if ceiling else "."
+    if verdict and verdict.pair:
+        text += " The signature is linear, so it may be near chance though the list is right."
     elif performance.low <= score.chance:
         text += (
             " The features bear on the outcome, but the interval is too wide to rely on the model."
         )
-    question = f"How well does {subject} predict {outcome.wording.noun}?"
+    question = f"How well does the list predict {outcome.wording.noun}?"
     yield Point(question, decimal(performance.value), text)
+
+
+def _is_corrected(performance: Performance) -> bool:
+    return performance.value != performance.uncorrected
 
 
 def _accuracy(findings: Findings) -> Iterator[Point]:
@@ -81,25 +92,30 @@ def _methods(findings: FullFindings) -> Iterator[str]:
             for name in spec.classifiers
         )
         yield f"Each list was scored with {models} on {where}."
-    if not findings.has_signal or not (choice := findings.choice):
+    recommendation, choice = findings.result.recommendation, findings.choice
+    if not findings.has_signal or not recommendation or not choice:
         return
-    rule = "the most stable was taken"
-    if choice.accuracy is not None:
-        rule = (
-            "the shortest within one standard error of the best performance was taken, and of "
-            "those the most stable"
-        )
-    yield (
-        f"Of the lists, {rule}: the top {findings.k:,} of {findings.titles[choice.selector]}. Each "
-        "feature's probability of replication came from an empirical Bayes prior on the z-scores."
-    )
-    if findings.result.performance:
+    rule = RULES[recommendation.rule]
+    if choice.accuracy is None and recommendation.rule in ("most_stable", "shortest"):
+        rule = "Of the lists, the most stable was taken"
+    yield f"{rule}: the top {findings.k:,} of {findings.titles[choice.selector]}."
+    if recommendation.rule in ("panel", "most_stable"):
         yield (
-            f"A {outcome.wording.model} on that list was fitted on all samples. Its "
-            f"{outcome.performance.title} and 95% interval were corrected for the choice of list "
-            "by bootstrapping the held-out predictions (Tsamardinos, Greasidou and Borboudakis "
-            "2018)."
+            "The length was the shortest with room for 90% of the squared z-scores, after their "
+            f"shrinkage by empirical Bayes, up to {findings.spec.max_features}."
         )
+    yield "Each feature's probability of replication came from an empirical Bayes prior."
+    if (performance := findings.result.performance) and findings.signature:
+        yield (
+            f"The signature, a {findings.signature.model} on that list, was fitted on all samples. "
+            f"Its {outcome.performance.title} was taken {BASES[performance.basis]}, and its 95% "
+            "interval from a bootstrap of those predictions."
+        )
+        if _is_corrected(performance):
+            yield (
+                "Both were corrected for the choice of list (Tsamardinos, Greasidou and "
+                "Borboudakis 2018)."
+            )
     if findings.signature and (added := findings.signature.added_value):
         yield f"Its added value was taken against a model of {series(added.covariates)} alone."
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from stabcore.measures import MEASURES
 from stabcore.report.findings import FullFindings
 from stabcore.report.words.formatting import METHOD_TITLES, counted, percent, selector_title, series
 from stabcore.report.words.topics.base import Section, Topic
@@ -94,9 +95,24 @@ def _comparison_methods(findings: FullFindings) -> Iterator[str]:
         yield "Selectors were compared with the best by paired t-tests (p = 0.01)."
 
 
+def _whom_to_trust(findings: FullFindings) -> str:
+    """The most stable of those that predict as well as the best, at the answer's length."""
+    stable = {row.selector: row for row in findings.column(findings.stability_metric)}
+    good = [row for row in findings.column(findings.accuracy_metric) if row.standing != "worse"]
+    rows = [stable[row.selector] for row in good if row.selector in stable]
+    if len(stable) < 2 or not rows:
+        return ""
+    sign = 1 if MEASURES[findings.stability_metric].higher_is_better else -1
+    best = max(rows, key=lambda row: sign * (row.value or 0))
+    return (
+        f"With {counted(findings.k, 'feature')}, {findings.titles[best.selector]} is the most "
+        "stable of the selectors that predict as well as the best."
+    )
+
+
 def _comparison_sections(findings: FullFindings) -> Iterator[Section]:
     if findings.offers_list:
-        yield Section("choice", "How the list was chosen")
+        yield Section("choice", "Which selector to trust", _whom_to_trust(findings))
     else:
         note = "These figures are for the record. None of them is a finding."
         yield Section("choice", "What the selectors did", note)
