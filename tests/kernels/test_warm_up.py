@@ -50,7 +50,8 @@ def compiled_after_warm_up():
         ]
         job = {"top_k": [min(d, 3)], "resampling": {"scheme": "halves", "repeats": 1}}
         data = dataset(layout(values[:, :d]), labels)
-        study(data, selectors=selectors, **job)
+        for half in (selectors[::2], selectors[1::2]):  # A job takes up to 64.
+            study(data, selectors=half, **job)
         if d < 100:
             study(data, selectors=selectors[:1], measures=list(MEASURES), forecast={}, **job)
     return signatures() - ready

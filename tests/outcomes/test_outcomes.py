@@ -3,6 +3,7 @@ import pytest
 from sklearn.metrics import r2_score, roc_auc_score
 
 import stabcore
+from stabcore.data.design import Design
 from stabcore.outcomes.continuous import Continuous
 from stabcore.outcomes.survival import Survival
 from tests.making import as_classes
@@ -69,7 +70,8 @@ def test_a_weighted_tally_is_the_score_of_the_repeated_samples(kind):
         scores = outcome.scoring.predictions(scores[:, :, :1]) if kind == "two" else scores
         truth = np.eye(scores.shape[2])[outcome.codes]
         plain, weighted = (roc_auc_score(truth[r], scores[0, r]) for r in (rows, copies))
-    above, below = outcome.scoring.tally(rows, scores, counts[None].astype(float))
+    everyone = Design.empty(40).within(rows)
+    above, below = outcome.scoring.tally(rows, scores, counts[None].astype(float), everyone)
     assert (above / below).mean() == pytest.approx(weighted)
     assert outcome.scoring.assess(scores)[0, -1] == pytest.approx(plain)
 

@@ -59,9 +59,9 @@ def test_defaults_suit_the_data():
     wide = plan(dataset(*draw(d=500)).outline)
     assert wide.top_k == [1, 2, 3, 5, 10, 20, 50]
     assert plan(dataset(*draw(d=500)).outline, preset="stability_study").top_k == [50]
-    assert len(wide.selectors) == 7
+    assert len(wide.selectors) == 8
     narrow = plan(dataset(*draw(d=11, binary=True)).outline)
-    assert narrow.top_k == [1, 2, 3, 5]
+    assert narrow.top_k == [1, 2, 3, 5, 10, 11]
     assert "diff_criterion" in [selector.title for selector in narrow.selectors]
 
 

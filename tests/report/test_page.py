@@ -70,7 +70,8 @@ def test_a_signal_gives_the_list_and_the_corrected_figure():
             assert " ".join([*figures, percent(row.replication)]) in text
     drawn = charts(page)
     assert list(drawn) == [
-        *("held-out", "features", "volcano", "components", "components-by-cohort", "forest"),
+        *("lengths", "held-out", "features", "volcano", "components", "components-by-cohort"),
+        "forest",
         *("performance-against-k", "stability-against-k", "selectors", "selection-map", "forecast"),
     ]
     assert {"north", "south"} <= set(drawn["forest"])
@@ -160,7 +161,7 @@ def test_other_outcomes_are_spoken_of_in_their_own_words(kind, phrases, axis):
 
 def test_a_list_chosen_for_an_interaction_says_that_its_model_is_linear():
     done = known_study("interaction")
-    assert done.result.recommendation.accuracy_metric == "knn_auc"
+    assert done.result.recommendation.rule == "pair"
     for text in (words(report(done)), terminal(done)):
         assert "The signature is linear, so it may be near chance" in text
 
@@ -187,7 +188,8 @@ def test_a_lone_selector_is_not_called_the_best():
 def test_a_study_without_any_stability_figure_still_has_a_report():
     done = study(selectors=["mrmr"], measures=["spearman"], classifiers=[])
     page = render_report(done.result, done.archive)
-    assert "No selector has a stability figure." in page
+    assert done.result.recommendation.choices[0].stability is None
+    assert "Take " in page
     assert "does not rank every feature" in page
     assert "selection-map" in charts(page)
 

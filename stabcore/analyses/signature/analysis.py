@@ -108,10 +108,11 @@ def _signatures(
         for k, performance, gain, model in zip(plan.top_k, performances, added, models, strict=True)
     }
     held_out = _held_out(tested, _only(folds, np.array([column])), basis)
+    reference = folds_of(work, CEILING, [position])
     stored = signature_arrays(signatures, plan.top_k[column])
     return SignatureRecord(
         performance=performances[column],
-        ceiling=next(iter(assessment.performances(folds_of(work, CEILING, [position]))), None),
+        ceiling=assessment.performances(reference)[0] if len(reference[0].predictions) else None,
         lengths=[
             LengthPerformance(k=k, **dict(each))
             for k, each in zip(plan.top_k, performances, strict=True)

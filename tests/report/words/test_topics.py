@@ -49,7 +49,7 @@ def test_the_methods_paragraph_covers_the_tests_the_signature_and_the_cohorts():
         f"(Smyth 2004), with terms for {' and '.join(done.result.provenance.job['covariates'])}.",
         "Benjamini and Hochberg",
         "selected and fitted on the others",
-        "Its AUC and 95% interval were corrected",
+        "Its AUC was taken on each cohort in turn",
         "against a model of age alone",
     ):
         assert said in text
