@@ -2287,7 +2287,7 @@ paths:
         content:
           multipart/form-data:
             schema:
-              $ref: '#/components/schemas/Body_predict_samples'
+              $ref: '#/components/schemas/NewSamples'
       responses:
         '200':
           description: Successful Response
@@ -2575,6 +2575,12 @@ components:
           title: Feature
           examples:
           - TP53
+        label:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Label
+          description: What people call it, such as a gene symbol, if the file has that beside its name.
         q_value:
           anyOf:
           - type: number
@@ -2658,45 +2664,6 @@ components:
       - p_value
       title: Association
       description: One feature's test.
-    Body_predict_samples:
-      properties:
-        file:
-          type: string
-          format: binary
-          title: File
-        annotations:
-          anyOf:
-          - type: string
-            format: binary
-          - type: 'null'
-          title: Annotations
-        orientation:
-          anyOf:
-          - type: string
-            enum:
-            - samples_in_rows
-            - features_in_rows
-          - type: 'null'
-          title: Orientation
-        sheet:
-          anyOf:
-          - type: string
-          - type: 'null'
-          title: Sheet
-          examples:
-          - ''
-        decimal:
-          anyOf:
-          - type: string
-            enum:
-            - point
-            - comma
-          - type: 'null'
-          title: Decimal
-      type: object
-      required:
-      - file
-      title: Body_predict_samples
     Catalog:
       properties:
         selectors:
@@ -3350,6 +3317,12 @@ components:
           title: Feature
           examples:
           - TP53
+        label:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Label
+          description: What people call it, such as a gene symbol, if the file has that beside its name.
         q_value:
           anyOf:
           - type: number
@@ -3519,8 +3492,7 @@ components:
           title: Relevant Features
           type: array
         keep:
-          description: Features to keep even if they look like an index, a covariate or a copy of the
-            label.
+          description: Features, or numbers such as -9, to keep whatever they look like.
           examples:
           - []
           items:
@@ -3552,61 +3524,6 @@ components:
             type: string
           title: Classes
           type: array
-        label:
-          description: The column, row or GEO characteristic that holds the classes. For example, `class`.
-          examples:
-          - ''
-          title: Label
-          type: string
-        response:
-          description: The column that holds a continuous outcome. For example, `yield`.
-          examples:
-          - ''
-          title: Response
-          type: string
-        time:
-          description: The column of survival times. It goes with `event`. For example, `OS_MONTHS`.
-          examples:
-          - ''
-          title: Time
-          type: string
-        event:
-          description: The column that says whether each time ended in an event (1) or was censored (0).
-            For example, `OS_STATUS`.
-          examples:
-          - ''
-          title: Event
-          type: string
-        subject:
-          description: The column of subjects. One subject's samples stay together in every split. For
-            example, `patient`.
-          examples:
-          - ''
-          title: Subject
-          type: string
-        batch:
-          description: The column of batches, which jobs adjust for. For example, `plate`.
-          examples:
-          - ''
-          title: Batch
-          type: string
-        cohort:
-          description: The column of independent cohorts, which jobs adjust for and compare. For example,
-            `study`.
-          examples:
-          - ''
-          title: Cohort
-          type: string
-        covariates:
-          description: Columns that jobs adjust for, besides those with names such as `age` and `sex`.
-            For example, `stage`.
-          examples:
-          - []
-          items:
-            minLength: 1
-            type: string
-          title: Covariates
-          type: array
         orientation:
           description: What a row of the table is.
           enum:
@@ -3615,14 +3532,6 @@ components:
           examples:
           - ''
           title: Orientation
-          type: string
-        label_pattern:
-          description: A regular expression whose group finds each sample's class in its id. For example,
-            `^([A-Za-z]+)`.
-          examples:
-          - ''
-          maxLength: 200
-          title: Label Pattern
           type: string
         header_row:
           description: The row that names the columns, counted as an editor shows it. For example, `5`.
@@ -3691,6 +3600,14 @@ components:
           - ''
           title: Decimal
           type: string
+        encoding:
+          description: The encoding of text that is not UTF-8. By default, it is told from the text. For
+            example, `cp1250`.
+          examples:
+          - ''
+          maxLength: 40
+          title: Encoding
+          type: string
         n_features:
           description: The width of an svmlight file. By default, its highest index. For example, `784`.
           examples:
@@ -3707,6 +3624,69 @@ components:
             type: string
           title: Ignore
           type: array
+        label:
+          description: The column, row or GEO characteristic that holds the classes. For example, `class`.
+          examples:
+          - ''
+          title: Label
+          type: string
+        response:
+          description: The column that holds a continuous outcome. For example, `yield`.
+          examples:
+          - ''
+          title: Response
+          type: string
+        time:
+          description: The column of survival times. It goes with `event`. For example, `OS_MONTHS`.
+          examples:
+          - ''
+          title: Time
+          type: string
+        event:
+          description: The column that says whether each time ended in an event (1) or was censored (0).
+            For example, `OS_STATUS`.
+          examples:
+          - ''
+          title: Event
+          type: string
+        subject:
+          description: The column of subjects. One subject's samples stay together in every split. For
+            example, `patient`.
+          examples:
+          - ''
+          title: Subject
+          type: string
+        batch:
+          description: The column of batches, which jobs adjust for. For example, `plate`.
+          examples:
+          - ''
+          title: Batch
+          type: string
+        cohort:
+          description: The column of independent cohorts, which jobs adjust for and compare. For example,
+            `study`.
+          examples:
+          - ''
+          title: Cohort
+          type: string
+        covariates:
+          description: Columns that jobs adjust for, besides those with names such as `age` and `sex`.
+            For example, `stage`.
+          examples:
+          - []
+          items:
+            minLength: 1
+            type: string
+          title: Covariates
+          type: array
+        label_pattern:
+          description: A regular expression whose group finds each sample's class in its id. For example,
+            `^([A-Za-z]+)`.
+          examples:
+          - ''
+          maxLength: 200
+          title: Label Pattern
+          type: string
         name:
           description: For your own use. By default, the file's name. For example, `Colon biopsies`.
           examples:
@@ -4245,8 +4225,7 @@ components:
             type: array
           - type: 'null'
           default: null
-          description: Features to keep even if they look like an index, a covariate or a copy of the
-            label.
+          description: Features, or numbers such as -9, to keep whatever they look like.
           title: Keep
         assay:
           anyOf:
@@ -4855,6 +4834,123 @@ components:
       type: object
       title: MutualInformation
       description: Mutual information with the class in nats, exact from the contingency table.
+    NewSamples:
+      properties:
+        file:
+          type: string
+          format: binary
+          title: File
+          description: In any format that an upload takes.
+        annotations:
+          type: string
+          format: binary
+          title: Annotations
+          description: A sample sheet with the covariates.
+        orientation:
+          type: string
+          enum:
+          - samples_in_rows
+          - features_in_rows
+          title: Orientation
+          description: What a row of the table is.
+          examples:
+          - ''
+        header_row:
+          type: integer
+          minimum: 1.0
+          title: Header Row
+          description: The row that names the columns, counted as an editor shows it. For example, `5`.
+          examples:
+          - ''
+        sample_ids:
+          type: string
+          title: Sample Ids
+          description: The column that names the samples, in a long table or where a row is a sample.
+            For example, `SampleID`.
+          examples:
+          - ''
+        feature_names:
+          type: string
+          title: Feature Names
+          description: The column that names the features, in a long table or where a row is a feature.
+            For example, `Gene names`.
+          examples:
+          - ''
+        long_values:
+          type: string
+          title: Long Values
+          description: The column of values in a long table, which has a row for each sample and feature.
+            For example, `NPX`.
+          examples:
+          - ''
+        sample_columns:
+          type: string
+          maxLength: 200
+          title: Sample Columns
+          description: A regular expression for the columns that are samples. Its group, if any, is their
+            id. For example, `^iBAQ (.+)`.
+          examples:
+          - ''
+        missing:
+          items:
+            type: string
+            minLength: 1
+          type: array
+          title: Missing
+          description: Further words or numbers that mean a missing value. For example, `<LOD`.
+          examples:
+          - []
+        layer:
+          type: string
+          title: Layer
+          description: The layer of an h5ad file, or `raw`. By default, X. For example, `counts`.
+          examples:
+          - ''
+        sheet:
+          type: string
+          title: Sheet
+          description: The worksheet of a workbook. For example, `Counts`.
+          examples:
+          - ''
+        decimal:
+          type: string
+          enum:
+          - point
+          - comma
+          title: Decimal
+          description: The decimal mark, for a table in which `1,234` or `1.234` could be read either
+            way.
+          examples:
+          - ''
+        encoding:
+          type: string
+          maxLength: 40
+          title: Encoding
+          description: The encoding of text that is not UTF-8. By default, it is told from the text. For
+            example, `cp1250`.
+          examples:
+          - ''
+        n_features:
+          type: integer
+          minimum: 1.0
+          title: N Features
+          description: The width of an svmlight file. By default, its highest index. For example, `784`.
+          examples:
+          - ''
+        ignore:
+          items:
+            type: string
+            minLength: 1
+          type: array
+          title: Ignore
+          description: Columns or rows to leave out, by name. For example, `age`.
+          examples:
+          - []
+      type: object
+      required:
+      - file
+      title: NewSamples
+      description: A table of samples to score. The other fields settle what the file leaves open.
     Notice:
       properties:
         code:
@@ -5325,6 +5421,14 @@ components:
           examples:
           - - TP53
             - BRCA1
+        feature_labels:
+          anyOf:
+          - items:
+              type: string
+            type: array
+          - type: 'null'
+          title: Feature Labels
+          description: What people call each feature, such as a gene symbol; empty where that is its name.
         values:
           items:
             items:

@@ -1,9 +1,9 @@
-"""What the commands that open the store share."""
+"""The options that several commands share."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 import click
 
@@ -16,6 +16,41 @@ data_dir_option = click.option(
     type=click.Path(file_okay=False, path_type=Path),
     help="Where data sets, jobs and results are kept.  [default: ./stabcore-data]",
 )
+
+
+class ReadingCommand(click.Command):
+    """A command with an option for each field of a model in `stabcore.base.options`.
+
+    They are added on first use, as the list of commands must not wait for pydantic.
+    """
+
+    def __init__(self, *args: Any, model: str, **settings: Any) -> None:
+        super().__init__(*args, **settings)
+        self._model: str | None = model
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        if self._model:
+            # Behind the files, and before the command's own options.
+            at = 1 + [param.name for param in self.params].index("annotations")
+            self.params[at:at], self._model = _options_of(self._model), None
+        return super().get_params(ctx)
+
+
+def _options_of(model: str) -> list[click.Parameter]:
+    from stabcore.base import options
+
+    found: list[click.Parameter] = []
+    for name, field in getattr(options, model).model_fields.items():
+        kinds, is_list = get_args(field.annotation), options.is_repeatable(field)
+        choices = [each for kind in kinds if get_origin(kind) is Literal for each in get_args(kind)]
+        option = click.Option(
+            [f"--{name.replace('_', '-')}", *["--covariate"] * (name == "covariates")],
+            type=click.Choice(choices) if choices else int if int in kinds else str,
+            multiple=is_list,
+            help=field.description.replace("`", "") + " Repeatable." * is_list,
+        )
+        found.append(option)
+    return found
 
 
 def load_settings(**options: Any) -> "Settings":

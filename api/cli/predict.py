@@ -7,18 +7,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from api.cli.exits import INPUT, OUTPUT, connected, exiting_on_refusal, in_a_folder
+from api.cli.options import ReadingCommand
 
 if TYPE_CHECKING:
     from stabcore.base.signature import Predictions
 
 
-@click.command()
+@click.command(cls=ReadingCommand, model="FileOptions")
 @click.argument("signature")
 @click.argument("file", type=INPUT)
 @click.option("--annotations", type=INPUT, help="A sample sheet with the covariates.")
-@click.option("--orientation", type=click.Choice(["samples_in_rows", "features_in_rows"]))
-@click.option("--sheet", help="The worksheet of a workbook.")
-@click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark.")
 @click.option("--output", type=OUTPUT, callback=in_a_folder, help="Write the table here.")
 @click.option("--json", "as_json", is_flag=True, help="Give JSON, and not CSV.")
 @click.option("--url", help="A running service. SIGNATURE is then the id of one of its jobs.")

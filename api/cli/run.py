@@ -6,12 +6,12 @@ import json
 import os
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Any, get_args
+from typing import IO, Any
 
 import click
 
 from api.cli.exits import INPUT, OUTPUT, Exit, connected, exiting_on_refusal, in_a_folder, stop
-from stabcore.base.vocabulary import Assay
+from api.cli.options import ReadingCommand
 
 
 def _json_object(_context: click.Context, _option: click.Parameter, file: IO[bytes] | None) -> Any:
@@ -24,29 +24,9 @@ def _json_object(_context: click.Context, _option: click.Parameter, file: IO[byt
     return study
 
 
-@click.command()
+@click.command(cls=ReadingCommand, model="Options")
 @click.argument("file", type=INPUT)
 @click.option("--annotations", type=INPUT, help="A sample sheet.")
-@click.option("--label", help="The column of classes.")
-@click.option("--response", help="Or the column of a continuous outcome.")
-@click.option("--time", help="Or the column of survival times, with --event.")
-@click.option("--event", help="The column that says whether a time ended in an event.")
-@click.option("--subject", help="The column of subjects, whose samples stay together.")
-@click.option("--batch", help="The column of batches.")
-@click.option("--cohort", help="The column of cohorts.")
-@click.option(
-    "--covariates", "--covariate", multiple=True, help="A column to adjust for. Repeatable."
-)
-@click.option(
-    "--assay", type=click.Choice(get_args(Assay)), help="By default, told from the values."
-)
-@click.option("--orientation", type=click.Choice(["samples_in_rows", "features_in_rows"]))
-@click.option("--sheet", help="The worksheet of a workbook.")
-@click.option("--decimal", type=click.Choice(["point", "comma"]), help="The decimal mark.")
-@click.option("--n-features", type=int, help="The width of an svmlight file.")
-@click.option("--ignore", multiple=True, help="A column to leave out. Repeatable.")
-@click.option("--keep", multiple=True, help="A feature to keep despite the audit. Repeatable.")
-@click.option("--classes", multiple=True, help="A class to keep. Repeatable.")
 @click.option("--preset", help="stability_study or ses.")
 @click.option("--selector", multiple=True, help="Such as svm_rfe or E-relieff. Repeatable.")
 @click.option("-k", "--top-k", type=int, multiple=True, help="A list length. Repeatable.")

@@ -40,6 +40,7 @@ def run_here(
     from stabcore.planning.profile import profile_of
     from stabcore.planning.spec import StudySpec
     from stabcore.report import spreadsheets
+    from stabcore.report.labels import Labels
 
     fields = {name: value for name, value in upload.items() if value not in (None, ())}
     tags = study.pop("tags", {})
@@ -66,7 +67,8 @@ def run_here(
 
     findings, archive = Findings(done.result), done.archive
     focus = findings.selector, findings.k, findings.sample_size
-    shortlist = archive.shortlist(*focus)
+    labels = Labels.of(archive.outline)
+    shortlist = labels.on(archive.shortlist(*focus))
 
     def report() -> list[str]:
         from stabcore.report.page import render_report
@@ -81,7 +83,7 @@ def run_here(
     writers = {
         "report": writer(report),
         "features.csv": writer(lambda: spreadsheets.features(*focus, shortlist)),
-        "associations.csv": writer(lambda: spreadsheets.associations(archive.associations)),
+        "associations.csv": writer(lambda: spreadsheets.associations(archive.associations, labels)),
     }
     return Finished(findings, shortlist, archive.signature, writers)
 

@@ -10,6 +10,7 @@ from stabcore.base.resources import DatasetInfo
 from stabcore.base.results import LEVEL, FeatureRecord, Metric
 from stabcore.base.signature import Signature
 from stabcore.report.findings import Findings
+from stabcore.report.labels import Labels
 from stabcore.report.words.answer import answer, cautions
 from stabcore.report.words.formatting import (
     capital,
@@ -47,14 +48,15 @@ def print_findings(
     signature: Signature | None = None,
 ) -> None:
     """With the `signature`, it also says what the features add to the covariates."""
-    told = answer(Findings(findings.result, signature))
+    labels = Labels({each.feature: each.label for each in shortlist if each.label})
+    told = answer(Findings(findings.result, signature, labels))
     console.print()
     console.print(_text(told.headline, "bold"))
     console.print(_text(told.reason))
     console.print(_text(told.advice))
     console.print()
     if listed := findings.the_list(shortlist):
-        console.print(_features(findings, listed, console.width))
+        console.print(_features(findings, listed, labels, console.width))
         console.print()
     for point in told.points:
         console.print(_text(point.question, "bold"))
@@ -86,7 +88,9 @@ def _comparison(findings: Findings) -> Table:
     return table
 
 
-def _features(findings: Findings, listed: list[FeatureRecord], console_width: int) -> Table:
+def _features(
+    findings: Findings, listed: list[FeatureRecord], labels: Labels, console_width: int
+) -> Table:
     outcome = findings.outcome_type
     effect = outcome.wording.standardized_effect if outcome else "effect size"
     tested = findings.has_signal
@@ -97,15 +101,16 @@ def _features(findings: Findings, listed: list[FeatureRecord], console_width: in
     # A name is there to be copied, so the direction and the headings wrap first.
     for column, heading in zip(table.columns[2:], titles[1:], strict=True):
         column.width = max(7, *map(len, heading.split()))
-    longest = max(cell_len(each.feature) for each in listed[:MOST_FEATURES])
+    names = [labels.beside(each.feature) for each in listed[:MOST_FEATURES]]
+    longest = max(map(cell_len, names))
     table.columns[0].width = min(max(longest, len("Feature")), console_width // 3)
     notes = []
-    for each in listed[:MOST_FEATURES]:
+    for name, each in zip(names, listed, strict=False):
         is_weak = tested and (each.q_value is None or each.q_value > LEVEL)
         notes += ["? no discovery by itself"] * is_weak
         tests = ["? " * is_weak + probability(each.q_value), percent(each.replication)] * tested
         table.add_row(
-            _text(each.feature),
+            _text(name),
             _text(direction(each)),
             decimal(each.standardized_effect),
             *tests,

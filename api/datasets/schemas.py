@@ -14,7 +14,7 @@ Title = Annotated[str, Field(max_length=255, pattern=r"^[^\x00]*$")]
 File = Annotated[InstanceOf[UploadFile], WithJsonSchema({"type": "string", "format": "binary"})]
 
 
-def _as_blank_form(schema: dict[str, Any]) -> None:
+def as_blank_form(schema: dict[str, Any]) -> None:
     """Swagger UI fills in and sends each field's example. A blank field counts as not given."""
     fields = schema["properties"]
     schema["properties"] = {name: fields[name] for name in ("file", "annotations", *fields)}
@@ -31,7 +31,7 @@ def _as_blank_form(schema: dict[str, Any]) -> None:
 class FileUpload(Options):
     """A table as the lab saved it. The other fields settle what the file leaves open."""
 
-    model_config = ConfigDict(json_schema_extra=_as_blank_form)
+    model_config = ConfigDict(json_schema_extra=as_blank_form)
 
     file: File
     """A text table or an instrument's export, compressed or not; a workbook, Parquet or HDF5."""

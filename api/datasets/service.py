@@ -10,6 +10,7 @@ from starlette.datastructures import FormData
 
 from api.datasets.schemas import Combination, FileUpload, JsonUpload
 from stabcore.base.errors import InputError
+from stabcore.base.options import is_repeatable
 from stabcore.data.synthetic import SyntheticSpec, generate
 from stabcore.data.table import FIELDS
 from stabcore.intake import Reading, assemble, combine, read_table
@@ -22,15 +23,7 @@ from stabcore.store import Store
 from stabcore.store.tables import DatasetRow
 
 LISTS: dict[str, str] = {role: field for role, field in FIELDS.items() if role != "covariate"}
-REPEATABLE = {
-    "ignore",
-    "classes",
-    "covariates",
-    "keep",
-    "missing",
-    "true_features",
-    "relevant_features",
-}
+REPEATABLE = {name for name, field in Options.model_fields.items() if is_repeatable(field)}
 
 
 def add_file(store: Store, form: FormData, limits: Limits) -> DatasetRow:

@@ -26,6 +26,7 @@ from stabcore.base.results import (
 from stabcore.base.signature import Cohorts, Signature, why_no_signature
 from stabcore.report import spreadsheets
 from stabcore.report.findings import Findings
+from stabcore.report.labels import Labels
 from stabcore.report.page import render_report
 from stabcore.store.earlier_results import StoredArchive, load_result
 from stabcore.store.errors import MissingError
@@ -133,16 +134,23 @@ def list_features(
     """
     selector, k, sample_size = _chosen_shortlist(query, result)
     with _blaming_the_query():
-        page = page_of_list(query, archive.shortlist(selector, k, sample_size))
+        page = page_of_list(
+            query, Labels.of(archive.outline).on(archive.shortlist(selector, k, sample_size))
+        )
     return Shortlist(**dict(page), selector=selector, k=k, sample_size=sample_size)
 
 
 @router.get("/associations")
-def list_associations(paging: Paging, associations: JobAssociations) -> Page[Association]:
+def list_associations(
+    paging: Paging, associations: JobAssociations, archive: JobArchive
+) -> Page[Association]:
     """Every tested feature, smallest p first."""
     places = page_of_list(paging, range(len(associations)))
     chosen = slice(places.items[0], places.items[-1] + 1) if places.items else slice(0)
-    return Page(items=associations[chosen], next_page_token=places.next_page_token)
+    return Page(
+        items=Labels.of(archive.outline).on(associations[chosen]),
+        next_page_token=places.next_page_token,
+    )
 
 
 @router.get("/signature")
@@ -188,14 +196,18 @@ def download_features(
     """A shortlist, for a spreadsheet. By default, for the recommended selector and k."""
     selector, k, sample_size = _chosen_shortlist(query, result)
     with _blaming_the_query():
-        features = archive.shortlist(selector, k, sample_size)
+        features = Labels.of(archive.outline).on(archive.shortlist(selector, k, sample_size))
     return _attachment(job, "features", spreadsheets.features(selector, k, sample_size, features))
 
 
 @router.get("/associations.csv", **CSV)
-def download_associations(job: SucceededJob, associations: JobAssociations) -> StreamingResponse:
+def download_associations(
+    job: SucceededJob, associations: JobAssociations, archive: JobArchive
+) -> StreamingResponse:
     """Every tested feature, smallest p first, for a spreadsheet."""
-    return _attachment(job, "associations", spreadsheets.associations(associations))
+    return _attachment(
+        job, "associations", spreadsheets.associations(associations, Labels.of(archive.outline))
+    )
 
 
 @router.get("/rankings.csv", **CSV)
@@ -208,7 +220,7 @@ def download_rankings(
     with _blaming_the_query():
         archive.ranking(*chosen[0], top=1)
     rankings = (archive.ranking(*which, top=query.top) for which in chosen)
-    return _attachment(job, "rankings", spreadsheets.rankings(rankings))
+    return _attachment(job, "rankings", spreadsheets.rankings(rankings, Labels.of(archive.outline)))
 
 
 def _chosen_shortlist(query: FeatureFilter, result: Result) -> tuple[str, int, int]:

@@ -29,6 +29,8 @@ class Preview(Model):
     labels: list[str] = Field(examples=[["tumor", "normal"]])
     """Each sample's class, response or survival time."""
     features: list[str] = Field(examples=[["TP53", "BRCA1"]])
+    feature_labels: list[str] | None = None
+    """What people call each feature, such as a gene symbol; empty where that is its name."""
     values: list[list[float | None]] = Field(examples=[[[7.1, 2.0], [3.2, None]]])
     """A row a sample, whatever the file's orientation. Null is a missing value."""
 

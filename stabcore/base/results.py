@@ -221,6 +221,8 @@ class FeatureEffect(Model):
     """What a feature does, after preprocessing and beyond the design."""
 
     feature: str = Field(examples=["TP53"])
+    label: str | None = None
+    """What people call it, such as a gene symbol, if the file has that beside its name."""
     q_value: float | None = None
     """The lowest false discovery rate at which it is a discovery; null if it was not tested."""
     higher_in: str = Field(examples=["tumor", "shorter survival", "higher response"])

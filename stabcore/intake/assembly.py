@@ -11,6 +11,8 @@ from stabcore.data.dataset import Dataset
 from stabcore.data.outline import Truth
 from stabcore.data.table import FIELDS, Column
 from stabcore.intake.audit import audit, audit_assay, drop_bookkeeping, drop_non_samples
+from stabcore.intake.codes import HIGHEST_LOGARITHM, blank_codes, blank_codes_in_fields
+from stabcore.intake.controls import drop_marked_features, drop_marked_samples
 from stabcore.intake.design import design_of, named_design, unassigned
 from stabcore.intake.labels import label_candidates
 from stabcore.intake.near_copies import ask_about_subjects
@@ -24,7 +26,6 @@ from stabcore.readers.patterns import captured
 from stabcore.readers.raw_table import RawTable, could_be_classes
 
 MOST_LISTED = 100
-HIGHEST_LOGARITHM = 50
 
 
 def assemble(
@@ -32,6 +33,7 @@ def assemble(
 ) -> Reading:
     """Choose the outcome, the design and the assay, and audit the rest. It uses up `raw`."""
     prepare(raw, options, about)
+    drop_marked_samples(raw, options)
     named = named_design(raw, options)
     outcome = choose_outcome(raw, options, taken={name for name, _ in named})
     _check_roles(outcome, named)
@@ -94,7 +96,13 @@ def prepare(raw: RawTable, options: Options, about: SampleSheet | ClassList | No
 
 
 def tidy_features(raw: RawTable, options: Options) -> None:
-    """Give each feature its own name, and make missing what is coded so."""
+    """Leave out controls, give each feature its own name, and make missing what is coded so."""
+    keep = {
+        *(options.keep or ()),
+        *(options.true_features or ()),
+        *(options.relevant_features or ()),
+    }
+    drop_marked_features(raw, keep)
     raw.features, repeated = names.made_unique(raw.features)
     message = "These feature names are repeated: {}. Each repeat was kept, as NAME__2, NAME__3, …."
     raw.warn("repeated_features", repeated, message)
@@ -103,6 +111,8 @@ def tidy_features(raw: RawTable, options: Options) -> None:
     if codes := names.folded(options.missing) - {"0"}:
         for name, texts in raw.fields.items():
             raw.fields[name] = ["" if text.casefold() in codes else text for text in texts]
+    blank_codes(raw, keep)
+    blank_codes_in_fields(raw, {*keep, *options.classes})
 
 
 def _label_by_pattern(raw: RawTable, pattern: str) -> None:
@@ -121,10 +131,14 @@ def _with_declared_assay(dataset: Dataset, assay: Assay | None) -> Dataset:
     outline = dataset.outline
     if not assay or outline.assay in ("proportions", "binary"):
         return dataset
-    highest = np.nanmax(dense(dataset.values[:10]), initial=0)
+    first = dense(dataset.values[:10])
+    positive = first[first > 0]
+    highest = positive.max(initial=0)
     is_logged = assay in ("counts", "intensities") and highest < HIGHEST_LOGARITHM
-    is_counted = assay == "proportions" and highest > 100
-    if is_logged or is_counted or (assay in NEVER_NEGATIVE and outline.minimum < 0):
+    is_unlogged = assay in ("proportions", "log_intensities") and highest > 100
+    # Estimated counts have fractions, but those of genes without shared reads are whole.
+    is_scaled = assay.endswith("counts") and 5 * np.count_nonzero(positive % 1 == 0) < len(positive)
+    if is_logged or is_unlogged or is_scaled or (assay in NEVER_NEGATIVE and outline.minimum < 0):
         return dataset
     return dataset.with_assay(assay)
 
@@ -166,6 +180,7 @@ def _build(
         return Dataset.build(
             raw.values,
             features=raw.features,
+            feature_labels=raw.feature_labels(),
             samples=samples,
             columns=columns,
             unassigned=unassigned(raw, unused, columns),

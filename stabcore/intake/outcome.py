@@ -1,5 +1,7 @@
 """Choose the outcome's columns, and keep the samples that have an outcome."""
 
+from collections import Counter
+
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
 from stabcore.base.vocabulary import Role
@@ -12,7 +14,7 @@ from stabcore.readers.options import Limits, Options
 from stabcore.readers.raw_table import RawTable
 
 OUTCOME_ROLES: tuple[Role, ...] = ("label", "response", "time", "event")
-# With no more levels than these, a column called `time` holds the visits of a time course.
+# With no more levels than these, a column called `time` may hold the visits of a time course.
 MOST_TIME_POINTS = 8
 R_CODES = {"1", "2"}
 # Only their values tell whether these are events. `OS_STATUS` is one in any language.
@@ -85,11 +87,9 @@ def _survival(raw: RawTable, taken: set[str]) -> dict[Role, str]:
     free = {n: without_absent(raw.numbers(n)) for n in raw.fields if names.is_survival(n)}
     levels = {name: set(texts) - {""} for name, texts in free.items() if name not in taken}
     # A stray word must be refused later, and not turn the events into classes.
-    times = [
-        name
-        for name, found in levels.items()
-        if sum(text[-1].isdigit() for text in found) > min(MOST_TIME_POINTS, len(free[name]) / 2)
-    ]
+    counts = {name: sum(text[-1].isdigit() for text in found) for name, found in levels.items()}
+    many = [name for name in counts if counts[name] > min(MOST_TIME_POINTS, len(free[name]) / 2)]
+    times = many or [name for name in counts if counts[name] > 1 and not names.is_event(name)]
     events = [
         name
         for name, found in levels.items()
@@ -109,4 +109,20 @@ def _survival(raw: RawTable, taken: set[str]) -> dict[Role, str]:
         )
         candidates = list(dict.fromkeys(time for time, _ in pairs))
         raise InputError("ambiguous-outcome", message, pointer="/time", candidates=candidates)
-    return {"time": pairs[0][0], "event": pairs[0][1]}
+    time, event = pairs[0]
+    is_coded = all(map(str.isdigit, levels[event]))
+    if not many and time.casefold() == "time" and event.casefold() == "status" and is_coded:
+        # A time course comes back to its subjects, or has as many samples in every cell.
+        cells = Counter(zip(free[time], free[event], strict=True))
+        is_crossed = len(cells) == len(levels[time]) * len(levels[event])
+        subjects = [texts for name, texts in raw.fields.items() if names.role_of(name) == "subject"]
+        if any(len(set(t)) < len(t) for t in subjects) or (
+            is_crossed and len({*cells.values()}) == 1
+        ):
+            return {}
+        message = (
+            f"{time!r} has few different values, so it may hold survival times or the visits of a "
+            f"time course. Give `time` and `event`, or name {event!r} in `label`."
+        )
+        raise InputError("ambiguous-outcome", message, pointer="/time", candidates=[time])
+    return {"time": time, "event": event}

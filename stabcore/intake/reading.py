@@ -25,5 +25,6 @@ def preview(dataset: Dataset) -> Preview:
         samples=outline.samples[first],
         labels=outline.table.columns[0].values[first],
         features=outline.features[first],
+        feature_labels=outline.feature_labels and outline.feature_labels[first],
         values=[[None if math.isnan(value) else value for value in row] for row in corner],
     )

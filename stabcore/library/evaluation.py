@@ -26,6 +26,7 @@ from stabcore.library.progress import announcing_compilation, progress_bar
 from stabcore.library.sklearn_selector import SklearnSelector
 from stabcore.planning.spec import StudySpec
 from stabcore.readers.names import made_unique
+from stabcore.report.labels import Labels
 from stabcore.selectors import Selector
 
 
@@ -52,12 +53,12 @@ class Evaluation(Study):
             best = recommendation.choices[0]
             selector, k = selector or best.selector, k or best.k
         records = self.archive.shortlist(selector or self.archive.selectors[0], k, sample_size)
-        return _frame(FeatureRecord, records)
+        return _frame(FeatureRecord, Labels.of(self.archive.outline).on(records))
 
     @property
     def associations(self) -> pd.DataFrame:
         """Every tested feature, smallest p first."""
-        return _frame(Association, self.archive.associations[:])
+        return _frame(Association, Labels.of(self.archive.outline).on(self.archive.associations[:]))
 
     @property
     def cohorts(self) -> pd.DataFrame:

@@ -75,7 +75,8 @@ class SampleSheet:
         found = ", and ".join(f"{listing(list(names))} {place}" for place, names in places.items())
         message = (
             f"No sample id is in both files. The sample sheet has {listing(ids)}; the file has "
-            f"{found.removesuffix(' samples')}."
+            f"{found.removesuffix(' samples')}. If the ids are part of the columns' names, pick "
+            "them out with the field `sample_columns`."
         )
         return InputError("no-shared-ids", message, pointer="/annotations")
 

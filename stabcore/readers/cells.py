@@ -25,6 +25,12 @@ NO_LABEL |= {"#div/0!", "#num!", "#value!", "#null!"}
 NO_NUMBER = NO_LABEL | {"none", "-", "--", "–", "—"}
 # Spectronaut's word, and the logarithm of zero.
 NO_NUMBER |= {"filtered", "-inf", "-infinity"}
+# What instruments write for a value below their limit. One above it is not missing in that way.
+is_undetected = re.compile(
+    r"(<|below) ?(l?lo[dq]|[lm]?dl|min)|oor ?<|bl?lo?[dq]|bdl|n\.?d\.?|n/f|not (detected|found)"
+    r"|undet(\.|ermined|ected)?|no c[tq]",
+    re.IGNORECASE,
+).fullmatch
 # How TCGA and LINCS say that something about a sample is not known.
 _NOT_KNOWN = re.compile(
     r"\[(not .*|unknown|discrepancy)\]|not (available|reported)|unknown|-666|'--"
@@ -101,15 +107,17 @@ class Notation:
                 candidates=list(get_args(DecimalMark)),
             )
         message = (
-            f"{place}, not a finite number. Correct it, leave it empty if it is missing, or name "
-            "its column or row in the field `ignore`."
+            f"{place}, not a finite number. If it means a missing value, name it in the field "
+            "`missing`. Otherwise correct it, or name its column or row in `ignore`."
         )
+        pointer = "/missing"
         if math.isfinite(other.number(text)):
+            pointer = "/decimal"
             message = (
                 f"{place}, but {self.mark!r} was taken for the decimal mark. Use one mark "
                 "throughout, and name it in the field `decimal`."
             )
-        return InputError("not-a-number", message, row=row, column=column)
+        return InputError("not-a-number", message, pointer=pointer, row=row, column=column)
 
 
 class Vocabulary:
@@ -146,7 +154,8 @@ class Vocabulary:
             number = math.nan if text[0].isalpha() else self.notation.number(text)
             self.texts.append(text)
             self._numbers.append(number)
-            self._is_word.append(math.isnan(number) and text.casefold() not in NO_NUMBER)
+            is_gap = text.casefold() in NO_NUMBER or is_undetected(text)
+            self._is_word.append(math.isnan(number) and not is_gap)
         return code
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
+from stabcore.readers.blocks import find_block, named_apart
 from stabcore.readers.cells import Notation, tidy
 from stabcore.readers.grid import Grid, build_grid
 from stabcore.readers.names import NameTest
@@ -109,13 +110,20 @@ def read_grid(
     head = [row for row in head if not ROW_ABOUT_COLUMNS.match(row[1])] or head
     corner = [split(text, separator, HEAD_CELLS) for _, text in head]
     at = _find_header(corner) if stated is None else min(stated, len(head) - 1)
+    at, block, n_described = (at, [], 0) if vendor.name or not options else find_block(corner, at)
+    for place in block:
+        cells = split(head[place][1], separator)
+        about[cells[n_described - 1]] = [""] * n_described + cells[n_described:]
+    start = max([at, *block]) + 1
     below = [
         (text, cells)
-        for (_, text), cells in zip(head[at + 1 :], corner[at + 1 :], strict=True)
+        for (_, text), cells in zip(head[start:], corner[start:], strict=True)
         if any(cells[1:]) and not cells[0].startswith(DIRECTIVE)
     ]
     source.limits.check("columns", head[at][1].count(separator) + 1)
     header = _fit(split(head[at][1], separator), [text for text, _ in below], separator)
+    if block and block[0] < at:
+        header = named_apart(header, n_described, about)
     margin = min(
         next((column for column, cell in enumerate(cells) if cell), 0)
         for cells in (header, *(cells for _, cells in below))
@@ -126,7 +134,7 @@ def read_grid(
     notes: list[str] = []
 
     def body() -> Iterator[Line]:
-        for number, text in itertools.chain(head[at + 1 :], rows):
+        for number, text in itertools.chain(head[start:], rows):
             if vendor.skipped_rows and fits(vendor.skipped_rows, text.partition(separator)[0]):
                 continue
             if vendor.has_short_rows and separator in text:
@@ -153,7 +161,7 @@ def read_grid(
     sample = (cell for _, cells in below for cell in cells[margin + 1 : margin + 50])
     notation = notation or Notation.seen_in(sample, separator)
     grid = build_grid(header, body(), separator, notation, is_verbatim, source)
-    grid.vendor, blanks = vendor, [""] * len(header)
+    grid.vendor, grid.n_index, blanks = vendor, max(n_described - margin, 0), [""] * len(header)
     grid.about = {name: (cells[margin:] + blanks)[: len(header)] for name, cells in about.items()}
     if notes:
         message = f"Rows with a single cell were skipped as notes: {listing(notes)}."

@@ -7,6 +7,7 @@ from typing import IO
 
 from stabcore.base.errors import InputError
 from stabcore.base.layout import Format
+from stabcore.base.model import Notice
 from stabcore.readers import names
 from stabcore.readers.annotations import ClassList, SampleSheet
 from stabcore.readers.cells import Notation
@@ -43,10 +44,14 @@ def read_raw(
     """The table in a file of any supported format, and its annotations, not yet joined."""
     with _opened(file) as values:
         about = None
+        doubts: list[Notice] = []
         if annotations is not None:
             with _opened(annotations) as sheet:
-                about = _read_annotations(sheet, options, limits)
-        return _read(Source(values, limits), options, about), about
+                about, doubts = _read_annotations(sheet, options, limits)
+        source = Source(values, limits, options.encoding)
+        raw = _read(source, options, about)
+        raw.warnings += [*source.doubts(), *doubts]
+        return raw, about
 
 
 def _opened(file: File) -> AbstractContextManager[IO[bytes]]:
@@ -92,17 +97,19 @@ def _read(source: Source, options: Options, about: SampleSheet | ClassList | Non
     return raw
 
 
-def _read_annotations(file: IO[bytes], options: Options, limits: Limits) -> SampleSheet | ClassList:
+def _read_annotations(
+    file: IO[bytes], options: Options, limits: Limits
+) -> tuple[SampleSheet | ClassList, list[Notice]]:
     try:
-        source = Source(file, limits.for_annotations())
+        source = Source(file, limits.for_annotations(), options.encoding)
         kind = recognise(source)
         if kind == "cls":
-            return ClassList.of(source.lines())
+            return ClassList.of(source.lines()), source.doubts()
         if kind in FIXED:
             message = "Send a sample sheet as CSV, TSV, a workbook or Parquet, or labels as CLS."
             raise InputError("unreadable-file", message)
         grid, _, _ = _read_grid(source, kind, None, besides=options.sheet)
-        return SampleSheet.of(grid)
+        return SampleSheet.of(grid), source.doubts()
     except InputError as error:
         message = f"In the annotations: {error}"
         if error.pointer == "/sheet":

@@ -1,12 +1,15 @@
 """Tables with a row for each value: a sample, a feature and a number."""
 
+from typing import Any
+
 import numpy as np
 
 from stabcore.base.errors import InputError
 from stabcore.base.layout import Format
 from stabcore.base.model import listing
 from stabcore.data.design import encode
-from stabcore.readers import names
+from stabcore.kernels.arrays import Flags
+from stabcore.readers import marks, names
 from stabcore.readers.grid import Grid
 from stabcore.readers.options import Limits, Options
 from stabcore.readers.raw_table import RawTable
@@ -104,8 +107,8 @@ def pivot(
     for row in np.flatnonzero((ids == "") | (titles == ""))[:1]:
         message = f"Row {grid.lines[row]} of the long table lacks its sample or its feature."
         raise InputError("empty-cell", message, row=grid.lines[row])
-    skipped = sorted(each for each in set(ids) if fits(grid.vendor.skipped_rows, each))
-    rows = np.flatnonzero([each not in skipped for each in ids])
+    is_kept, left_out = _unmarked(grid, ids, options)
+    rows = np.flatnonzero(is_kept)
     key_at = grid.first_of(grid.vendor.feature_ids)
     keys = titles if key_at is None else np.array(grid.column(key_at), dtype=object)
     samples, features = (encode(each[rows].tolist(), alphabetical=False) for each in (ids, keys))
@@ -124,11 +127,25 @@ def pivot(
 
     raw = RawTable(format, values, titles[of_feature].tolist(), ids[of_sample].tolist(), {})
     named = names.folded([*names.chosen_names(options), "group", "condition"])
-    raw.id_column, raw.ignored = grid.header[sample_at], skipped
-    for at, name in enumerate(grid.header[:MOST_COLUMNS]):
+    raw.id_column = grid.header[sample_at]
+    for name, is_marked in left_out:
+        samples_gone = sorted(set(ids[is_marked]).difference(raw.samples))
+        raw.warn_of_marks(name, samples_gone)
+        is_marked &= ~np.isin(ids, samples_gone)
+        message = (
+            f"{is_marked.sum():,} rows were left out, as {name!r} marks them as decoys, controls "
+            "or unreliable. They are of {}. Name that column in `ignore` to keep them."
+        )
+        raw.warn("marked_values", sorted(set(titles[is_marked])), message)
+    for at, name in enumerate(grid.header):
         if not name or at in (feature_at, value_at):
             continue
+        if at >= MOST_COLUMNS:
+            raw.metadata.append(name)
+            continue
         texts = np.array(grid.column(at), dtype=object)
+        if names.is_symbol(name):
+            raw.about_features[name] = texts[of_feature].tolist()
         own, first = texts[rows], texts[of_sample][samples]
         unlike = (
             i for i in np.flatnonzero(own != first) if names.plain(own[i]) != names.plain(first[i])
@@ -146,6 +163,23 @@ def pivot(
         else:
             raw.fields[name] = texts[of_sample].tolist()
     return raw
+
+
+def _unmarked(grid: Grid, ids: Any, options: Options) -> tuple[Flags, list[tuple[str, Flags]]]:
+    """The rows that count, and those that each column marks."""
+    free = names.folded(grid.header) - names.folded([*options.ignore, *names.chosen_names(options)])
+    columns = {
+        name: grid.column(at)
+        for at, name in enumerate(grid.header)
+        if name.casefold() in free and marks.is_marking(name)
+    }
+    every = [*marks.SAMPLES, *marks.FEATURES, *marks.VALUES]
+    if grid.vendor.control_ids and grid.first_of(("SampleType", "Sample_Type")) is None:
+        name = grid.vendor.sample_ids[0]
+        columns |= {name: ids} if name.casefold() in free else {}
+        every.append(marks.Mark(name, grid.vendor.control_ids))
+    left_out = list(marks.marked(every, columns, grid.vendor.name))
+    return ~np.any([np.zeros(len(ids), bool), *(each for _, each in left_out)], axis=0), left_out
 
 
 def _names_samples(name: str) -> bool:

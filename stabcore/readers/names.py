@@ -11,7 +11,7 @@ from stabcore.readers.options import Options
 NameTest = Callable[[str], object]
 
 _GAP = "[ _.-]?"
-_NUMBER = f"{_GAP}(ids?|no\\.?|nr\\.?|num|number|names?|code|#)"
+_NUMBER = f"{_GAP}(ids?|no\\.?|nr\\.?|num|number|names?|(bar{_GAP})?code|identifi(er|cation)|#)"
 _CLASS = f"(class(es)?|labels?|class{_GAP}label)(__\\d+)?"
 _OUTCOME = f"{_CLASS}|group|condition|diagnosis|outcome|phenotype|response|status|target|y"
 _SAMPLE = f"id|samples?({_NUMBER})?|(specimen|barcode)({_NUMBER})?"
@@ -78,9 +78,18 @@ may_head_ids = _named(
 )
 heads_features = _named(
     r"(gene|probe(_?set)?|transcript|protein|peptide|metabolite|compound|lipid|feature|otu|asv"
-    f"|taxon|cpg|mirna|symbol|ensembl|entrez|clade)s?({_GAP}(symbol|groups?|family)|{_NUMBER})?"
+    f"|taxon|cpg|mirna|symbol|ensembl|entrez|clade|biochemical)s?({_GAP}(symbol|groups?|family)|{_NUMBER})?"
     "|id_ref"
 )
+is_symbol = _named(
+    f"(pg\\.|entrez|external_|hgnc_)?(genes?({_GAP}(symbol|name)s?)?|symbol)|feature_name"
+    f"|(metabolite|compound|chemical){_GAP}name|biochemical"
+)
+# These hold a symbol in some tables, and a sentence in others.
+may_be_symbol = _named("name|description|target")
+is_identifier = _named(f".*[ _.-]id|.*(?-i:[a-z]I[dD])|(.*[ _.-])?(bar{_GAP}code|mrn)")
+# BID is a gene, so the values must speak too.
+may_be_identifier = _named(r"(?-i:[A-Z]*(?<!AC|IP)(?<!O)ID)|[a-z]id")
 is_control = _named(
     r"(pool(ed)?[ _.-]?)?qc([ _.-]?(pool|sample)s?)?[ _.-]?\d*|pool(ed)?|quality.control"
     r"|(\w+[ _.-])?blanks?[ _.-]?\d*|calibrator|(plate|sample)_control"
@@ -110,7 +119,7 @@ describes_features = _named(
 )
 # What HTSeq, STAR and spreadsheets add to a table of counts.
 is_tally = _named(
-    r"__(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"
+    r"x?__(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"
     r"|n_(unmapped|multimapping|nofeature|ambiguous)|(grand )?total|sum"
 )
 

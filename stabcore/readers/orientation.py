@@ -1,5 +1,6 @@
 """Decide whether the rows of a grid are samples or features, or ask."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
@@ -7,14 +8,18 @@ import numpy as np
 
 from stabcore.base.errors import InputError
 from stabcore.base.layout import Orientation
+from stabcore.kernels.arrays import Floats
 from stabcore.readers import names
 from stabcore.readers.annotations import SampleSheet
+from stabcore.readers.families import find_families
 from stabcore.readers.grid import Grid
 from stabcore.readers.options import Options
 from stabcore.readers.patterns import captured
 from stabcore.readers.raw_table import could_be_classes
 
 MOST_TRIED = 200
+# A column `gene` with no more names than these may say which gene a sample lacks.
+MOST_CLASSES = 10
 # Features are numbered too, so ids that are bare numbers must cover this much of their side.
 LEAST_COVER = 0.8
 
@@ -32,6 +37,12 @@ def infer_orientation(grid: Grid, options: Options, sheet: SampleSheet | None) -
     if sheet:
         return _by_sheet(grid, sheet)
     found = None
+    # Rows above or below the header describe the columns.
+    if grid.about and (
+        names.folded(options.outcome_names) & names.folded(grid.about)
+        or any(map(names.heads_features, grid.header[: grid.n_index]))
+    ):
+        return "features_in_rows"
     for name in options.outcome_names[:1]:
         wanted = name.casefold()
         in_header, in_stub = (wanted in names.folded(side) for side in (grid.header, grid.stub))
@@ -52,7 +63,7 @@ def infer_orientation(grid: Grid, options: Options, sheet: SampleSheet | None) -
             any(map(names.is_event, grid.header)), any(map(names.is_event, grid.stub)), "Events"
         )
     )
-    if found == "features_in_rows" or not (sign := _sign_of_features(grid)):
+    if found == "features_in_rows" or not (sign := _sign_of_features(grid, bool(found))):
         return found or "samples_in_rows"
     if found:
         raise _question(
@@ -83,6 +94,8 @@ def _by_sheet(grid: Grid, sheet: SampleSheet) -> Orientation:
             "The sheet's ids are numbers that match only part of the table, as the "
             "numbers of features would"
         )
+    if any(sheet.matched(list(ids)) for ids in find_families(grid).values()):
+        return "features_in_rows"
     raise sheet.mismatch(across=across, down=grid.column(named[0]) if named else grid.stub)
 
 
@@ -90,7 +103,7 @@ def _is_evidence(matched: list[str], side: Sequence[str]) -> bool:
     return not all(map(str.isdigit, matched)) or len(matched) >= LEAST_COVER * len(side)
 
 
-def _sign_of_features(grid: Grid) -> str | None:
+def _sign_of_features(grid: Grid, has_classes: bool) -> str | None:
     corner, header, stub = grid.header[0], grid.header[1:MOST_TRIED], grid.stub[:MOST_TRIED]
     is_named = names.is_sample_id(corner) or names.role_of(corner) or names.is_outcome(corner)
     if (is_named and corner.lower() != "id") or _are_most(map(names.looks_like_sample, stub)):
@@ -106,7 +119,29 @@ def _sign_of_features(grid: Grid) -> str | None:
     is_wordy = bool(np.count_nonzero(grid.words[1] == 0))
     if len(header) > 4 and _are_most(map(names.looks_like_sample, header)) and is_wordy:
         return f"the columns have names such as {header[-1]!r}"
-    return None
+    if not has_classes:
+        return None
+    wordy = np.flatnonzero(np.bincount(grid.words[1]) > len(grid.lines) / 2)[:MOST_TRIED]
+    for at in wordy.tolist():
+        name = re.sub("(?i)^(modified|stripped|annotated|master)[ _.]?", "", grid.header[at])
+        if names.heads_features(name) and len(set(grid.column(at))) > MOST_CLASSES:
+            return f"the column {grid.header[at]!r} names features"
+    return "its rows differ in level as features do" if _rows_set_the_level(grid) else None
+
+
+def _rows_set_the_level(grid: Grid) -> bool:
+    """Features differ in abundance by orders of magnitude, and samples hardly do."""
+    corner = grid.values[: 5 * MOST_TRIED, :MOST_TRIED]
+    corner = corner[:, (corner > 0).mean(axis=0) > 0.5]
+    corner = np.log(corner[(corner > 0).all(axis=1)])
+    if corner.shape[1] < 4 or len(corner) < 50 or len(grid.lines) < 2 * len(grid.header):
+        return False
+    rows, columns = np.median(corner, axis=1), np.median(corner, axis=0)
+
+    def spread(values: Floats) -> float:
+        return float(np.median(np.abs(values - np.median(values))))
+
+    return spread(rows) > max(4 * spread(columns), 1.5 * spread(corner - rows[:, None] - columns))
 
 
 def _are_most(answers: Iterable[object]) -> bool:

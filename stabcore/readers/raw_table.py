@@ -14,10 +14,12 @@ from stabcore.base.model import Notice, listing
 from stabcore.base.vocabulary import Assay
 from stabcore.kernels.arrays import Floats, Ints, Matrix, spans
 from stabcore.readers import names
-from stabcore.readers.cells import Notation, as_numbers, is_absent, is_number
+from stabcore.readers.cells import Notation, as_numbers, is_absent, is_number, without_absent
+from stabcore.readers.marks import is_marking
 from stabcore.readers.options import Options
 
 NAMES_IN_WARNING = 20
+LONGEST_LABEL = 60
 # A table with more columns of text than this is not one of measurements.
 MOST_FIELDS = 1000
 
@@ -56,6 +58,8 @@ class RawTable:
     """The arguments of `warn`, for fields that deserve a word unless they get a role."""
     is_borrowed: bool = False
     """Whether `values` are the caller's own, and so must be copied before any change."""
+    about_features: dict[str, list[str]] = field(default_factory=dict)
+    """Each feature's symbol and marks, by column name."""
 
     def numbers(self, name: str) -> list[str]:
         """A field, with a decimal point in each of its numbers."""
@@ -65,10 +69,10 @@ class RawTable:
         """Make missing the values that these codes spell."""
         numbers = [float(code) for code in as_numbers(codes) if is_number(code) or code == "-inf"]
         for number in numbers:
-            if any((chunk == number).any() for chunk in self._stored()):
+            if any((chunk == number).any() for chunk in self.stored()):
                 if self.is_borrowed:
                     self.values, self.is_borrowed = self.values.copy(), False
-                for chunk in self._stored():
+                for chunk in self.stored():
                     chunk[chunk == number] = np.nan
 
     def keep_samples(self, wanted: Sequence[bool]) -> list[str]:
@@ -84,7 +88,28 @@ class RawTable:
         self.features, dropped = _parted(self.features, wanted)
         if dropped:
             self._take(np.arange(len(self.samples)), np.flatnonzero(wanted))
+            about = self.about_features.items()
+            self.about_features = {name: _parted(texts, wanted)[0] for name, texts in about}
         return dropped
+
+    def feature_labels(self) -> list[str] | None:
+        """What people call each feature, if a column says so; empty where that is its name."""
+        for name in sorted(self.about_features, key=lambda name: not names.is_symbol(name)):
+            texts = self.about_features[name]
+            is_terse = names.may_be_symbol(name) and 2 * sum(" " in t for t in texts) < len(texts)
+            if (names.is_symbol(name) or is_terse) and 10 * len(set(texts)) > len(texts):
+                pairs = zip(without_absent(texts), self.features, strict=True)
+                labels = ["" if text == own else text[:LONGEST_LABEL] for text, own in pairs]
+                if any(labels):
+                    return labels
+        return None
+
+    def warn_of_marks(self, column: str, samples: list[str]) -> None:
+        message = (
+            f"These samples were left out, as {column!r} marks them as controls or failures: {{}}. "
+            "Name that column in `ignore` to keep them."
+        )
+        self.warn("control_samples", samples, message)
 
     def warn(self, code: str, about: list[str], message: str) -> None:
         """If there are any names to be warned `about`, list them at the message's `{}`."""
@@ -94,7 +119,8 @@ class RawTable:
     def note(self, code: str, message: str, count: int | None = None) -> None:
         self.warnings.append(Notice(code=code, message=message, count=count))
 
-    def _stored(self) -> list[Floats]:
+    def stored(self) -> list[Floats]:
+        """The values, a piece at a time, without a sparse matrix's zeros."""
         values: Any = self.values
         if sparse.issparse(values):
             return [values.data]
@@ -121,6 +147,11 @@ def take(values: Any, rows: Ints, columns: Ints, in_place: bool = True) -> Matri
         for span in spans(len(columns), len(values)):
             taken[:, span] = values.T[columns[span]].T[rows]
     return taken
+
+
+def tells_of_features(name: str) -> bool:
+    """Whether a column of this name belongs in `RawTable.about_features`."""
+    return bool(names.is_symbol(name) or names.may_be_symbol(name) or is_marking(name))
 
 
 def numbered(count: int, start: int = 1) -> list[str]:

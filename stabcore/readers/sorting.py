@@ -9,11 +9,12 @@ import numpy as np
 
 from stabcore.base.errors import InputError
 from stabcore.base.layout import Format, Orientation
-from stabcore.base.model import listing
+from stabcore.base.model import Notice, listing
 from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.readers import names
 from stabcore.readers.annotations import SampleSheet, is_row_numbers
-from stabcore.readers.cells import resembles_number
+from stabcore.readers.cells import is_undetected, resembles_number
+from stabcore.readers.families import choose_family, find_families
 from stabcore.readers.grid import Grid
 from stabcore.readers.options import Options
 from stabcore.readers.patterns import captured, first_fitting
@@ -24,13 +25,13 @@ from stabcore.readers.raw_table import (
     describes_samples,
     numbered,
     take,
+    tells_of_features,
 )
 from stabcore.readers.vendors import fits
 
 # A number with its unit, or what an instrument writes in place of a number.
-MEASUREMENT = re.compile(
-    r"[-+]?[\d.,]+\s?[^\d\s_-]{1,10}|[<>].*|n\.?d\.?|blq|bdl|-?inf(inity)?", re.IGNORECASE
-)
+MEASUREMENT = re.compile(r"[-+]?[\d.,]+\s?[^\d\s_-]{1,10}|[<>].*|-?inf(inity)?", re.IGNORECASE)
+MOST_NAME_COLUMNS = 30
 TRUTHS = {"true": 1.0, "false": 0.0}
 
 
@@ -52,6 +53,8 @@ class _View:
     texts: Callable[[int], list[str]]
     refusal: Callable[[int, int], InputError]
     vocabulary: list[str]
+    about: dict[str, list[str]]
+    """What the table says of each variable."""
 
 
 def to_raw(
@@ -77,6 +80,10 @@ def described_by(grid: Grid, raw: RawTable) -> RawTable:
     raw.notation, raw.vendor = grid.vocabulary.notation, grid.vendor.name
     raw.assay = grid.vendor.assay
     raw.blank(grid.vendor.missing)
+    if words := list(filter(is_undetected, grid.vocabulary.texts)):
+        stated = set(itertools.chain(raw.features, raw.samples, *raw.fields.values()))
+        words = [word for word in words if word not in stated]
+        raw.warn("undetected", words, "These mean not detected, and were read as missing: {}.")
     return raw
 
 
@@ -94,15 +101,14 @@ def _samples_in_rows(
     if id_at is not None:
         is_variable[id_at] = False
         samples, unnamed = _filled(grid.column(id_at), grid.lines)
-    view = _View(
-        grid.values, grid.header, grid.words, grid.column, grid.refusal, grid.vocabulary.texts
-    )
+    texts = grid.vocabulary.texts
+    view = _View(grid.values, grid.header, grid.words, grid.column, grid.refusal, texts, grid.about)
     is_field = np.arange(len(grid.header)) < grid.n_index
     if features := first_fitting(grid.vendor.features, grid.header, "features"):
         is_field = np.array([not name for name in features])
     is_sample = np.ones(len(samples), bool)
     raw = _sort(view, format, samples, is_sample, is_variable, is_field, options)
-    raw.metadata += [grid.header[at] for at in aside]
+    raw.metadata += [*(grid.header[at] for at in aside), *grid.about]
     raw.warn("unnamed", unnamed, "Samples with no id were named after their row: {}.")
     if id_at is not None:
         raw.id_column = grid.header[id_at]
@@ -133,7 +139,9 @@ def _features_in_rows(
     else:
         name_at, samples, is_sample = _find_samples(grid, is_named, options, sheet)
     features, unnamed = _filled(grid.column(name_at) if name_at else grid.stub, grid.lines)
-    features, is_variable, left_out = _vendors_features(grid, features, options)
+    features, is_variable = _vendors_features(grid, features, is_sample)
+    described = np.flatnonzero(is_named & ~is_sample).tolist()
+    telling = [at for at in described if at != name_at and tells_of_features(grid.header[at])]
     view = _View(
         grid.values.T,
         features,
@@ -141,15 +149,13 @@ def _features_in_rows(
         grid.row,
         lambda column, row: grid.refusal(row, column),
         grid.vocabulary.texts,
+        {grid.header[at]: grid.column(at) for at in telling},
     )
     is_field = np.arange(len(features)) < (declared.rows if declared else 0)
     raw = _sort(view, format, samples, is_sample, is_variable, is_field, options)
     for name, texts in grid.about.items():
         raw.fields.setdefault(name, list(itertools.compress(texts, is_sample)))
-    message = "Decoys, contaminants or sums of other rows were left out: {}."
-    raw.warn("not_features", left_out, message)
     raw.orientation, raw.id_column = "features_in_rows", grid.header[name_at]
-    described = np.flatnonzero(is_named & ~is_sample)
     raw.metadata += [grid.header[at] for at in described if at not in (0, name_at)]
     raw.warn("unnamed", unnamed, "Features with no name were named after their row: {}.")
     return raw
@@ -203,6 +209,11 @@ def _sort(
         features=[view.variables[at] for at in features.tolist()],
         samples=[samples[at] for at in kept.tolist()],
         fields=described,
+        about_features={
+            name: [cells[at] for at in features.tolist()]
+            for name, cells in view.about.items()
+            if tells_of_features(name)
+        },
     )
     raw.warn(
         "numbers_as_text",
@@ -259,6 +270,12 @@ def _find_samples(
     else:
         free = [name if is_open else "" for name, is_open in zip(grid.header, is_free, strict=True)]
         ids = first_fitting(vendor.sample_columns, free, "sample_columns")
+        is_settled = ids or vendor.is_sample or (sheet and sheet.matched(grid.header[1:]))
+        if not is_settled and (families := find_families(grid)):
+            ids = choose_family(grid, families)
+            message = "Each sample has several columns. Those like {} were read."
+            taken = listing(list(itertools.compress(grid.header, ids))[:1])
+            grid.warnings.append(Notice(code="several_columns", message=message.format(taken)))
     if ids:
         is_sample = np.array(list(map(bool, ids)))
     elif vendor.is_sample and any(stated := vendor.is_sample(grid)):
@@ -275,7 +292,7 @@ def _find_samples(
         if not others:
             raise InputError("empty-cell", "Every column is a sample, and none names the features.")
         is_full = (at for at in others if np.count_nonzero(grid.words[1] == at) == len(grid.lines))
-        name_at = others[0] and next(is_full, others[0])
+        name_at = _telling_apart(grid, others[0] and next(is_full, others[0]), others)
     is_sample[name_at] = False
     return name_at, ids or grid.header, is_sample
 
@@ -285,21 +302,16 @@ def _vendors_metadata(grid: Grid) -> list[int]:
     return [at for at, name in enumerate(grid.header) if fits(pattern, name)] if pattern else []
 
 
-def _vendors_features(
-    grid: Grid, features: list[str], options: Options
-) -> tuple[list[str], Flags, list[str]]:
-    """The rows' names, which rows count, and the names of the others."""
-    is_kept = np.ones(len(features), bool)
-    for at, name in enumerate(grid.header if grid.vendor.flags else ()):
-        if fits(grid.vendor.flags, name):
-            is_kept &= np.array(grid.column(at)) != "+"
-    if short := first_fitting(grid.vendor.features, features, "features"):
-        has_role = names.role_test(options)
-        pairs = list(zip(short, features, strict=True))
-        is_kept &= np.array([bool(new or has_role(old)) for new, old in pairs])
-        features = [new or old for new, old in pairs]
-    is_kept |= np.isin(features, options.keep) if options.keep and not is_kept.all() else False
-    return features, is_kept, list(itertools.compress(features, ~is_kept))
+def _vendors_features(grid: Grid, features: list[str], is_sample: Flags) -> tuple[list[str], Flags]:
+    """The rows' names, and which rows are no repeats."""
+    parts = [grid.first_of([name]) for name in grid.vendor.name_parts]
+    if columns := [grid.column(at) for at in parts if at is not None]:
+        features = [f"{n}_{''.join(rest)}" for n, *rest in zip(features, *columns, strict=True)]
+    is_new = np.ones(len(features), bool)
+    first: dict[tuple[str, bytes], int] = {}
+    for at, name in enumerate(features if grid.vendor.repeats_rows else ()):
+        is_new[at] = first.setdefault((name, grid.values[at, is_sample].tobytes()), at) == at
+    return features, is_new
 
 
 def _describe_features(grid: Grid, options: Options, sheet: SampleSheet | None) -> Flags:
@@ -339,8 +351,23 @@ def _find_names(grid: Grid, is_described: Flags, sheet: SampleSheet | None) -> t
     if is_fractional and naming and not names.heads_features(first):
         return naming[0], True
     if names.is_index(first) and is_row_numbers(grid.stub) and others[:1] == [1]:
-        return 1, False
-    return 0, False
+        return _telling_apart(grid, 1, others), False
+    # A block of descriptions may start with numbers that only sort it.
+    is_order = grid.about and is_numeric and not names.may_head_ids(first)
+    return _telling_apart(grid, naming[0] if naming and is_order else 0, others), False
+
+
+def _telling_apart(grid: Grid, usual: int, others: list[int]) -> int:
+    """The usual column of names, unless most of its cells repeat and another's do not."""
+
+    def share(at: int) -> float:
+        return len(set(grid.column(at)) - {""}) / len(grid.lines)
+
+    if share(usual) > 0.5:
+        return usual
+    wordy = np.bincount(grid.words[1], minlength=len(grid.header)) > len(grid.lines) / 2
+    tried = [at for at in others[:MOST_NAME_COLUMNS] if wordy[at] and share(at) > 0.5]
+    return max(tried, key=lambda at: round(share(at), 1), default=usual)
 
 
 def _named_columns(grid: Grid) -> Flags:

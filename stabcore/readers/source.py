@@ -12,10 +12,11 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import IO, Any, cast
 
+import chardet
 import numpy as np
-from bs4 import UnicodeDammit
 
 from stabcore.base.errors import InputError
+from stabcore.base.model import Notice, listing
 from stabcore.readers.options import Limits
 
 COMPRESSIONS: dict[str, tuple[bytes, Callable[[IO[bytes]], Any]]] = {
@@ -28,16 +29,23 @@ CHUNK_BYTES = 1 << 18
 MOST_BYTES_A_CHARACTER = 4
 # What can end a line or a cell.
 MARKS = "\n\r\t;,| :"
-ENCODINGS = ["utf-8", "windows-1252"]
-NOT_TEXT = "The file is not text in UTF-8, UTF-16 or Windows-1252, nor a workbook, HDF5 or Parquet."
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "cp932"]
+# Only these tell encodings apart, and a table's numbers would drown them.
+TELLING_WORDS = re.compile(rb"[A-Za-z]{0,20}[\x80-\xff][^\t\r\n,;]{0,60}(?:[\x80-\xff]+.?)?")
+# Below this, as for a lone `naïve`, the commonest code page is the better guess.
+LEAST_CONFIDENCE = 0.02
+NOT_TEXT = (
+    "The file is not text, nor a workbook, HDF5 or Parquet. If it is text, name its encoding in "
+    "the field `encoding`."
+)
 
 # A line without its ending, behind its number as an editor shows it.
 Line = tuple[int, str]
 
 
 class Source:
-    def __init__(self, file: IO[bytes], limits: Limits) -> None:
-        self.file, self.limits = file, limits
+    def __init__(self, file: IO[bytes], limits: Limits, encoding: str | None = None) -> None:
+        self.file, self.limits, self._stated = file, limits, encoding
         file.seek(0)
         start = file.read(16)
         kinds = (name for name, (magic, _) in COMPRESSIONS.items() if re.match(magic, start))
@@ -51,7 +59,11 @@ class Source:
         self.most_lines = 1 + self._counts["\n"] + self._counts["\r"]
 
     def lines(self) -> Iterator[Line]:
-        text = io.TextIOWrapper(self._rewound(), self._encoding)
+        try:
+            text = io.TextIOWrapper(self._rewound(), self._encoding)
+        except (LookupError, ValueError) as error:
+            message = f"There is no encoding {self._stated!r}. Give one such as cp1250 or gbk."
+            raise InputError("invalid-field", message, pointer="/encoding") from error
         most_rows, longest = self.limits.rows, self.limits.line_characters
         try:
             number = 0
@@ -65,7 +77,7 @@ class Source:
                     raise InputError("unreadable-file", NOT_TEXT)
                 yield number, line.removeprefix("\ufeff")
         except UnicodeError as error:
-            raise InputError("unreadable-file", NOT_TEXT) from error
+            raise InputError("unreadable-file", NOT_TEXT, pointer="/encoding") from error
         finally:
             # Otherwise the wrapper would close the caller's file.
             if not text.closed:
@@ -99,7 +111,26 @@ class Source:
 
     @cached_property
     def _encoding(self) -> str:
-        return str(UnicodeDammit(self._sample, user_encodings=ENCODINGS).original_encoding)
+        is_wide = b"\0" in self._sample
+        words = self._sample if is_wide else b" ".join(TELLING_WORDS.findall(self._sample)[:1000])
+        if not words:
+            return self._stated or "utf-8"
+        found = chardet.detect(words, include_encodings=ENCODINGS)
+        name = found["encoding"] or "cp1252"
+        if name.lower().startswith("utf"):
+            return name
+        return self._stated or (name if found["confidence"] > LEAST_CONFIDENCE else "cp1252")
+
+    def doubts(self) -> list[Notice]:
+        """A warning, if the file was read as text in an encoding that had to be guessed."""
+        if self._stated or vars(self).get("_encoding", "utf").lower().startswith("utf"):
+            return []
+        words = (w.decode(self._encoding, "replace") for w in TELLING_WORDS.findall(self._sample))
+        message = (
+            f"The text is not UTF-8, and was read as {self._encoding}: "
+            f"{listing(list(dict.fromkeys(words))[:3])}. If that is garbled, name its `encoding`."
+        )
+        return [Notice(code="guessed_encoding", message=message)]
 
     def _rewound(self) -> IO[bytes]:
         self.file.seek(0)

@@ -38,15 +38,19 @@ class Vendor:
     missing: tuple[str, ...] = ()
 
     features: tuple[str, ...] = ()
-    """Patterns for the names of features, as `sample_columns` are for samples."""
+    """Patterns for the columns that are features, where a row is a sample."""
     feature_ids: tuple[str, ...] = ()
     """In a long table, the column that tells apart two features of one name."""
     metadata: str | None = None
     """The columns that hold neither values nor anything about the samples."""
-    flags: str | None = None
-    """The columns in which a `+` marks a row that is no feature."""
+    name_parts: tuple[str, ...] = ()
+    """Columns that are added to a feature's name, such as a site's position."""
+    repeats_rows: bool = False
+    """Whether a feature's values stand again in a row for each of its parts."""
     skipped_rows: str | None = None
     """The first cell of rows that are no samples."""
+    control_ids: str | None = None
+    """The ids of control samples, for a table that has no column of sample types."""
     signature_is_header: bool = True
     has_short_rows: bool = False
     """Whether a row may stop before its last, empty cells."""
@@ -91,32 +95,39 @@ def _xcms_samples(grid: "Grid") -> list[bool]:
 
 
 PLAIN = Vendor(None, "", orientation=None)
-_MAXQUANT_FLAGS = "Reverse|(Potential.)?contaminant|Only.identified.by.site"
-_OLINK_CONTROLS = r"(CONTROL.SAMPLE|NEG(ATIVE)?.(CTRL|CONTROL)|PLATE.CONTROL|IPC\b).*"
+_OLINK_CONTROLS = r"((?-i:CONTROL.SAMPLE)|NEG(ATIVE)?.(CTRL|CONTROL)|PLATE.CONTROL|IPC\b).*"
 _LONG = Vendor(None, "", "intensities", "samples_in_rows", missing=("0",))
+_SPECTRONAUT = Vendor(
+    "Spectronaut",
+    _has(r"PG\.(ProteinGroups|ProteinAccessions|Genes)"),
+    "intensities",
+    feature_names=("EG.PrecursorId", "PG.ProteinGroups", "PG.ProteinAccessions"),
+    sample_columns=(r"^(?:\[\d+\] )?(.+)\.\w+\.\w*Quantity",),
+    metadata=r"(PG|PEP|EG|FG)\.[a-z]\w*( .*)?",
+)
 
 VENDORS = (
     Vendor(
         "Perseus",
         r"#!\{Type\}",
         feature_names=("Gene names", "Gene.names", "Genes", "Protein IDs", "Protein.IDs", "Name"),
-        flags=_MAXQUANT_FLAGS,
         signature_is_header=False,
         is_sample=_perseus_samples,
     ),
     Vendor(
         "MaxQuant",
-        _has("(Majority.)?protein.IDs|Leading.razor.protein")
+        _has("(Majority.)?protein.IDs|Leading.razor.protein|Leading.proteins")
         + r"(.*\t)?(LFQ.|Reporter.)?intensity[ .]",
         "intensities",
-        feature_names=("Sequence", "Protein IDs", "Protein.IDs"),
+        feature_names=("Sequence", "Protein IDs", "Protein.IDs", "Protein"),
         sample_columns=(
             "^LFQ.intensity.(.+)",
             "^Reporter.intensity.corrected.(.+)",
             "^Intensity[ .](.+)",
         ),
         missing=("0",),
-        flags=_MAXQUANT_FLAGS,
+        metadata=r".*___\d",
+        name_parts=("Amino acid", "Position"),
     ),
     replace(
         _LONG,
@@ -152,17 +163,14 @@ VENDORS = (
         feature_names=("PG.ProteinGroups",),
         long_values=("PG.Quantity",),
     ),
-    Vendor(
-        "Spectronaut",
-        _has(r"PG\.(ProteinGroups|ProteinAccessions|Genes)"),
-        "intensities",
-        feature_names=("EG.PrecursorId", "PG.ProteinGroups", "PG.ProteinAccessions"),
-        sample_columns=(
-            r"^(?:\[\d+\] )?(.+)\.PG\.Quantity",
-            r"^(?:\[\d+\] )?(.+)\.\w+\.\w*Quantity",
-        ),
-        metadata=r"(PG|PEP|EG|FG)\.[a-z]\w*( .*)?",
+    replace(
+        _SPECTRONAUT,
+        signature=_SPECTRONAUT.signature + r".*\.PG\.Quantity(\t|$)",
+        feature_names=("PG.ProteinGroups", "PG.ProteinAccessions", "PG.Genes"),
+        sample_columns=(r"^(?:\[\d+\] )?(.+)\.PG\.Quantity",),
+        repeats_rows=True,
     ),
+    _SPECTRONAUT,
     Vendor(
         "Olink",
         _has("SampleID", "OlinkID", "Assay", "NPX"),
@@ -173,7 +181,7 @@ VENDORS = (
         long_values=("NPX",),
         feature_ids=("OlinkID",),
         metadata="Index|Panel.*|QC.Warning|SampleQC|Normalization|WellID",
-        skipped_rows=_OLINK_CONTROLS,
+        control_ids=_OLINK_CONTROLS,
     ),
     Vendor(
         "Olink",
@@ -192,7 +200,7 @@ VENDORS = (
         "samples_in_rows",
         sample_ids=("SampleId",),
         features=(r"^seq\..+",),
-        metadata="SlideId|Subarray|ScannerID|PlatePosition|RowCheck|.*NormScale.*|ANML.*",
+        metadata="SlideId|Subarray|ScannerID|PlatePosition|.*NormScale.*|ANML.*",
     ),
     Vendor(
         "MZmine",
@@ -215,8 +223,6 @@ VENDORS = (
         r"k__[a-z]+\t",
         "proportions",
         sample_columns=("(.+)_profile$",),
-        # Every rank sums to 100%, so only one is kept.
-        features=(r"\|(s__[^|]+)$", r"\|(g__[^|]+)$"),
         metadata="NCBI_tax_id|clade_taxid",
         signature_is_header=False,
     ),
@@ -227,6 +233,13 @@ VENDORS = (
         "samples_in_rows",
         sample_ids=("Group",),
         metadata="label|num(Otus|ASVs)",
+    ),
+    Vendor(
+        "PLINK",
+        r"#?FID\tIID\t",
+        orientation="samples_in_rows",
+        sample_ids=("IID",),
+        metadata="FID|SID|PAT|MAT",
     ),
     Vendor("salmon", r"(gene_id\tgene_name|tx\tgene_id)\t", "counts"),
     Vendor("salmon", r"Name\tLength\tEffectiveLength\t", "counts", sample_columns=("NumReads",)),

@@ -15,14 +15,17 @@ from stabcore.base.results import (
 from stabcore.base.signature import Signature
 from stabcore.outcomes import OUTCOMES, Outcome
 from stabcore.planning.spec import StudySpec
+from stabcore.report.labels import Labels
 from stabcore.report.words.formatting import selector_title
 
 
 class Findings:
     """What the terminal can say of a study, even of one that ran on a server."""
 
-    def __init__(self, result: Result, signature: Signature | None = None) -> None:
-        self.result, self.signature = result, signature
+    def __init__(
+        self, result: Result, signature: Signature | None = None, labels: Labels | None = None
+    ) -> None:
+        self.result, self.signature, self.labels = result, signature, labels or Labels({})
         # Selectors stay as they were recorded: one may come from a package that is gone.
         self.job = job = result.provenance.job
         self.spec = StudySpec.model_validate(job | {"selectors": None, "preset": None})
@@ -115,10 +118,11 @@ class FullFindings(Findings):
     """With the study's archive. Every sentence and chart of the report is made from this."""
 
     def __init__(self, result: Result, archive: Archive) -> None:
-        super().__init__(result, archive.signature)
+        super().__init__(result, archive.signature, Labels.of(archive.outline))
         self.archive, self.outline = archive, archive.outline
         self.outcome = archive.outline.table.outcome()
-        self.shortlist = archive.shortlist(self.selector, self.k) if self.offers_list else []
+        records = archive.shortlist(self.selector, self.k) if self.offers_list else []
+        self.shortlist = self.labels.on(records)
         self.listed = self.the_list(self.shortlist)
         self.cohorts = archive.cohorts if self.offers_list else None
 

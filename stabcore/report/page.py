@@ -73,7 +73,7 @@ def render_report(
         comparisons=comparisons,
         cells=[cell for each in comparisons for row in each.rows.values() for cell in row if cell],
         rankings=rankings,
-        rankings_csv="".join(spreadsheets.rankings(rankings)),
+        rankings_csv="".join(spreadsheets.rankings(rankings, findings.labels)),
         steps=partial(comparison.steps, findings),
         methods=" ".join(sentence for topic in TOPICS for sentence in topic.methods(findings)),
         job_json=json.dumps(findings.job, indent=1, ensure_ascii=False),

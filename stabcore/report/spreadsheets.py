@@ -9,6 +9,7 @@ from operator import attrgetter, itemgetter
 from stabcore.analyses.associations.table import Associations
 from stabcore.base.results import FeatureRecord, Metric, RankingRecord
 from stabcore.base.signature import Prediction
+from stabcore.report.labels import Labels
 
 # Without it, Excel reads UTF-8 as the local code page.
 BYTE_ORDER_MARK = "\ufeff"
@@ -19,7 +20,7 @@ FEATURE_COLUMNS = (
     *("feature", "frequency", "median_rank", "rank_low", "rank_high", "higher_in"),
     *("mean_difference", "effect_size", "substitutes", "expected_false", "assumption"),
     *("selector", "k", "sample_size", "place", "q_value", "stands_apart", "direction"),
-    *("effect", "standardized_effect", "replication"),
+    *("effect", "standardized_effect", "replication", "label"),
 )
 ASSOCIATION_COLUMNS = (
     *("feature", "statistic", "p_value", "q_value", "effect", "higher_in", "stands_apart"),
@@ -47,15 +48,19 @@ def features(
     return _table(FEATURE_COLUMNS, map(row, records))
 
 
-def associations(table: Associations) -> Iterator[str]:
+def associations(table: Associations, labels: Labels) -> Iterator[str]:
     """With a column for each class's mean."""
     classes = [name for first in table[:1] for name in first.class_means or {}]
     rows = (
-        [*attrgetter(*ASSOCIATION_COLUMNS)(each), *(each.class_means or {}).values()]
+        [
+            *attrgetter(*ASSOCIATION_COLUMNS)(each),
+            *(each.class_means or {}).values(),
+            labels.by_name.get(each.feature),
+        ]
         for start in range(0, len(table), ROWS_A_PIECE)
         for each in table[start : start + ROWS_A_PIECE]
     )
-    return _table([*ASSOCIATION_COLUMNS, *(f"mean_{name}" for name in classes)], rows)
+    return _table([*ASSOCIATION_COLUMNS, *(f"mean_{name}" for name in classes), "label"], rows)
 
 
 def predictions(items: Sequence[Prediction]) -> Iterator[str]:
@@ -67,7 +72,7 @@ def predictions(items: Sequence[Prediction]) -> Iterator[str]:
     )
 
 
-def rankings(records: Iterable[RankingRecord]) -> Iterator[str]:
+def rankings(records: Iterable[RankingRecord], labels: Labels) -> Iterator[str]:
     rows = (
         (
             record.selector,
@@ -76,11 +81,12 @@ def rankings(records: Iterable[RankingRecord]) -> Iterator[str]:
             feature,
             record.scores[place],
             _listed(record.members[place]) if record.members else None,
+            labels.by_name.get(feature),
         )
         for record in records
         for place, feature in enumerate(record.features)
     )
-    return _table(["selector", "replicate", "rank", "feature", "score", "members"], rows)
+    return _table(["selector", "replicate", "rank", "feature", "score", "members", "label"], rows)
 
 
 def _table(header: Sequence[str], rows: Iterator[Sequence[object]]) -> Iterator[str]:

@@ -8,6 +8,7 @@ import pytest
 from stabcore.base.results import RankingRecord
 from stabcore.client import ServiceError
 from stabcore.report import spreadsheets
+from stabcore.report.labels import Labels
 from tests.report.making import FORMULA, SCRIPT
 
 
@@ -62,8 +63,10 @@ def test_no_text_cell_starts_a_formula_and_numbers_stay_numbers(name):
     record = RankingRecord(
         selector=name, replicate=0, features=[name], scores=[-1.5], ranks=[1], members=[[name, "b"]]
     )
-    _, row = csv.reader(io.StringIO("".join(spreadsheets.rankings([record])), newline=""))
-    assert row == [f"'{name}", "0", "1.0", f"'{name}", "-1.5", f"'{name} | b"]
+    _, row = csv.reader(
+        io.StringIO("".join(spreadsheets.rankings([record], Labels({name: name}))), newline="")
+    )
+    assert row == [f"'{name}", "0", "1.0", f"'{name}", "-1.5", f"'{name} | b", f"'{name}"]
 
 
 def test_the_report_is_served_as_a_page_with_the_jobs_tags(url, job_id):

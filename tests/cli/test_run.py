@@ -5,6 +5,8 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -39,6 +41,22 @@ def test_it_prints_the_answer_and_writes_the_files(invoke, table, tmp_path):
     assert all(name in ended.stdout for name in AWKWARD)
     assert "There is a signal" in report.read_text()
     assert '"f_statistic",4,24' in shortlist.read_text()
+
+
+@pytest.mark.parametrize("where", [HERE, {}], ids=["here", "served"])
+def test_every_field_is_an_option_and_labels_stand_beside_names(invoke, tmp_path, where):
+    values = np.random.default_rng(0).normal(size=(12, 24)).round(2)
+    values[0, :12] += 6
+    ids = [f"{group}{at}" for group in ("wt", "ko") for at in range(12)]
+    frame = pd.DataFrame(values, [f"P{at}" for at in range(12)], ids).rename_axis("protein")
+    frame.insert(0, "symbol", [f"Sy{at}" for at in range(12)])
+    file, report, shortlist = (tmp_path / name for name in ("x.csv", "r.html", "s.csv"))
+    frame.to_csv(file)
+    outputs = "--report", report, "--shortlist", shortlist
+    ended = invoke(file, *ONE, "--label-pattern", "^([a-z]+)", "--missing", "x", *outputs, **where)
+    assert "Sy0 (P0)" in ended.stdout, ended.output
+    assert "Sy0 (P0)" in report.read_text()
+    assert pd.read_csv(shortlist).set_index("feature").label["P0"] == "Sy0"
 
 
 def test_noise_exits_with_5_and_stdout_is_the_result_alone(invoke, tmp_path):

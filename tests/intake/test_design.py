@@ -122,8 +122,10 @@ def test_columns_take_the_roles_that_their_names_give():
 
     names = list(used(reading))[1:]
     again = read_samples(io.BytesIO(table(columns).encode()), features=["g0"], columns=names)
+    # A signature finds its level `lane 2` in a new sample's 2.
+    as_stored = {name: ("covariate", used(reading)[name][1]) for name in names[1:]}
     assert list(used(again).values())[1:] == [
-        ("covariate", values) for _, values in list(used(reading).values())[2:]
+        *(as_stored | {"lane": ("covariate", columns["lane"])}).values()
     ]
 
 

@@ -67,3 +67,37 @@ def test_each_layout_of_one_study_gives_the_same_values(name, annotations):
     data = read_table(FOLDER / name, annotations and FOLDER / annotations).dataset
     assert data.values.tolist() == plain.values.tolist()
     assert data.outline.table.get("label") == plain.outline.table.get("label")
+
+
+MORE = Path(__file__).parent / "more_cases"
+ASKED = {
+    "pd_raw_and_normalized.txt": "/sample_columns",
+    "peptides_with_a_class.csv": "/orientation",
+}
+
+
+@pytest.mark.parametrize(
+    "case", json.loads((MORE / "cases.json").read_text()), ids=lambda case: case["file"]
+)
+def test_a_vendors_case_gives_its_right_result(case):
+    files = [MORE / name for name in (case["file"], case["annotations"]) if name]
+    fields = {name: [each] if name == "ignore" else each for name, each in case["fields"].items()}
+    if case["file"] in ASKED:
+        with pytest.raises(InputError) as asked:
+            read_table(*files, **fields)
+        assert asked.value.pointer == ASKED[case["file"]]
+        if isinstance(case["right"], str):
+            return
+        fields["sample_columns"] = asked.value.candidates[0]
+    outline = read_table(*files, **fields).dataset.outline
+    found = {
+        "n_samples": len(outline.samples),
+        "n_features": len(outline.features),
+        "class_counts": outline.classes,
+        "n_missing": outline.n_missing,
+        "assay": outline.assay,
+    }
+    right = {name: each for name, each in case["right"].items() if name != "or_else"}
+    if case["file"] in ("one_negative_area.csv", "ct_blank_nondetects.csv"):
+        del right["assay"]  # It is told from the values, and not by a reader.
+    assert {name: found[name] for name in right} == right

@@ -104,7 +104,7 @@ def test_chunks_join_up(monkeypatch):
         ),
         ("id,class,a,b\ns1,x,1,5%\ns2,y,3,7%\n", "not-a-number", 2, "b"),
         ("id;class;a;b\ns1;x;1.5;1 234,5\ns2;y;2.5;7,5\ns3;y;3.5;\n", "not-a-number", 2, "b"),
-        ("id,class,a\ns1,x,<LOD\ns2,y,<LOD\ns3,y,2\n", "not-a-number", 2, "a"),
+        ("id,class,a\ns1,x,>ULOQ\ns2,y,>ULOQ\ns3,y,2\n", "not-a-number", 2, "a"),
         ("a,class,b\n0.5,x,1\nhigh,y,2\n0.7,y,3\n", "not-a-number", 3, "a"),
         ("gene,s1,s2\nclass,x,y\ng1,1,2\ng2,3,high\ng3,5,6\n", "not-a-number", 4, "s2"),
         (TABLE + 's5,"x,1,2\n', "unreadable-file", 6, None),
@@ -271,5 +271,5 @@ def test_feature_names_may_come_after_the_samples():
 
 
 def test_numbers_with_units_do_not_become_metadata_in_silence():
-    reading = read("id,class,a,dose,b\ns1,x,1,5 mg,ND\ns2,y,2,20 mg,ND\n")
+    reading = read("id,class,a,dose,b\ns1,x,1,5 mg,>max\ns2,y,2,20 mg,>max\n")
     assert "'dose', 'b'" in warned(reading)["numbers_as_text"].message

@@ -85,7 +85,7 @@ def instruments(reference_dir):
     [
         ("spectronaut_pivot.csv", (12, 3297)),
         ("perseus_matrix.txt", (14, 11)),
-        ("somascan_example10.adat", (10, 5284)),
+        ("somascan_example10.adat", (10, 4979)),
         ("msdial_lcms.txt", (5, 230)),
         ("notame_RP_pos.xlsx", (221, 21)),
         ("xcms_peaklist.txt", (22, 76)),

@@ -8,6 +8,7 @@ const SURVIVAL = ["time", "event"];
 // After a change to one of these, the file has other columns.
 const LAYOUT_FIELDS = [
   "orientation", "sheet", "header_row", "sample_ids", "feature_names", "long_values", "sample_columns", "label_pattern",
+  "encoding",
 ];
 const MOST_UNUSED_SHOWN = 5;
 const form = byId("reading");
@@ -179,11 +180,11 @@ function keepingFocus(redraw) {
   if (document.activeElement === document.body) byId(id)?.focus();
 }
 
-function previewTable({ samples, labels, features, values }, dataset) {
+function previewTable({ samples, labels, features, feature_labels, values }, dataset) {
   const number = (value) => (value === null ? "missing" : String(Number(value.toPrecision(6))));
   const gaps = dataset.n_missing ? `. In all, the data lacks ${counted(dataset.n_missing, "value")}` : "";
   return table(
     `Outcome: ${outcomeOf(dataset)}. These are the first values${gaps}.`,
-    ["Sample", "Outcome", ...features],
+    ["Sample", "Outcome", ...features.map((name, at) => (feature_labels?.[at] ? `${feature_labels[at]} (${name})` : name))],
     samples.map((sample, row) => [sample, labels[row], ...values[row].map(number)]));
 }

@@ -10,6 +10,10 @@ from stabcore.readers.raw_table import MOST_FIELDS, RawTable
 from stabcore.readers.source import Source, parsing
 
 
+def _text(value: object) -> str:
+    return "" if value is None else str(value)
+
+
 def read_biom(source: Source) -> RawTable:
     source.limits.check("json_bytes", source.size)
     with parsing("BIOM"):
@@ -35,7 +39,7 @@ def read_biom(source: Source) -> RawTable:
             values,
             features=[str(row["id"]) for row in rows],
             samples=[str(column["id"]) for column in columns],
-            fields={key: [str(each.get(key, "")) for each in about] for key in keys},
+            fields={key: [_text(each.get(key)) for each in about] for key in keys},
             id_column="id",
             assay="sparse_counts",
         )

@@ -70,6 +70,7 @@ def _fields(
         message = "The table has samples that the line !Sample_geo_accession lacks."
         raise InputError("shape-mismatch", message)
     fields: dict[str, dict[str, str]] = {}
+    spelling: dict[str, str] = {}
     for key, *cells in described:
         key = key.removeprefix("!Sample_")
         is_characteristic = key.startswith("characteristics")
@@ -80,6 +81,7 @@ def _fields(
             for part in NEXT_CHARACTERISTIC.split(cell) if is_keyed else [cell]:
                 name, value = part.split(":", 1) if is_keyed and ":" in part else (key, part)
                 name = name.strip() + " (ch2)" * (key == "characteristics_ch2")
+                name = spelling.setdefault(re.sub(r"[\s_]+", " ", name.casefold()), name)
                 if part and (name in fields or len(fields) < MOST_FIELDS):
                     known = fields.setdefault(name, {})
                     parts = known.get(sample.casefold()), value.strip()

@@ -11,7 +11,7 @@ from stabcore.base.layout import Format
 from stabcore.base.model import listing
 from stabcore.readers.cells import spelled
 from stabcore.readers.options import Limits, Options
-from stabcore.readers.raw_table import RawTable
+from stabcore.readers.raw_table import RawTable, tells_of_features
 from stabcore.readers.source import Source, parsing
 
 
@@ -57,6 +57,7 @@ class _Reader:
             matrix, obs, var = (anndata.io.read_elem(self._file[part]) for part in parts)
         raw = self._table("h5ad", matrix, var.index, obs.index, {n: obs[n] for n in obs})
         raw.id_column, raw.metadata = obs.index.name or "obs_names", list(map(str, var))
+        raw.about_features = {str(n): _texts(var[n]) for n in var if tells_of_features(str(n))}
         message = f"The values are those of {layer!r}. The field `layer` can choose another: {{}}."
         raw.warn("unread_layers", [name for name in paths if name != layer], message)
         return raw
@@ -71,7 +72,11 @@ class _Reader:
         self._check(path)
         group = self._file[path]
         features = group["features/name"] if "features" in group else group["gene_names"]
-        return self._counts("10x", group, features, group["barcodes"], {})
+        raw = self._counts("10x", group, features, group["barcodes"], {})
+        if "features/feature_type" in group:
+            kinds = _texts(group["features/feature_type"][()])
+            raw.about_features = {"feature_type": kinds} if len(kinds) == len(features) else {}
+        return raw
 
     def _counts(self, format: Format, group: Any, features: Any, ids: Any, about: Any) -> RawTable:
         parts = tuple(group[part][()] for part in ("data", "indices", "indptr"))

@@ -29,7 +29,8 @@ def forest(findings: FullFindings) -> Iterator[Chart]:
     looks = [Look.numbered(at) for at in range(len(items))]
     canvas.legend(zip(labels([item.cohort for item in items], 22), looks, strict=True))
     height = 8 * len(items) + 14
-    left, top, rows = name_rows(canvas, [e.feature for e in items[0].effects[:n_shown]], height)
+    names = [findings.labels.beside(each.feature) for each in items[0].effects[:n_shown]]
+    left, top, rows = name_rows(canvas, names, height)
     effects = np.log2(np.clip(effects, 1e-9, 1e9)) if is_ratio else effects
     axis = Axis.around(np.append(effects, 0))
     if is_ratio:

@@ -40,7 +40,12 @@ def features(findings: FullFindings) -> Iterator[Chart]:
         + (f", and adjusted for {series(adjusted)}." if adjusted else ".")
         + first_of(len(projection.values), len(findings.listed), "features")
         + first_of(len(outcome), len(findings.outline.samples), "samples"),
-        plots.features({name: np.array(values) for name, values in projection.values.items()}),
+        plots.features(
+            {
+                findings.labels.beside(name): np.array(values)
+                for name, values in projection.values.items()
+            }
+        ),
     )
 
 

@@ -21,7 +21,7 @@ def selection_map(findings: FullFindings) -> Iterator[Chart]:
     canvas = Canvas()
     canvas.text(WIDTH - 1, 8, "Picked in", "end", 11, fill=QUIET)
     canvas.bottom = 16
-    left, top, _ = name_rows(canvas, [record.feature for record in records])
+    left, top, _ = name_rows(canvas, [findings.labels.beside(each.feature) for each in records])
     cell = (WIDTH - 42 - left) / picked.shape[1]
     gap = min(1, cell / 5)
     for row, (flags, record) in enumerate(zip(picked, records, strict=True)):

@@ -61,7 +61,7 @@ def volcano(findings: FullFindings) -> Iterator[Chart]:
     places = np.column_stack(plot.place(effects[[*listed.values()]], heights[[*listed.values()]]))
     for name, (x, y_place) in zip(listed, places, strict=True):
         canvas.markers(x, y_place, Look(VERMILION), name)
-    _label(plot, labels(list(listed)[:MOST_LABELLED], 18), places)
+    _label(plot, labels(list(map(findings.labels.beside, listed))[:MOST_LABELLED], 18), places)
     yield Chart(
         "volcano",
         "Every feature's test",

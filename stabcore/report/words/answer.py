@@ -84,7 +84,7 @@ def _with_signal(findings: Findings, verdict: Verdict) -> tuple[str, str, str]:
         why = why_undefined(findings.result.metrics)
         return "There is a signal.", verdict.text, f"No selector has a stability figure. {why}"
     features, name = recommendation.features, findings.named(choice.selector)
-    taken = series(features) if features else ""
+    taken = series(list(map(findings.labels.beside, features))) if features else ""
     if not taken or len(taken) > HEADLINE_LETTERS:
         taken = f"these {len(features):,} features" if len(features) > 1 else "one feature"
     where = " in a cohort left out" * (findings.accuracy_metric or "").startswith(CROSS_COHORT)
