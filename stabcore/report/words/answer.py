@@ -109,7 +109,7 @@ def _with_signal(findings: Findings, verdict: Verdict) -> tuple[str, str, str]:
 def _without_verdict(findings: Findings) -> tuple[str, str, str]:
     choice = findings.choice
     why = "The job has no verdict. Run it again, with permutations, to get one."
-    if not choice:
+    if not choice or choice.stability is None:
         return "This study has no stability figure.", why_undefined(findings.result.metrics), why
     name = findings.titles[choice.selector]
     name += f" with {counted(choice.k, 'feature')}" if choice.k else ""
