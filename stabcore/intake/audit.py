@@ -13,6 +13,7 @@ from scipy import sparse
 from stabcore.base.vocabulary import Role
 from stabcore.data.design import encode
 from stabcore.data.outline import Outline
+from stabcore.intake.identifiers import identifiers
 from stabcore.kernels.arrays import Flags, Floats, Ints, dense, spans
 from stabcore.readers import names
 from stabcore.readers.cells import spelled
@@ -24,7 +25,6 @@ FEWEST_FOR_INDEX_AT_EDGE, FEWEST_FOR_INDEX, FEWEST_FOR_SHUFFLED_INDEX = 5, 10, 3
 FEWEST_FOR_LABEL_COPY = 6
 CHANCE_OF_COPY = 0.01
 MOST_SUSPECTS = 100
-LOWEST_UNNAMED_ID = 1000
 # With fewer features, equal samples are no surprise, and whole numbers no sign of sequencing.
 FEWEST_FEATURES = 20
 _MONTH = "(jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
@@ -42,47 +42,13 @@ def drop_bookkeeping(raw: RawTable, keep: set[str]) -> None:
     _drop(raw, _running_indices(raw.values), keep, "running_index", "only number the samples")
     tallies = [at for at, name in enumerate(raw.features) if names.is_tally(name)]
     _drop(raw, tallies, keep, "tally", "are named like totals of the other features")
-    ids = [at for at in _identifiers(raw) if raw.features[at] not in keep]
+    ids = [at for at in identifiers(raw) if raw.features[at] not in keep]
     for at in ids:
         # One that repeats may be the subject.
         texts = list(map(spelled, dense(raw.values[:, [at]]).ravel().tolist()))
         if len(set(texts)) < len(texts):
             raw.fields.setdefault(raw.features[at], texts)
     _drop(raw, ids, keep, "identifier", "hold numbers that identify samples or subjects")
-
-
-def _identifiers(raw: RawTable) -> list[int]:
-    """Whole numbers under an id's name, or with less of a name but unlike the other features."""
-    n_samples, n_features = raw.values.shape
-    endings = [
-        at for at, name in enumerate(raw.features) if name[-2:].lower() in ("id", "de", "rn")
-    ]
-    if n_samples < FEWEST_FOR_INDEX_AT_EDGE or n_features < 2 or sparse.issparse(raw.values):
-        return []
-    top = np.nan_to_num(raw.values[:10]).max(axis=0)
-    found = []
-    for at in sorted({0, int(top.argmax()), *endings[:MOST_SUSPECTS]}):
-        name, column = raw.features[at], raw.values[:, at]
-        column = column[~np.isnan(column)]
-        if (
-            len(set(column.tolist())) <= max(n_samples / 10, 2)
-            or ((column % 1 != 0) | (column < 1)).any()
-        ):
-            continue
-        others = np.delete(top, at)
-        is_large = column.min() >= LOWEST_UNNAMED_ID
-        is_apart = column.min() > others.max() or (is_large and np.mean(others % 1 > 0) > 0.9)
-        is_rising = is_large and len(column) >= FEWEST_FOR_INDEX and (np.diff(column) > 0).all()
-        is_huge = is_large and n_features >= FEWEST_FEATURES and column.min() > 100 * others.max()
-        is_first = at == 0 and raw.orientation == "samples_in_rows" and raw.format != "memory"
-        if (
-            names.is_identifier(name)
-            or (names.may_be_identifier(name) and (is_apart or is_rising))
-            or (is_first and is_rising)
-            or (is_huge and len(set(np.floor(np.log10(column)).tolist())) == 1)
-        ):
-            found.append(at)
-    return found
 
 
 def drop_non_samples(raw: RawTable) -> None:

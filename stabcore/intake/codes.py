@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from stabcore.kernels.arrays import Floats
+from stabcore.kernels.arrays import Flags, Floats
 from stabcore.readers import names
 from stabcore.readers.cells import is_number, spelled
 from stabcore.readers.raw_table import RawTable
@@ -13,6 +13,7 @@ from stabcore.readers.raw_table import RawTable
 CODES = (-99999.0, -9999.0, -999.0, -99.0, -9.0, 99999.0, 9999.0, 999.0)
 # A code among real values is this many times as common as any value near it.
 SPIKE = 5
+FEWEST_OTHERS = 5
 MOST_CELLS = 2_000_000
 # Logarithms of intensities lie in this range, and those of counts start below it.
 LOWEST_LOGARITHM, HIGHEST_LOGARITHM = 3, 50
@@ -26,10 +27,11 @@ def blank_codes(raw: RawTable, keep: Collection[str]) -> None:
     high = np.fmax.reduce([np.fmax.reduce(chunk, axis=None) for chunk in chunks], initial=-np.inf)
     found = []
     for code in (*CODES, 0.0):
-        is_possible = low <= code <= high and spelled(code) not in keep
-        if is_possible and (_is_code(code, raw.stored()) if code else _zero_is_code(raw)):
-            found.append(spelled(code))
-            raw.blank(found[-1:])
+        if low <= code <= high and spelled(code) not in keep:
+            among = _coded_in(raw, code) if code else _logged_with_zeros(raw)
+            if np.any(among):
+                found.append(spelled(code))
+                raw.blank(found[-1:], among)
     raw.warn(
         "missing_codes",
         found,
@@ -58,9 +60,26 @@ def blank_codes_in_fields(raw: RawTable, keep: Collection[str]) -> None:
     raw.warn("missing_codes", found, message)
 
 
-def _is_code(code: float, chunks: list[Floats]) -> bool:
+def _coded_in(raw: RawTable, code: float) -> Flags | bool:
+    """The features in which this number is a code: all, or those in which it stands far out."""
+    chunks = raw.stored()
     if not any((chunk == code).any() for chunk in chunks):
         return False
+    if (is_code := _is_code(code, chunks)) or not isinstance(raw.values, np.ndarray):
+        return is_code
+    counts = np.sum([np.count_nonzero(chunk == code, axis=0) for chunk in chunks], axis=0)
+    among = np.asarray(counts > 0)
+    for at in np.flatnonzero(among):
+        column = raw.values[:, at]
+        others = column[(column != code) & (column != 0) & ~np.isnan(column)]
+        # One count can be far above the rest, and be 999 by chance.
+        is_unlikely = counts[at] > 1 or (others % 1).any()
+        among[at] = is_unlikely and len(others) >= FEWEST_OTHERS and (others / code < 0.1).all()
+    # Of many features that have the number, a few have it far out by chance.
+    return among if 2 * counts[among].sum() >= counts.sum() else False
+
+
+def _is_code(code: float, chunks: list[Floats]) -> bool:
     parts, size = [], 0
     for chunk in chunks:
         parts.append(chunk[chunk / code > 0.1])
@@ -78,16 +97,20 @@ def _is_alone(code: float, values: Floats) -> bool:
     return not (values[~is_coded] / code > (0.5 if is_coded.sum() > 1 else 0.1)).any()
 
 
-def _zero_is_code(raw: RawTable) -> bool:
-    """Whether zeros lie far below values that are logged."""
+def _logged_with_zeros(raw: RawTable) -> Flags | bool:
+    """The features whose zeros lie far below values that are logged."""
     if not isinstance(raw.values, np.ndarray) or len(raw.features) < FEWEST_LOGGED_FEATURES:
         return False
+    # A few columns of whole numbers, such as a score, may stand beside the logarithms.
+    first = raw.values[:10]
+    among = np.asarray((first % 1 > 0).any(axis=0) | ~(first > 0).any(axis=0))
+    has_zeros = False
     for chunk in raw.stored():
-        if ((chunk > HIGHEST_LOGARITHM) | ((chunk < LOWEST_LOGARITHM) & (chunk != 0))).any():
+        is_outside = (chunk > HIGHEST_LOGARITHM) | ((chunk < LOWEST_LOGARITHM) & (chunk != 0))
+        if among.mean() < 0.8 or (is_outside & among).any():
             return False
-    rows = [row[row > 0] for row in raw.values[:10] if (row > 0).any()]
-    if not rows or np.mean(np.concatenate(rows) % 1 > 0) < 0.5:
-        return False
+        has_zeros |= bool(((chunk == 0) & among).any())
     # Logged shares of few reads start high too, but a sample's single reads all have one value.
-    is_from_counts = np.median([np.count_nonzero(row == row.min()) for row in rows]) > 1
-    return not is_from_counts and any((chunk == 0).any() for chunk in raw.stored())
+    rows = [row[row > 0] for row in first[:, among] if (row > 0).any()]
+    ties = [np.count_nonzero(row == row.min()) for row in rows]
+    return among if has_zeros and ties and np.median(ties) <= 1 else False

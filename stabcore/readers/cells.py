@@ -27,7 +27,7 @@ NO_NUMBER = NO_LABEL | {"none", "-", "--", "–", "—"}
 NO_NUMBER |= {"filtered", "-inf", "-infinity"}
 # What instruments write for a value below their limit. One above it is not missing in that way.
 is_undetected = re.compile(
-    r"(<|below) ?(l?lo[dq]|[lm]?dl|min)|oor ?<|bl?lo?[dq]|bdl|n\.?d\.?|n/f|not (detected|found)"
+    r"(<|below)\s?(l?lo[dq]|[lm]?dl|min)|oor\s?<|bl?lo?[dq]|bdl|n\.?d\.?|n/f|not (detected|found)"
     r"|undet(\.|ermined|ected)?|no c[tq]",
     re.IGNORECASE,
 ).fullmatch
@@ -110,14 +110,16 @@ class Notation:
             f"{place}, not a finite number. If it means a missing value, name it in the field "
             "`missing`. Otherwise correct it, or name its column or row in `ignore`."
         )
-        pointer = "/missing"
+        pointer, candidates = "/missing", [text[:80]]
         if math.isfinite(other.number(text)):
-            pointer = "/decimal"
+            pointer, candidates = "/decimal", list(get_args(DecimalMark))
             message = (
                 f"{place}, but {self.mark!r} was taken for the decimal mark. Use one mark "
                 "throughout, and name it in the field `decimal`."
             )
-        return InputError("not-a-number", message, pointer=pointer, row=row, column=column)
+        return InputError(
+            "not-a-number", message, pointer=pointer, row=row, column=column, candidates=candidates
+        )
 
 
 class Vocabulary:

@@ -18,7 +18,7 @@ from stabcore.readers.grid import Grid
 
 MOST_COLUMNS, MOST_GROUPS = 20_000, 20
 FEWEST_ROWS, MOST_ROWS = 20, 2000
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"[A-Z]*[^\W_A-Z]+|[A-Z]+")
 _DERIVED = r"detection|pval(ue)?|p.val(ue)?|frac(tion)?|percent|stdev|stderr"
 _QUANTITY = (
     f"{_DERIVED}|raw|norm(ali[sz]ed)?|scaled|log(2|10)?|counts?|num|reads|[fr]pkm|[tc]pm|signal"

@@ -115,7 +115,8 @@ describes_features = _named(
     f"((gene|transcript|effective|feature){_GAP})?"
     f"(length|width|chr(om(osome)?)?|start|end|strand|biotype|symbol|description|taxonomy)"
     f"|gene{_GAP}(type|id|name)|entrez({_GAP}gene)?({_GAP}id)?|pos(ition)?|m/?z|rt"
-    f"|retention{_GAP}time|(exact{_GAP}|molecular{_GAP})?mass|charge"
+    f"|retention{_GAP}time|(exact{_GAP}|molecular{_GAP})?mass|charge|tax(onomy)?{_GAP}id"
+    f"|(detection{_GAP})?(p{_GAP}val(ue)?|padj|fdr)(\\.\\d+)?|detection(\\.\\d+)?"
 )
 # What HTSeq, STAR and spreadsheets add to a table of counts.
 is_tally = _named(

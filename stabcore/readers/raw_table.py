@@ -12,7 +12,7 @@ from scipy import sparse
 from stabcore.base.layout import Format, Orientation
 from stabcore.base.model import Notice, listing
 from stabcore.base.vocabulary import Assay
-from stabcore.kernels.arrays import Floats, Ints, Matrix, spans
+from stabcore.kernels.arrays import Flags, Floats, Ints, Matrix, spans
 from stabcore.readers import names
 from stabcore.readers.cells import Notation, as_numbers, is_absent, is_number, without_absent
 from stabcore.readers.marks import is_marking
@@ -65,15 +65,15 @@ class RawTable:
         """A field, with a decimal point in each of its numbers."""
         return as_numbers(self.fields[name], None if name in self.annotated else self.notation)
 
-    def blank(self, codes: Sequence[str]) -> None:
-        """Make missing the values that these codes spell."""
+    def blank(self, codes: Sequence[str], among: Flags | bool = True) -> None:
+        """Make missing the values that these codes spell, if dense only `among` some features."""
         numbers = [float(code) for code in as_numbers(codes) if is_number(code) or code == "-inf"]
         for number in numbers:
             if any((chunk == number).any() for chunk in self.stored()):
                 if self.is_borrowed:
                     self.values, self.is_borrowed = self.values.copy(), False
                 for chunk in self.stored():
-                    chunk[chunk == number] = np.nan
+                    chunk[(chunk == number) & among] = np.nan
 
     def keep_samples(self, wanted: Sequence[bool]) -> list[str]:
         """Return the names of the others."""

@@ -138,7 +138,13 @@ def _features_in_rows(
         is_sample = is_named & (np.arange(len(samples)) >= declared.columns)
     else:
         name_at, samples, is_sample = _find_samples(grid, is_named, options, sheet)
-    features, unnamed = _filled(grid.column(name_at) if name_at else grid.stub, grid.lines)
+    # A row of totals or of classes has its name in the first column, wherever the others are.
+    pairs = zip(grid.column(name_at), grid.stub, strict=True) if name_at else ()
+    titles = [
+        own or first * bool(names.is_tally(first) or names.is_outcome(first))
+        for own, first in pairs
+    ]
+    features, unnamed = _filled(titles or grid.stub, grid.lines)
     features, is_variable = _vendors_features(grid, features, is_sample)
     described = np.flatnonzero(is_named & ~is_sample).tolist()
     telling = [at for at in described if at != name_at and tells_of_features(grid.header[at])]

@@ -59,6 +59,15 @@ def test_a_number_among_its_neighbours_is_a_value(values):
     np.testing.assert_array_equal(read(by_sample(values)).dataset.values, values)
 
 
+def test_a_code_may_hold_in_one_feature_and_not_in_another():
+    values = np.where(np.arange(60) == 0, LOGS, AREAS)
+    values[:2, :2] = 999
+    assert np.argwhere(np.isnan(read(by_sample(values)).dataset.values)).tolist() == [
+        [0, 0],
+        [1, 0],
+    ]
+
+
 def test_a_code_in_a_covariate_or_a_response_is_missing():
     text = by_sample(LOGS, age=[999, *range(50, 61)], dose=[*range(11), -999])
     table = read(text, response="dose").dataset.outline.table
@@ -72,6 +81,8 @@ def test_a_code_in_a_covariate_or_a_response_is_missing():
         ("eid", _draw.integers(10**6, 10**7, 12), COUNTS, True),
         ("Nummer", np.arange(12) * 37 + 4001, AREAS, True),
         ("tube", _draw.integers(10**8, 10**9, 12), LOGS, True),
+        ("IID", np.arange(12) * 7 + 100, COUNTS, True),
+        ("platelets", _draw.integers(150, 450, 12) * 1000, LOGS, False),
         ("BID", COUNTS[:, 5] + 1, COUNTS, False),
         ("URIC ACID", _draw.integers(200, 400, 12), LOGS, False),
     ],
@@ -96,6 +107,7 @@ def test_the_measured_family_of_columns_is_taken(families):
     "families",
     [
         {"{}_count": COUNTS, "{}_FPKM": AREAS},
+        {"{}Raw": COUNTS, "{}Norm": AREAS},
         {"roh {}": AREAS, "skaliert {}": AREAS * np.linspace(1, 2, 12)[:, None]},
         {"{}": AREAS, "{} (x)": LOGS},
     ],

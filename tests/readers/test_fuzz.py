@@ -55,5 +55,7 @@ def test_a_damaged_file_is_read_or_refused(seed):
     file = io.BytesIO(damaged((folder / case["file"]).read_bytes(), draw))
     fields = {name: each for name, each in case["fields"].items() if name != "ignore"}
     with contextlib.suppress(InputError):
-        data = read_table(file, case["annotations"] and folder / case["annotations"], **fields).dataset
+        data = read_table(
+            file, case["annotations"] and folder / case["annotations"], **fields
+        ).dataset
         assert data.values.shape == (len(data.outline.samples), len(data.outline.features))
