@@ -83,7 +83,9 @@ def _routes() -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
     )
     for router in (datasets, jobs, results, predictions, measures, methods):
-        app.include_router(router, prefix="/v1", responses=problems(401, 403, 413, 429, 503, 507))
+        app.include_router(
+            router, prefix="/v1", responses=problems(401, 403, 408, 413, 429, 503, 507)
+        )
     for router in (health, metrics, console):
         app.include_router(router)
     install_problem_handlers(app)

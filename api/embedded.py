@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from api.server import listen, running, url_of
+from stabcore.base.temporary import temporary_folder
 from worker.settings import Settings
 
 
@@ -17,9 +17,9 @@ def embedded_service(data_dir: Path | None = None, workers: int | None = None) -
     environment are ignored, so this never touches a shared deployment. The API runs in a thread of
     this process. The workers take a few seconds more to start; jobs wait for them.
     """
-    with TemporaryDirectory(prefix="stabcore-") as temporary, listen(0) as listener:
+    with temporary_folder() as temporary, listen(0) as listener:
         settings = Settings(
-            data_dir=data_dir or Path(temporary),
+            data_dir=data_dir or temporary,
             database_url=None,
             broker_url=None,
             blob_url=None,

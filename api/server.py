@@ -39,7 +39,7 @@ def url_of(listener: socket.socket) -> str:
 def running(
     settings: Settings, *, listener: socket.socket | None = None, workers: bool = False
 ) -> Iterator[threading.Event]:
-    """Migrate and sweep. Serve the API on the listener, if any, and run workers, if asked.
+    """Set up and sweep. Serve the API on the listener, if any, and run workers, if asked.
 
     The event is set if the workers cannot start. The API then stops, and leaving the block raises.
     """

@@ -4,11 +4,14 @@ The message means "shards are waiting" and nothing more. Which shard runs next i
 database, so a message may be lost, late or delivered twice.
 """
 
+from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from celery import Celery
+from sqlalchemy import make_url
 
+from stabcore.store.modes import make_sqlite_private
 from worker.settings import Settings
 
 QUEUE = "stabcore"
@@ -20,6 +23,8 @@ def create_celery(settings: Settings) -> Celery:
     url = _verified(settings.queue_url())
     transport: dict[str, Any]
     if url.startswith("sqlite:"):
+        if file := make_url(url).database:
+            make_sqlite_private(Path(file))
         transport = {"broker_transport": "worker.transport:Transport"}
     else:
         # Without timeouts, a frozen Redis would hang the publisher for ever.

@@ -12,6 +12,7 @@ from standardwebhooks import Webhook
 
 import stabcore
 from stabcore.store import Store
+from stabcore.store.errors import DamagedError, NotFoundError, UnavailableError
 from stabcore.store.webhooks import Delivery
 
 log = logging.getLogger(__name__)
@@ -38,7 +39,7 @@ def refusal(url: str, hosts: Collection[str]) -> str | None:
 
 class Courier:
     def __init__(self, store: Store, hosts: Collection[str]) -> None:
-        self._webhooks, self._hosts = store.webhooks, hosts
+        self._webhooks, self._jobs, self._hosts = store.webhooks, store.jobs, hosts
 
     def deliver(self) -> int:
         """Send some of the notices that are due, and return how many."""
@@ -60,10 +61,13 @@ class Courier:
         error = refusal(delivery.webhook.url, self._hosts)
         if error is None:
             try:
-                status = await asyncio.wait_for(_post(client, delivery), ANSWER_SECONDS)
+                tags = await asyncio.to_thread(self._jobs.tags, delivery.job)
+                status = await asyncio.wait_for(_post(client, delivery, tags), ANSWER_SECONDS)
                 error = None if 200 <= status < 300 else f"The receiver answered {status}."
             except (httpx.HTTPError, TimeoutError) as failure:
                 error = f"The receiver did not answer ({type(failure).__name__})."
+            except (DamagedError, NotFoundError, UnavailableError) as failure:
+                error = f"The job's tags could not be read. {failure}"
         self._webhooks.settle(delivery.job.id, error, retry=status != HTTPStatus.GONE)
         if error:
             log.warning("A webhook was not delivered. %s", error, extra={"job_id": delivery.job.id})
@@ -71,12 +75,12 @@ class Courier:
             log.info("Delivered a webhook.", extra={"job_id": delivery.job.id})
 
 
-async def _post(client: httpx.AsyncClient, delivery: Delivery) -> int:
+async def _post(client: httpx.AsyncClient, delivery: Delivery, tags: dict[str, str]) -> int:
     webhook, job = delivery
     event = {
         "type": f"job.{job.status}",
         "timestamp": job.finished_at and job.finished_at.isoformat(),
-        "data": {"id": job.id, "status": job.status, "tags": job.tags, "verdict": job.verdict},
+        "data": {"id": job.id, "status": job.status, "tags": tags, "verdict": job.verdict},
     }
     body, message_id, sent_at = json.dumps(event), f"msg_{job.id}", datetime.now(UTC)
     headers = {

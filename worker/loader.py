@@ -1,5 +1,8 @@
 """From a job's row to the plan and the matrices that its shards need."""
 
+import ctypes
+import gc
+
 from pydantic import ValidationError
 
 from stabcore.base.errors import InputError
@@ -18,6 +21,15 @@ class JobLoader:
         self._store = store
         self._last: tuple[str, Execution] | None = None
         self._datasets: dict[str, Dataset] = {}
+
+    def forget(self) -> None:
+        """Give the memory back, and keep nothing of a data set that may since have been deleted."""
+        self._last, self._datasets = None, {}
+        self._store.datasets.forget()
+        gc.collect()
+        # glibc keeps freed memory for the next use, unless it is asked.
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+            trim(0)
 
     def load(self, job: JobRow) -> Execution:
         if self._last is not None and self._last[0] == job.id:

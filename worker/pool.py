@@ -7,22 +7,18 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import billiard
-from celery.signals import setup_logging
 from celery.worker import state
 
 from stabcore.engine.warmup import warm_up
 from worker.broker import create_celery
-from worker.logs import configure_logging
 from worker.settings import Settings
-from worker.tasks import STOP_SIGNAL
+from worker.tasks import STOP_SIGNAL, log_our_way
 
 
 def run_pool(on_ready: Callable[..., None]) -> None:
     """Run until SIGTERM."""
     settings = Settings()
-    configure_logging(settings)
-    setup_logging.connect(_keep_our_logging)
-    billiard.get_logger().propagate = True  # Or it reports dead children in a format of its own.
+    log_our_way(settings)
     warm_up()  # Once, before the fork, so that every child starts with the kernels loaded.
     gc.freeze()  # Or each child's collector would touch, and so copy, the memory that they share.
 
@@ -39,10 +35,6 @@ def run_pool(on_ready: Callable[..., None]) -> None:
     )
     signal.signal(signal.SIGTERM, _shut_down)
     controller.start()
-
-
-def _keep_our_logging(**_: object) -> None:
-    """Celery leaves logging alone when its `setup_logging` signal has a receiver."""
 
 
 def _shut_down(*_: object) -> None:

@@ -40,6 +40,8 @@ OUTAGE_SECONDS = 60.0
 TURN_SECONDS = 1.0
 TURN_PER_LOAD = 4
 EXPRESS_LOOK_SECONDS = 0.25
+# An idle worker keeps its last study this long, as the next stage may be about to open.
+IDLE_SECONDS = 5.0
 NO_ROOM = "There was no room to store the job's outputs. Submit it again once there is."
 
 Outcome = TypeVar("Outcome")
@@ -65,6 +67,8 @@ class Runner:
         self._stopped = False
         self._turn_ends = 0.0
         self._quota_checked = False
+        self._busy = threading.Lock()
+        self._forgetting: threading.Timer | None = None
 
     def stop(self) -> None:
         """Hand back the current shard at its next checkpoint. Safe in a signal handler."""
@@ -72,6 +76,22 @@ class Runner:
 
     def drain(self) -> None:
         """Run shards until none waits."""
+        with self._busy:
+            if self._forgetting:
+                self._forgetting.cancel()
+            self._drain()
+        self._forgetting = threading.Timer(IDLE_SECONDS, self._forget)
+        self._forgetting.daemon = True
+        self._forgetting.start()
+
+    def _forget(self) -> None:
+        if self._busy.acquire(blocking=False):
+            try:
+                self._loader.forget()
+            finally:
+                self._busy.release()
+
+    def _drain(self) -> None:
         try:
             while self._take_turn() or self._stands_by():
                 pass

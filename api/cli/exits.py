@@ -43,6 +43,9 @@ def exiting_on_refusal(options: Collection[str]) -> Iterator[None]:
     from stabcore.base.errors import InputError
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A closed terminal, unless `nohup` has turned that off.
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         yield
     except InputError as error:

@@ -5,7 +5,7 @@ import os
 import signal
 import socket
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -56,8 +56,8 @@ main.add_command(run)
 @data_dir_option
 @workers_option
 def serve(host: str, port: int, **options: Any) -> None:
-    """Run the API and the workers together."""
-    _run_until_stopped(options, address=(host, port), with_workers=True)
+    """Run the API and the workers together, once the tables are up to date."""
+    _run_until_stopped(options, address=(host, port), with_workers=True, migrates=True)
 
 
 @main.command()
@@ -81,8 +81,8 @@ def worker(**options: Any) -> None:
 @data_dir_option
 def migrate(**options: Any) -> None:
     """Bring the database's tables up to date."""
-    with opened_store(**options):
-        click.echo("The tables are up to date.")
+    _migrate(load_settings(**options))
+    click.echo("The tables are up to date.")
 
 
 @main.command()
@@ -92,11 +92,13 @@ def check(**options: Any) -> None:
     from kombu.exceptions import OperationalError
 
     from stabcore.store.pairing import check_paired
+    from stabcore.store.schema import check_current
     from worker.broker import create_celery, wake_workers
 
     settings = load_settings(**options)
     with explaining_store_errors():
         store = settings.open_store()
+        check_current(store.database)
         check_paired(store.database, store.blobs)
     try:
         wake_workers(create_celery(settings), 0)
@@ -125,8 +127,24 @@ def openapi() -> None:
     sys.stdout.buffer.write(document.encode())
 
 
+def _migrate(settings: "Settings") -> None:
+    from stabcore.store.schema import is_outdated
+
+    with explaining_store_errors():
+        store = settings.open_store()
+        with closing(store.database):
+            if is_outdated(store.database):
+                note = "Migrating the tables of an earlier release, which will no longer open them."
+                click.echo(note, err=True)
+            store.migrate()
+
+
 def _run_until_stopped(
-    options: dict[str, Any], *, address: tuple[str, int] | None, with_workers: bool
+    options: dict[str, Any],
+    *,
+    address: tuple[str, int] | None,
+    with_workers: bool,
+    migrates: bool = False,
 ) -> None:
     from api.server import running, url_of
     from worker.logs import configure_logging
@@ -139,9 +157,12 @@ def _run_until_stopped(
         signal.signal(stop, _interrupt_once)
     try:
         with suppress(KeyboardInterrupt), ExitStack() as stack:
+            # The port comes first: if it is taken, an earlier release may still be running.
+            listener = stack.enter_context(_listen(*address)) if address else None
+            if migrates:
+                _migrate(settings)
             if address:
                 _check_keys(address[0], settings)
-            listener = stack.enter_context(_listen(*address)) if address else None
             with explaining_store_errors():
                 roles = running(settings, listener=listener, workers=with_workers)
                 gave_up = stack.enter_context(roles)

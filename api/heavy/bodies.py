@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from tempfile import SpooledTemporaryFile
 from typing import IO
 
-from anyio import to_thread
+from anyio import move_on_after, to_thread
 from fastapi import Request
 
 from api.access.paths import route_path
@@ -17,6 +17,8 @@ from stabcore.store.errors import unavailable
 MEGABYTE = 1_000_000
 MEASURES_BYTES = 100 * MEGABYTE
 PIECE_BYTES = 1 << 20
+# A body counts among its owner's requests, so one that has stopped coming must give up its place.
+STALLED_SECONDS = 30
 UPLOADS = re.compile(r"/v1/(datasets(/json)?|jobs/[^/]+/predictions)")
 
 
@@ -33,7 +35,7 @@ async def spooled(request: Request) -> AsyncIterator[IO[bytes]]:
     body = SpooledTemporaryFile(PIECE_BYTES)  # noqa: SIM115
     try:
         gathered = bytearray()
-        async for piece in request.stream():
+        async for piece in _pieces(request):
             gathered += piece
             if body.tell() + len(gathered) > limit:
                 raise refusal
@@ -45,6 +47,18 @@ async def spooled(request: Request) -> AsyncIterator[IO[bytes]]:
     finally:
         with suppress(OSError):  # On a full disk, closing fails as the write did.
             body.close()
+
+
+async def _pieces(request: Request) -> AsyncIterator[bytes]:
+    """The last is empty."""
+    stream, piece = request.stream(), None
+    while piece != b"":
+        with move_on_after(STALLED_SECONDS) as wait:
+            piece = await anext(stream)
+        if wait.cancelled_caught or piece is None:
+            detail = f"Nothing more of the body came for {STALLED_SECONDS} seconds. Send it again."
+            raise ApiError(408, "body-stalled", detail, headers={"Connection": "close"})
+        yield piece
 
 
 def _write(body: IO[bytes], piece: bytearray) -> None:

@@ -4,6 +4,7 @@ A body is taken in whole before its request gets a process, and a reply is sent 
 the process back. So a slow client holds none, except through a long download.
 """
 
+import asyncio
 import re
 from collections.abc import Callable
 from typing import IO
@@ -56,6 +57,12 @@ class HeavyRequests:
             # Once a reply has begun, all that can be done is to leave it unfinished.
             if not reply.begun:
                 await (await respond(request, error))(scope, receive, send)
+        except asyncio.CancelledError:
+            # The server is stopping, and this request's time to finish is up.
+            if reply.begun:
+                raise
+            refusal = ApiError(503, "unavailable", "The service is stopping. Try again.")
+            await (await respond(request, refusal))(scope, receive, send)
         return None
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from api.dependencies import CurrentSettings, CurrentStore
 from api.jobs import service
@@ -13,7 +14,8 @@ from api.jobs.schemas import Estimate, JobQuery, JobRequest, SubmitQuery, Webhoo
 from api.paging import Page, page_of_rows
 from api.problems import problems
 from stabcore.base.resources import Job
-from stabcore.store.errors import UnavailableError
+from stabcore.store.descriptions import for_each
+from stabcore.store.errors import NotFoundError, UnavailableError
 from stabcore.store.jobs import Idempotency
 from stabcore.store.tables import JobRow
 
@@ -77,22 +79,32 @@ def submit_job(
     job = service.submit(store, settings, body, idempotency)
     response.headers["Location"] = request.url_for("get_job", job_id=job.id).path
     response.headers.update(POLL_AGAIN)
-    return present_job(job)
+    return present_job(job, body.tags)
 
 
 @router.get("")
 def list_jobs(query: Annotated[JobQuery, Query()], store: CurrentStore) -> Page[Job]:
     """Newest first."""
     newest = partial(store.jobs.newest, statuses=query.status, tags=query.tag)
-    return page_of_rows(query, newest, present_job)
+    page = page_of_rows(query, newest, lambda job: job)
+
+    def present(job: JobRow) -> Job | None:
+        with suppress(NotFoundError):  # Deleted since it was listed.
+            return present_job(job, store.jobs.tags(job))
+        return None
+
+    items = list(filter(None, for_each(present, page.items)))
+    return Page(items=items, next_page_token=page.next_page_token)
 
 
 @router.get("/{job_id}", responses=problems(404))
-async def get_job(job: NamedJob, response: Response) -> Job:
+async def get_job(job: NamedJob, response: Response, store: CurrentStore) -> Job:
     """Poll this until `done` is true."""
     if not job.status.done:
         response.headers.update(POLL_AGAIN)
-    return present_job(job)
+    return present_job(
+        job, await run_in_threadpool(store.jobs.tags, job) if job.tags_sha256 else {}
+    )
 
 
 @router.get("/{job_id}/webhook", responses=problems(404))
@@ -104,7 +116,7 @@ def get_webhook(job: NamedJob, store: CurrentStore) -> WebhookInfo:
 @router.post("/{job_id}/cancel", responses=problems(404))
 def cancel_job(job: NamedJob, store: CurrentStore) -> Job:
     """Stop a job. Safe to repeat; a job that is done stays as it is."""
-    return present_job(store.jobs.cancel(job.id))
+    return present_job(store.jobs.cancel(job.id), store.jobs.tags(job))
 
 
 @router.delete("/{job_id}", status_code=204, responses=problems(404))

@@ -88,8 +88,8 @@ class Estimate(Model):
     """The most workers that the job could use at once."""
 
 
-def present_job(row: JobRow) -> Job:
-    derived = {"done": row.status.done, "error": _failure(row)}
+def present_job(row: JobRow, tags: dict[str, str]) -> Job:
+    derived = {"done": row.status.done, "error": _failure(row), "tags": tags}
     stored = {name: getattr(row, name) for name in Job.model_fields.keys() - derived.keys()}
     return Job.model_validate(stored | derived)
 

@@ -175,7 +175,12 @@ def get_report(
     """The answer in words and figures, as one HTML file that needs no network."""
     dataset = present_dataset(store.datasets.get(job.dataset_id))
     page = render_report(
-        result, archive, name=dataset.name, audit=dataset.warnings, job_id=job.id, tags=job.tags
+        result,
+        archive,
+        name=dataset.name,
+        audit=dataset.warnings,
+        job_id=job.id,
+        tags=store.jobs.tags(job),
     )
     return HTMLResponse(page, headers={"X-Content-Type-Options": "nosniff"})
 

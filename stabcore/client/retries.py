@@ -12,7 +12,7 @@ from tenacity import (
 )
 
 # After these the service has done nothing, so any request may be sent again.
-TURNED_AWAY = (429,)
+TURNED_AWAY = (408, 429)
 NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout)
 # After these it may have.
 INTERRUPTED = (502, 503, 504)

@@ -11,7 +11,6 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import cloudpickle
@@ -19,6 +18,7 @@ from loky import get_reusable_executor
 from threadpoolctl import threadpool_limits
 
 from stabcore.analyses.base import ShardOutput
+from stabcore.base.temporary import temporary_folder
 from stabcore.data.dataset import Dataset
 from stabcore.engine.execution import Execution, Outputs
 from stabcore.planning.plan import Plan
@@ -39,11 +39,7 @@ def run_shards(
     """This process works too. The others join in once they have started."""
     pool = get_reusable_executor(n_others, timeout=IDLE_SECONDS)
     shards = execution.schedule.shards
-    with (
-        TemporaryDirectory(prefix="stabcore-", ignore_cleanup_errors=True) as name,
-        ThreadPoolExecutor(n_others) as threads,
-    ):
-        folder = Path(name)
+    with temporary_folder() as folder, ThreadPoolExecutor(n_others) as threads:
         with (folder / STUDY).open("wb") as file:
             cloudpickle.dump((execution.plan, *data), file)
         ready = [pool.submit(_load, folder) for _ in range(n_others)]

@@ -6,6 +6,7 @@ Blobs are written before the row that points to them, and removed after it.
 from copy import copy
 from typing import Self
 
+from stabcore.store import schema
 from stabcore.store.blobs import Blobs
 from stabcore.store.database import Database
 from stabcore.store.datasets import Datasets
@@ -28,7 +29,7 @@ class Store:
         self.blobs = Blobs(blob_url)
         self.trash = Trash(self.database, self.blobs)
         self.datasets = Datasets(self.database, self.blobs, quota)
-        self.jobs = Jobs(self.database, quota)
+        self.jobs = Jobs(self.database, self.blobs, quota)
         self.keys = Keys(self.database)
         self.leases = Leases(self.database)
         self.outputs = Outputs(self.database, self.blobs)
@@ -36,8 +37,14 @@ class Store:
         self.webhooks = Webhooks(self.database)
 
     def set_up(self) -> None:
-        """Migrate, and pair a new database with its blob store."""
-        self.database.migrate(self.blobs)
+        """Give a new database its tables and its blob store. Refuse tables of another release."""
+        schema.check_current(self.database)
+        self.migrate()
+
+    def migrate(self) -> None:
+        """Set up, and change an earlier release's tables. Only a backup can undo that."""
+        self.blobs.make_private()
+        schema.migrate(self.database, self.blobs)
         pair(self.database, self.blobs)
         check_paired(self.database, self.blobs)
 

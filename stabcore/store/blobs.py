@@ -16,8 +16,10 @@ from obstore.exceptions import BaseError
 from obstore.store import LocalStore, ObjectStore, from_url
 
 from stabcore.kernels.arrays import Arrays
+from stabcore.store import folders
 from stabcore.store.disk import check_headroom
 from stabcore.store.errors import DamagedError, MissingError, unavailable
+from stabcore.store.modes import make_private, make_tree_private
 from stabcore.store.npz import StoredArrays, write_npz
 
 # Bytes fetched at a time: little to pick one array out of many, much to read a blob through.
@@ -77,6 +79,12 @@ class Blobs:
             with _outages():
                 check_headroom(self._root)
 
+    def make_private(self) -> None:
+        """Earlier releases left their files as readable as the umask had them."""
+        if self._root is not None:
+            for name in folders.TOP:
+                make_tree_private(self._root / name)
+
     def delete_folder(self, folder: str) -> None:
         try:
             with _outages(folder):
@@ -93,14 +101,20 @@ class Blobs:
     def _writing(self, key: str) -> Iterator[None]:
         self.check_room()
         with _outages():
+            if self._root is None:
+                yield
+                return
+            paths = [self._root / path for path in (Path(key), *Path(key).parents)]
+            # obstore takes no mode, so its file is made inside folders that are private already.
+            for folder in reversed(paths[1:-1]):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             yield
-            if self._root is not None:
-                paths = [self._root / path for path in (Path(key), *Path(key).parents)]
-                # The blob and its folder may be new. The folders above are shared with other blobs.
-                for path in paths[:3]:
-                    flush(path)
-                for shared in paths[2:-1]:
-                    _flush_name_once(shared)
+            make_private(paths[0])
+            # The blob and its folder may be new. The folders above are shared with other blobs.
+            for path in paths[:3]:
+                flush(path)
+            for shared in paths[2:-1]:
+                _flush_name_once(shared)
 
 
 def flush(path: Path) -> None:

@@ -1,10 +1,9 @@
 """Connections and transactions that behave alike on SQLite and PostgreSQL."""
 
-import math
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +12,13 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import Session, sessionmaker
 from sqlalchemy.sql.functions import FunctionElement
 
-from stabcore.store.blobs import Blobs
 from stabcore.store.disk import adjust_reserve
 from stabcore.store.errors import SetupError, UnavailableError, unavailable
+from stabcore.store.modes import make_sqlite_private
 
 SQLITE_BUSY_SECONDS = 30
+# Writers wait while the log is being cleared.
+CLEARING_MILLISECONDS = 2000
 # Error messages must not quote what was being stored.
 ENGINE = {"pool_size": 10, "max_overflow": 0, "pool_use_lifo": True, "hide_parameters": True}
 # PostgreSQL's codes for a role without a right, and for one without any schema to create in.
@@ -30,6 +31,8 @@ class Database:
         parsed = make_url(url)
         self._reserve: Path | None = None
         if parsed.get_backend_name() == "sqlite":
+            if parsed.database:
+                make_sqlite_private(Path(parsed.database))
             self.engine = create_engine(
                 url, connect_args={"timeout": SQLITE_BUSY_SECONDS}, **ENGINE
             )
@@ -41,9 +44,10 @@ class Database:
             from stabcore.store.postgresql import create_postgresql_engine
 
             self.engine = create_postgresql_engine(parsed, **ENGINE)
-        self._reading, self._writing, self._jotting = (
+        writing = {"sync": "FULL"}
+        self._reading, self._writing, self._jotting, self._altering = (
             sessionmaker(self.engine.execution_options(**options), expire_on_commit=False)
-            for options in ({}, {"sync": "FULL"}, {"sync": "NORMAL"})
+            for options in ({}, writing, {"sync": "NORMAL"}, writing | {"alters": True})
         )
 
     def reading(self) -> AbstractContextManager[Session]:
@@ -59,27 +63,32 @@ class Database:
             adjust_reserve(self._reserve)
         return _transaction(self._writing if durable else self._jotting)
 
+    def altering(self) -> AbstractContextManager[Session]:
+        """A transaction in which tables may be rebuilt. Detach its connection, which is changed."""
+        return _transaction(self._altering)
+
     def ping(self) -> None:
         with self.reading() as session:
             session.execute(select(1))
 
-    def migrate(self, blobs: Blobs) -> None:
-        """Bring the tables and their blobs up to date. Processes that start together take turns."""
-        # Imported here, as workers never migrate and Alembic is slow to load.
-        from alembic import command
-        from alembic.config import Config
-        from alembic.util import CommandError
+    def clear_log(self) -> None:
+        """Drop what SQLite's log holds of deleted rows. PostgreSQL offers no such thing.
 
-        config = Config()
-        config.set_main_option("script_location", "stabcore.store:migrations")
-        with self.writing() as session:
-            _lift_time_limit(session)
-            take_turns(session, "setup")
-            config.attributes.update(connection=session.connection(), blobs=blobs)
-            try:
-                command.upgrade(config, "head")
-            except CommandError as error:
-                raise SetupError(f"A newer Stabcore has changed the tables. {error}.") from error
+        A reader that stays, such as a backup, or a full disk leaves that to the next deletion.
+        """
+        if self.engine.dialect.name == "sqlite":
+            with suppress(exc.TimeoutError, sqlite3.OperationalError), self.spare() as driver:
+                driver.execute(f"PRAGMA busy_timeout = {CLEARING_MILLISECONDS}")
+                driver.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    @contextmanager
+    def spare(self) -> Iterator[Any]:
+        """A connection of the driver's own, outside any transaction, and closed afterwards."""
+        connection = self.engine.raw_connection()
+        driver = connection.driver_connection
+        connection.detach()
+        with closing(connection):
+            yield driver
 
     def close(self) -> None:
         self.engine.dispose()
@@ -104,16 +113,6 @@ def _transaction(sessions: sessionmaker[Session]) -> Iterator[Session]:
         if is_lost or code == READ_ONLY:
             raise unavailable("database", error.orig or error) from error
         raise
-
-
-def _lift_time_limit(session: Session) -> None:
-    """A migration may take any time. Its connection is closed afterwards, and not used again."""
-    connection = session.connection()
-    if connection.dialect.name == "postgresql":
-        driver: Any = connection.connection.driver_connection
-        driver.answer_seconds = math.inf
-        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
-        connection.detach()
 
 
 def take_turns(session: Session, name: str) -> None:
@@ -141,12 +140,15 @@ def _postgresql_clock(*_: Any, **__: Any) -> str:
 
 def _set_up_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None  # `_begin_sqlite` starts transactions, not the driver.
-    for pragma in ("journal_mode = WAL", "fullfsync = ON", "foreign_keys = ON"):
+    for pragma in ("journal_mode=WAL", "fullfsync=ON", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
 
 
 def _begin_sqlite(connection: Connection) -> None:
     if sync := connection.get_execution_options().get("sync"):
         connection.exec_driver_sql(f"PRAGMA synchronous = {sync}")
+    if connection.get_execution_options().get("alters"):
+        # A table is rebuilt by dropping it, which must not take the rows that refer to it along.
+        connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
     # SQLite has no row locks, and a reader that turns writer fails instead of waiting.
     connection.exec_driver_sql("BEGIN IMMEDIATE" if sync else "BEGIN")

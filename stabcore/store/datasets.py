@@ -1,7 +1,6 @@
 """Stored data sets: a row to list, an outline to plan jobs with, and the matrix."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -15,14 +14,14 @@ from stabcore.planning.profile import profile_of
 from stabcore.store import folders, trash
 from stabcore.store.blobs import Blobs
 from stabcore.store.database import Database, take_turns
-from stabcore.store.errors import InUseError, MissingError, UnavailableError
+from stabcore.store.descriptions import Descriptions, encoded, for_each
+from stabcore.store.errors import DamagedError, InUseError, MissingError
 from stabcore.store.matrices import matrix_bytes, read_dataset, write_matrix
 from stabcore.store.outlines import VERSION, read_outline, write_outline
 from stabcore.store.quotas import check_quota
 from stabcore.store.tables import LOCAL_OWNER, DatasetRow, JobRow, find, new_id, newest_first
 
-# Blobs whose row has not come after this long belong to an upload that crashed.
-UPLOAD_SECONDS = 24 * 3600
+DESCRIBED = "name", "classes", "warnings", "reading", "profile"
 
 
 class Datasets:
@@ -33,6 +32,7 @@ class Datasets:
         self._database, self._blobs, self._quota = database, blobs, quota
         # A data set never changes, and its id is never used again.
         self._outline = lru_cache(maxsize=4)(self._read_outline)
+        self._descriptions, self._trash = Descriptions(blobs), trash.Trash(database, blobs)
 
     def add(
         self,
@@ -44,35 +44,38 @@ class Datasets:
         test: Dataset | None = None,
     ) -> DatasetRow:
         """Store a data set, and the test set that its jobs use by default: both or neither."""
-        row = _describe(dataset.outline, name, warnings)
-        row.reading = reading
+        row = _describe(dataset.outline, name, warnings, reading)
         contents = {row: dataset}
         if test is not None:
-            test_row = _describe(test.outline, name and f"{name} (test set)", ())
+            test_row = _describe(test.outline, name and f"{name} (test set)", (), None)
             row.test_dataset_id = test_row.id
             contents = {test_row: test, row: dataset}
 
         try:
             self._store(contents)
         except Exception:
-            self._drop_blobs([each.id for each in contents])
+            self._trash.abandon([folders.dataset(each.id) for each in contents])
             raise
         return row
 
     def _store(self, contents: dict[DatasetRow, Dataset]) -> None:
-        owner, outlines, size = self.owner or LOCAL_OWNER, {}, 0
+        owner, outlines, descriptions, size = self.owner or LOCAL_OWNER, {}, {}, 0
         for row, data in contents.items():
             outlines[row] = data.outline.model_dump_json().encode()
-            row.owner, row.stored_bytes = owner, len(outlines[row]) + matrix_bytes(data.values)
+            descriptions[row] = encoded({name: getattr(row, name) for name in DESCRIBED})
+            row.owner, row.stored_bytes = owner, matrix_bytes(data.values)
+            row.stored_bytes += len(outlines[row]) + len(descriptions[row])
             size += row.stored_bytes
 
         with self._database.writing() as session:
             check_quota(session, owner, self._quota, size)
             for row in contents:
-                trash.discard(session, folders.dataset(row.id), UPLOAD_SECONDS)
+                trash.discard(session, folders.dataset(row.id), trash.UNCLAIMED_SECONDS)
         for row, data in contents.items():
             row.outline_sha256 = write_outline(self._blobs, row.id, outlines[row])
             write_matrix(self._blobs, row.id, data.values)
+            folder = folders.dataset(row.id)
+            row.description_sha256 = self._descriptions.write(folder, descriptions[row])
         with self._database.writing() as session:
             # Again, as another upload may have come in meanwhile.
             take_turns(session, f"uploads of {owner}")
@@ -81,27 +84,16 @@ class Datasets:
                 session.add(row)
                 trash.restore(session, folders.dataset(row.id))
 
-    def _drop_blobs(self, dataset_ids: list[str]) -> None:
-        """Free a failed upload's room now. If that fails too, the trash names its folders.
-
-        A commit can succeed and its answer get lost, so only a folder still in the trash goes.
-        """
-        with suppress(UnavailableError):
-            with self._database.writing() as session:
-                for dataset_id in dataset_ids:
-                    trash.hasten(session, folders.dataset(dataset_id))
-            trash.Trash(self._database, self._blobs).empty()
-
     def get(self, dataset_id: str) -> DatasetRow:
-        with self._database.reading() as session:
-            return find(session, DatasetRow, dataset_id, self.owner)
+        return self._described(self._row(dataset_id))
 
     def newest(self, limit: int, before: str | None = None) -> Sequence[DatasetRow]:
         with self._database.reading() as session:
-            return session.scalars(newest_first(DatasetRow, self.owner, limit, before)).all()
+            rows = session.scalars(newest_first(DatasetRow, self.owner, limit, before)).all()
+        return for_each(self._described, rows)
 
     def outline(self, dataset_id: str) -> Outline:
-        row = self.get(dataset_id)
+        row = self._row(dataset_id)
         return self._outline(dataset_id, row.outline_version, row.outline_sha256)
 
     def load(self, dataset_id: str) -> Dataset:
@@ -118,12 +110,33 @@ class Datasets:
                 test = find(session, DatasetRow, row.test_dataset_id, lock=True)
                 if not _users(session, test.id):
                     _drop(session, test)
+        self.forget()
+        self._database.clear_log()
+
+    def forget(self) -> None:
+        """Drop what this process remembers of data sets."""
+        self._outline.cache_clear()
+        self._descriptions.forget()
+
+    def _row(self, dataset_id: str) -> DatasetRow:
+        with self._database.reading() as session:
+            return find(session, DatasetRow, dataset_id, self.owner)
+
+    def _described(self, row: DatasetRow) -> DatasetRow:
+        """A damaged description becomes a warning, so the data set can be listed and deleted."""
+        try:
+            fields = self._descriptions.read(folders.dataset(row.id), row.description_sha256)
+        except DamagedError as error:
+            notice = Notice(code="damaged_description", message=str(error)).model_dump()
+            fields = dict.fromkeys(DESCRIBED) | {"classes": {}, "warnings": [notice]}
+        vars(row).update(fields)
+        return row
 
     def _read_outline(self, dataset_id: str, version: int, sha256: str | None) -> Outline:
         try:
             return read_outline(self._blobs, dataset_id, version, sha256)
         except MissingError:
-            self.get(dataset_id)  # Says so if it has just been deleted.
+            self._row(dataset_id)  # Says so if it has just been deleted.
             raise
 
 
@@ -138,19 +151,20 @@ def _drop(session: Session, row: DatasetRow) -> None:
     trash.discard(session, folders.dataset(row.id))
 
 
-def _describe(outline: Outline, name: str | None, warnings: Sequence[Notice]) -> DatasetRow:
-    return DatasetRow(
+def _describe(
+    outline: Outline, name: str | None, warnings: Sequence[Notice], reading: dict[str, Any] | None
+) -> DatasetRow:
+    row = DatasetRow(
         id=new_id("ds"),
-        # A file's name is anything that the client sent, and PostgreSQL's text cannot hold a NUL.
-        name=name and name.replace("\0", ""),
         n_samples=len(outline.samples),
         n_features=len(outline.features),
         n_missing=outline.n_missing,
-        classes=outline.classes,
-        warnings=[notice.model_dump(mode="json") for notice in warnings],
         sha256=outline.sha256,
-        profile=profile_of(outline),
         outline_version=VERSION,
-        reading=None,
         test_dataset_id=None,
     )
+    # A file's name is anything that the client sent.
+    row.name, row.reading = name and name.replace("\0", ""), reading
+    row.classes, row.profile = outline.classes, profile_of(outline)
+    row.warnings = [notice.model_dump(mode="json") for notice in warnings]
+    return row

@@ -25,4 +25,5 @@ def adjust_reserve(file: Path) -> None:
         if free < LOW_BYTES:
             file.unlink()
         elif free > HEADROOM_BYTES + RESERVE_BYTES and not file.exists():
+            file.touch(mode=0o600)
             file.write_bytes(os.urandom(RESERVE_BYTES))  # Zeros could be compressed away.

@@ -1,5 +1,8 @@
 """The layout of the blob store."""
 
+# Whatever else is in the store's folder is not ours.
+TOP = "datasets", "deployments", "jobs", "tags"
+
 
 def dataset(dataset_id: str) -> str:
     return f"datasets/{dataset_id}"
@@ -7,6 +10,11 @@ def dataset(dataset_id: str) -> str:
 
 def job(job_id: str) -> str:
     return f"jobs/{job_id}"
+
+
+def tags(job_id: str) -> str:
+    """Apart from the job's outputs, which go when it fails."""
+    return f"tags/{job_id}"
 
 
 def scratch(job_id: str) -> str:

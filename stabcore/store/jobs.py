@@ -4,7 +4,8 @@ Whatever changes a job's state locks its row first, so its changes happen one at
 """
 
 import logging
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -14,8 +15,10 @@ from sqlalchemy.orm import Session
 from stabcore.base.resources import JobStatus
 from stabcore.engine.schedule import Schedule
 from stabcore.store import folders, trash, webhooks
+from stabcore.store.blobs import Blobs
 from stabcore.store.database import Database, take_turns
-from stabcore.store.errors import KeyReusedError, QueueFullError
+from stabcore.store.descriptions import Descriptions, encoded
+from stabcore.store.errors import KeyReusedError, MissingError, QueueFullError
 from stabcore.store.quotas import check_quota
 from stabcore.store.release import RELEASE
 from stabcore.store.tables import (
@@ -31,6 +34,7 @@ from stabcore.store.tables import (
     new_id,
     newest_first,
     now,
+    searchable,
 )
 
 log = logging.getLogger(__name__)
@@ -74,8 +78,9 @@ class Jobs:
     owner: str | None = None
     """Whose jobs these are. None, as workers have it, sees everyone's."""
 
-    def __init__(self, database: Database, quota: float | None = None) -> None:
+    def __init__(self, database: Database, blobs: Blobs, quota: float | None = None) -> None:
         self._database, self._quota = database, quota
+        self._descriptions, self._trash = Descriptions(blobs), trash.Trash(database, blobs)
 
     def add(
         self,
@@ -94,14 +99,15 @@ class Jobs:
             owner=self.owner or LOCAL_OWNER,
             dataset_id=dataset_id,
             test_dataset_id=test_dataset_id,
-            tags=dict(tags or {}),
         )
-        with self._database.writing() as session:
+        tags = dict(tags or {})
+        with self._storing_tags(job, tags), self._database.writing() as session:
             take_turns(session, f"submissions of {job.owner}")
             if idempotency:
                 if earlier := self._earlier(session, idempotency):
                     return earlier
-                job.idempotency_key, job.request_sha256 = idempotency
+                job.idempotency_key = searchable(idempotency.key)
+                job.request_sha256 = idempotency.request_sha256
             if most_unfinished is not None:
                 _check_queue(session, job.owner, most_unfinished)
             check_quota(session, job.owner, self._quota)
@@ -109,12 +115,38 @@ class Jobs:
                 find(session, DatasetRow, used, self.owner, lock=True)
             session.add(job)
             lay_out(session, job, workload)
-            labels = {f"{name}:{value}" for name, value in job.tags.items()}
+            labels = {searchable(f"{name}:{value}") for name, value in tags.items()}
             session.add_all(TagRow(job_id=job.id, tag=label) for label in labels)
+            if tags:
+                trash.restore(session, folders.tags(job.id))
             if webhook:
                 session.add(WebhookRow(job_id=job.id, **webhook))
         log.info("Queued a job.", extra={"job_id": job.id, "owner": job.owner})
         return job
+
+    @contextmanager
+    def _storing_tags(self, job: JobRow, tags: dict[str, str]) -> Iterator[None]:
+        """They are deleted again unless the block takes their folder out of the trash."""
+        if not tags:
+            yield
+            return
+        folder = folders.tags(job.id)
+        with self._database.writing() as session:
+            trash.discard(session, folder, trash.UNCLAIMED_SECONDS)
+        try:
+            job.tags_sha256 = self._descriptions.write(folder, encoded(tags))
+            yield
+        finally:
+            self._trash.abandon([folder])
+
+    def tags(self, job: JobRow) -> dict[str, str]:
+        if job.tags_sha256 is None:
+            return {}
+        try:
+            return self._descriptions.read(folders.tags(job.id), job.tags_sha256)
+        except MissingError:
+            self.get(job.id)  # Says so if it has just been deleted.
+            raise
 
     def earlier(self, idempotency: Idempotency) -> JobRow | None:
         """The job that this submission has made already, if any."""
@@ -122,8 +154,8 @@ class Jobs:
             return self._earlier(session, idempotency)
 
     def _earlier(self, session: Session, idempotency: Idempotency) -> JobRow | None:
-        owner = self.owner or LOCAL_OWNER
-        job = session.scalar(select(JobRow).filter_by(owner=owner, idempotency_key=idempotency.key))
+        owner, key = self.owner or LOCAL_OWNER, searchable(idempotency.key)
+        job = session.scalar(select(JobRow).filter_by(owner=owner, idempotency_key=key))
         if job and job.request_sha256 != idempotency.request_sha256:
             raise KeyReusedError(f"This key made {job.id}, from another body. Use a new key.")
         return job
@@ -151,7 +183,7 @@ class Jobs:
         query = newest_first(JobRow, self.owner, limit, before)
         if statuses:
             query = query.where(JobRow.status.in_(statuses))
-        for tag in tags:
+        for tag in map(searchable, tags):
             query = query.where(JobRow.id.in_(select(TagRow.job_id).filter_by(tag=tag)))
         with self._database.reading() as session:
             return session.scalars(query).all()
@@ -171,6 +203,9 @@ class Jobs:
             session.delete(find(session, JobRow, job_id, self.owner, lock=True))
             for delay in (0, STRAGGLER_SECONDS):
                 trash.discard(session, folders.job(job_id), delay)
+            trash.discard(session, folders.tags(job_id))
+        self._descriptions.forget()
+        self._database.clear_log()
         log.info("Deleted a job.", extra={"job_id": job_id})
 
 

@@ -1,5 +1,9 @@
-"""The tables. Every change here needs a migration in `migrations/versions`."""
+"""The tables. Every change here needs a migration in `migrations/versions`.
 
+No column may hold anything about a sample: see `descriptions`.
+"""
+
+import hashlib
 import secrets
 import time
 from datetime import UTC, datetime
@@ -52,6 +56,11 @@ def new_id(prefix: str) -> str:
     return f"{prefix}_{time.time_ns() // 1000:014x}{secrets.token_hex(9)}"
 
 
+def searchable(text: str) -> str:
+    """What stands in a row for a caller's text that rows are found by."""
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
 def now() -> datetime:
     return datetime.now(UTC)
 
@@ -80,7 +89,6 @@ class Row(DeclarativeBase):
         datetime: UtcDateTime,
         float: Double,
         dict[str, Any]: JSON(none_as_null=True),
-        list[dict[str, Any]]: JSON,
         StrEnum: Enum(
             StrEnum, native_enum=False, length=16, values_callable=lambda e: [*map(str, e)]
         ),
@@ -113,23 +121,28 @@ class DatasetRow(ResourceRow):
     __table_args__ = (Index(None, "owner", "id"), Index(None, "owner", "stored_bytes"))
     noun = "data set"
 
-    name: Mapped[str | None]
+    __allow_unmapped__ = True
+
     n_samples: Mapped[int]
     n_features: Mapped[int]
     n_missing: Mapped[int]
-    classes: Mapped[dict[str, Any]]
-    warnings: Mapped[list[dict[str, Any]]]
-    reading: Mapped[dict[str, Any] | None]
-    """How the uploaded file was understood."""
-    profile: Mapped[dict[str, Any] | None]
-    """The outcome, the assay and the roles. Null if version 0.1 left the data set damaged."""
     sha256: Mapped[str]
+    description_sha256: Mapped[str]
     outline_version: Mapped[int] = mapped_column(server_default="2")
     """The format of the outline's blob."""
     outline_sha256: Mapped[str | None]
     """Of the outline's blob. Null in rows from before blobs had hashes."""
     stored_bytes: Mapped[int] = mapped_column(BigInteger, nullable=True)
     test_dataset_id: Mapped[str | None] = mapped_column(ForeignKey("datasets.id"), index=True)
+
+    # No columns: `Datasets` fills these in from the description's blob.
+    name: str | None
+    classes: dict[str, int]
+    warnings: list[dict[str, Any]]
+    reading: dict[str, Any] | None
+    """How the uploaded file was understood."""
+    profile: dict[str, Any] | None
+    """The outcome, the assay and the roles. None if the data set is damaged."""
 
 
 class JobRow(ResourceRow):
@@ -146,8 +159,10 @@ class JobRow(ResourceRow):
     dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id"), index=True)
     test_dataset_id: Mapped[str | None] = mapped_column(ForeignKey("datasets.id"), index=True)
     spec: Mapped[dict[str, Any]]
-    tags: Mapped[dict[str, Any]]
+    tags_sha256: Mapped[str | None]
+    """Of the tags' blob. Null for a job without tags."""
     idempotency_key: Mapped[str | None]
+    """As `searchable` gives it."""
     request_sha256: Mapped[str | None]
     """Of the request that first used the idempotency key."""
     release: Mapped[str]
@@ -179,7 +194,7 @@ class TagRow(Row):
 
     job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
     tag: Mapped[str] = mapped_column(primary_key=True)
-    """As `name:value`."""
+    """What `searchable` makes of `name:value`."""
 
 
 class WebhookRow(Row):

@@ -8,11 +8,11 @@ from unittest.mock import AsyncMock, Mock
 import numpy as np
 import pytest
 
-from api.heavy import turns
-from api.heavy.middleware import is_heavy
+from api.heavy import bodies, turns
+from api.heavy.middleware import HeavyRequests, is_heavy
 from api.problems import ApiError
 from benchmarks.harness.calls import get_json, run_job
-from benchmarks.harness.service import wait_until
+from benchmarks.harness.service import Service, wait_until
 from benchmarks.harness.studies import QUICK_STUDY
 from stabcore.client import Client
 from tests.fixtures.problems import problem
@@ -69,6 +69,40 @@ def test_a_client_that_leaves_in_mid_upload_is_no_server_error(client):
     with socket.create_connection(("127.0.0.1", client.http.base_url.port)) as connection:
         connection.sendall(head.encode())
     wait_until(lambda: 'status="499"' in client.http.get("/metrics").text)
+
+
+def test_a_body_that_stalls_gives_up_its_place(shared, monkeypatch):
+    monkeypatch.setattr(bodies, "STALLED_SECONDS", 0.05)
+    scope = {"type": "http", "method": "POST", "path": "/v1/datasets", "headers": []}
+    scope["state"], sent = {"owner": "slow"}, AsyncMock()
+
+    async def upload():
+        pieces = asyncio.Queue()
+        pieces.put_nowait({"type": "http.request", "body": b"half", "more_body": True})
+        await HeavyRequests(None, shared, None)(scope, pieces.get, sent)
+
+    async def uploads():
+        await asyncio.gather(*(upload() for _ in range(turns.MOST_REQUESTS)))
+
+    asyncio.run(uploads())
+    starts = [call.args[0] for call in sent.call_args_list if "status" in call.args[0]]
+    assert [start["status"] for start in starts] == [408] * turns.MOST_REQUESTS
+    with shared.admitted("slow"):
+        pass
+
+
+def test_an_upload_that_a_stop_cuts_off_is_told_to_try_again(tmp_path):
+    head = "POST /v1/datasets HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999\r\n\r\nhalf"
+    with Service("api", tmp_path) as service:
+        with socket.create_connection(("127.0.0.1", service.client.http.base_url.port)) as line:
+            line.sendall(head.encode())
+            service.client.http.get("/readyz")  # By now the upload has begun.
+            service.process.terminate()
+            reply = line.makefile().read()
+        assert service.process.wait() == 0
+    assert reply.startswith("HTTP/1.1 503")
+    assert "retry-after" in reply
+    assert "urn:stabcore:problem:unavailable" in reply
 
 
 def test_a_process_that_died_is_replaced(service, client, toy_id):

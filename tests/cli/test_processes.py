@@ -1,9 +1,13 @@
 """Starting, stopping and killing the service."""
 
+import json
 import os
 import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
+from pathlib import Path
 
 import psutil
 import pytest
@@ -11,7 +15,7 @@ import pytest
 from api.embedded import embedded_service
 from benchmarks.harness.calls import await_progress, outcome, run_job
 from benchmarks.harness.service import Service, connect, is_alive, run_command, wait_until
-from benchmarks.harness.studies import ENDLESS_STUDY, LONG_STUDY, QUICK_STUDY
+from benchmarks.harness.studies import ENDLESS_STUDY, LONG_STUDY, QUICK_STUDY, toy_data
 from tests.fixtures.service import WIDE
 
 
@@ -98,6 +102,43 @@ def test_a_pool_that_cannot_start_ends_the_command(tmp_path, monkeypatch):
     assert ended.returncode == 1
     assert ended.stderr.count("SystemExit: No workers today.") == 3
     assert "Error: The workers failed to start 3 times in a row." in ended.stderr
+
+
+def test_spawned_workers_load_their_kernels_first_and_log_as_the_others(tmp_path, monkeypatch):
+    """As on macOS."""
+    (tmp_path / "sitecustomize.py").write_text(
+        "import sys, billiard, logging\n"
+        "if sys.orig_argv[-2:] == ['-m', 'worker']: billiard.set_start_method('spawn')\n"
+        "if '--billiard-fork' in sys.orig_argv:\n"
+        "    from stabcore.engine import warmup\n"
+        "    warmup.warm_up = lambda: logging.getLogger('worker').info('Warming up.')\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    with (
+        (tmp_path / "log").open("w") as log,
+        Service("serve", tmp_path / "data", workers=1, log=log) as service,
+    ):
+        run_job(service.client, service.client.upload_values(**toy_data()).id, QUICK_STUDY)
+    lines = (tmp_path / "log").read_text().splitlines()
+    messages = [json.loads(line)["message"] for line in lines]
+    assert messages.index("Warming up.") < messages.index("Ending a job.")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGKILL])
+def test_a_temporary_folder_does_not_outlive_its_process(stop):
+    program = (
+        "from stabcore.base.temporary import temporary_folder\n"
+        "with temporary_folder() as folder:\n"
+        "    (folder / 'study').write_text('patients')\n"
+        "    input(f'{folder}\\n')"
+    )
+    pipes = dict.fromkeys(["stdin", "stdout"], subprocess.PIPE)
+    command = [sys.executable, "-c", program]
+    with subprocess.Popen(command, **pipes, text=True, start_new_session=True) as process:
+        folder = Path(process.stdout.readline().strip())
+        assert (folder / "study").exists()
+        os.killpg(process.pid, stop)
+        wait_until(lambda: not folder.exists())
 
 
 def test_a_port_in_use_is_explained(client, tmp_path):

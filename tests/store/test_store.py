@@ -1,4 +1,5 @@
 import tracemalloc
+import weakref
 
 import numpy as np
 import pytest
@@ -6,15 +7,17 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from scipy import sparse
 
+from benchmarks.harness.service import wait_until
 from benchmarks.harness.studies import toy_data
 from stabcore.data.dataset import Dataset
 from stabcore.store import Store, blobs
 from stabcore.store.errors import MissingError, SetupError, UnavailableError
 from stabcore.store.tables import Row
+from worker import runner
 
 
 def test_the_migrations_build_the_tables(store):
-    store.database.migrate(store.blobs)  # A second time changes nothing.
+    store.migrate()  # A second time changes nothing.
     with store.database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Row.metadata) == []
 
@@ -33,6 +36,32 @@ def test_a_matrix_comes_back_in_its_own_layout(store, layout):
 
 def test_any_file_name_can_be_stored(store, dataset):
     assert store.datasets.get(store.datasets.add(dataset, name="a\0.csv").id).name == "a.csv"
+
+
+def test_a_data_set_with_a_damaged_description_says_so_and_can_be_deleted(store, dataset):
+    dataset_id = store.datasets.add(dataset).id
+    key = f"datasets/{dataset_id}/description.v1.json"
+    store.blobs.put(key, b"{}")
+    (row,) = store.datasets.newest(5)
+    assert key in row.warnings[0]["message"]
+    store.datasets.delete(dataset_id)
+
+
+def test_an_idle_worker_lets_go_of_its_matrix(store, add_job, monkeypatch):
+    monkeypatch.setattr(runner, "IDLE_SECONDS", 0.1)
+    load, loaded = store.datasets.load, []
+
+    def watched(dataset_id):
+        dataset = load(dataset_id)
+        loaded.append(weakref.ref(dataset.values))
+        return dataset
+
+    monkeypatch.setattr(store.datasets, "load", watched)
+    add_job()
+    worker = runner.Runner(store, 60)
+    worker.drain()
+    (matrix,) = loaded
+    wait_until(lambda: matrix() is None)
 
 
 def test_a_large_array_is_never_held_twice(store):

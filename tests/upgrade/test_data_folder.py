@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from benchmarks.harness.service import Service, connect
+from benchmarks.harness.service import Service, connect, run_command
 from tests.fixtures.problems import problem
 from tests.upgrade.replies import (
     NAMES,
@@ -24,6 +24,7 @@ def old(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("upgrade")
     record = unpack(RELEASES / f"{request.param}-sqlite.tar.xz", folder)
     shutil.copytree(folder / "data", folder / "untouched")
+    assert run_command("migrate", data_dir=folder / "data").returncode == 0
     with (
         Service("api", folder / "data") as service,
         connect(service.client.http.base_url, record["key"]) as client,
