@@ -26,6 +26,7 @@ from api.metrics.traffic import Traffic, request_histogram
 from api.predictions.routes import router as predictions
 from api.problems import install_problem_handlers, problems
 from api.results.routes import router as results
+from api.tasks.routes import router as tasks
 from stabcore.base.problems import Problem
 from stabcore.store import Store
 from worker.settings import Settings
@@ -82,7 +83,7 @@ def _routes() -> FastAPI:
         # Otherwise the page asks an outside site to check the document.
         swagger_ui_parameters={"validatorUrl": None},
     )
-    for router in (datasets, jobs, results, predictions, measures, methods):
+    for router in (datasets, jobs, tasks, results, predictions, measures, methods):
         app.include_router(
             router, prefix="/v1", responses=problems(401, 403, 408, 413, 429, 503, 507)
         )

@@ -2,12 +2,14 @@
 
 import ctypes
 import gc
+from functools import partial
 
 from pydantic import ValidationError
 
 from stabcore.base.errors import InputError
 from stabcore.data.dataset import Dataset
 from stabcore.engine.execution import Execution
+from stabcore.engine.tasks import Tasks
 from stabcore.planning.plan import make_plan
 from stabcore.planning.spec import StudySpec
 from stabcore.store import Store
@@ -34,13 +36,7 @@ class JobLoader:
     def load(self, job: JobRow) -> Execution:
         if self._last is not None and self._last[0] == job.id:
             return self._last[1]
-        try:
-            spec = StudySpec.model_validate(job.spec)
-        except ValidationError as error:
-            field = ".".join(map(str, error.errors()[0]["loc"]))
-            message = f"This release of Stabcore no longer offers the study's `{field}`."
-            raise InputError("withdrawn-setting", message) from error
-
+        spec = spec_of(job)
         needed = {job.dataset_id, job.test_dataset_id or job.dataset_id}
         # Let go of the old matrices before loading new ones.
         self._last = None
@@ -51,5 +47,15 @@ class JobLoader:
         data = self._datasets[job.dataset_id]
         test = self._datasets[job.test_dataset_id] if job.test_dataset_id else None
         plan = make_plan(spec, data.outline, test.outline if test else None)
+        plan = Tasks(plan).answered(partial(self._store.tasks.answer_of, job.id))
         self._last = job.id, Execution(plan, data, test)
         return self._last[1]
+
+
+def spec_of(job: JobRow) -> StudySpec:
+    try:
+        return StudySpec.model_validate(job.spec)
+    except ValidationError as error:
+        field = ".".join(map(str, error.errors()[0]["loc"]))
+        message = f"This release of Stabcore no longer offers the study's `{field}`."
+        raise InputError("withdrawn-setting", message) from error

@@ -21,8 +21,8 @@ from stabcore.store.errors import (
     SetupError,
     UnavailableError,
 )
-from stabcore.store.jobs import Workload
 from stabcore.store.leases import Lease, LeaseLostError
+from stabcore.store.lifecycle import Workload
 from stabcore.store.pairing import check_paired
 from stabcore.store.release import RELEASE, is_newer
 from stabcore.store.tables import JobRow

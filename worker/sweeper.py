@@ -91,6 +91,7 @@ class Sweeper:
         before, self._database_seen_at = self._database_seen_at, time.monotonic()
         if self._database_seen_at - before > 3 * SWEEP_SECONDS:
             return  # Nobody could renew while the database was away. Give them a round to do so.
+        self._store.tasks.expire()
         if self._store.leases.expire():
             self.nudge()
 

@@ -15,10 +15,11 @@ from stabcore.readers import LIMITS
 from stabcore.store.errors import unavailable
 
 MEGABYTE = 1_000_000
-MEASURES_BYTES = 100 * MEGABYTE
+LISTS_BYTES = 100 * MEGABYTE
 PIECE_BYTES = 1 << 20
 # A body counts among its owner's requests, so one that has stopped coming must give up its place.
 STALLED_SECONDS = 30
+LISTS = re.compile(r"/v1/(measures|jobs/[^/]+/tasks/[^/]+/answer)")
 UPLOADS = re.compile(r"/v1/(datasets(/json)?|jobs/[^/]+/predictions)")
 
 
@@ -72,7 +73,7 @@ def _write(body: IO[bytes], piece: bytearray) -> None:
 def _limit(request: Request) -> tuple[int, ApiError]:
     path = route_path(request.scope)
     if not UPLOADS.fullmatch(path):
-        limit = MEASURES_BYTES if path == "/v1/measures" else MEGABYTE
+        limit = LISTS_BYTES if LISTS.fullmatch(path) else MEGABYTE
         detail = f"This route takes a body of at most {limit // MEGABYTE} MB."
         return limit, ApiError(413, "body-too-large", detail)
     if media_type(request) == "multipart/form-data":

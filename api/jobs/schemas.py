@@ -1,3 +1,4 @@
+from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field
@@ -5,7 +6,7 @@ from pydantic import ConfigDict, Field
 from api.paging import PageQuery
 from stabcore.base.model import Model
 from stabcore.base.problems import Problem, make_problem
-from stabcore.base.resources import Job, JobStatus, Tags
+from stabcore.base.resources import Job, JobStatus, Tags, Waiting
 from stabcore.planning.spec import StudySpec
 from stabcore.store.tables import JobRow, WebhookStatus
 
@@ -84,14 +85,26 @@ class Estimate(Model):
     """A rough figure for one core. Workers share it."""
     memory_bytes: int = Field(examples=[450_000_000])
     """A rough figure for the peak of each worker."""
+    disk_bytes: int = Field(examples=[12_000_000])
+    """A rough figure for the most that it stores while it runs. That counts toward the quota."""
+    n_tasks: int = Field(examples=[0])
+    """The tasks that its outside selectors would have to answer."""
     n_shards: int = Field(examples=[31])
     """The most workers that the job could use at once."""
 
 
 def present_job(row: JobRow, tags: dict[str, str]) -> Job:
-    derived = {"done": row.status.done, "error": _failure(row), "tags": tags}
+    derived: dict[str, Any] = {"done": row.status.done, "error": _failure(row), "tags": tags}
+    derived["waiting_for"] = _waiting(row)
     stored = {name: getattr(row, name) for name in Job.model_fields.keys() - derived.keys()}
     return Job.model_validate(stored | derived)
+
+
+def _waiting(row: JobRow) -> Waiting | None:
+    if row.waiting is None or row.answers_due is None:
+        return None
+    counts = {name: row.waiting[name] for name in ("open_tasks", "n_tasks")}
+    return Waiting(**counts, until=datetime.fromtimestamp(row.answers_due, UTC))
 
 
 def _failure(row: JobRow) -> Problem | None:

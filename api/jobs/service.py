@@ -6,12 +6,14 @@ from stabcore.engine.schedule import Schedule
 from stabcore.planning.plan import make_plan
 from stabcore.store import Store
 from stabcore.store.errors import NotFoundError
-from stabcore.store.jobs import Idempotency, Workload
+from stabcore.store.jobs import Idempotency
+from stabcore.store.lifecycle import Workload
 from stabcore.store.tables import DatasetRow, JobRow
 from worker.courier import refusal
 from worker.settings import Settings
 
 GIGABYTE = 1e9
+MOST_TASKS = 20_000
 
 
 def estimate(store: Store, settings: Settings, request: JobRequest) -> Estimate:
@@ -22,6 +24,8 @@ def estimate(store: Store, settings: Settings, request: JobRequest) -> Estimate:
         spec=workload.spec,
         cpu_seconds=workload.seconds,
         memory_bytes=workload.memory_bytes,
+        disk_bytes=workload.disk_bytes,
+        n_tasks=len(workload.tasks),
         n_shards=len(workload.shard_seconds),
     )
 
@@ -81,6 +85,12 @@ def _refusal(workload: Workload, settings: Settings) -> InputError | None:
             f"The study needs about {_rounded(hours)} CPU hours; the limit is "
             f"{settings.max_job_cpu_hours:g} (STABCORE_MAX_JOB_CPU_HOURS). "
             "Use fewer repeats, permutations, bags or selectors.",
+        )
+    if len(workload.tasks) > MOST_TASKS:
+        return InputError(
+            "job-too-large",
+            f"The outside selectors would have {len(workload.tasks):,} tasks; the limit is "
+            f"{MOST_TASKS:,}. Use fewer repeats or permutations.",
         )
     return None
 

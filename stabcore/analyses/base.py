@@ -1,7 +1,7 @@
 """What an analysis is, and what the engine hands it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
@@ -12,6 +12,7 @@ from stabcore.kernels.arrays import Arrays, Ints
 from stabcore.measures.similarity import Correlations
 from stabcore.planning.plan import Plan
 from stabcore.preprocessing import Pipeline
+from stabcore.sampling.resampling import Splits
 from stabcore.sampling.training import TrainingSet, prepare
 
 
@@ -73,6 +74,17 @@ class Run:
     """It starts once every run of an earlier stage has finished, and may read their outputs."""
 
 
+@dataclass(frozen=True, eq=False)
+class Fitting:
+    """A training set that the job's selectors run on."""
+
+    rows: Ints
+    key: tuple[int, ...]
+    shuffle: int | None = None
+    splits: Splits | None = None
+    """Those that the shuffle is of."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Record:
     """What an analysis found. A subclass adds what the result or another analysis reads."""
@@ -97,6 +109,14 @@ class Analysis(ABC, Generic[Found]):
     def runs(self) -> list[Run]:
         """Empty if the job did not ask for it. Best with the longest first."""
         return []
+
+    def fittings(self) -> Iterable[Fitting]:
+        """All that its runs may select on. An outside selector gets a task for each."""
+        return ()
+
+    def disk_bytes(self) -> int:
+        """What its runs are estimated to store."""
+        return 0
 
     @abstractmethod
     def memory_bytes(self) -> int:

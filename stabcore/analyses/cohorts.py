@@ -1,5 +1,6 @@
 """Whether a list holds in another cohort: measured, where the data set has several."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from stabcore.analyses.associations.analysis import AssociationAnalysis, associations_of
 from stabcore.analyses.associations.units import UnitDesign
-from stabcore.analyses.base import Analysis, Record, Records, Run, ShardOutput, Workspace
+from stabcore.analyses.base import Analysis, Fitting, Record, Records, Run, ShardOutput, Workspace
 from stabcore.analyses.held_out import Fold, sampling_error, weighted_performance
 from stabcore.analyses.list_models import ALONE, Holdout
 from stabcore.analyses.measurement import Measurement, tabulate
@@ -47,6 +48,13 @@ class CohortAnalysis(Analysis[CrossCohortRecord]):
             seconds += prediction_seconds(plan, n_others)
             runs.append(Run(_name(number), seconds, partial(_compute, number, rows)))
         return runs
+
+    def fittings(self) -> Iterator[Fitting]:
+        for number, rows in enumerate(self.plan.samples.design.cohorts.values()):
+            others = np.delete(np.arange(len(self.plan.samples)), rows)
+            for key, chosen in ((ALONE_KEY, rows), (OTHERS_KEY, others)):
+                if _can_select(self.plan, chosen):
+                    yield Fitting(chosen, (key, number))
 
     def memory_bytes(self) -> int:
         return selection_bytes(self.plan, len(self.plan.samples))

@@ -54,9 +54,11 @@ class DatasetInfo(Model):
 class JobStatus(StrEnum):
     """A job goes from `queued` to `running` to one of `succeeded`, `failed` and `canceled`.
 
-    It is `canceling` from the request to cancel until its last worker has let go.
+    One with outside selectors is `waiting` first, until all their tasks are answered. A job is
+    `canceling` from the request to cancel until its last worker has let go.
     """
 
+    WAITING = "waiting"
     QUEUED = "queued"
     RUNNING = "running"
     CANCELING = "canceling"
@@ -69,6 +71,25 @@ class JobStatus(StrEnum):
         return self in (JobStatus.SUCCEEDED, JobStatus.FAILED, JobStatus.CANCELED)
 
 
+class Waiting(Model):
+    """The answers that a job needs from its caller."""
+
+    open_tasks: dict[str, int] = Field(examples=[{"boruta": 40}])
+    """By outside selector."""
+    n_tasks: int = Field(examples=[111])
+    """All of the job's tasks, answered or not."""
+    until: datetime
+    """The job fails then, unless another answer has come."""
+
+
+class Task(Model):
+    """One training set for an outside selector."""
+
+    id: str = Field(examples=["task_9f8e7d6c5b4a39281706f5e4"])
+    selector: str = Field(examples=["boruta"])
+    answered: bool
+
+
 class Job(Model):
     """A submitted study and how far it has come."""
 
@@ -78,6 +99,8 @@ class Job(Model):
     """Whether the status is final. Poll until it is."""
     progress: float = Field(examples=[0.4])
     """From 0 to 1, by estimated work."""
+    waiting_for: Waiting | None = None
+    """Given while the status is `waiting`."""
     error: Problem | None
     """Why the job failed."""
     verdict: Verdict | None = None

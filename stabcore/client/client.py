@@ -2,8 +2,9 @@
 
 import time
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
@@ -11,8 +12,9 @@ import httpx
 from pydantic import ValidationError
 
 from stabcore.base.model import Model
+from stabcore.base.outside import Errand, Programs, run_errands
 from stabcore.base.problems import Problem, make_problem
-from stabcore.base.resources import DatasetInfo, Job
+from stabcore.base.resources import DatasetInfo, Job, Task
 from stabcore.base.results import Association, FeatureRecord, RankingRecord, ReplicateRecord, Result
 from stabcore.base.signature import Cohorts, Predictions, Signature
 from stabcore.client.retries import retrying
@@ -104,16 +106,43 @@ class Client:
     def jobs(self, **filters: Any) -> Iterator[Job]:
         return self._list(Job, "/jobs", filters)
 
-    def wait(self, job_id: str, watch: Callable[[Job], object] = lambda job: None) -> Job:
-        """Poll until the job is done, in whichever way. `watch` sees each poll."""
+    def wait(
+        self,
+        job_id: str,
+        watch: Callable[[Job], object] = lambda job: None,
+        *,
+        external: Programs | None = None,
+        workers: int | None = None,
+    ) -> Job:
+        """Poll until the job is done, in whichever way. `watch` sees each poll.
+
+        `external` answers the tasks of outside selectors, `workers` at a time. For each name it has
+        a command, or a function from the path of a task's file to feature names. If one fails, its
+        error is raised, and the job goes on waiting with the answers so far.
+        """
         pause = 0.1
         while True:
             job = self.job(job_id)
             watch(job)
             if job.done:
                 return job
+            if job.waiting_for and external and external.keys() & job.waiting_for.open_tasks.keys():
+                self._answer_tasks(job_id, external, workers, watch)
             time.sleep(pause)
             pause = min(1.0, 1.2 * pause)
+
+    def tasks(self, job_id: str, **query: Any) -> Iterator[Task]:
+        """Those of the job's outside selectors, by `selector` and `answered`."""
+        return self._list(Task, f"/jobs/{job_id}/tasks", query)
+
+    def download_task(self, job_id: str, task_id: str, to: str | Path) -> None:
+        """Save a task's data as CSV."""
+        Path(to).write_bytes(self._send("GET", f"/jobs/{job_id}/tasks/{task_id}/data.csv").content)
+
+    def answer(self, job_id: str, task_id: str, features: Iterable[str]) -> Task:
+        """Give a task's features, best first. Of two answers, the first stands."""
+        path = f"/jobs/{job_id}/tasks/{task_id}/answer"
+        return self._ask(Task, "POST", path, json={"features": list(features)})
 
     def cancel(self, job_id: str) -> Job:
         return self._ask(Job, "POST", f"/jobs/{job_id}/cancel")
@@ -162,6 +191,25 @@ class Client:
         """Save the report or a table. A download that breaks off leaves `to` as it was."""
         body = self._send("GET", f"/jobs/{job_id}/{what}", params=_given(query)).content
         Path(to).write_bytes(body)
+
+    def _answer_tasks(
+        self, job_id: str, programs: Programs, workers: int | None, watch: Callable[[Job], object]
+    ) -> None:
+        try:
+            errands = [
+                Errand(
+                    task.selector,
+                    partial(self.download_task, job_id, task.id),
+                    partial(self.answer, job_id, task.id),
+                )
+                for task in self.tasks(job_id, answered=False, page_size=1000)
+                if task.selector in programs
+            ]
+            run_errands(errands, programs, workers, lambda _: watch(self.job(job_id)))
+        except ServiceError as error:
+            # The job has ended, or an upgrade has given it new tasks. The next poll tells which.
+            if error.kind not in ("job-failed", "job-canceled", "not-found", "other-release"):
+                raise
 
     def _post_form(
         self,

@@ -67,6 +67,11 @@ class Schedule:
         return sum(shard.seconds for shard in self.shards) + summing_up
 
     @property
+    def disk_bytes(self) -> int:
+        """Estimated peak of what the job stores."""
+        return sum(analysis.disk_bytes() for analysis in self.analyses)
+
+    @property
     def memory_bytes(self) -> int:
         """Estimated peak memory of one worker."""
         outline, test = self.plan.outline, self.plan.test_outline

@@ -7,9 +7,11 @@ from threadpoolctl import threadpool_limits
 
 from stabcore.analyses.archive import Archive
 from stabcore.analyses.base import ShardOutput
+from stabcore.base.outside import Programs
 from stabcore.base.results import Result
 from stabcore.data.dataset import Dataset
 from stabcore.engine.execution import Execution
+from stabcore.engine.tasks import Tasks
 from stabcore.kernels.compiling import on_first_compilation
 from stabcore.planning.plan import make_plan
 from stabcore.planning.spec import StudySpec
@@ -29,14 +31,20 @@ def run_study(
     data: Dataset,
     test: Dataset | None = None,
     *,
+    external: Programs | None = None,
     workers: int = 1,
     progress: Callable[[float], object] = lambda share: None,
 ) -> Study:
     """`workers` is the number of processes, this one included; it changes no byte of the result.
 
-    `progress` is told the share of the work that is done.
+    `external` runs the outside selectors. `progress` is told the share of their tasks that is done,
+    and then that of the study.
     """
-    execution = Execution(make_plan(spec, data.outline, test.outline if test else None), data, test)
+    plan = make_plan(spec, data.outline, test.outline if test else None)
+    if (tasks := Tasks(plan)).all:
+        with threadpool_limits(1):
+            plan = tasks.answered_here(data, external or {}, workers, progress)
+    execution = Execution(plan, data, test)
     schedule = execution.schedule
     outputs: dict[int, ShardOutput] = {}
 

@@ -69,6 +69,10 @@ class Outcome(ABC):
         """The outcomes of these samples. With a permutation for `rows`, this is a shuffle."""
 
     @abstractmethod
+    def entries(self) -> list[list[Any]]:
+        """For each of `roles`, each sample's entry as another program should get it."""
+
+    @abstractmethod
     def check(self) -> None:
         """Raise InputError if it leaves nothing to explain."""
 

@@ -15,6 +15,7 @@ from stabcore.planning.spec import StudySpec
 from stabcore.predictors import PREDICTORS
 from stabcore.preprocessing import Preprocessing
 from stabcore.preprocessing.assays import steps_for
+from stabcore.selection.external import External
 from stabcore.selectors import SELECTORS, Selector
 from stabcore.selectors.base import JobShape
 
@@ -43,7 +44,9 @@ def settle(spec: StudySpec, outline: Outline) -> StudySpec:
     shape = job_shape(steps, outline, outcome, top_k[-1])
     most = spec.max_permutations
     if most is None:
-        most = USUAL_MAX_PERMUTATIONS if spec.permutations >= FEWEST_FOR_A_TEST else 0
+        # A caller gets all tasks at once, as later ones would be known for shuffles.
+        is_costly = any(isinstance(each, External) for each in spec.selectors or [])
+        most = USUAL_MAX_PERMUTATIONS * (spec.permutations >= FEWEST_FOR_A_TEST and not is_costly)
     filled: dict[str, Any] = {field: getattr(spec, field) for field in StudySpec.model_fields} | {
         "selectors": _selectors(spec, shape, outcome),
         "resampling": spec.resampling.settled(min(map(samples.units_in, outcome.groups))),

@@ -17,6 +17,7 @@ from stabcore.planning.presets import PRESETS, PresetName
 from stabcore.predictors import PredictorName
 from stabcore.preprocessing import Preprocessing
 from stabcore.sampling.resampling import Resampling
+from stabcore.selection.external import External
 from stabcore.selectors import SELECTORS, Selector
 
 
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     AnySelector = Selector
 else:
     AnySelector = Annotated[
-        Union[*SELECTORS.values()],
+        Union[*SELECTORS.values(), External],
         Field(discriminator="method"),
         WrapValidator(_pass_instances),
         SerializeAsAny(),
@@ -74,7 +75,7 @@ class StudySpec(Model):
     """Reruns with shuffled outcomes, for `chance` and `p_value`. 0 turns off the verdict too."""
     max_permutations: int | None = Field(default=None, ge=0, le=1000)
     """A selector whose call is close is rerun up to this many times in all. By default 100, where
-    there are 19 `permutations` or more."""
+    there are 19 `permutations` or more and no selector is `external`."""
     sample_sizes: list[Positive] | None = Field(default=None, min_length=1, max_length=20)
     """Run the design on stratified subsets of these sizes; by default on all samples."""
     forecast: Forecast | Literal["auto"] | None = "auto"

@@ -12,6 +12,7 @@ from stabcore.outcomes import Outcome
 from stabcore.outcomes.classes import Classes
 from stabcore.sampling.bags import Bags
 from stabcore.sampling.training import TrainingSet
+from stabcore.selection.external import External, gives_sets
 from stabcore.selection.groups import grouping_of
 from stabcore.selectors.base import Groups, Selector
 
@@ -27,17 +28,27 @@ class Selection:
     n_ungrouped: int = 0
 
 
-def select(selector: Selector, training: TrainingSet, outcome: Outcome) -> Selection:
-    """Rank the features of a training set, whose samples have this outcome."""
+def select(
+    selector: Selector, training: TrainingSet, outcome: Outcome, shuffle: int | None = None
+) -> Selection:
+    """Rank the features of a training set, whose samples have this outcome.
+
+    If that is shuffled, the number of the `shuffle` finds an outside selector's answer.
+    """
     scaling = selector.takes(outcome)
     if selector.groups:
         return _select_groups(selector, selector.groups, training, outcome)
-    scores = _merged(
-        selector, training, outcome, lambda bags: selector.score(training.scaled(scaling), bags)
-    )
-    positions, scores = _order(selector, training, outcome, scores)
+    if isinstance(selector, External):
+        (scores,) = selector.score(training, Bags.whole(outcome), shuffle)
+        positions = np.argsort(-scores)[: np.count_nonzero(scores)]
+        scores = scores[positions]
+    else:
+        scores = _merged(
+            selector, training, outcome, lambda bags: selector.score(training.scaled(scaling), bags)
+        )
+        positions, scores = _order(selector, training, outcome, scores)
     order = training.features[positions]
-    if len(positions) == training.n_features:
+    if len(positions) == training.n_features and not gives_sets(selector):
         order, scores = _append_idle(order, scores, training.idle)
     return Selection(Ranking(order, scores), training, positions)
 

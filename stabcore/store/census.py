@@ -33,12 +33,13 @@ class Census:
     backlog_seconds: float
     """Estimated CPU time that the unfinished jobs still need."""
     longest_wait_seconds: float
-    """Since an unfinished job last had a shard taken up or finished."""
+    """Since an unfinished job last had a shard taken up or finished. Neither this nor the backlog
+    counts a job that waits for its caller."""
     trash: int
 
 
 def take_census(database: Database) -> Census:
-    unfinished = JobRow.status.in_(UNFINISHED)
+    unfinished = JobRow.status.in_(UNFINISHED) & (JobRow.status != JobStatus.WAITING)
     pending = ShardState.WAITING, ShardState.LEASED
     is_pending = ShardRow.state.in_(pending)
     with database.reading() as session:

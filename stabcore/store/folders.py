@@ -22,6 +22,10 @@ def scratch(job_id: str) -> str:
     return f"{job(job_id)}/scratch"
 
 
+def answer(job_id: str, task_id: str) -> str:
+    return f"{scratch(job_id)}/{task_id}"
+
+
 def attempt(job_id: str, position: int, number: int) -> tuple[str, str]:
     """Where one attempt at a shard writes what is kept, and its scratch."""
     return f"{job(job_id)}/{position}-{number}", f"{scratch(job_id)}/{position}-{number}"

@@ -6,65 +6,36 @@ Whatever changes a job's state locks its row first, so its changes happen one at
 import logging
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
-from sqlalchemy import delete, func, insert, select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from stabcore.base.resources import JobStatus
-from stabcore.engine.schedule import Schedule
-from stabcore.store import folders, trash, webhooks
+from stabcore.store import folders, trash
 from stabcore.store.blobs import Blobs
 from stabcore.store.database import Database, take_turns
 from stabcore.store.descriptions import Descriptions, encoded
 from stabcore.store.errors import KeyReusedError, MissingError, QueueFullError
+from stabcore.store.lifecycle import Workload, lay_out, wind_down
 from stabcore.store.quotas import check_quota
-from stabcore.store.release import RELEASE
 from stabcore.store.tables import (
     LOCAL_OWNER,
     UNFINISHED,
     DatasetRow,
     JobRow,
-    ShardRow,
-    ShardState,
     TagRow,
     WebhookRow,
     find,
     new_id,
     newest_first,
-    now,
     searchable,
 )
 
 log = logging.getLogger(__name__)
 
-# The part of the progress bar that is left for the summary.
-SUMMARY_SHARE = 0.05
 # A worker that was writing as its job was deleted has finished, or died, by then.
 STRAGGLER_SECONDS = 3600
-
-
-@dataclass(frozen=True)
-class Workload:
-    """What the queue needs to know of a plan. Times and memory are estimates."""
-
-    spec: dict[str, Any]
-    shard_seconds: Sequence[float]
-    seconds: float
-    memory_bytes: int
-    stages: Mapping[int, int]
-    """The stage of each shard that is not in the first, by its position."""
-
-    @classmethod
-    def of(cls, schedule: Schedule) -> Self:
-        return cls(
-            spec=schedule.plan.spec.model_dump(mode="json"),
-            shard_seconds=[shard.seconds for shard in schedule.shards],
-            stages={at: each.stage for at, each in enumerate(schedule.shards) if each.stage},
-            seconds=schedule.seconds,
-            memory_bytes=schedule.memory_bytes,
-        )
 
 
 class Idempotency(NamedTuple):
@@ -110,7 +81,7 @@ class Jobs:
                 job.request_sha256 = idempotency.request_sha256
             if most_unfinished is not None:
                 _check_queue(session, job.owner, most_unfinished)
-            check_quota(session, job.owner, self._quota)
+            check_quota(session, job.owner, self._quota, workload.disk_bytes)
             for used in sorted({dataset_id, test_dataset_id or dataset_id}):
                 find(session, DatasetRow, used, self.owner, lock=True)
             session.add(job)
@@ -215,50 +186,3 @@ def _check_queue(session: Session, owner: str, limit: int) -> None:
         raise QueueFullError(
             f"You have {limit:,} unfinished jobs, which is the limit. Wait for one, or cancel one."
         )
-
-
-def lay_out(session: Session, job: JobRow, workload: Workload, attempt: int = 0) -> None:
-    """Put a job's shards on the queue, under this release's plan."""
-    job.spec, job.release, job.progress = workload.spec, RELEASE, 0.0
-    job.seconds, job.memory_bytes = workload.seconds, workload.memory_bytes
-    job.n_shards, job.stored_bytes = len(workload.shard_seconds), 0
-    share_per_second = (1 - SUMMARY_SHARE) / (sum(workload.shard_seconds) or 1)
-    shards = [
-        {
-            "job_id": job.id,
-            "position": at,
-            "share": seconds * share_per_second,
-            "attempt": attempt,
-            "stage": workload.stages.get(at, 0),
-            "state": ShardState.BLOCKED if at in workload.stages else ShardState.WAITING,
-        }
-        for at, seconds in enumerate(workload.shard_seconds)
-    ]
-    session.execute(insert(ShardRow), shards)
-
-
-def has_shard(session: Session, job: JobRow, *states: ShardState) -> bool:
-    query = select(ShardRow.position).where(ShardRow.job_id == job.id, ShardRow.state.in_(states))
-    return session.scalar(query.limit(1)) is not None
-
-
-def wind_down(session: Session, job: JobRow) -> None:
-    """Take a canceling job's shards off the queue, and end it if no worker holds one."""
-    not_begun = ShardRow.state.in_([ShardState.WAITING, ShardState.BLOCKED])
-    session.execute(delete(ShardRow).where(ShardRow.job_id == job.id, not_begun))
-    if not has_shard(session, job, ShardState.LEASED):
-        end_job(session, job, JobStatus.CANCELED)
-
-
-def end_job(session: Session, job: JobRow, status: JobStatus) -> None:
-    """The one way into a final state."""
-    job.status, job.finished_at = status, now()
-    webhooks.make_due(session, job.id)
-    log.info("Ending a job.", extra={"job_id": job.id, "status": status})
-    if status is JobStatus.SUCCEEDED:
-        job.progress = 1.0
-        trash.discard(session, folders.scratch(job.id))
-    else:
-        job.stored_bytes = 0
-        session.execute(delete(ShardRow).where(ShardRow.job_id == job.id))
-        trash.discard(session, folders.job(job.id))

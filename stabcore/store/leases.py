@@ -11,14 +11,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, and_, delete, func, select, update
+from sqlalchemy import ColumnElement, and_, delete, select, update
 from sqlalchemy.orm import Session
 
 from stabcore.base.resources import JobStatus
 from stabcore.base.results import Verdict
 from stabcore.store import folders, trash
 from stabcore.store.database import Clock, Database
-from stabcore.store.jobs import SUMMARY_SHARE, Workload, end_job, has_shard, lay_out, wind_down
+from stabcore.store.lifecycle import (
+    Workload,
+    end_job,
+    has_shard,
+    last_attempt,
+    lay_out,
+    open_next_stage,
+    wind_down,
+)
 from stabcore.store.tables import JobRow, ShardRow, ShardState, now
 from stabcore.store.turns import may_serve, next_job
 
@@ -44,6 +52,7 @@ class Saved:
     kept_bytes: int = 0
     verdict: Verdict | None = None
     result_sha256: str | None = None
+    scratch_bytes: int = 0
 
 
 NOTHING = Saved()
@@ -98,7 +107,8 @@ class Leases:
         with self._holding(lease) as (session, job, shard):
             shard.state, shard.lease_expires = ShardState.DONE, None
             job.progress, job.served_at = job.progress + shard.share, Clock()
-            job.stored_bytes += saved.kept_bytes
+            job.stored_bytes += saved.kept_bytes + saved.scratch_bytes
+            job.scratch_bytes += saved.scratch_bytes
             if job.status is JobStatus.CANCELING:
                 wind_down(session, job)
             elif shard.position == job.n_shards:
@@ -106,7 +116,7 @@ class Leases:
                 job.result_sha256 = saved.result_sha256
                 end_job(session, job, JobStatus.SUCCEEDED)
             elif not has_shard(session, job, ShardState.WAITING, ShardState.LEASED):
-                _open_next_stage(session, job)
+                open_next_stage(session, job)
 
     def replan(self, lease: Lease, workload: Workload) -> None:
         """Start the job anew under this release's plan, and drop all that another's produced."""
@@ -114,7 +124,7 @@ class Leases:
             if job.status is JobStatus.CANCELING:
                 _requeue(session, job, shard)
                 return
-            attempt = _last_attempt(session, job)
+            attempt = last_attempt(session, job)
             shards = select(ShardRow).filter_by(job_id=job.id)
             begun_states = ShardRow.state.in_([ShardState.LEASED, ShardState.DONE])
             for begun in session.scalars(shards.where(begun_states)).all():
@@ -170,25 +180,6 @@ class Leases:
             if job is None or shard is None:
                 raise LeaseLostError
             yield session, job, shard
-
-
-def _open_next_stage(session: Session, job: JobRow) -> None:
-    """After the last stage comes the summary."""
-    blocked = (ShardRow.job_id == job.id) & (ShardRow.state == ShardState.BLOCKED)
-    stage = session.scalar(select(func.min(ShardRow.stage)).where(blocked))
-    if stage is None:
-        summary = ShardRow(job_id=job.id, position=job.n_shards, share=SUMMARY_SHARE)
-        summary.attempt = _last_attempt(session, job)
-        session.add(summary)
-    else:
-        opened = update(ShardRow).where(blocked, ShardRow.stage == stage)
-        session.execute(opened.values(state=ShardState.WAITING))
-
-
-def _last_attempt(session: Session, job: JobRow) -> int:
-    """New rows count on from here, so that no lease or blob of an earlier plan can match them."""
-    query = select(func.max(ShardRow.attempt)).filter_by(job_id=job.id)
-    return session.execute(query).scalar_one()
 
 
 def _discard_outputs(session: Session, shard: ShardRow) -> None:

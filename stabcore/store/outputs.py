@@ -33,8 +33,8 @@ class Outputs:
 
     def save_shard(self, lease: Lease, output: ShardOutput) -> Saved:
         kept_bytes = self._blobs.put_arrays(f"{_kept(lease)}/{ARRAYS}", output.kept)
-        self._blobs.put_arrays(f"{_scratch(lease)}/{ARRAYS}", output.scratch)
-        return Saved(kept_bytes)
+        scratch_bytes = self._blobs.put_arrays(f"{_scratch(lease)}/{ARRAYS}", output.scratch)
+        return Saved(kept_bytes, scratch_bytes=scratch_bytes)
 
     def save_summary(self, lease: Lease, result: Result, index: Arrays) -> Saved:
         kept_bytes = self._blobs.put_arrays(f"{_kept(lease)}/{ARRAYS}", index)

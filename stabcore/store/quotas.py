@@ -1,4 +1,4 @@
-"""How much each owner has stored: data sets, and the outputs that jobs keep."""
+"""How much each owner has stored: data sets, and what jobs have written."""
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session

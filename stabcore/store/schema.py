@@ -9,7 +9,7 @@ from stabcore.store.blobs import Blobs
 from stabcore.store.database import Database, take_turns
 from stabcore.store.errors import SetupError
 
-REVISION = "0005"
+REVISION = "0006"
 
 
 def is_outdated(database: Database) -> bool:

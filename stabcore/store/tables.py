@@ -39,7 +39,7 @@ UNFINISHED = [status for status in JobStatus if not status.done]
 
 class ShardState(StrEnum):
     BLOCKED = "blocked"
-    """An earlier stage has yet to finish."""
+    """An earlier stage has yet to finish, or a task to be answered."""
     WAITING = "waiting"
     LEASED = "leased"
     DONE = "done"
@@ -181,7 +181,13 @@ class JobRow(ResourceRow):
     result_sha256: Mapped[str | None]
     """Of the result's blob. Null in rows from before blobs had hashes."""
     stored_bytes: Mapped[int] = mapped_column(BigInteger, nullable=True)
-    """What its finished shards keep."""
+    """What its finished shards and its answers take."""
+    scratch_bytes: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    """The part of that which goes once the job has succeeded."""
+    waiting: Mapped[dict[str, Any] | None]
+    """While it waits: `open_tasks` by selector, `n_tasks`, and the `seconds` it waits for each."""
+    answers_due: Mapped[float | None]
+    """When it stops waiting. By `database.Clock`."""
     started_at: Mapped[datetime | None]
     finished_at: Mapped[datetime | None]
 
@@ -195,6 +201,21 @@ class TagRow(Row):
     job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
     tag: Mapped[str] = mapped_column(primary_key=True)
     """What `searchable` makes of `name:value`."""
+
+
+class TaskRow(Row):
+    """One training set for an outside selector."""
+
+    __tablename__ = "tasks"
+    __table_args__ = (Index(None, "job_id", "number"),)
+
+    job_id: Mapped[str] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True)
+    id: Mapped[str] = mapped_column(primary_key=True)
+    """Random, so that neither it nor the order of the ids says anything about the task."""
+    number: Mapped[int]
+    """Its place among the plan's tasks."""
+    selector: Mapped[str]
+    answer_sha256: Mapped[str | None]
 
 
 class WebhookRow(Row):

@@ -34,15 +34,28 @@ def test_an_upload_past_the_quota_stores_nothing_until_room_is_made(store, datas
 
 def test_a_job_that_outgrows_the_quota_fails_and_frees_its_room(store, add_job, monkeypatch):
     monkeypatch.setattr(runner, "TURN_SECONDS", -900)
-    job_id = add_job()
+    job_id = add_job(disk_bytes=0)
     Runner(store, 60).drain()
     job = store.jobs.get(job_id)
     assert (job.error["kind"], job.stored_bytes) == ("quota-exceeded", 0)
 
 
+def test_a_job_that_would_not_fit_is_refused_at_once(add_job):
+    with pytest.raises(QuotaError, match=r"this would add 2\.0 GB"):
+        add_job(disk_bytes=2_000_000_000)
+
+
+def test_scratch_counts_while_the_job_runs(store, add_job):
+    job_id = add_job(disk_bytes=0)
+    Runner(store, 60).run(store.leases.claim(60))
+    job = store.jobs.get(job_id)
+    assert 0 < job.scratch_bytes < job.stored_bytes
+    assert job.stored_bytes == pytest.approx(sum(store.blobs.sizes("jobs").values()), rel=0.1)
+
+
 def test_sizes_are_those_on_disk(store, add_job, monkeypatch):
     monkeypatch.setattr(runner, "TURN_SECONDS", 900)
-    job_id = add_job()
+    job_id = add_job(disk_bytes=0)
     Runner(store, 60).drain()
     store.trash.empty()
 

@@ -1,5 +1,6 @@
 """The stability analysis: its runs, their cost, and its part of the result."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from stabcore.analyses.archive import contents_arrays
 from stabcore.analyses.associations.analysis import AssociationAnalysis, has_signal
-from stabcore.analyses.base import Analysis, Record, Records, Run, ShardOutput, Workspace
+from stabcore.analyses.base import Analysis, Fitting, Record, Records, Run, ShardOutput, Workspace
 from stabcore.analyses.measurement import Measurement, tabulate
 from stabcore.analyses.recommendation import Comparison, stability_criterion
 from stabcore.analyses.stability import metrics, notices
@@ -18,6 +19,7 @@ from stabcore.analyses.stability.runs import ReplicateRun, run_name
 from stabcore.base.results import ReplicateId
 from stabcore.planning.costs import has_baseline, selection_bytes
 from stabcore.sampling.resampling import FULL, Splits, full_replicate
+from stabcore.selection.external import gives_sets
 
 # A job with more list lengths than this gets further shuffles for the recommended one alone.
 FEW_LENGTHS = 3
@@ -54,6 +56,18 @@ class StabilityAnalysis(Analysis[StabilityRecord]):
         ]
         return first + measuring + further
 
+    def fittings(self) -> Iterator[Fitting]:
+        for run in (*self._first_runs().values(), *self._further_runs().values()):
+            for shuffle in run.permutations:
+                yield Fitting(run.replicate.train, run.replicate.key, shuffle, run.splits)
+
+    def disk_bytes(self) -> int:
+        first, further = (
+            sum(run.disk_bytes(self.plan) for run in runs.values())
+            for runs in (self._first_runs(), self._further_runs())
+        )
+        return round(first + EXPECTED_CLOSE * further)
+
     def memory_bytes(self) -> int:
         plan, n_features = self.plan, len(self.plan.outline.features)
         labelings = 2 + (plan.spec.max_permutations or 0) // plan.splits[0].n_reruns
@@ -75,10 +89,15 @@ class StabilityAnalysis(Analysis[StabilityRecord]):
                 unselected = metrics.SelectorRuns(work, splits, None, plan.spec.permutations)
                 measurements += metrics.performance(unselected)
             for each in self._measured(splits):
+                n_shuffles = plan.spec.permutations
                 if splits is plan.splits[-1] and each.position in close:
-                    measurements += each.measure(work, plan.spec.max_permutations or 0)
+                    n_shuffles = plan.spec.max_permutations or 0
+                    measurements += each.measure(work, n_shuffles)
                 else:
                     measurements += each.measurements(work)
+                if gives_sets(plan.selectors[each.position]):
+                    runs = metrics.SelectorRuns(work, splits, each.position, n_shuffles)
+                    measurements += metrics.whole_sets(runs)
                 warnings += each.notices(work)
                 stored |= each.shortlists(work)
         compared, rows = self._comparison(work), tabulate(measurements)

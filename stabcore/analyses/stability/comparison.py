@@ -57,5 +57,7 @@ def _eligible(work: Workspace) -> Flags:
     sizes = np.minimum(tested, work.output_of(run_name(FULL)).scratch[SIZES])
     k = length_for(sizes[~np.isnan(sizes)], lengths)
     panels = [at for at, selector in enumerate(plan.selectors) if selector.method == "panel"]
-    eligible[panels or slice(None), lengths.index(k)] = True
+    # An outside selector may have picked nothing.
+    with_list = [at for at in range(len(plan.selectors)) if len(full_ranking(work, at).order)]
+    eligible[panels or with_list or slice(None), lengths.index(k)] = True
     return eligible

@@ -9,7 +9,8 @@ import numpy as np
 from stabcore.analyses.archive import address
 from stabcore.analyses.base import ShardOutput, Workspace
 from stabcore.analyses.measurement import Measurement
-from stabcore.analyses.stability.runs import run_name
+from stabcore.analyses.stability.any_answer import for_any_answer
+from stabcore.analyses.stability.runs import WHOLE_SET, run_name
 from stabcore.base.results import ALL_FEATURES, RECOVERY
 from stabcore.kernels.arrays import Floats, Ints, mean_of_defined
 from stabcore.kernels.ranking import Ranking
@@ -17,6 +18,7 @@ from stabcore.measures import Context, Measure
 from stabcore.measures.base import Item
 from stabcore.planning.plan import Plan
 from stabcore.sampling.resampling import Replicate, Splits
+from stabcore.selection.external import External
 
 Rankings = dict[Replicate, Ranking]
 
@@ -79,16 +81,20 @@ def context_of(work: Workspace) -> Context:
 
 
 def stability(
-    runs: SelectorRuns, context: Context, measures: list[Measure]
+    runs: SelectorRuns, context: Context, measures: list[Measure], *, whole: bool = False
 ) -> Iterator[Measurement]:
+    """Of each top k, or of the `whole` lists."""
     plan, splits = runs.plan, runs.splits
     assert runs.position is not None
     selector = plan.selectors[runs.position]
     wanted: list[tuple[Measure, int | None]] = []
+    if isinstance(selector, External):
+        measures = list(map(for_any_answer, measures))
+    is_complete = all(len(each.order) == context.n_features for each in runs.rankings.values())
     for measure in measures:
         if measure.on == "sets":
-            wanted += [(measure, k) for k in plan.top_k]
-        elif selector.gives_full_ranking:
+            wanted += [(measure, None)] if whole else [(measure, k) for k in plan.top_k]
+        elif selector.gives_full_ranking and is_complete:
             wanted.append((measure, None))
         else:
             reason = f"{selector.title} does not rank every feature."
@@ -99,7 +105,7 @@ def stability(
         rankings = runs.rankings if permutation is None else runs.load(replicates, permutation)
         groups = [[rankings[each] for each in group] for group in splits.collections(replicates)]
         return [
-            sum(measure.score(_items(each, k), context) for each in groups) / len(groups)
+            sum(measure.score(_items(each, measure, k), context) for each in groups) / len(groups)
             for measure, k in wanted
         ]
 
@@ -111,7 +117,8 @@ def stability(
     alike = table([agreement(each, None) for each in range(n_alike)])
     for column, (measure, k) in enumerate(wanted):
         if splits.pooled:
-            value, repeats = measure.jackknife(_items(list(runs.rankings.values()), k), context)
+            items = _items(list(runs.rankings.values()), measure, k)
+            value, repeats = measure.jackknife(items, context)
         else:
             value, repeats = alike[:, column].mean(), alike[:, column]
         comparable = not (splits.pooled and measure.grows_with_collection)
@@ -128,14 +135,16 @@ def stability(
         )
 
 
-def performance(runs: SelectorRuns) -> Iterator[Measurement]:
+def performance(runs: SelectorRuns, *, whole: bool = False) -> Iterator[Measurement]:
     plan, splits = runs.plan, runs.splits
     if not plan.predictors:
         return
 
     def mean(replicates: list[Replicate], permutation: int | None = None) -> Floats:
         runs.work.checkpoint()
-        return mean_of_defined(runs.stacked("performance", replicates, permutation))
+        return mean_of_defined(
+            runs.stacked(WHOLE_SET if whole else "performance", replicates, permutation)
+        )
 
     repeats = alike = np.array([mean(repeat) for repeat in splits.repeats])
     if splits.pooled:
@@ -148,7 +157,7 @@ def performance(runs: SelectorRuns) -> Iterator[Measurement]:
         size, predictor, score = index[0], plan.predictors[index[1]], scores[index[2]]
         yield runs.measurement(
             metric=predictor.metric(score),
-            k=None if runs.position is None else plan.top_k[size],
+            k=None if whole or runs.position is None else plan.top_k[size],
             value=float(values[index]),
             repeats=repeats[:, *index],
             shuffles=shuffles[:, *index],
@@ -156,6 +165,13 @@ def performance(runs: SelectorRuns) -> Iterator[Measurement]:
             bounds=score.bounds,
             undefined="No replicate held out samples whose outcomes differ.",
         )
+
+
+def whole_sets(runs: SelectorRuns) -> Iterator[Measurement]:
+    """The stability and performance of an outside selector's sets, whatever their size."""
+    measures = [measure for measure in runs.plan.measures if measure.on == "sets"]
+    yield from stability(runs, context_of(runs.work), measures, whole=True)
+    yield from performance(runs, whole=True)
 
 
 def recovery(runs: SelectorRuns, known: dict[str, Ints]) -> Iterator[Measurement]:
@@ -175,5 +191,5 @@ def recovery(runs: SelectorRuns, known: dict[str, Ints]) -> Iterator[Measurement
                 )
 
 
-def _items(rankings: list[Ranking], k: int | None) -> Sequence[Item]:
-    return rankings if k is None else [ranking.order[:k] for ranking in rankings]
+def _items(rankings: list[Ranking], measure: Measure, k: int | None) -> Sequence[Item]:
+    return rankings if measure.on == "rankings" else [ranking.order[:k] for ranking in rankings]

@@ -14,6 +14,7 @@ from stabcore.data.assay import MANY_FEATURES
 from stabcore.data.design import encode
 from stabcore.kernels.arrays import Ints, spans
 from stabcore.outcomes.classes import Classes
+from stabcore.selection.external import External
 
 # A sample is far off where it is this many times as far from the centre as the median sample.
 FAR = 2.5
@@ -62,6 +63,9 @@ def about_data(work: Workspace) -> Iterator[Notice]:
 def about_lists(runs: SelectorRuns) -> Iterator[Notice]:
     rankings = [runs.rankings[replicate] for replicate in runs.splits.replicates]
     where = f"of {len(rankings)} replicates at {runs.splits.sample_size} samples"
+    if runs.position is not None and isinstance(runs.plan.selectors[runs.position], External):
+        yield from _about_answers(runs, [len(ranking.order) for ranking in rankings])
+        return
     grouped = rankings[0].members is not None
     if grouped and (mean := float(runs.stacked("ungrouped", runs.splits.replicates).mean())):
         yield Notice(
@@ -89,6 +93,20 @@ def about_lists(runs: SelectorRuns) -> Iterator[Notice]:
                 f"choose from, as few as {min(short)}. Its figures there are for shorter lists. "
                 "With few samples, chance correlations merge features.",
             )
+
+
+def _about_answers(runs: SelectorRuns, sizes: list[int]) -> Iterator[Notice]:
+    """An outside selector's lists can have any length."""
+    short = sum(size < runs.plan.top_k[-1] for size in sizes)
+    if short:
+        span = " to ".join(f"{size:,}" for size in sorted({min(sizes), max(sizes)}))
+        yield Notice(
+            code="short_list",
+            selector=runs.name,
+            count=short,
+            message=f"At {runs.splits.sample_size} samples, {runs.name} answered with {span} "
+            "features. Where an answer has fewer than k, the figures at k are for all of it.",
+        )
 
 
 def _about_batches(batches: Ints, labels: Ints, is_adjusted: bool) -> Iterator[Notice]:

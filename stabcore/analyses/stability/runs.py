@@ -21,9 +21,14 @@ from stabcore.predictors.base import AllFeatures, Lists
 from stabcore.reference.prior import Prior
 from stabcore.sampling.resampling import FULL, Replicate, Splits
 from stabcore.sampling.training import TrainingSet
+from stabcore.selection.external import gives_sets
 from stabcore.selection.rules import select
+from stabcore.selectors.base import DEFAULT_DEPTH, Selector
 
 SIZES = "z-scores"
+WHOLE_SET = "performance of the whole set"
+# A ranked feature's column and score, and the headers of a selection's arrays.
+RANKED_BYTES, SELECTION_BYTES = 12, 1000
 
 
 def run_name(replicate: ReplicateId, is_further: bool = False) -> str:
@@ -41,6 +46,19 @@ class ReplicateRun:
         n_train, labelings = len(self.replicate.train), len(self.permutations)
         selecting = selection_seconds(plan, plan.selectors, n_train, labelings)
         return selecting + self._holds_out * labelings * prediction_seconds(plan, n_train)
+
+    def disk_bytes(self, plan: Plan) -> int:
+        n_real, longest = self.permutations.count(None), plan.top_k[-1]
+        n_tested = len(plan.test_samples or self.replicate.test) * self._holds_out
+        predictions = 8 * n_tested * len(plan.top_k) * plan.shape.n_columns * bool(plan.predictors)
+        total = 0
+        for selector in plan.selectors:
+            real = len(plan.outline.features) if selector.ranks_all else max(DEFAULT_DEPTH, longest)
+            shuffled = real if _is_read_whole(plan, selector) else longest
+            ranked = n_real * real + (len(self.permutations) - n_real) * shuffled
+            total += RANKED_BYTES * ranked + SELECTION_BYTES * len(self.permutations)
+            total += n_real * predictions
+        return total
 
     @property
     def _holds_out(self) -> bool:
@@ -75,7 +93,7 @@ class ReplicateRun:
             for position in positions:
                 work.checkpoint()
                 selector = plan.selectors[position]
-                chosen = select(selector, training, outcome)
+                chosen = select(selector, training, outcome, permutation)
                 prefix = address(replicate.id, position, permutation)
                 if permutation is None:
                     kept.update(chosen.ranking.to_arrays(prefix))
@@ -84,15 +102,22 @@ class ReplicateRun:
                     if locks:
                         scratch |= holdout.predictions(prefix, selector, chosen.ranking.order)
                 else:
-                    scratch.update(_as_needed(plan, chosen.ranking).to_arrays(prefix))
+                    scratch.update(_as_needed(plan, selector, chosen.ranking).to_arrays(prefix))
                 if predicts:
-                    lists = Lists.of_top(
-                        chosen.training, chosen.positions, plan.top_k, source, held_out
+                    whole = [[max(1, len(chosen.positions))]] * gives_sets(selector)
+                    lists = (
+                        Lists.of_top(chosen.training, chosen.positions, sizes, source, held_out)
+                        for sizes in (plan.top_k, *whole)
                     )
-                    by_position[position] = _predict(plan, lists.restored(restoration), outcome)
+                    by_position[position] = np.concatenate(
+                        [_predict(plan, each.restored(restoration), outcome) for each in lists]
+                    )
             tested = source.samples if work.test else replace(plan.samples, outcome=everyone)
             for place, figures in _assess(tested, held_out, by_position).items():
-                scratch[f"{address(replicate.id, place, permutation)}/performance"] = figures
+                prefix = address(replicate.id, place, permutation)
+                scratch[f"{prefix}/performance"] = figures[: len(plan.top_k)]
+                if len(figures) > len(plan.top_k):
+                    scratch[f"{prefix}/{WHOLE_SET}"] = figures[-1:]
         return ShardOutput(kept, scratch)
 
 
@@ -129,8 +154,12 @@ def _assess(
     return dict(zip(predictions, parts, strict=True))
 
 
-def _as_needed(plan: Plan, ranking: Ranking) -> Ranking:
+def _as_needed(plan: Plan, selector: Selector, ranking: Ranking) -> Ranking:
     """As much of a ranking on a shuffled outcome as the measures read."""
-    whole = any(measure.on == "rankings" for measure in plan.measures)
-    length = None if whole else plan.top_k[-1]
+    length = None if _is_read_whole(plan, selector) else plan.top_k[-1]
     return Ranking(ranking.order[:length], ranking.scores[:length].copy())
+
+
+def _is_read_whole(plan: Plan, selector: Selector) -> bool:
+    compares_rankings = any(measure.on == "rankings" for measure in plan.measures)
+    return gives_sets(selector) or (selector.gives_full_ranking and compares_rankings)

@@ -70,6 +70,9 @@ class Classes(Outcome):
     def describe(self) -> str:
         return ", ".join(f"{name} {size:,}" for name, size in self.class_sizes.items())
 
+    def entries(self) -> list[list[Any]]:
+        return [[self.names[code] for code in self.codes]]
+
     def check(self) -> None:
         if len(self.names) < 2:
             only = self.names[0]

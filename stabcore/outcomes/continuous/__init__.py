@@ -53,6 +53,9 @@ class Continuous(Outcome):
     def take(self, rows: Ints) -> Self:
         return type(self)(self.response[rows])
 
+    def entries(self) -> list[list[Any]]:
+        return [self.response.tolist()]
+
     def check(self) -> None:
         if not np.ptp(self.response):
             message = (

@@ -75,6 +75,9 @@ class Survival(Outcome):
     def take(self, rows: Ints) -> Self:
         return type(self)(self.times[rows], self.events[rows])
 
+    def entries(self) -> list[list[Any]]:
+        return [self.times.tolist(), self.events.astype(int).tolist()]
+
     def check(self) -> None:
         if not self.events.any():
             message = (

@@ -1,0 +1,1 @@
+"""The tasks of outside selectors: list, fetch, answer."""
