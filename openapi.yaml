@@ -38,6 +38,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: Content Too Large
           content:
@@ -137,6 +143,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: Content Too Large
           content:
@@ -198,6 +210,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
           content:
             application/problem+json:
               schema:
@@ -279,6 +297,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: Content Too Large
           content:
@@ -356,6 +380,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
           content:
             application/problem+json:
               schema:
@@ -444,6 +474,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: Content Too Large
           content:
@@ -508,6 +544,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
           content:
             application/problem+json:
               schema:
@@ -615,6 +657,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
           content:
             application/problem+json:
               schema:
@@ -752,6 +800,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: Content Too Large
           content:
@@ -814,6 +868,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
           content:
             application/problem+json:
               schema:
@@ -881,6 +941,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
           content:
             application/problem+json:
               schema:
@@ -957,6 +1023,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: Content Too Large
           content:
@@ -1029,6 +1101,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: Content Too Large
           content:
@@ -1068,6 +1146,338 @@ paths:
       security:
       - key: []
       - {}
+  /v1/jobs/{job_id}/tasks:
+    get:
+      tags:
+      - tasks
+      summary: List Tasks
+      description: 'The training sets that the job''s outside selectors must run on, in random order.
+
+
+        Some have a shuffled outcome, and nothing says which.'
+      operationId: list_tasks
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      - name: page_size
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Page Size
+        description: The most items to return.
+      - name: page_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[0-9a-z_]{0,64}$
+          - type: 'null'
+          description: The `next_page_token` of the page before.
+          title: Page Token
+        description: The `next_page_token` of the page before.
+      - name: selector
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            maxLength: 80
+            pattern: ^[^\x00]*$
+          - type: 'null'
+          description: Only the tasks of this outside selector.
+          title: Selector
+        description: Only the tasks of this outside selector.
+      - name: answered
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          description: False gives only the tasks that are still open.
+          title: Answered
+        description: False gives only the tasks that are still open.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_Task_'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too Many Requests
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: Insufficient Storage
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
+  /v1/jobs/{job_id}/tasks/{task_id}/data.csv:
+    get:
+      tags:
+      - tasks
+      summary: Download Task
+      description: 'A row a sample: `sample`, the outcome, and then the preprocessed features.
+
+
+        The outcome is `label`, `response`, or `time` and `event`. The ids hold in this file alone.'
+      operationId: download_task
+      parameters:
+      - name: task_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Task Id
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/csv:
+              schema:
+                type: string
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too Many Requests
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: Insufficient Storage
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
+  /v1/jobs/{job_id}/tasks/{task_id}/answer:
+    post:
+      tags:
+      - tasks
+      summary: Answer Task
+      description: 'Safe to repeat: the first answer stands. After the last one, the job is queued.'
+      operationId: answer_task
+      parameters:
+      - name: task_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Task Id
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Answer'
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Task'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too Many Requests
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: Insufficient Storage
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: Bad Request
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: Unsupported Media Type
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/jobs/{job_id}/result:
     get:
       tags:
@@ -1097,6 +1507,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
           content:
             application/problem+json:
               schema:
@@ -1239,6 +1655,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: Content Too Large
           content:
@@ -1335,6 +1757,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
           content:
             application/problem+json:
               schema:
@@ -1478,6 +1906,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: Content Too Large
           content:
@@ -1578,6 +2012,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: Content Too Large
           content:
@@ -1667,6 +2107,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: Content Too Large
           content:
@@ -1741,6 +2187,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
           content:
             application/problem+json:
               schema:
@@ -1823,6 +2275,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: Content Too Large
           content:
@@ -1897,6 +2355,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
           content:
             application/problem+json:
               schema:
@@ -2015,6 +2479,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: Content Too Large
           content:
@@ -2089,6 +2559,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
           content:
             application/problem+json:
               schema:
@@ -2209,6 +2685,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: Content Too Large
           content:
@@ -2307,6 +2789,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: Content Too Large
           content:
@@ -2390,6 +2878,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
         '413':
           description: Content Too Large
           content:
@@ -2457,6 +2951,12 @@ paths:
                 $ref: '#/components/schemas/Problem'
         '403':
           description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
           content:
             application/problem+json:
               schema:
@@ -2568,6 +3068,23 @@ components:
       - high
       title: AddedValue
       description: What the features add to a model of the covariates, by the metric of `performance`.
+    Answer:
+      properties:
+        features:
+          items:
+            type: string
+          type: array
+          title: Features
+          description: 'Any number of names, best first unless the selector has `"ranked": false`.'
+          examples:
+          - - TP53
+            - MYC
+      additionalProperties: false
+      type: object
+      required:
+      - features
+      title: Answer
+      description: What an outside selector chose in one task.
     Association:
       properties:
         feature:
@@ -3220,6 +3737,19 @@ components:
           description: A rough figure for the peak of each worker.
           examples:
           - 450000000
+        disk_bytes:
+          type: integer
+          title: Disk Bytes
+          description: A rough figure for the most that it stores while it runs. That counts toward the
+            quota.
+          examples:
+          - 12000000
+        n_tasks:
+          type: integer
+          title: N Tasks
+          description: The tasks that its outside selectors would have to answer.
+          examples:
+          - 0
         n_shards:
           type: integer
           title: N Shards
@@ -3234,9 +3764,56 @@ components:
       - spec
       - cpu_seconds
       - memory_bytes
+      - disk_bytes
+      - n_tasks
       - n_shards
       title: Estimate
       description: What a study would cost. It has passed every check that a submission makes of it.
+    External:
+      properties:
+        method:
+          type: string
+          const: external
+          title: Method
+          default: external
+        name:
+          type: string
+          maxLength: 80
+          minLength: 1
+          pattern: ^[^\x00]*$
+          title: Name
+          description: Its name in the tasks and the results.
+          examples:
+          - boruta
+        ensemble:
+          anyOf:
+          - $ref: '#/components/schemas/Ensemble'
+          - type: 'null'
+        groups:
+          anyOf:
+          - $ref: '#/components/schemas/Groups'
+          - type: 'null'
+        ranked:
+          type: boolean
+          title: Ranked
+          description: 'False if its answers are sets in no order. Rows whose `k` is null then judge the
+            whole sets,
+
+            and a top k holds those of a set''s features that do best in a test of each alone.'
+          default: true
+        wait_hours:
+          type: number
+          maximum: 720.0
+          exclusiveMinimum: 0.0
+          title: Wait Hours
+          description: The job fails if this long passes without a new answer.
+          default: 24
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      title: External
+      description: A selector that you run yourself, on each of the job's tasks.
     FStatistic:
       properties:
         method:
@@ -3818,6 +4395,11 @@ components:
           description: From 0 to 1, by estimated work.
           examples:
           - 0.4
+        waiting_for:
+          anyOf:
+          - $ref: '#/components/schemas/Waiting'
+          - type: 'null'
+          description: Given while the status is `waiting`.
         error:
           anyOf:
           - $ref: '#/components/schemas/Problem'
@@ -3922,12 +4504,14 @@ components:
               - $ref: '#/components/schemas/Svm'
               - $ref: '#/components/schemas/SvmRfe'
               - $ref: '#/components/schemas/Wilcoxon'
+              - $ref: '#/components/schemas/External'
               discriminator:
                 propertyName: method
                 mapping:
                   cox_score: '#/components/schemas/CoxScore'
                   diff_criterion: '#/components/schemas/DiffCriterion'
                   elastic_net: '#/components/schemas/ElasticNet'
+                  external: '#/components/schemas/External'
                   f_statistic: '#/components/schemas/FStatistic'
                   moderated_t: '#/components/schemas/ModeratedT'
                   mrmr: '#/components/schemas/Mrmr'
@@ -4083,7 +4667,7 @@ components:
           description: 'A selector whose call is close is rerun up to this many times in all. By default
             100, where
 
-            there are 19 `permutations` or more.'
+            there are 19 `permutations` or more and no selector is `external`.'
         sample_sizes:
           anyOf:
           - items:
@@ -4182,6 +4766,7 @@ components:
     JobStatus:
       type: string
       enum:
+      - waiting
       - queued
       - running
       - canceling
@@ -4192,7 +4777,9 @@ components:
       description: 'A job goes from `queued` to `running` to one of `succeeded`, `failed` and `canceled`.
 
 
-        It is `canceling` from the request to cancel until its last worker has let go.'
+        One with outside selectors is `waiting` first, until all their tasks are answered. A job is
+
+        `canceling` from the request to cancel until its last worker has let go.'
     JsonUpload:
       additionalProperties: false
       description: A data set in full. Ids and labels may be numbers, and are kept as text.
@@ -5146,6 +5733,25 @@ components:
       - items
       - next_page_token
       title: Page[ReplicateRecord]
+    Page_Task_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/Task'
+          type: array
+          title: Items
+        next_page_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Page Token
+          description: Pass it as `page_token` for the next page. Null on the last.
+      additionalProperties: false
+      type: object
+      required:
+      - items
+      - next_page_token
+      title: Page[Task]
     Panel:
       properties:
         method:
@@ -6557,6 +7163,29 @@ components:
 
 
         One seed gives one structure at every sample size, and a smaller set is the start of a larger.'
+    Task:
+      properties:
+        id:
+          type: string
+          title: Id
+          examples:
+          - task_9f8e7d6c5b4a39281706f5e4
+        selector:
+          type: string
+          title: Selector
+          examples:
+          - boruta
+        answered:
+          type: boolean
+          title: Answered
+      additionalProperties: false
+      type: object
+      required:
+      - id
+      - selector
+      - answered
+      title: Task
+      description: One training set for an outside selector.
     Term:
       properties:
         column:
@@ -6652,6 +7281,35 @@ components:
       - text
       title: Verdict
       description: 'Whether there is anything to find: one test at 5%, whatever selectors and k were tried.'
+    Waiting:
+      properties:
+        open_tasks:
+          additionalProperties:
+            type: integer
+          type: object
+          title: Open Tasks
+          description: By outside selector.
+          examples:
+          - boruta: 40
+        n_tasks:
+          type: integer
+          title: N Tasks
+          description: All of the job's tasks, answered or not.
+          examples:
+          - 111
+        until:
+          type: string
+          format: date-time
+          title: Until
+          description: The job fails then, unless another answer has come.
+      additionalProperties: false
+      type: object
+      required:
+      - open_tasks
+      - n_tasks
+      - until
+      title: Waiting
+      description: The answers that a job needs from its caller.
     Webhook:
       properties:
         url:

@@ -85,7 +85,7 @@ def connected(url: str, options: Collection[str]) -> Iterator["Client"]:
 def stop(code: Exit, message: str) -> NoReturn:
     from stabcore.report.words.formatting import printable
 
-    click.echo(f"Error: {printable(message)}", err=True)
+    click.echo("Error: " + "\n  ".join(map(printable, message.split("\n"))), err=True)
     sys.exit(code)
 
 

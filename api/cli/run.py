@@ -24,11 +24,29 @@ def _json_object(_context: click.Context, _option: click.Parameter, file: IO[byt
     return study
 
 
+def _commands(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> Any:
+    commands = {name: command for name, _, command in (each.partition("=") for each in given)}
+    if len(commands) < len(given) or not all([*commands, *map(str.strip, commands.values())]):
+        raise click.BadParameter("Write each as NAME=COMMAND, with a name of its own.")
+    return commands
+
+
 @click.command(cls=ReadingCommand, model="Options")
 @click.argument("file", type=INPUT)
 @click.option("--annotations", type=INPUT, help="A sample sheet.")
 @click.option("--preset", help="stability_study or ses.")
 @click.option("--selector", multiple=True, help="Such as svm_rfe or E-relieff. Repeatable.")
+@click.option(
+    "--external",
+    metavar="NAME=COMMAND",
+    multiple=True,
+    callback=_commands,
+    help="A selector of your own. It gets a CSV file as its last argument, and prints a feature a "
+    "line, best first. Repeatable.",
+)
+@click.option(
+    "--unranked", metavar="NAME", multiple=True, help="An --external that prints a set in no order."
+)
 @click.option("-k", "--top-k", type=int, multiple=True, help="A list length. Repeatable.")
 @click.option("--max-features", type=int, help="The longest list to recommend.  [default: 20]")
 @click.option(
@@ -55,6 +73,8 @@ def run(
     file: Path,
     preset: str | None,
     selector: tuple[str, ...],
+    external: dict[str, str],
+    unranked: tuple[str, ...],
     top_k: tuple[int, ...],
     max_features: int | None,
     preprocess: tuple[str, ...],
@@ -81,6 +101,8 @@ def run(
         2  a wrong command line    5  see --require-signal
       130  interrupted; the job is canceled
     """
+    if stray := set(unranked) - external.keys():
+        raise click.BadParameter(f"No --external is named {min(stray)!r}.", param_hint="--unranked")
     # Most objects here are the libraries' own, and going over them takes a tenth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
@@ -89,25 +111,29 @@ def run(
 
     from api.cli.studies import run_here, run_there
     from api.cli.terminal import print_findings
+    from stabcore.base.outside import with_external
     from stabcore.base.shorthand import selector_fields
     from stabcore.base.signature import why_no_signature
     from stabcore.report.words.formatting import printable
 
     options = {"preset": preset, "selectors": list(map(selector_fields, selector)), "top_k": top_k}
     study |= {field: value for field, value in options.items() if value}
+    if external and isinstance(named := study.get("selectors") or [], list):
+        study["selectors"] = with_external(named, external, unranked)
     if preprocess:
         study["preprocessing"] = {step: True for step in preprocess if step != "none"}
     numbers = {"seed": seed, "max_features": max_features}
     study |= {field: value for field, value in numbers.items() if value is not None}
 
-    messages = Console(stderr=True)
+    messages, workers = Console(stderr=True), workers or min(8, os.cpu_count() or 1)
     with ExitStack() as stack:
         if url:
             client = stack.enter_context(connected(url, upload))
-            done = run_there(messages, client, client.upload(file, **upload), study)
+            dataset = client.upload(file, **upload)
+            done = run_there(messages, client, dataset, study, external, workers)
         else:
             stack.enter_context(exiting_on_refusal(upload))
-            done = run_here(messages, file, upload, study, workers or min(8, os.cpu_count() or 1))
+            done = run_here(messages, file, upload, study, external, workers)
         result = done.findings.result
         if as_json:
             click.echo(result.model_dump_json())

@@ -12,7 +12,8 @@ from rich.console import Console
 from api.cli.exits import Exit, stop
 from api.cli.terminal import print_reading
 from stabcore.base.errors import InputError
-from stabcore.base.resources import DatasetInfo
+from stabcore.base.outside import CommandError, Programs
+from stabcore.base.resources import DatasetInfo, Job
 from stabcore.base.results import FeatureRecord, Result
 from stabcore.base.signature import Signature
 from stabcore.library.progress import announcing_compilation, progress_bar
@@ -32,7 +33,12 @@ class Finished:
 
 
 def run_here(
-    console: Console, file: Path, upload: dict[str, Any], study: dict[str, Any], workers: int
+    console: Console,
+    file: Path,
+    upload: dict[str, Any],
+    study: dict[str, Any],
+    external: Programs,
+    workers: int,
 ) -> Finished:
     from stabcore.engine.study import run_study
     from stabcore.intake import read_table
@@ -61,8 +67,10 @@ def run_here(
         plan = make_plan(StudySpec(**study), outline)
         try:
             with progress_bar(console) as show:
-                done = run_study(plan.spec, reading.dataset, workers=workers, progress=show)
-        except InputError as error:
+                done = run_study(
+                    plan.spec, reading.dataset, external=external, workers=workers, progress=show
+                )
+        except (CommandError, InputError) as error:
             stop(Exit.JOB_FAILED, str(error))
 
     findings, archive = Findings(done.result), done.archive
@@ -89,9 +97,14 @@ def run_here(
 
 
 def run_there(
-    console: Console, client: "Client", dataset: DatasetInfo, study: dict[str, Any]
+    console: Console,
+    client: "Client",
+    dataset: DatasetInfo,
+    study: dict[str, Any],
+    external: Programs | None = None,
+    workers: int | None = None,
 ) -> Finished:
-    """An interrupt cancels the job."""
+    """An interrupt cancels the job, and so does an outside selector that fails."""
     import httpx
 
     from stabcore.client import ServiceError
@@ -100,11 +113,17 @@ def run_there(
     job = client.submit(dataset.id, **study)
     try:
         with progress_bar(console) as show:
-            job = client.wait(job.id, lambda now: show(now.progress, now.status))
-    except KeyboardInterrupt:
+            job = client.wait(
+                job.id, lambda now: show(*_state(now)), external=external, workers=workers
+            )
+    except (CommandError, KeyboardInterrupt, ServiceError) as error:
+        if isinstance(error, ServiceError) and error.problem.status != 422:
+            raise
         with suppress(ServiceError, httpx.TransportError):
             client.cancel(job.id)
-        raise
+        if isinstance(error, KeyboardInterrupt):
+            raise
+        stop(Exit.JOB_FAILED, str(error))
     if job.status != "succeeded":
         stop(Exit.JOB_FAILED, job.error.detail if job.error else "The job was canceled.")
     result: Result = client.result(job.id)
@@ -121,3 +140,10 @@ def run_there(
 
     writers = {what: writer(what) for what in ("report", "features.csv", "associations.csv")}
     return Finished(Findings(result), list(client.features(job.id)), signature, writers)
+
+
+def _state(job: Job) -> tuple[float, str]:
+    if not job.waiting_for:
+        return job.progress, job.status
+    left = job.waiting_for.open_tasks
+    return 1 - sum(left.values()) / job.waiting_for.n_tasks, "answering tasks"

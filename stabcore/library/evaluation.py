@@ -13,6 +13,7 @@ from rich.console import Console
 from stabcore.base.errors import InputError
 from stabcore.base.layout import Layout
 from stabcore.base.model import Model, Notice
+from stabcore.base.outside import Programs, with_external
 from stabcore.base.results import Association, FeatureRecord, Metric
 from stabcore.base.shorthand import selector_fields
 from stabcore.base.signature import CohortRecord, why_no_signature
@@ -109,6 +110,7 @@ def evaluate(
     ignore: Collection[str] = (),
     classes: Collection[Any] = (),
     test: tuple[Any, ...] | None = None,
+    external: Programs | None = None,
     workers: int = 1,
     progress: bool = False,
     **study: Any,
@@ -122,9 +124,10 @@ def evaluate(
     is never changed.
 
     A selector is a name such as "E-svm_rfe", a job's fields as a dict, a `Selector`, or a
-    scikit-learn estimator. `test` is an X and its outcome, to take performance on. `workers` is the
-    number of processes, and `progress` shows a bar. `study` is any other field of a job, such as
-    `top_k`. Raises a ValueError for input that cannot be used.
+    scikit-learn estimator. `external` adds outside selectors by name: each is a command, or a
+    function from the path of a task's CSV file to feature names. `test` is an X and its outcome, to
+    take performance on. `workers` is the number of processes, and `progress` shows a bar. `study`
+    is any other field of a job, such as `top_k`. Raises a ValueError for input that cannot be used.
     """
     outcome: dict[Role, Any] = {"label": y, "response": response, "time": time, "event": event}
     design: dict[Role, Any] = {"subject": subjects, "batch": batches, "cohort": cohorts}
@@ -154,9 +157,11 @@ def evaluate(
     if selectors is not None:
         several = selectors if isinstance(selectors, list | tuple) else [selectors]
         study["selectors"] = [_as_selector(each) for each in several]
+    if external:
+        study["selectors"] = with_external(study.get("selectors", []), external)
     spec = StudySpec(**study)
     with ExitStack() as stack:
-        options: dict[str, Any] = {"workers": workers}
+        options: dict[str, Any] = {"external": external, "workers": workers}
         if progress:
             console = Console(stderr=True)
             stack.enter_context(announcing_compilation(console))

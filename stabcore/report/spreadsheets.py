@@ -7,13 +7,13 @@ from itertools import islice
 from operator import attrgetter, itemgetter
 
 from stabcore.analyses.associations.table import Associations
+from stabcore.base.cells import inert
 from stabcore.base.results import FeatureRecord, Metric, RankingRecord
 from stabcore.base.signature import Prediction
 from stabcore.report.labels import Labels
 
 # Without it, Excel reads UTF-8 as the local code page.
 BYTE_ORDER_MARK = "\ufeff"
-FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")  # noqa: RUF001
 ROWS_A_PIECE = 5000
 # Columns are only ever added at the end, for programs that read them by position.
 FEATURE_COLUMNS = (
@@ -96,16 +96,10 @@ def _table(header: Sequence[str], rows: Iterator[Sequence[object]]) -> Iterator[
     while piece := list(islice(rows, ROWS_A_PIECE)):
         text = io.StringIO()
         writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerows([_inert(cell) for cell in row] for row in piece)
+        writer.writerows([inert(cell) for cell in row] for row in piece)
         yield text.getvalue()
 
 
 def _listed(names: Iterable[str]) -> str:
     # Not semicolons, at which a spreadsheet in much of Europe would start a new cell.
     return " | ".join(names)
-
-
-def _inert(cell: object) -> object:
-    """A leading apostrophe is the spreadsheets' own mark for text."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS)
-    return f"'{cell}" if is_formula else cell

@@ -90,7 +90,9 @@ def test_sets_of_any_size_get_stability_a_chance_level_and_performance():
     assert rows["nogueira", None, N][2] == pytest.approx(0, abs=0.01)
     assert rows["spearman", None, N][0] is None
     assert study.archive.signature.features[0] in ("g0", "g1", "g2")
-    assert "sets" in render_report(study.result, study.archive)
+    page = render_report(study.result, study.archive)
+    assert f"Sets of {min(map(len, sets))} to {max(map(len, sets))}" in page
+    assert f"{dice:.2f} (0.00)" in page
 
 
 def test_the_order_of_a_set_changes_nothing():

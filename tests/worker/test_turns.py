@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import update
 
 from stabcore.engine.schedule import SHARD_SECONDS
-from stabcore.store import jobs, turns
+from stabcore.store import lifecycle, turns
 from stabcore.store.leases import LeaseLostError
 from stabcore.store.tables import JobRow
 from worker.runner import Runner
@@ -51,7 +51,7 @@ def test_the_express_worker_takes_only_a_small_job_behind_a_far_larger_one(store
 def old_job(store, add_job, monkeypatch):
     """Another release cut it into seven shards, finished one, and is running the next."""
     with monkeypatch.context() as patch:
-        patch.setattr(jobs, "RELEASE", "0.0.1+old")
+        patch.setattr(lifecycle, "RELEASE", "0.0.1+old")
         job_id = add_job(shard_seconds=[1] * 7)
     with monkeypatch.context() as patch:
         patch.setattr(turns, "RELEASE", "0.0.1+old")

@@ -13,7 +13,7 @@ const POLL_MILLISECONDS = 700;
 const RETRY_MILLISECONDS = 5000;
 const MOST_NAMED_SELECTORS = 3;
 const STATUSES = {
-  queued: "Waiting for a worker", running: "Running", canceling: "Stopping",
+  waiting: "Waiting for answers", queued: "Waiting for a worker", running: "Running", canceling: "Stopping",
   succeeded: "Done", failed: "Failed", canceled: "Canceled",
 };
 const hasSignal = ({ verdict }) => verdict?.conclusion === "signal";
@@ -89,13 +89,17 @@ function newRow({ dataset_id, spec: { selectors, top_k, seed }, created_at }) {
 }
 
 function update(row, job) {
-  row.bar.value = job.progress;
+  const waiting = job.waiting_for, open = Object.entries(waiting?.open_tasks ?? {});
+  row.bar.value = waiting ? 1 - open.reduce((sum, [, count]) => sum + count, 0) / waiting.n_tasks : job.progress;
   row.bar.hidden = job.done;
+  const awaited = waiting && `It needs the answers to ${open.map(([name, count]) => `${counted(count, "task")} of ${name}`).join(" and ")},
+    from the program that submitted it. It fails if none comes by ${when(waiting.until)}.`;
+  const text = awaited ?? job.verdict?.text ?? (job.error ? plain(job.error.detail) : "");
+  if (row.verdict.textContent !== text) row.verdict.textContent = text;
   if (row.shown === job.status) return;
   row.shown = job.status;
   row.status.textContent = VERDICTS[job.verdict?.conclusion] ?? STATUSES[job.status];
   row.status.className = `status ${job.verdict?.conclusion ?? job.status}`;
-  row.verdict.textContent = job.verdict?.text ?? (job.error ? plain(job.error.detail) : "");
   if (!job.done && row.actions.hasChildNodes()) return;
   if (row.actions.contains(document.activeElement)) row.item.focus();
   row.actions.replaceChildren(...actionsFor(job, row).map((line) => element("div", { className: "actions" }, line)));

@@ -54,4 +54,4 @@ class RiskScoring(Scoring):
         pairs = [
             np.vecdot(weights[:, events] @ each, weights) for each in (comparable, *concordant)
         ]
-        return np.array(pairs[1:]).T[:, :, None], pairs[0][:, None, None]
+        return np.array(pairs)[1:].T[:, :, None], pairs[0][:, None, None]

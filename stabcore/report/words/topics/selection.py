@@ -38,7 +38,8 @@ def _methods(findings: FullFindings) -> Iterator[str]:
         yield "The samples of one subject were kept together."
     if findings.sample_sizes != [len(outline.samples)]:
         yield f"This was done on subsets of {series(findings.sample_sizes)} samples."
-    yield from _selectors(findings.job["selectors"])
+    if own := [each for each in findings.job["selectors"] if each["method"] != "external"]:
+        yield from _selectors(own)
 
 
 def _selectors(selectors: list[dict[str, Any]]) -> list[str]:
