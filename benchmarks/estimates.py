@@ -44,7 +44,7 @@ SHAPES = [
     (80, 3000, "intensities", BRIEF),
     (500, 3000, "sparse counts", BRIEF),
     (400, 5000, "binary", {"preset": "ses", "resampling": {"repeats": 10}, "permutations": 2}),
-    (90, 2000, "five classes", BRIEF),
+    (90, 2000, "5 classes", BRIEF),
     (150, 1000, "cohorts", BRIEF),
     (120, 3000, "pairs", BRIEF),
     (80, 3000, "response", {}),
@@ -77,12 +77,13 @@ SHAPES = [
         only("f_statistic", top_k=[50], resampling={"scheme": "subsample", "repeats": 60}),
     ),
     (60, 3000, "normal", only("f_statistic", measures=["kendall", "yu", "sechidis"], top_k=[20])),
+    (600, 200, "30 classes", BRIEF),
 ]
 
 
 def generated(n, p, kind):
     rng, rows = np.random.default_rng(0), np.arange(n)
-    labels = rows % (5 if kind == "five classes" else 2)
+    labels = rows % (int(kind.split()[0]) if kind.endswith("classes") else 2)
     values = rng.standard_normal((n, p))
     values[:, :10] += (kind != "noise") * 1.5 * (labels % 2)[:, None]
     cause, about = values[:, :10].mean(axis=1), {"labels": labels}
@@ -128,12 +129,15 @@ def measured(n, p, kind, job):
             for name, arrays in vars(execution.run_shard(at, outputs)).items():
                 blobs.put_arrays(f"a/b/{at}/{name}", arrays)
         execution.summarise(outputs)
+        stored = sum(blobs.sizes().values())
     peak = 1024 * int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1])
     return (
         time.process_time() - began,
         execution.schedule.seconds,
         peak,
         execution.schedule.memory_bytes,
+        stored,
+        execution.schedule.disk_bytes,
     )
 
 
@@ -143,15 +147,17 @@ if __name__ == "__main__":
     for at in map(int, sys.argv[1:]) if sys.argv[1:] else range(len(SHAPES)):
         n, p, kind, job = SHAPES[at]
         with multiprocessing.get_context("fork").Pool(1) as pool:
-            seconds, expected, peak, allowed = pool.apply(measured, SHAPES[at])
+            seconds, expected, peak, allowed, stored, room = pool.apply(measured, SHAPES[at])
         names = [each["method"] for each in job.get("selectors", [])] or [
             job.get("preset", "default")
         ]
-        ratios.append((seconds / expected, peak / allowed))
-        figures = seconds, ratios[-1][0], peak / 1e9, ratios[-1][1]
+        ratios.append((seconds / expected, peak / allowed, stored / room))
+        figures = seconds, ratios[-1][0], peak / 1e9, ratios[-1][1], stored / 1e6, ratios[-1][2]
         rows.append(
             [at, f"{n:,} × {p:,}, {kind}", ", ".join(names), *(f"{x:.2f}" for x in figures)]
         )
-    print(table([["", "Data", "Selectors", "CPU s", "÷ estimate", "Peak GB", "÷ estimate"], *rows]))
-    (low, _), (high, most) = np.min(ratios, axis=0), np.max(ratios, axis=0)
+    titles = (each for what in ("CPU s", "Peak GB", "Disk MB") for each in (what, "÷ estimate"))
+    print(table([["", "Data", "Selectors", *titles], *rows]))
+    (low, _, emptiest), (high, most, fullest) = np.min(ratios, axis=0), np.max(ratios, axis=0)
     print(f"\nCPU: {low:.2f} to {high:.2f} of the estimate. Memory: at most {most:.2f} of it.")
+    print(f"Disk: {emptiest:.2f} to {fullest:.2f} of the estimate.")

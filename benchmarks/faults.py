@@ -11,6 +11,7 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.harness.deployment import OUTSIDE, STUDIES
 from benchmarks.harness.faults import FAULTS, SLOW, running_cluster
 from benchmarks.harness.servers import S3, Postgres, Redis
 
@@ -40,15 +41,17 @@ def main() -> int:
             print(f"{number:4} {time.monotonic() - began:5.0f} s  {fault.__name__}", flush=True)
             fault(cluster)
             time.sleep(chance.uniform(0, GAP_SECONDS))
-        losses, accepted, listed = {}, 0, 0
+        losses, accepted, outside, listed = {}, 0, 0, 0
         for deployment in cluster.deployments:
             losses |= deployment.losses()
             accepted += len(deployment.accepted)
+            outside += sum(STUDIES[at] is OUTSIDE for at in deployment.accepted.values())
             listed += len(list(deployment.client.jobs()))
         doubled = listed - accepted
         print(dict(Counter(fault.__name__ for fault in faults)))
         print(
-            f"{len(faults)} faults in {time.monotonic() - began:.0f} s, {accepted} jobs, "
+            f"{len(faults)} faults in {time.monotonic() - began:.0f} s, {accepted} jobs "
+            f"({outside} with outside selectors), "
             f"{cluster.crashes()} shards rerun after a crash, {len(losses)} jobs lost or changed, "
             f"{doubled} doubled"
         )

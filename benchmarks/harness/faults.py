@@ -7,7 +7,6 @@ manager would. `Cluster.losses` then says which accepted jobs did not end as the
 import itertools
 import os
 import time
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
@@ -20,11 +19,12 @@ import redis
 from obstore.store import from_url
 from sqlalchemy import func, select
 
-from benchmarks.harness.calls import await_done, outcome, run_job
+from benchmarks.harness.calls import await_done, run_job
+from benchmarks.harness.deployment import Deployment
 from benchmarks.harness.relay import Relay
 from benchmarks.harness.servers import small_disk
 from benchmarks.harness.service import Service, free_port, wait_until
-from benchmarks.harness.studies import LONG_STUDY, QUICK_STUDY, toy_data
+from benchmarks.harness.studies import QUICK_STUDY, toy_data
 from stabcore.client import ServiceError
 from stabcore.store import Store
 from stabcore.store.leases import CRASH_LIMIT
@@ -34,38 +34,6 @@ from worker.broker import QUEUE, SOCKET_SECONDS
 LEASE_SECONDS = 2
 DAMAGED = "values.npz", "result.v1.json", "outline.v3.json"
 HARMS = "cut", "flip", "lose"
-# A second or two of work, in several shards and in every stage.
-STUDY = LONG_STUDY | {
-    "selectors": [{"method": "svm_rfe", "ensemble": {"bags": 10}}, {"method": "mrmr"}],
-    "resampling": {"scheme": "cv", "folds": 3, "repeats": 3},
-}
-
-
-class Deployment:
-    """Runs one study again and again, and knows the bytes that it should give."""
-
-    def __init__(self, client):
-        self.client, self.accepted = client, []
-        self.dataset_id = client.upload_values(**toy_data(n_samples=60, n_features=2000)).id
-        self.undisturbed = outcome(client, self.submit())
-
-    def post_job(self, key):
-        body = {"dataset_id": self.dataset_id, **STUDY}
-        return self.client.http.post("/v1/jobs", json=body, headers={"Idempotency-Key": key})
-
-    def submit(self, key=None):
-        self.accepted.append(self.post_job(key or uuid.uuid4().hex).raise_for_status().json()["id"])
-        return self.accepted[-1]
-
-    def losses(self):
-        """Wait for the accepted jobs, and name those with other bytes than an undisturbed run."""
-        ended = [await_done(self.client, job_id) for job_id in self.accepted]
-        lost = {job.id: job.error for job in ended if job.status != "succeeded"}
-        return lost | {
-            job_id: "other bytes"
-            for job_id in self.accepted
-            if job_id not in lost and outcome(self.client, job_id) != self.undisturbed
-        }
 
 
 class Cluster(Deployment):
@@ -83,7 +51,7 @@ class Cluster(Deployment):
 
         self.start_api()
         self.workers = [self.start_worker(), self.start_worker()]
-        super().__init__(self.client)
+        super().__init__(stack, self.client)
         self.deployments = [self]
         self.damages = itertools.cycle(zip(DAMAGED * 3, sorted(HARMS * 3), strict=True))
 
@@ -92,7 +60,7 @@ class Cluster(Deployment):
         """A `stabcore serve` beside the cluster, with its tables, queue and blobs on one disk."""
         disk = self._stack.enter_context(small_disk(200))
         service = self._stack.enter_context(Service("serve", disk / "data", workers=1))
-        self.deployments.append(Deployment(service.client))
+        self.deployments.append(Deployment(self._stack, service.client))
         return disk, self.deployments[-1]
 
     def start_api(self):
@@ -175,7 +143,7 @@ def pause_a_worker_past_its_lease(cluster):
 def kill_the_api(cluster):
     """Just after one job was accepted, and in the middle of the next submission."""
     cluster.submit()
-    key = uuid.uuid4().hex
+    key = next(cluster.keys)
     with ThreadPoolExecutor() as pool, suppress(httpx.TransportError):
         in_flight = pool.submit(cluster.post_job, key)
         time.sleep(0.02)
@@ -216,7 +184,7 @@ def restart_postgresql(cluster):
     wait_until(lambda: cluster.leased() or cluster.keep_busy())
     cluster.postgres.kill()
     try:
-        refusal = cluster.post_job(uuid.uuid4().hex)
+        refusal = cluster.post_job(next(cluster.keys))
         assert (refusal.status_code, refusal.headers["retry-after"]) == (503, "2")
         assert cluster.client.http.get("/healthz").status_code == 200
         assert "stabcore_database_up 0.0" in cluster.client.http.get("/metrics").text
@@ -249,7 +217,7 @@ def fill_the_disk(cluster):
     disk, deployment = cluster.on_small_disk
     client, filler = deployment.client, disk / "filler"
     spare, job_id = client.upload_values(**toy_data()).id, deployment.submit()
-    wait_until(lambda: client.job(job_id).status != "queued")
+    wait_until(lambda: client.job(job_id).status not in ("waiting", "queued"))
     try:
         with filler.open("wb", buffering=0) as file, suppress(OSError):
             while True:

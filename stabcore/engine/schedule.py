@@ -27,6 +27,8 @@ ANALYSES: tuple[type[Analysis[Any]], ...] = (
 SHARD_SECONDS = 0.25
 # The interpreter, the libraries and the chunks in flight.
 BASE_BYTES = 400 << 20
+# What is stored of each feature's own test.
+TEST_BYTES = 110
 
 
 @dataclass
@@ -69,7 +71,8 @@ class Schedule:
     @property
     def disk_bytes(self) -> int:
         """Estimated peak of what the job stores."""
-        return sum(analysis.disk_bytes() for analysis in self.analyses)
+        tests = TEST_BYTES * len(self.plan.outline.features)
+        return tests + sum(analysis.disk_bytes() for analysis in self.analyses)
 
     @property
     def memory_bytes(self) -> int:

@@ -5,8 +5,10 @@ from dataclasses import replace
 from stabcore.data.outline import Outline
 from stabcore.planning.defaults import MANY_SAMPLES
 from stabcore.planning.plan import Plan
+from stabcore.predictors.svm import SVM
 from stabcore.selectors import Selector
 from stabcore.selectors.base import JobShape
+from stabcore.selectors.svm_weights import SvmBased
 from stabcore.solvers.tall_svm import MOST_FOR_GRAM
 
 
@@ -17,7 +19,7 @@ def selection_seconds(
     n_features = len(plan.outline.features)
     shape = _training_shape(plan, n_train)
     each = sum(
-        3e-4 + selector.seconds(shape, _bags(selector)) + 1e-8 * _bags(selector) * n_features
+        3e-4 + _selector_seconds(selector, shape) + 1e-8 * _bags(selector) * n_features
         for selector in selectors
     )
     finders = {selector.groups.search for selector in selectors if selector.groups}
@@ -33,8 +35,9 @@ def has_baseline(plan: Plan) -> bool:
 
 def prediction_seconds(plan: Plan, n_train: int) -> float:
     """Every predictor on every list of one training set, under one labelling."""
+    shape = plan.shape
     each = sum(
-        predictor.seconds(n_train, k, plan.shape.n_columns)
+        predictor.seconds(n_train, k, (_for_svm(shape) if predictor is SVM else shape).n_columns)
         for predictor in plan.predictors
         for k in plan.top_k
     )
@@ -57,6 +60,17 @@ def selection_bytes(plan: Plan, n_train: int) -> int:
         squares = 4 + 2 * len(plan.top_k) * (n_train <= MOST_FOR_GRAM)
         working = max(working, 8 * squares * n_train**2)
     return columns + points + scores + working
+
+
+def _selector_seconds(selector: Selector, shape: JobShape) -> float:
+    is_svm = isinstance(selector, SvmBased)
+    return selector.seconds(_for_svm(shape) if is_svm else shape, _bags(selector))
+
+
+def _for_svm(shape: JobShape) -> JobShape:
+    """It solves a problem a class, but the rarer the class, the fewer its support vectors. So a
+    hundred classes cost about what five do."""
+    return replace(shape, n_classes=min(shape.n_classes, 5))
 
 
 def _training_shape(plan: Plan, n_train: int) -> JobShape:

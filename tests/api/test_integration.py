@@ -96,9 +96,10 @@ def test_a_dry_run_checks_and_estimates_but_stores_nothing(client, toy_id):
         body = {"dataset_id": toy_id, **QUICK_STUDY, "tags": {"dry": "yes"}, **changes}
         return client.http.post("/v1/jobs?dry_run=true", json=body)
 
-    small, large = dry_run(), dry_run(permutations=100)
+    small, large = dry_run(), dry_run(permutations=200)
     assert small.status_code == 200
     assert 0 < 5 * small.json()["cpu_seconds"] < large.json()["cpu_seconds"]
+    assert 0 < 5 * small.json()["disk_bytes"] < large.json()["disk_bytes"]
     assert small.json()["spec"] == client.job(client.submit(toy_id, **QUICK_STUDY).id).spec
     assert dry_run(top_k=[999]).json()["pointer"] == "/top_k/0"
     problem(

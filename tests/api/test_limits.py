@@ -19,7 +19,8 @@ from worker.settings import Settings
     ],
 )
 def test_a_limit_applies_to_the_dry_runs_figure(store, dataset, limit, field, unit, kind):
-    request = JobRequest(dataset_id=store.datasets.add(dataset).id, **QUICK_STUDY)
+    # A forecast that was not asked for would be dropped to fit the limit.
+    request = JobRequest(dataset_id=store.datasets.add(dataset).id, **QUICK_STUDY, forecast=None)
     needed = getattr(service.estimate(store, Settings(), request), field) / unit
     with pytest.raises(InputError, match=f"STABCORE_{limit.upper()}") as refusal:
         service.submit(store, Settings(**{limit: 0.99 * needed}), request, None)

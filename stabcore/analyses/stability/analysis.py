@@ -25,6 +25,8 @@ from stabcore.selection.external import gives_sets
 FEW_LENGTHS = 3
 # The share of the further shuffles that a job is expected to need.
 EXPECTED_CLOSE = 0.2
+# A performance figure reads the predictions of this many replicates at most.
+MOST_FOLDS = 60
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,10 @@ class StabilityAnalysis(Analysis[StabilityRecord]):
         labelings = 2 + (plan.spec.max_permutations or 0) // plan.splits[0].n_reruns
         rankings = 12 * n_features * len(plan.selectors) * labelings
         comparing = 28 * n_features * max(len(splits.replicates) for splits in plan.splits)
-        return max(selection_bytes(plan, len(plan.samples)) + rankings, comparing)
+        # The summary holds every selector's predictions, and copies of the winner's.
+        largest = sorted(run.prediction_bytes(plan) for run in self._first_runs().values())
+        predictions = (len(plan.selectors) + 3) * sum(largest[-MOST_FOLDS:])
+        return max(selection_bytes(plan, len(plan.samples)) + rankings, comparing, predictions)
 
     def summary_seconds(self) -> float:
         return 0.05 + 5e-8 * len(self.plan.samples) * len(self.plan.outline.features)

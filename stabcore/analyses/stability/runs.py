@@ -49,16 +49,24 @@ class ReplicateRun:
 
     def disk_bytes(self, plan: Plan) -> int:
         n_real, longest = self.permutations.count(None), plan.top_k[-1]
-        n_tested = len(plan.test_samples or self.replicate.test) * self._holds_out
-        predictions = 8 * n_tested * len(plan.top_k) * plan.shape.n_columns * bool(plan.predictors)
-        total = 0
+        total = self.prediction_bytes(plan) * len(plan.selectors)
         for selector in plan.selectors:
             real = len(plan.outline.features) if selector.ranks_all else max(DEFAULT_DEPTH, longest)
             shuffled = real if _is_read_whole(plan, selector) else longest
             ranked = n_real * real + (len(self.permutations) - n_real) * shuffled
             total += RANKED_BYTES * ranked + SELECTION_BYTES * len(self.permutations)
-            total += n_real * predictions
         return total
+
+    def prediction_bytes(self, plan: Plan) -> int:
+        """Of one selector's held-out predictions, which the summary reads."""
+        if not (self._locks(plan) and None in self.permutations):
+            return 0
+        n_tested = len(plan.test_samples or self.replicate.test)
+        return 8 * n_tested * len(plan.top_k) * (plan.shape.n_columns + 1)
+
+    def _locks(self, plan: Plan) -> bool:
+        is_largest = self.splits is plan.splits[-1]
+        return bool(plan.predictors and self._holds_out and is_largest and plan.spec.permutations)
 
     @property
     def _holds_out(self) -> bool:
@@ -80,7 +88,6 @@ class ReplicateRun:
         unselected = AllFeatures(training, source, held_out) if compares else None
 
         holdout = Holdout(plan, training, replicate.train, source, held_out)
-        locks = predicts and self.splits is plan.splits[-1] and plan.spec.permutations
         for permutation in self.permutations:
             everyone = plan.samples.outcome
             if permutation is not None:
@@ -99,7 +106,7 @@ class ReplicateRun:
                     kept.update(chosen.ranking.to_arrays(prefix))
                     if selector.groups:
                         scratch[f"{prefix}/ungrouped"] = np.array(chosen.n_ungrouped)
-                    if locks:
+                    if self._locks(plan):
                         scratch |= holdout.predictions(prefix, selector, chosen.ranking.order)
                 else:
                     scratch.update(_as_needed(plan, selector, chosen.ranking).to_arrays(prefix))
