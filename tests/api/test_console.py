@@ -299,3 +299,16 @@ def test_printing_shows_what_is_folded_away(browser):
         assert not folded.evaluate("node => node.checkVisibility()")
         page.emulate_media(media="print")
         assert folded.evaluate("node => node.checkVisibility()")
+
+
+def test_a_job_says_which_answers_it_waits_for(browser, url, client, toy_id):
+    selectors = [{"method": "external", "name": SCRIPT}]
+    job = client.submit(toy_id, selectors=selectors)
+    with visiting(browser, url) as page:
+        card = page.locator("#jobs li").first
+        expect(card).to_contain_text(f"It needs the answers to 111 tasks of {SCRIPT}")
+        client.answer(job.id, next(client.tasks(job.id)).id, ["g0"])
+        expect(card).to_contain_text("110 tasks")
+        assert fits_the_screen(page)
+        card.get_by_role("button", name="Cancel").click()
+        expect(card.get_by_role("status")).to_have_text("Canceled")

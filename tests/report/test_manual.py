@@ -1,5 +1,6 @@
 """The manual's examples run as they are written, against this test's own service."""
 
+import json
 import re
 import shlex
 import shutil
@@ -87,12 +88,26 @@ def test_python_examples(page, examples, runnable, capsys, monkeypatch):
     assert_outputs_exist(examples)
 
 
-@pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")
-def test_the_r_example(runnable):
-    if "FALSE" in execute("Rscript", "-e", "print(requireNamespace('httr2'))"):
-        pytest.skip("httr2 is not installed")
-    Path("example.R").write_text(runnable(blocks(ROOT / "docs/integrating.md", "r")))
-    assert "g1_0" in execute("Rscript", "example.R")
+def test_the_r_client(runnable, program):
+    Path("example.R").write_text(runnable(blocks(ROOT / "docs/integrating.md", "r")[:1]))
+    assert "g1_0" in execute(program("Rscript"), "example.R")
+
+
+def test_the_selector_in_r(runnable, program):
+    """With 7 tasks, as each starts R anew."""
+    program("Rscript")
+    page = ROOT / "docs/integrating.md"
+    assert blocks(page, "r")[1] == Path("docs/examples/lasso.R").read_text()
+    (command,) = blocks(page, "bash")
+    brief = {"resampling": {"repeats": 1}, "permutations": 1, "forecast": None}
+    Path("brief.json").write_text(json.dumps(brief))
+    arguments = shlex.split(command.replace("\\\n", ""))[1:]
+    result = json.loads(execute(*STABCORE, *arguments, "--study", "brief.json", "--json"))
+    aucs = [
+        row for row in result["metrics"] if (row["selector"], row["metric"]) == ("lasso", "auc")
+    ]
+    assert aucs[-1]["value"] > max(0.8, aucs[-1]["chance"])
+    assert "lasso ran outside Stabcore" in Path("report.html").read_text()
 
 
 def assert_outputs_exist(examples):
