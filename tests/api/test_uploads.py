@@ -58,6 +58,7 @@ def test_an_ambiguous_upload_offers_choices_and_the_reply_says_how_it_was_read(c
             "samples": ["s1", "s2", "s3", "s4"],
             "labels": ["a", "b", "a", "b"],
             "features": ["g1", "g2"],
+            "feature_labels": None,
             "values": [[1, 50], [20, 6], [3, None], [40, 8]],
         },
     }
