@@ -60,13 +60,14 @@ def test_every_route_needs_a_key_once_one_exists(guarded):
 
 def test_no_route_shows_or_changes_another_owners_things(lab, other, receiver):
     dataset_id = lab.upload_values(**toy_data()).id
-    job_id = lab.submit(dataset_id, webhook=receiver.webhook("/unused"), tags={"a": "b"}).id
-    ids = {"dataset_id": dataset_id, "job_id": job_id}
+    fields = {"webhook": receiver.webhook("/unused"), "tags": {"a": "b"}}
+    job_id = lab.submit(dataset_id, selectors=[{"method": "external", "name": "x"}], **fields).id
+    ids = {"dataset_id": dataset_id, "job_id": job_id, "task_id": next(lab.tasks(job_id)).id}
     for method, path in operations(other):
         reply = other.http.request(method, path.format(**ids))
         if "{" in path:
             # Word for word what an id that never existed gets.
-            absent = other.http.request(method, path.format(dataset_id="x_0", job_id="x_0"))
+            absent = other.http.request(method, path.format(**dict.fromkeys(ids, "x_0")))
             problem(reply, 404, "not-found")
             assert re.sub(f"{dataset_id}|{job_id}", "x_0", reply.text) == absent.text
         else:
@@ -78,7 +79,7 @@ def test_no_route_shows_or_changes_another_owners_things(lab, other, receiver):
     for body in ({"dataset_id": dataset_id}, {"dataset_id": own_id, "test_dataset_id": dataset_id}):
         for url in ("/v1/jobs", "/v1/jobs?dry_run=true"):
             problem(other.http.post(url, json=body), 422, "unknown-dataset")
-    assert lab.job(job_id).status == "queued"
+    assert lab.job(job_id).status == "waiting"
     assert get_json(lab, f"/v1/datasets/{dataset_id}")["id"] == dataset_id
 
 
