@@ -55,6 +55,7 @@ def _commands(_context: click.Context, _option: click.Parameter, given: tuple[st
     multiple=True,
     help="A step in place of the assay's own. Repeatable.",
 )
+@click.option("--decline", multiple=True, help="A column not to adjust for. Repeatable.")
 @click.option("--seed", type=int)
 @click.option(
     "--study", type=click.File("rb"), callback=_json_object, help="Job fields, as a JSON file."
@@ -78,6 +79,7 @@ def run(
     top_k: tuple[int, ...],
     max_features: int | None,
     preprocess: tuple[str, ...],
+    decline: tuple[str, ...],
     seed: int | None,
     study: dict[str, Any],
     report: Path | None,
@@ -122,6 +124,8 @@ def run(
         study["selectors"] = with_external(named, external, unranked)
     if preprocess:
         study["preprocessing"] = {step: True for step in preprocess if step != "none"}
+    if decline:
+        study["decline"] = decline
     numbers = {"seed": seed, "max_features": max_features}
     study |= {field: value for field, value in numbers.items() if value is not None}
 

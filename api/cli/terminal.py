@@ -23,6 +23,7 @@ from stabcore.report.words.formatting import (
     probability,
     series,
 )
+from stabcore.report.words.topics import rivals
 
 MOST_FEATURES = 50
 MOST_WARNINGS = 5
@@ -54,6 +55,8 @@ def print_findings(
     console.print(_text(told.headline, "bold"))
     console.print(_text(told.reason))
     console.print(_text(told.advice))
+    if summary := rivals.summary(findings.result.rivals):
+        console.print(_text(summary))
     console.print()
     if listed := findings.the_list(shortlist):
         console.print(_features(findings, listed, labels, console.width))

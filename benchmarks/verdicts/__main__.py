@@ -6,7 +6,8 @@ from benchmarks.verdicts import known, real
 
 PARTS = {
     "scenarios": known.scenarios,
-    "lengths": known.list_lengths,
+    "hard": known.hard,
+    "sheet": known.in_a_sheet,
     "random": real.random_labels,
     "planted": real.planted,
     "shuffled": real.shuffled_outcomes,

@@ -2,13 +2,17 @@
 
 import io
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from stabcore.analyses.associations.analysis import AssociationAnalysis, associations_of, verdict_of
 from stabcore.engine.execution import Execution
 from stabcore.intake import read_table
 from stabcore.planning.plan import make_plan
 from stabcore.planning.spec import StudySpec
+
+THREADS = ThreadpoolController()
+# The verdict depends on none of these, and planning them takes longer than it does.
+LEAST = {"resampling": {"repeats": 1}, "selectors": [{"method": "mrmr"}], "forecast": None}
 
 
 def uploaded(scenario):
@@ -17,12 +21,22 @@ def uploaded(scenario):
     return read_table(io.BytesIO(text), **scenario.upload).dataset
 
 
+def uploaded_with_a_sheet(scenario):
+    """The same, with the columns about the samples in a sheet, under names that say nothing."""
+    table, outcome = scenario.table, ["sample", "class", *scenario.upload]
+    about = [name for name in table if not name[1:].isdigit()]
+    names = {name: f"v{at}" for at, name in enumerate(about) if name not in outcome}
+    parts = table.drop(columns=about[1:]), table[about].rename(columns=names)
+    files = (io.BytesIO(part.to_csv(index=False).encode()) for part in parts)
+    return read_table(*files, **scenario.upload).dataset
+
+
 def answer(data, **job):
     """The verdict and the associations of a whole job, without its other analyses."""
-    execution, outputs = Execution(make_plan(StudySpec(**job), data.outline), data), []
+    execution, outputs = Execution(make_plan(StudySpec(**LEAST | job), data.outline), data), []
     work = execution.workspace(lambda _: outputs[0])
     (run,) = AssociationAnalysis(execution.plan).runs()
-    with threadpool_limits(1):
+    with THREADS.limit(limits=1):
         outputs.append(run.compute(work))
     return verdict_of(work), associations_of(work)
 

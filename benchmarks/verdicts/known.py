@@ -3,16 +3,21 @@
 import numpy as np
 
 from benchmarks.markdown import table
-from benchmarks.verdicts.answers import answer, discoveries, uploaded
-from benchmarks.verdicts.more_scenarios import SCENARIOS
-from stabcore.engine.study import run_study
-from stabcore.planning.spec import StudySpec
+from benchmarks.verdicts.answers import answer, discoveries, uploaded, uploaded_with_a_sheet
+from benchmarks.verdicts.hard_scenarios import EARLIER, SCENARIOS
+
+HEADER = ["Scenario", "Right verdict", "Given", "False discoveries", "Recall", "Wrong directions"]
+TURN_ON_A_COLUMN = (
+    *("run_order_drift", "batch_called_site", "batch_called_run_date", "cages", "degraded_rna"),
+    *("ancestry", "unbalanced_crossover", "dropout", "tumour_size_leak", "matched_pairs"),
+    *("own_trends", "curved_age", "obese_against_lean", "age_unrecorded_in_controls"),
+)
 
 
-def judged(name, seed):
+def judged(name, seed, upload=uploaded):
     """Whether the verdict is right, the share of false discoveries, the recall, and wrong ways."""
     scenario = SCENARIOS[name](np.random.default_rng(seed))
-    verdict, associations = answer(uploaded(scenario))
+    verdict, associations = answer(upload(scenario))
     found = discoveries(associations, verdict)
     true = [each for each in found if each.feature in scenario.markers]
     has_recall = scenario.markers and scenario.higher_in
@@ -25,43 +30,32 @@ def judged(name, seed):
 
 
 def scenarios(draws, first_seed, only=None):
+    _print_table(only or EARLIER, draws, first_seed, uploaded)
+
+
+def hard(draws, first_seed, only=None):
+    _print_table(only or [n for n in SCENARIOS if n not in EARLIER], draws, first_seed, uploaded)
+
+
+def in_a_sheet(draws, first_seed, only=None):
+    _print_table(only or TURN_ON_A_COLUMN, draws, first_seed, uploaded_with_a_sheet)
+
+
+def _print_table(names, draws, first_seed, upload):
     rows, nulls, false, recalls = [], [], [], []
-    for name, make in SCENARIOS.items():
-        if only and name not in only:
-            continue
-        figures = np.array([judged(name, first_seed + draw) for draw in range(draws)], float)
+    for name in names:
+        figures = np.array([judged(name, first_seed + at, upload) for at in range(draws)], float)
         (right, share, recall, _), wrong = figures.mean(axis=0), figures[:, 3].sum()
-        conclusion = make(np.random.default_rng(0)).conclusion
+        conclusion = SCENARIOS[name](np.random.default_rng(0)).conclusion
         nulls += [right] * (conclusion == "no_signal")
         false += [share] * (conclusion == "signal")
         recalls += [] if np.isnan(recall) else [recall]
         found = [f"{share:.1%}", f"{recall:.2f}", f"{wrong:.0f}"] if recall == recall else [""] * 3
         rows.append([f"`{name}`", f"`{conclusion}`", f"{right:.0%}", *found])
-    header = [
-        "Scenario",
-        "Right verdict",
-        "Given",
-        "False discoveries",
-        "Recall",
-        "Wrong directions",
-    ]
-    print(table([header, *rows]), end="\n\n")
-    if not only:
+    print(table([HEADER, *rows]), end="\n\n")
+    if nulls and recalls:
         print(
             f"The `no_signal` scenarios together: {np.mean(nulls):.1%} right. The `signal` ones: "
-            f"{np.mean(false):.1%} false discoveries, and a recall of {np.mean(recalls):.2f}.\n"
+            f"{np.mean(false):.1%} false discoveries, and a recall of {np.mean(recalls):.2f}.\n",
+            flush=True,
         )
-
-
-def list_lengths(draws, first_seed):
-    lengths = []
-    for draw in range(draws):
-        data = uploaded(SCENARIOS["one_marker"](np.random.default_rng(first_seed + draw)))
-        # The recommendation does not depend on the shuffles.
-        features = run_study(StudySpec(permutations=0), data).result.recommendation.features
-        lengths.append(len(features) if "f0" in features else np.inf)
-    print(
-        f"`one_marker`: the list holds the marker and at most 3 features in "
-        f"{np.mean(np.array(lengths) <= 3):.0%} of {draws} draws, and the marker alone in "
-        f"{np.mean(np.array(lengths) == 1):.0%}.\n"
-    )

@@ -12,6 +12,7 @@ from stabcore.data.samples import Samples
 from stabcore.data.view import DataView
 from stabcore.preprocessing import Pipeline
 from stabcore.preprocessing.assays import steps_for
+from stabcore.rivals import examine
 
 POPULATIONS = ("large_glioma_methylation", "large_lung_mirna", "large_pbmc_cells", "leukemia")
 SIZES = ((5, 5), (15, 15), (50, 8))
@@ -20,12 +21,13 @@ OTHER_OUTCOMES = ("surv_nki", "surv_sorlie", "cont_riboflavin", "cont_labor_prot
 
 
 def pilot(population, values, sizes):
-    return Dataset.build(
+    data = Dataset.build(
         values,
         features=population.outline.features,
         samples=[f"s{at}" for at in range(len(values))],
         labels=np.repeat(["a", "b"], sizes).tolist(),
     )
+    return examine(data)[0]
 
 
 def textbook(data):

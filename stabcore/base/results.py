@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from stabcore.base.model import Model, Notice
+from stabcore.base.rivals import Rival
 
 ReplicateId = int | str
 Rule = Literal["panel", "most_stable", "pair", "shortest"]
@@ -79,6 +80,8 @@ class Verdict(Model):
     too, or the textbook distribution where there are too few samples to shuffle."""
     pair: list[str] = Field(default=[])
     """Two features whose product gave a `signal` that none gave alone; one, for its square."""
+    adjusted_for: list[str] = Field(default=[])
+    """The columns that were taken into account, as terms or as the unit of evidence."""
     text: str
     """The conclusion and its reasons, in plain words."""
 
@@ -158,6 +161,8 @@ class Result(Model):
 
     verdict: Verdict | None = None
     """Null under `"permutations": 0`, and in results of version 0.1."""
+    rivals: list[Rival] = Field(default=[])
+    """Each column that was examined as a rival explanation, and what was made of it."""
     performance: Performance | None = None
     """That of the signature, if there is one."""
     ceiling: Performance | None = None

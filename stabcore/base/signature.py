@@ -15,6 +15,11 @@ class Term(Model):
     column: str
     level: str | None = None
     """Null for the number itself. The empty text stands for a missing value."""
+    power: int = Field(default=1, exclude_if=lambda power: power == 1)
+    """A curve has the terms (number − centre) to a power. A date counts the days since 1970."""
+    centre: float = Field(default=0, exclude_if=lambda centre: not centre)
+    of_features: int | None = Field(default=None, exclude_if=lambda count: count is None)
+    """For a summary of the sample's own values, how many features it is taken over."""
 
 
 class AddedValue(Model):

@@ -3,7 +3,14 @@
 from typing import Literal
 
 Assay = Literal[
-    "counts", "sparse_counts", "proportions", "intensities", "log_intensities", "binary", "other"
+    "counts",
+    "sparse_counts",
+    "proportions",
+    "intensities",
+    "log_intensities",
+    "ct",
+    "binary",
+    "other",
 ]
 OutcomeKind = Literal["classes", "continuous", "survival"]
 Role = Literal["label", "response", "time", "event", "subject", "batch", "cohort", "covariate"]

@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import chdtri
 
 from stabcore.base.errors import InputError
 from stabcore.base.vocabulary import Assay
+from stabcore.data.outline import Block
 from stabcore.kernels.arrays import Floats, Ints, Matrix, dense, spans
 
 # Samples can be normalised against each other only across many features of one kind.
@@ -14,6 +16,10 @@ MANY_FEATURES = 50
 MIXED_TABLE_FEATURES = 200
 # The guess reads about this many cells, and at least three samples.
 SAMPLED_CELLS = 250_000
+# A panel of Ct values is told, and normalised, from this many genes.
+FEWEST_CT_FEATURES = 20
+# Under a common offset, the features' slopes on it differ by no more than this and their errors.
+SLOPES_APART = 0.15
 NEVER_NEGATIVE: tuple[Assay, ...] = ("counts", "sparse_counts", "proportions", "intensities")
 
 
@@ -23,22 +29,24 @@ class Guess(NamedTuple):
     """Another kind that the values fit too, and that would be treated differently."""
 
 
-def guess_assay(matrix: Matrix, order: Ints, minimum: float, binary: bool, n_missing: int) -> Guess:
+def guess_assay(matrix: Matrix, order: Ints, block: Block) -> Guess:
     """`order` lists the samples in an order that does not depend on the file's."""
-    if binary:
+    if block.binary:
         return Guess("binary")
-    n_features = matrix.shape[1]
+    n_features, minimum = matrix.shape[1], block.minimum
     values = dense(matrix[order[: max(3, SAMPLED_CELLS // n_features)]])
     positive = values[values > 0]
     if minimum >= 0 and _sum_to_a_whole(values):
         return Guess("proportions")
+    if n_features >= FEWEST_CT_FEATURES and minimum > 0 and _are_cycles(values):
+        return Guess("ct")
     if n_features < MANY_FEATURES or not len(positive) or _is_mixed(values):
         return Guess("other")
 
-    if minimum >= 0:
+    if block.is_mostly_positive:
         lowest, low, middle, high, highest = np.quantile(positive, [0, 0.01, 0.5, 0.99, 1])
         # Genotypes and scores are whole numbers too, but small ones.
-        if np.mean(positive % 1 == 0) >= 0.4 and highest > 10:
+        if np.mean(positive % 1 == 0) >= 0.4 and highest > 10 and minimum >= 0:
             if lowest <= 5:
                 return _kind_of_counts(values)
             # Without any small count, these may be peak areas that were rounded.
@@ -50,18 +58,76 @@ def guess_assay(matrix: Matrix, order: Ints, minimum: float, binary: bool, n_mis
         # On a log scale, the top is never this far above the middle.
         if highest > 100 and high > 4 * middle:
             return Guess("intensities")
-    return _kind_with_gaps(matrix, positive) if n_missing else Guess("other")
+    guess = _kind_with_gaps(matrix, positive) if block.n_missing else Guess("other")
+    # Logarithms of peak areas lie far above 0.
+    is_logged = minimum > 0 and np.quantile(positive, 0.01) > 10 and positive.max() < 50
+    if not block.n_missing and is_logged and has_loading(values):
+        return Guess("log_intensities")
+    return guess
 
 
-def check_assay(assay: Assay, minimum: float, binary: bool) -> None:
+def sample_levels(values: Floats) -> Floats:
+    """How far each row of samples × features lies above the features' medians, as a median."""
+    return medians((values - medians(values)).T)
+
+
+def has_loading(values: Floats) -> bool:
+    """Whether complete samples × features are logarithms that share an offset in each sample.
+
+    Such features differ in level, and rise by 1 with the offset that the other features show.
+    """
+    values = values[:, np.ptp(values, axis=0) > 1e-9]
+    if min(len(values) - 3, values.shape[1] // 20) < 1 or not 1.5 < np.ptp(values) < 100:
+        return False
+    if values.mean(axis=0).std() < np.median(values.std(axis=0)):
+        return False
+    own, other = values[:, ::2], sample_levels(values[:, 1::2])
+    offsets = other - other.mean()
+    if not offsets.any():
+        return False
+    slopes = offsets @ own / (offsets @ offsets)
+    # A factor of the biology moves some features much and others not at all.
+    errors = (own - np.outer(offsets, slopes)).var(axis=0) / (offsets @ offsets)
+    scatter = np.median((slopes - np.median(slopes)) ** 2 / (errors + SLOPES_APART**2))
+    return bool(np.median(slopes) > 0.6 and scatter < 2 * chdtri(1, 0.5))
+
+
+def medians(values: Floats) -> Floats:
+    """Of what is present in each column, and 0 where nothing is."""
+    ordered, columns = np.sort(values, axis=0), np.arange(values.shape[1])
+    present = (~np.isnan(ordered)).sum(axis=0)
+    lower, upper = ordered[(present - 1) // 2, columns], ordered[present // 2, columns]
+    return np.asarray(np.nan_to_num((lower + upper) / 2))
+
+
+def _are_cycles(values: Floats) -> bool:
+    """Ct values end at the last cycle, where non-detects pile up or go missing."""
+    present = values[np.isfinite(values)]
+    if not len(present) or np.mean(present % 1 > 0) < 0.5:
+        return False
+    highest = present.max()
+    if not (30 <= highest <= 50 and present.min() > 3 and 18 < np.median(present) < 37):
+        return False
+    if highest % 5 == 0 and np.count_nonzero(present == highest) >= 3:
+        return True
+    gaps = np.isnan(values).sum(axis=0) * np.isfinite(values).any(axis=0)
+    middles = medians(values)
+    is_late = middles >= max(np.quantile(middles, 0.7), highest - 6)
+    return bool(
+        gaps.sum() >= 5 and gaps[is_late].sum() >= 0.8 * gaps.sum() and is_late.mean() < 0.5
+    )
+
+
+def check_assay(assay: Assay, block: Block) -> None:
     """Refuse a named assay that the values contradict."""
-    if assay in NEVER_NEGATIVE and minimum < 0:
+    minimum, is_stray = block.minimum, assay == "intensities" and block.is_mostly_positive
+    if assay in NEVER_NEGATIVE and minimum < 0 and not is_stray:
         message = (
             f"`{assay}` are never negative, and the lowest value is {minimum:g}. The data may be "
             "logged or centred already; name `log_intensities` or `other`."
         )
         raise InputError("negative-values", message, pointer="/assay")
-    if assay == "binary" and not binary:
+    if assay == "binary" and not block.binary:
         raise InputError("invalid-field", "`binary` data holds only 0 and 1.", pointer="/assay")
 
 

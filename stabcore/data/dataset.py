@@ -110,14 +110,18 @@ class Dataset:
         blocks, order = [], np.array(self.outline.order)
         for number, block in enumerate(self.outline.blocks):
             if given := assay.get(block.name) if isinstance(assay, Mapping) else assay:
-                check_assay(given, block.minimum, block.binary)
+                check_assay(given, block)
                 guess = Guess(given)
             else:
                 values = _columns(self.values, self.outline.spans[number])
-                guess = guess_assay(values, order, block.minimum, block.binary, block.n_missing)
+                guess = guess_assay(values, order, block)
             found = {"assay": guess.assay, "rival_assay": guess.rival}
             blocks.append(block.model_copy(update=found))
         return self._with(blocks=blocks)
+
+    def with_table(self, table: SampleTable) -> Self:
+        """With more that was worked out about the same samples, which changes no hash."""
+        return self._with(table=table)
 
     def _with(self, **fields: Any) -> Self:
         return type(self)(self.outline.model_copy(update=fields), self.values)
@@ -138,6 +142,7 @@ def _describe(
     """One pass over a block's values, which also hashes them."""
     n_samples, n_features = matrix.shape
     is_sparse = sparse.issparse(matrix)
+    n_negative = 0
     gaps, binary, minimum = [], True, 0.0 if is_sparse else np.inf
     for chunk in _stored_chunks(matrix, digest):
         missing = np.isnan(chunk)
@@ -149,6 +154,7 @@ def _describe(
         else:
             gaps.append(missing.sum(axis=1))
         binary = binary and bool(((present == 0) | (present == 1)).all())
+        n_negative += int(np.count_nonzero(present < 0))
         minimum = min(minimum, present.min(initial=np.inf))
     by_sample = np.concatenate(gaps)
     return Block(
@@ -157,6 +163,7 @@ def _describe(
         n_samples=n_samples - int((by_sample == n_features).sum()),
         n_missing=int(by_sample.sum()),
         binary=binary,
+        n_negative=n_negative,
         minimum=float(minimum) if minimum < np.inf else 0,
     )
 

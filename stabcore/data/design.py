@@ -6,7 +6,9 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
+from stabcore.base.rivals import Rival
 from stabcore.base.signature import Term
 from stabcore.data.table import Column, SampleTable
 from stabcore.data.terms import encode_terms, terms_of
@@ -35,8 +37,16 @@ class Design:
         names = table.get("subject")
         subjects = None if names is None else encode(names, alphabetical)
         chosen = [c for c in table.columns if c.name in adjusted and c.role in ADJUSTABLE]
+        units = [rival.column for rival in table.rivals if rival.use == "unit"]
+        for name, texts in sorted(table.unassigned.items()):
+            if name in adjusted and name in units:
+                groups = own_groups(texts)
+                subjects = groups if subjects is None else joined(groups, subjects)
+            elif name in adjusted:
+                chosen.append(Column(name=name, role="covariate", values=texts))
+        terms = terms_of(chosen, table.rivals)
         matched = None if subjects is None else _matched_sets(subjects, levels)
-        return cls(table, tuple(adjusted), terms_of(chosen), subjects, matched)
+        return cls(table, tuple(adjusted), terms, subjects, matched)
 
     @classmethod
     def empty(cls, n_samples: int) -> Self:
@@ -79,7 +89,14 @@ class Design:
     @property
     def covariates(self) -> list[str]:
         """The adjusted columns that describe the subject, and not how it was measured."""
-        return [column.name for column in self._used if column.role == "covariate"]
+        given = [column.name for column in self._used if column.role == "covariate"]
+        found = [r.column for r in self.rivals if r.use == "term" and r.source == "column"]
+        return given + found
+
+    @property
+    def rivals(self) -> list[Rival]:
+        """Those that the study takes into account."""
+        return [rival for rival in self.table.rivals if rival.column in self.adjusted]
 
     @property
     def repeats_subjects(self) -> bool:
@@ -87,7 +104,9 @@ class Design:
 
     @property
     def adjusts_for_subjects(self) -> bool:
-        return self.matched_sets is not None and any(c.role == "subject" for c in self._used)
+        is_used = any(c.role == "subject" for c in self._used)
+        is_used |= any(rival.use == "unit" for rival in self.rivals)
+        return self.matched_sets is not None and is_used
 
     @property
     def _used(self) -> list[Column]:
@@ -99,6 +118,22 @@ def encode(names: Sequence[str], alphabetical: bool = True) -> Ints:
     distinct = sorted(set(names)) if alphabetical else dict.fromkeys(names)
     codes = {name: code for code, name in enumerate(distinct)}
     return np.array([codes[name] for name in names], dtype=np.int64)
+
+
+def own_groups(texts: Sequence[str]) -> Ints:
+    """Numbered as they appear. A sample without a value is a group of its own."""
+    return encode([text or f"\0{at}" for at, text in enumerate(texts)], alphabetical=False)
+
+
+def joined(first: Ints, second: Ints) -> Ints:
+    """The smallest groups that split no group of either, numbered as they appear."""
+    from scipy.sparse.csgraph import connected_components  # Few studies need it, and it is slow.
+
+    n_first, size = first.max() + 1, first.max() + second.max() + 2
+    links = sparse.coo_array((np.ones(len(first)), (first, n_first + second)), shape=(size, size))
+    groups = connected_components(links, directed=False)[1][first]
+    _, places, codes = np.unique(groups, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(places))[codes]
 
 
 def _matched_sets(subjects: Ints, levels: Ints) -> Ints | None:

@@ -7,6 +7,8 @@ from stabcore.base.model import Model
 from stabcore.base.vocabulary import Assay
 from stabcore.data.table import SampleTable
 
+STRAY_NEGATIVES = 0.05
+
 
 class Truth(Model):
     """The features that are known to matter."""
@@ -33,6 +35,15 @@ class Block(Model):
     """None for samples that are only to be scored."""
     rival_assay: Assay | None = None
     """Another assay that the values fit."""
+    n_negative: int | None = None
+    uneven_levels: bool = False
+    """Whether the samples' overall level goes with the outcome, in values of no known assay."""
+
+    @property
+    def is_mostly_positive(self) -> bool:
+        """Subtracting a background leaves a few intensities below 0."""
+        few = STRAY_NEGATIVES * self.n_samples * self.n_features
+        return self.minimum >= 0 or (self.n_negative is not None and self.n_negative <= few)
 
 
 class Outline(Model):

@@ -31,7 +31,14 @@ class Samples:
         """With an `order`, classes and subjects are numbered as they appear, so that their names
         play no part; otherwise alphabetically. A test set is read `like` the data set."""
         table = table if order is None else table.take(order)
+        if like:
+            table = table.model_copy(update={"rivals": like.table.rivals})
         outcome = table.outcome(like.outcome if like else None)
+        if like:
+            # Its terms are the data set's, so its own columns need not have their form.
+            adjusted = [r.column for r in like.design.rivals if r.use == "unit"] + [
+                name for name in adjusted if name not in table.unassigned
+            ]
         design = Design.of(table, outcome.levels, adjusted, alphabetical=order is None)
         return cls(
             outcome if order is None or like else outcome.renumbered(),
@@ -58,6 +65,8 @@ class Samples:
 
     @property
     def is_confounded(self) -> bool:
-        """Whether the terms of the design leave nothing of the outcome."""
+        """Whether the design leaves nothing of the outcome, or a technical column restates it."""
+        if any(rival.confounds for rival in self.design.rivals):
+            return True
         adjustment = self.design.adjustment(np.arange(len(self)))
         return bool(self.design.terms) and not self.outcome.contrast(adjustment).rank

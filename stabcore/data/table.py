@@ -6,6 +6,7 @@ from typing import Self
 from pydantic import Field
 
 from stabcore.base.model import Model
+from stabcore.base.rivals import Rival
 from stabcore.base.vocabulary import Role
 from stabcore.outcomes import Outcome, outcome_with
 
@@ -41,6 +42,8 @@ class SampleTable(Model):
     columns: list[Column]
     unassigned: dict[str, list[str]] = Field(default={})
     """The columns that have no role yet, by name, written as a covariate's values are."""
+    rivals: list[Rival] = Field(default=[])
+    """What was made of those columns and of the covariates, when the data set was taken in."""
 
     def column(self, role: Role) -> Column | None:
         return next((column for column in self.columns if column.role == role), None)
@@ -56,7 +59,7 @@ class SampleTable(Model):
         ]
         unassigned = {name: [own[row] for row in chosen] for name, own in self.unassigned.items()}
         ids = [self.ids[row] for row in chosen]
-        return type(self)(ids=ids, columns=columns, unassigned=unassigned)
+        return type(self)(ids=ids, columns=columns, unassigned=unassigned, rivals=self.rivals)
 
     def outcome(self, like: Outcome | None = None) -> Outcome:
         texts: dict[str, list[str]] = {column.role: column.values for column in self.columns}

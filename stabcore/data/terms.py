@@ -1,60 +1,93 @@
-"""Batches, cohorts and covariates as the terms of a linear model."""
+"""Batches, cohorts, covariates and rivals as the terms of a linear model."""
 
+import re
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 
 import numpy as np
 
 from stabcore.base.errors import InputError
+from stabcore.base.rivals import Rival
 from stabcore.base.signature import Term
 from stabcore.data.table import Column, SampleTable
 from stabcore.kernels.arrays import Floats
 
 # Each level is a column of a dense matrix.
 MAX_TERMS = 2000
+ISO_DATE, EPOCH = re.compile(r"\d{4}-\d\d-\d\d"), datetime(1970, 1, 1)
 
 
-def terms_of(columns: Sequence[Column]) -> list[Term]:
-    """A missing value is a level of its own, so that it costs no sample."""
-    terms = []
+def terms_of(columns: Sequence[Column], rivals: Sequence[Rival] = ()) -> list[Term]:
+    """A missing value is a level of its own, so that it costs no sample.
+
+    A column that was examined as a rival enters in the form that was found for it.
+    """
+    terms, degrees = [], {rival.column: rival.degree for rival in rivals}
     for column in columns:
         levels = list(dict.fromkeys(column.values))
-        if column.role == "covariate" and all(map(_is_number, filter(None, levels))):
+        is_slope = column.role == "covariate" and all(map(is_plain_number, filter(None, levels)))
+        if degree := degrees.get(column.name, int(is_slope)):
             terms.append(Term(column=column.name))
             levels = [level for level in levels if not level]
+        if degree > 1:
+            centre = float(np.nanmean(numbers_of(column.values)))
+            terms += [
+                Term(column=column.name, power=power, centre=centre)
+                for power in range(2, degree + 1)
+            ]
         terms += [Term(column=column.name, level=level) for level in levels]
         if len(terms) > MAX_TERMS:
             message = f"{column.name!r} takes the design past the limit of {MAX_TERMS:,} levels."
             raise InputError("job-too-large", message, pointer="/covariates")
-    return terms
+    widths = {rival.column: rival.of_features for rival in rivals}
+    return [term.model_copy(update={"of_features": widths.get(term.column)}) for term in terms]
 
 
 def encode_terms(terms: Sequence[Term], table: SampleTable) -> Floats:
     """Samples × terms. NaN where a value is missing, is a new level, or has no column."""
     encoded = np.full((len(table.ids), len(terms)), np.nan)
-    for column in table.columns if terms else ():
-        own = [(at, term.level) for at, term in enumerate(terms) if term.column == column.name]
-        levels = [level for _, level in own]
+    given = table.unassigned | {column.name: column.values for column in table.columns}
+    for name in given.keys() & {term.column for term in terms}:
+        own = [(at, term) for at, term in enumerate(terms) if term.column == name]
+        levels = [term.level for _, term in own]
         # A covariate that only numbers its levels was stored with its name, as in "lane 2".
-        spelled = {text: f"{column.name} {text}" for text in column.values if text not in levels}
-        values = np.array([spelled.get(text, text) for text in column.values], dtype=object)
+        spelled = {text: f"{name} {text}" for text in given[name] if text not in levels}
+        values = np.array([spelled.get(text, text) for text in given[name]], dtype=object)
         known = np.isin(values, np.array(levels, dtype=object)) | (None in levels)
-        for at, level in own:
-            if level is None:
-                encoded[:, at] = [_number(text, column) for text in column.values]
+        for at, term in own:
+            if term.level is None:
+                encoded[:, at] = (_checked_numbers(given[name], name) - term.centre) ** term.power
             else:
-                encoded[known, at] = values[known] == level
+                encoded[known, at] = values[known] == term.level
     return encoded
 
 
-def _is_number(text: str) -> bool:
+def numbers_of(texts: Sequence[str]) -> Floats:
+    """Numbers, and dates such as 2024-06-11 as days since 1970. Anything else is NaN."""
+    found = {text: _number(text) for text in set(texts)}
+    return np.array([found[text] for text in texts])
+
+
+def is_plain_number(text: str) -> bool:
     try:
         return "_" not in text and bool(np.isfinite(float(text)))
     except ValueError:
         return False
 
 
-def _number(text: str, column: Column) -> float:
-    if text and not _is_number(text):
-        message = f"{column.name!r} was a number in the study, and here it is {text!r}."
-        raise InputError("not-a-number", message, column=column.name)
-    return float(text) if text else np.nan
+def _number(text: str) -> float:
+    if not ISO_DATE.match(text):
+        return float(text) if is_plain_number(text) else np.nan
+    try:
+        return (datetime.fromisoformat(text).replace(tzinfo=None) - EPOCH) / timedelta(days=1)
+    except ValueError:
+        return np.nan
+
+
+def _checked_numbers(texts: Sequence[str], name: str) -> Floats:
+    numbers = numbers_of(texts)
+    for at in np.flatnonzero(np.isnan(numbers)).tolist():
+        if texts[at]:
+            message = f"{name!r} was a number in the study, and here it is {texts[at]!r}."
+            raise InputError("not-a-number", message, column=name)
+    return numbers

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self, TypeVar, cast
 
@@ -9,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from stabcore.data.dataset import Dataset
+from stabcore.data.revealed import revealed_column
 from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Floats, Ints, Matrix, Words, dense, spans
 from stabcore.kernels.randomness import hash_names
@@ -26,6 +28,8 @@ class DataView:
         if self.features != data.outline.features:
             column = {name: index for index, name in enumerate(data.outline.features)}
             self.values = data.values[:, [column[name] for name in self.features]]
+        if features:
+            self._reveal()
         self.all_rows: Ints = np.arange(len(samples))
         self.is_sparse = bool(sparse.issparse(self.values))
         self.has_own_scale = False
@@ -93,6 +97,18 @@ class DataView:
         if name not in self._shared:
             self._shared[name] = compute()
         return cast(Shared, self._shared[name])
+
+    def _reveal(self) -> None:
+        """Work out, for other samples, the terms that the study took from its samples' values."""
+        design = self.samples.design
+        names = {term.column for term in design.terms if term.of_features == len(self.features)}
+        if not names:
+            return
+        rows = self._stored(np.arange(len(self.samples))).tolist()
+        found = {name: revealed_column(name, self.values) for name in names}
+        own = {name: [texts[row] for row in rows] for name, texts in found.items()}
+        table = design.table.model_copy(update={"unassigned": design.table.unassigned | own})
+        self.samples = replace(self.samples, design=replace(design, table=table))
 
     def _stored(self, rows: Ints) -> Ints:
         return rows if self.samples.order is None else self.samples.order[rows]

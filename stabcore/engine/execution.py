@@ -1,7 +1,7 @@
 """A plan with its data: computes any of its shards, and then its summary."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -12,10 +12,12 @@ from stabcore.analyses.associations.analysis import AssociationAnalysis
 from stabcore.analyses.base import Records, ShardOutput, Workspace
 from stabcore.analyses.forecast.analysis import ForecastAnalysis
 from stabcore.analyses.signature.analysis import SignatureAnalysis
+from stabcore.base.model import Notice
 from stabcore.base.results import Provenance, Result
 from stabcore.data.dataset import Dataset
 from stabcore.data.view import DataView
 from stabcore.engine.schedule import Schedule
+from stabcore.engine.unseen import without_training_samples
 from stabcore.kernels.arrays import Arrays
 from stabcore.planning.plan import Plan
 from stabcore.preprocessing.other_scale import is_on_another_scale
@@ -35,6 +37,10 @@ class Execution:
     often; raise from it to abandon the work."""
 
     def __init__(self, plan: Plan, data: Dataset, test: Dataset | None = None) -> None:
+        self._notices: list[Notice] = []
+        if test and plan.test_samples:
+            unseen, self._notices = without_training_samples(plan.test_samples, test, data)
+            plan = replace(plan, test_samples=unseen)
         self.plan, self.schedule = plan, Schedule(plan)
         self._data, self._test = DataView(data, plan.samples), None
         if test and plan.test_samples:
@@ -70,13 +76,14 @@ class Execution:
         found = records.by_analysis.values()
         result = Result(
             verdict=records[AssociationAnalysis].verdict,
+            rivals=records[AssociationAnalysis].rivals,
             recommendation=records[SignatureAnalysis].recommendation,
             performance=records[SignatureAnalysis].performance,
             ceiling=records[SignatureAnalysis].ceiling,
             lengths=records[SignatureAnalysis].lengths,
             sample_size_needed=records[ForecastAnalysis].sample_size_needed,
             metrics=[row for record in found for row in record.metrics],
-            warnings=[notice for record in found for notice in record.warnings],
+            warnings=[*self._notices, *(notice for each in found for notice in each.warnings)],
             provenance=provenance,
         )
         return Summary(result, {name: each.stored[name] for each in found for name in each.stored})

@@ -15,15 +15,16 @@ from stabcore.intake.codes import HIGHEST_LOGARITHM, blank_codes, blank_codes_in
 from stabcore.intake.controls import drop_marked_features, drop_marked_samples
 from stabcore.intake.design import design_of, named_design, unassigned
 from stabcore.intake.labels import label_candidates
-from stabcore.intake.near_copies import ask_about_subjects
 from stabcore.intake.outcome import choose_outcome, keep_with_outcome, outcome_columns
 from stabcore.intake.reading import Reading, preview
+from stabcore.intake.strays import set_aside, stray_columns
 from stabcore.kernels.arrays import dense
 from stabcore.readers import names
 from stabcore.readers.annotations import ClassList, SampleSheet
 from stabcore.readers.options import KnownFeatures, Limits, Options
 from stabcore.readers.patterns import captured
 from stabcore.readers.raw_table import RawTable, could_be_classes
+from stabcore.rivals import examine
 
 MOST_LISTED = 100
 
@@ -40,21 +41,27 @@ def assemble(
 
     truth = _truth(options)
     keep = {*(options.keep or ()), *(truth.relevant_features if truth else ())}
+    strays = stray_columns(raw, keep)
+    raw.fields |= strays
     drop_bookkeeping(raw, keep)
     keep_with_outcome(raw, outcome, options, limits)
     _check_not_empty(raw)
     audit(raw, outcome, keep)
+    set_aside(raw, strays)
     _check_not_empty(raw)
 
     columns = outcome_columns(raw, outcome)
     columns += design_of(raw, named, columns)
     used = {raw.id_column, *(column.name for column in columns)}
     unused = [n for n, texts in raw.fields.items() if n not in used and texts != raw.samples]
-    samples, subjects = _unique_samples(raw, columns, unused)
+    samples, subjects = _unique_samples(raw, columns)
     dataset = _build(raw, samples, [*columns, *subjects], unused, truth, options)
     if not options.assay:
         dataset = _with_declared_assay(dataset, raw.assay)
         audit_assay(raw, dataset.outline)
+    inferred = {column.name for column in columns} - {name for name, _ in named}
+    dataset, notices = examine(dataset, inferred, assay_is_known=bool(options.assay))
+    raw.warnings += notices
     for code, fields, message in raw.if_unused:
         raw.warn(code, [name for name in fields if name in unused], message)
 
@@ -138,7 +145,9 @@ def _with_declared_assay(dataset: Dataset, assay: Assay | None) -> Dataset:
     is_unlogged = assay in ("proportions", "log_intensities") and highest > 100
     # Estimated counts have fractions, but those of genes without shared reads are whole.
     is_scaled = assay.endswith("counts") and 5 * np.count_nonzero(positive % 1 == 0) < len(positive)
-    if is_logged or is_unlogged or is_scaled or (assay in NEVER_NEGATIVE and outline.minimum < 0):
+    is_stray = assay == "intensities" and outline.blocks[0].is_mostly_positive
+    is_centred = assay in NEVER_NEGATIVE and outline.minimum < 0 and not is_stray
+    if is_logged or is_unlogged or is_scaled or is_centred:
         return dataset
     return dataset.with_assay(assay)
 
@@ -150,20 +159,15 @@ def _check_roles(outcome: dict[Role, str], design: list[tuple[str, Role]]) -> No
             raise InputError("invalid-field", message, pointer="/covariates", column=name)
 
 
-def _unique_samples(
-    raw: RawTable, columns: list[Column], unused: list[str]
-) -> tuple[list[str], list[Column]]:
+def _unique_samples(raw: RawTable, columns: list[Column]) -> tuple[list[str], list[Column]]:
     """The ids, and the subjects that their repeats make if there are no others."""
-    roles = {column.role: column.values for column in columns}
+    roles = {column.role for column in columns}
     samples, repeated = names.made_unique(raw.samples)
     message = "These sample ids are repeated: {}. Each repeat was kept, as ID__2, ID__3, …"
     subjects = []
     if repeated and "subject" not in roles:
         subjects = [Column(name="subject", role="subject", values=raw.samples)]
         message += ", and stays with the first in every split"
-    elif "subject" not in roles:
-        unnamed = [name for name in unused if not names.role_of(name)]
-        ask_about_subjects(raw, unnamed, roles.get("label"))
     raw.warn("repeated_samples", repeated, f"{message}.")
     return samples, subjects
 

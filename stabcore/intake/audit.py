@@ -3,8 +3,8 @@
 import itertools
 import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -112,19 +112,12 @@ def audit(raw: RawTable, outcome: dict[Role, str], keep: set[str]) -> None:
     )
     if "label" in outcome:
         _about_classes(raw, Counter(raw.fields[outcome["label"]]))
-    if len(raw.features) >= FEWEST_FEATURES:
-        if (high > 1).any():
-            raw.warn(
-                "zero_samples",
-                [raw.samples[at] for at in _rows_of_only(raw.values, lambda v: ~(abs(v) > 0))],
-                "These samples are zero in every feature, as a failed run is: {}. Name them in "
-                "`ignore` to leave them out.",
-            )
+    if len(raw.features) >= FEWEST_FEATURES and (high > 1).any():
         raw.warn(
-            "duplicate_samples",
-            [" = ".join(raw.samples[at] for at in twins[:5]) for twins in _twins(raw.values)],
-            "These samples have the same values: {}. A copy in the test part of a split inflates "
-            "accuracy. Remove it, or give both one `subject`.",
+            "zero_samples",
+            [raw.samples[at] for at in _rows_of_only(raw.values, lambda v: ~(abs(v) > 0))],
+            "These samples are zero in every feature, as a failed run is: {}. Name them in "
+            "`ignore` to leave them out.",
         )
 
 
@@ -136,7 +129,7 @@ def audit_assay(raw: RawTable, outline: Outline) -> None:
             f"The values were taken for `{outline.assay}`, but fit `{rival}` too, "
             "which is treated differently. If that is what they are, say so in the field `assay`.",
         )
-    elif outline.assay == "other" and outline.minimum >= 0:
+    elif outline.assay == "other" and outline.blocks[0].is_mostly_positive:
         first = dense(raw.values[:10, :1000])
         present = first[first > 0]
         is_wide = len(raw.features) >= FEWEST_FEATURES
@@ -246,23 +239,3 @@ def _about_classes(raw: RawTable, sizes: Counter[str]) -> None:
         f"These classes have fewer than {SMALLEST_CLASS} samples, too few for reliable figures: "
         "{}. The field `classes` keeps only the ones it names.",
     )
-
-
-def _twins(values: Any) -> Iterator[list[int]]:
-    """Groups of equal rows."""
-    groups: defaultdict[int, list[int]] = defaultdict(list)
-    if sparse.issparse(values):
-        for at in range(values.shape[0]):
-            own = slice(*values.indptr[at : at + 2])
-            places, stored = values.indices[own], values.data[own]
-            filled = np.flatnonzero(stored)
-            filled = filled[np.argsort(places[filled], kind="stable")]
-            groups[hash((places[filled].tobytes(), stored[filled].tobytes()))].append(at)
-    else:
-        # Only rows that start alike are worth hashing in full.
-        starts = [hash(row[:64].tobytes()) for row in values]
-        count = Counter(starts)
-        for at, start in enumerate(starts):
-            if count[start] > 1:
-                groups[hash(values[at].tobytes())].append(at)
-    return (group for group in groups.values() if len(group) > 1)

@@ -14,6 +14,7 @@ from stabcore.data.outline import Outline
 from stabcore.data.table import Column
 from stabcore.kernels.arrays import dense
 from stabcore.readers.names import folded, made_unique
+from stabcore.rivals import examine
 
 POINTER = "/dataset_ids"
 
@@ -30,7 +31,7 @@ def combine(cohorts: Mapping[str, Dataset]) -> tuple[Dataset, list[Notice]]:
             message += f"{listing(lost, 20)}."
             warnings.append(Notice(code="unshared_features", message=message, count=len(lost)))
     assays = {outline.assay for outline in outlines.values()}
-    if len(assays) > 1:
+    if is_mixed := len(assays) > 1:
         message = (
             f"The cohorts hold different assays, {listing(sorted(map(str, assays)))}, so the "
             "data set is `other`, and no assay's own steps apply. Normalise each cohort first."
@@ -54,7 +55,12 @@ def combine(cohorts: Mapping[str, Dataset]) -> tuple[Dataset, list[Notice]]:
         unassigned=_unassigned(outlines, folded(column.name for column in columns)),
         assay=assays.pop() if len(assays) == 1 else "other",
     )
-    return dataset, warnings
+    declared = {
+        r.column for o in outlines.values() for r in o.table.rivals if r.source == "declared"
+    }
+    named = {r.column for o in outlines.values() for r in o.table.rivals if r.source == "named"}
+    dataset, notices = examine(dataset, named - declared, assay_is_known=is_mixed)
+    return dataset, warnings + notices
 
 
 def _shared_features(outlines: Mapping[str, Outline]) -> list[str]:
@@ -85,10 +91,16 @@ def _unassigned(outlines: Mapping[str, Outline], taken: set[str]) -> dict[str, l
     """Matched by name, and missing in a cohort that lacks one."""
     titles: dict[str, str] = {}
     for outline in outlines.values():
+        # What was read from the ids or the values is worked out anew.
+        taken = taken | folded(
+            r.column for r in outline.table.rivals if r.source in ("ids", "values")
+        )
         titles = {name.casefold(): name for name in outline.table.unassigned} | titles
     values: dict[str, list[str]] = {key: [] for key in sorted(titles.keys() - taken)}
-    for outline in outlines.values():
+    for cohort, outline in outlines.items():
         own = {name.casefold(): texts for name, texts in outline.table.unassigned.items()}
+        for unit in folded(rival.column for rival in outline.table.rivals if rival.use == "unit"):
+            own[unit] = [text and f"{cohort}: {text}" for text in own[unit]]
         for key, texts in values.items():
             texts += own.get(key, [""] * len(outline.samples))
     return {titles[key]: texts for key, texts in values.items()}

@@ -15,6 +15,7 @@ from stabcore.base.layout import Layout
 from stabcore.base.model import Model, Notice
 from stabcore.base.outside import Programs, with_external
 from stabcore.base.results import Association, FeatureRecord, Metric
+from stabcore.base.rivals import Rival
 from stabcore.base.shorthand import selector_fields
 from stabcore.base.signature import CohortRecord, why_no_signature
 from stabcore.base.vocabulary import Assay, Role
@@ -60,6 +61,11 @@ class Evaluation(Study):
     def associations(self) -> pd.DataFrame:
         """Every tested feature, smallest p first."""
         return _frame(Association, Labels.of(self.archive.outline).on(self.archive.associations[:]))
+
+    @property
+    def rivals(self) -> pd.DataFrame:
+        """A row for each column that was examined as a rival explanation."""
+        return _frame(Rival, self.result.rivals)
 
     @property
     def cohorts(self) -> pd.DataFrame:

@@ -91,18 +91,23 @@ def samples_for(spec: StudySpec, outline: Outline, like: Samples | None = None) 
 
 
 def _covariates(spec: StudySpec, samples: Samples) -> list[str]:
+    table = samples.table
     roles = ADJUSTABLE if samples.design.matched_sets is None else (*ADJUSTABLE, "subject")
-    known = [column.name for column in samples.table.columns if column.role in roles]
-    for index, name in enumerate(spec.covariates or []):
-        if name not in known:
-            message = f"The data set has no column {name!r} to adjust for. " + (
-                f"It has {listing(known, 20)}."
-                if known
-                else "Name it in the upload's `covariates`."
-            )
-            pointer = f"/covariates/{index}"
-            raise InputError("unknown-column", message, pointer=pointer, candidates=known or None)
-    return [name for name in known if spec.covariates is None or name in spec.covariates]
+    given = [column.name for column in table.columns if column.role in roles]
+    known = [*given, *sorted(table.unassigned)]
+    for field in ("covariates", "decline"):
+        for index, name in enumerate(getattr(spec, field) or []):
+            if name not in known:
+                message = f"The data set has no column {name!r} to adjust for. " + (
+                    f"It has {listing(known, 20)}."
+                    if known
+                    else "Name it in the upload's `covariates`."
+                )
+                pointer, candidates = f"/{field}/{index}", known or None
+                raise InputError("unknown-column", message, pointer=pointer, candidates=candidates)
+    usual = dict.fromkeys(given, True) | {rival.column: rival.is_used for rival in table.rivals}
+    chosen = list(filter(usual.get, known)) if spec.covariates is None else spec.covariates
+    return [name for name in known if name in chosen and name not in spec.decline]
 
 
 def _predictors(spec: StudySpec, outcome: Outcome) -> list[str]:

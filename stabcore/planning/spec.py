@@ -55,8 +55,11 @@ class StudySpec(Model):
     preprocessing: Preprocessing | None = None
     """By default the steps of the data set's assay. `{}` leaves the values as they are."""
     covariates: list[str] | None = Field(default=None, max_length=200, examples=[["age", "plate"]])
-    """The columns to adjust for. By default, the data set's batch, cohort and covariates, and its
-    subject where a subject has several outcomes. `[]` turns the adjustment off."""
+    """The columns to adjust for. By default, the data set's batch, cohort and covariates, the
+    rivals that act on its features, and its subject where a subject has several outcomes. `[]`
+    turns the adjustment off."""
+    decline: list[str] = Field(default=[], max_length=200, examples=[["symptoms"]])
+    """Columns to take out of `covariates`, such as a rival that is a consequence of the outcome."""
     top_k: list[Positive] | None = Field(
         default=None, min_length=1, max_length=50, examples=[[10, 50]]
     )

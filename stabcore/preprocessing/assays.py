@@ -3,18 +3,19 @@
 from typing import Any
 
 from stabcore.base.vocabulary import Assay
-from stabcore.data.assay import MANY_FEATURES
+from stabcore.data.assay import FEWEST_CT_FEATURES, MANY_FEATURES
 from stabcore.data.outline import Block, Outline
 from stabcore.preprocessing.settings import Preprocessing
 
 _LOGGED = {"drop_rare": True, "log2": True, "pseudocount": "auto", "clip": True}
-_CENSORED = {"imputation": "left_censored", "clip": True}
+_CENSORED = {"imputation": "left_censored", "unmeasured_panels": True, "clip": True}
 STEPS: dict[Assay, dict[str, Any]] = {
     "counts": {"normalization": "tmm", **_LOGGED},
-    "sparse_counts": {"normalization": "thinning", **_LOGGED},
-    "proportions": _LOGGED,
+    "sparse_counts": {"normalization": "thinning", "without_dominant": True, **_LOGGED},
+    "proportions": {"normalization": "median_ratio", **_LOGGED},
     "intensities": {"normalization": "median_ratio", "log2": True, "pseudocount": 0, **_CENSORED},
-    "log_intensities": _CENSORED,
+    "log_intensities": {"normalization": "median_shift", **_CENSORED},
+    "ct": {"normalization": "median_shift", **_CENSORED, "imputation": "right_censored"},
     "binary": {},
     "other": {"clip": True},
 }
@@ -28,4 +29,10 @@ def steps_for(outline: Outline) -> Preprocessing:
 
 def _steps_of(block: Block) -> dict[str, Any]:
     steps = STEPS[block.assay or "other"]
-    return steps if block.n_features >= MANY_FEATURES else steps | {"normalization": None}
+    if block.uneven_levels:
+        steps = steps | {"normalization": "median_shift"}
+    if block.n_features >= (FEWEST_CT_FEATURES if block.assay == "ct" else MANY_FEATURES):
+        return steps
+    # A sample can lack a small block whole, but no panel in it can be told from low values.
+    own = {"unmeasured_panels": bool(block.name) and "unmeasured_panels" in steps}
+    return steps | own | {"normalization": None, "without_dominant": False}

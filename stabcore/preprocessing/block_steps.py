@@ -4,14 +4,22 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+from stabcore.data.dataset import MAX_MAGNITUDE
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Ints
 from stabcore.preprocessing.binarization import Binarization
 from stabcore.preprocessing.clipping import Clipping
-from stabcore.preprocessing.imputation import CensoredImputation, MedianImputation
+from stabcore.preprocessing.imputation import (
+    CensoredImputation,
+    MedianImputation,
+    NonDetects,
+    RightCensoredImputation,
+)
 from stabcore.preprocessing.logarithm import Log2, smallest_seen
 from stabcore.preprocessing.median_ratio import MedianRatio
+from stabcore.preprocessing.median_shift import MedianShift
 from stabcore.preprocessing.normalization import LibrarySize, Normalization, low_end
+from stabcore.preprocessing.panels import PanelImputation, Panels
 from stabcore.preprocessing.rare_features import DropRare
 from stabcore.preprocessing.settings import Steps
 from stabcore.preprocessing.step import Chunk, Step
@@ -20,6 +28,11 @@ from stabcore.preprocessing.tmm import Tmm
 
 # In reads of a shallow sample, after TMM: the least that counts as seen, and the pseudocount.
 SEEN_READS, PRIOR_READS = 10, 2
+IMPUTATIONS: dict[str, Callable[[Chunk], Step]] = {
+    "median": MedianImputation.fit,
+    "left_censored": CensoredImputation.fit,
+    "right_censored": RightCensoredImputation.fit,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +52,19 @@ class BlockSteps:
             case "tmm":
                 return Tmm.fit(data, rows, well_counted=settings.drop_rare)
             case "thinning":
-                return Thinning.fit(data, rows)
+                return Thinning.fit(data, rows, settings.without_dominant)
             case "median_ratio":
                 return MedianRatio.fit(data, rows)
+            case "median_shift":
+                return MedianShift.fit(data, rows, self._non_detects.ceiling)
         return data.shared(LibrarySize, LibrarySize) if settings.library_size else None
 
     def fitters(self, gaps_to_come: bool) -> Iterable[Callable[[Chunk], Step]]:
         """In order. Each fits its step on the values that those before it have left."""
         settings, has_gaps = self.settings, gaps_to_come or self.data.outline.n_missing > 0
+        if settings.imputation == "right_censored":
+            has_gaps = True
+            yield lambda _: self._non_detects
         if normalization := self.normalization:
             yield lambda _: normalization
         if settings.drop_rare:
@@ -55,13 +73,23 @@ class BlockSteps:
         if settings.log2:
             yield lambda _: self._logarithm
         if has_gaps or settings.zeros_are_missing:
-            yield (
-                MedianImputation.fit if settings.imputation == "median" else CensoredImputation.fit
-            )
+            yield IMPUTATIONS[settings.imputation]
+            if settings.unmeasured_panels:
+                yield lambda chunk: PanelImputation.fit(chunk, self._panels)
         if settings.clip:
             yield Clipping.fit
         if settings.binarize:
             yield partial(Binarization.fit, threshold=settings.threshold)
+
+    @cached_property
+    def _non_detects(self) -> NonDetects:
+        if self.settings.imputation == "right_censored":
+            return NonDetects.fit(self.data, self.rows)
+        return NonDetects(MAX_MAGNITUDE)
+
+    @cached_property
+    def _panels(self) -> Panels:
+        return Panels.find(self.data, self.rows, self.settings.zeros_are_missing)
 
     @cached_property
     def _one_read(self) -> float:

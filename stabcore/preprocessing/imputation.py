@@ -1,15 +1,17 @@
 """Fill in missing values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from stabcore.kernels.arrays import Floats
+from stabcore.data.view import DataView
+from stabcore.kernels.arrays import Floats, Ints
 from stabcore.preprocessing.normalization import low_end
 from stabcore.preprocessing.step import Chunk, Step
 
 ROUNDING = 1e-9
+LAST_CYCLE = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,3 +59,39 @@ class CensoredImputation(Step):
 
     def apply(self, chunk: Chunk) -> None:
         np.copyto(chunk.values, self.fills, where=~(chunk.values >= self.limits))
+
+
+@dataclass(frozen=True, eq=False)
+class RightCensoredImputation(CensoredImputation):
+    """For Ct values: what is missing, or is over the feature's limit, becomes its fill."""
+
+    name = "right_censored_imputation"
+
+    @classmethod
+    def fit(cls, chunk: Chunk) -> Self:
+        factors = None if chunk.factors is None else 1 / chunk.factors
+        mirrored = CensoredImputation.fit(replace(chunk, values=-chunk.values, factors=factors))
+        return cls(-mirrored.limits, -mirrored.fills)
+
+    def apply(self, chunk: Chunk) -> None:
+        np.copyto(chunk.values, self.fills, where=~(chunk.values <= self.limits))
+
+
+@dataclass(frozen=True, eq=False)
+class NonDetects(Step):
+    """A Ct of the last cycle or more stands for no value, and becomes missing."""
+
+    ceiling: float
+
+    name = "non_detects"
+
+    @classmethod
+    def fit(cls, data: DataView, rows: Ints) -> Self:
+        """The last cycle is 40, unless the values pile up at a lower whole number."""
+        tops = np.concatenate([np.fmax.reduce(chunk, axis=1) for chunk in data.whole(rows)])
+        highest = np.fmax.reduce(tops)
+        is_cap = highest % 1 == 0 and np.count_nonzero(tops == highest) > 1
+        return cls(float(min(highest, LAST_CYCLE) if is_cap else LAST_CYCLE))
+
+    def apply(self, chunk: Chunk) -> None:
+        chunk.values[chunk.values >= self.ceiling] = np.nan

@@ -12,7 +12,7 @@ from stabcore.preprocessing.step import Chunk, Step
 
 @dataclass(frozen=True, eq=False)
 class Log2(Step):
-    """log2(1 + x / pseudocount), which keeps zeros. For 0 it is log2(x), and a zero is missing."""
+    """log2(1 + x / pseudocount), which keeps zeros. For 0 it is log2(x), and x ≤ 0 is missing."""
 
     pseudocount: float
     of_reads: bool = False
@@ -30,7 +30,7 @@ class Log2(Step):
             values /= self.pseudocount
             values += 1
         else:
-            values[values == 0] = np.nan
+            values[values <= 0] = np.nan
         np.log2(values, out=values)
 
 

@@ -34,9 +34,9 @@ class MedianRatio(Normalization):
         used = self.reference > 0
         if not used.any():
             return np.ones(len(samples))
-        # Zeros sort first, and the median is taken of the rest.
+        # What was not detected sorts first, and the median is taken of the rest.
         ratios = np.sort(samples[:, used] / self.reference[used], axis=1)
-        n_zeros, each, last = (ratios == 0).sum(axis=1), np.arange(len(ratios)), used.sum() - 1
+        n_zeros, each, last = (ratios <= 0).sum(axis=1), np.arange(len(ratios)), used.sum() - 1
         lower = ratios[each, (n_zeros + last) // 2]
         upper = ratios[each, np.minimum((n_zeros + last + 1) // 2, last)]
         return 1 / usable(np.sqrt(lower) * np.sqrt(upper))

@@ -56,7 +56,8 @@ class Pipeline:
     @property
     def normalizes(self) -> bool:
         """Whether a sample's values depend on features other than their own."""
-        return any(block.settings.normalizes for block in self.blocks.values())
+        settings = (block.settings for block in self.blocks.values())
+        return any(each.normalizes or each.unmeasured_panels for each in settings)
 
     @property
     def drops_rare(self) -> bool:

@@ -12,6 +12,12 @@ NORMALIZATIONS = {
     "tmm": "scaled to counts per million with TMM factors",
     "thinning": "thinned at random to a common depth",
     "median_ratio": "normalised by each sample's median ratio",
+    "median_shift": "shifted to each sample's common level",
+}
+FILLS = {
+    "median": "the median",
+    "left_censored": "half the detection limit",
+    "right_censored": "a cycle past the detection limit",
 }
 
 
@@ -20,8 +26,11 @@ class Steps(Model):
 
     library_size: bool = False
     """Turn each sample's counts into counts per million."""
-    normalization: Literal["tmm", "thinning", "median_ratio"] | None = None
-    """Or remove each sample's depth or loading in a way that a few large features cannot sway."""
+    normalization: Literal["tmm", "thinning", "median_ratio", "median_shift"] | None = None
+    """Or remove each sample's depth or loading in a way that a few large features cannot sway.
+    `median_shift` is for values that are logged already."""
+    without_dominant: bool = False
+    """For `thinning`: leave out of a sample's depth the few features that take much of it."""
     drop_rare: bool = False
     """Set aside features that are seen in under 5% of the samples, or in only one. After `tmm`,
     a feature is seen from the equivalent of 10 reads."""
@@ -29,9 +38,11 @@ class Steps(Model):
     """Replace x by log2(1 + x / pseudocount)."""
     pseudocount: Annotated[float, Field(ge=0)] | Literal["auto"] = 1.0
     """`auto` takes it from the smallest values. 0 gives log2(x), with a zero as a missing value."""
-    imputation: Literal["median", "left_censored"] = "median"
+    imputation: Literal["median", "left_censored", "right_censored"] = "median"
     """A missing value takes the feature's median, or 1 less than its detection limit, which on a
-    log2 scale is half of it."""
+    log2 scale is half of it. `right_censored` is for Ct values: 1 more than the limit."""
+    unmeasured_panels: bool = False
+    """With a censored imputation, a gap that covers a whole panel of a sample takes the mean."""
     clip: bool = False
     """Pull a wild value in to half a range beyond the feature's second most extreme value."""
     binarize: bool = False
@@ -45,11 +56,23 @@ class Steps(Model):
             raise ValueError("`threshold` has no effect without `binarize`")
         if self.pseudocount != 1 and not self.log2:
             raise ValueError("`pseudocount` has no effect without `log2`")
+        if self.without_dominant and self.normalization != "thinning":
+            raise ValueError("`without_dominant` has no effect without `thinning`")
+        if self.unmeasured_panels and self.imputation == "median":
+            raise ValueError("`unmeasured_panels` has no effect with the imputation `median`")
+        if self.normalization == "median_shift" and (self.log2 or self.drop_rare):
+            raise ValueError(
+                "`median_shift` is for logged values, so without `log2` or `drop_rare`"
+            )
         if self.library_size and self.normalization:
             raise ValueError("`library_size` is a normalisation too, so give one of the two")
         return self
 
     def check(self, block: Block) -> None:
+        # Where a zero is a value that was not detected, so is the odd negative one.
+        allows_strays = self.zeros_are_missing and self.normalization in (None, "median_ratio")
+        if self.normalization == "median_shift" or (allows_strays and block.is_mostly_positive):
+            return
         for step in ("library_size", "normalization", "drop_rare", "log2"):
             if getattr(self, step) and block.minimum < 0:
                 raise InputError(
@@ -64,7 +87,8 @@ class Steps(Model):
         return self.binarize or (block.binary and not rescales and not self._censors(block))
 
     def keeps_zeros(self, block: Block) -> bool:
-        return not self.zeros_are_missing and not self._censors(block)
+        is_shifted = self.normalization == "median_shift"
+        return not (self.zeros_are_missing or is_shifted or self._censors(block))
 
     @property
     def normalizes(self) -> bool:
@@ -79,8 +103,9 @@ class Steps(Model):
         cut = "the median" if self.threshold is None else f"{self.threshold:g}"
         offsets: dict[float | str, str] = {0: "x", 1: "x + 1"}
         offset = offsets.get(self.pseudocount, "x + a pseudocount")
-        fill = "the median" if self.imputation == "median" else "half the detection limit"
-        has_gaps = block.n_missing > 0 or (self.zeros_are_missing and block.minimum == 0)
+        fill = FILLS[self.imputation]
+        has_gaps = block.n_missing > 0 or (self.zeros_are_missing and block.minimum <= 0)
+        has_gaps |= self.imputation == "right_censored"
         steps = [
             "scaled to counts per million" * self.library_size,
             NORMALIZATIONS.get(self.normalization or "", ""),
@@ -93,7 +118,9 @@ class Steps(Model):
         return list(filter(None, steps))
 
     def _censors(self, block: Block) -> bool:
-        return self.imputation == "left_censored" and block.n_missing > 0
+        return self.imputation == "right_censored" or (
+            self.imputation != "median" and block.n_missing > 0
+        )
 
 
 class Preprocessing(Steps):

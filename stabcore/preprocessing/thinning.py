@@ -4,56 +4,104 @@ Dividing by the depth would not do for sparse counts: a deeper sample would stil
 """
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from stabcore.data.view import DataView
-from stabcore.kernels.arrays import Ints
+from stabcore.kernels.arrays import Floats, Ints
 from stabcore.kernels.randomness import scramble
-from stabcore.preprocessing.normalization import LibrarySize, low_end, usable
+from stabcore.preprocessing.normalization import LibrarySize, Normalization, low_end, usable
 from stabcore.preprocessing.step import Chunk, Step
 
 # Depths are rounded down to this many steps a doubling, so that training sets share their draws.
 STEPS_AN_OCTAVE = 4
+# A feature dominates if its share of the reads, as a root mean square, is above this.
+DOMINANT_SHARE, MOST_DOMINANT = 0.2, 3
 
 
 @dataclass(frozen=True, eq=False)
 class Thinning(Step):
     depth: float
+    dominant: tuple[int, ...] = ()
+    """Features whose reads do not count towards the depth. If one blooms, the rest stay level."""
 
     name = "thinning"
 
     @classmethod
-    def fit(cls, data: DataView, rows: Ints) -> Self:
+    def fit(cls, data: DataView, rows: Ints, without_dominant: bool = False) -> Self:
         """The depth of the shallowest sample, unless that one is far below the next."""
-        totals = usable(data.totals[rows])
+        dominant = _dominant(data, rows) if without_dominant else ()
+        totals = usable(data.totals[rows] - _reads_of(data, rows, dominant))
         depth = max(totals.min(), low_end(totals) / 2)
-        return cls(float(2 ** (np.floor(STEPS_AN_OCTAVE * np.log2(depth)) / STEPS_AN_OCTAVE)))
+        rounded = 2 ** (np.floor(STEPS_AN_OCTAVE * np.log2(depth)) / STEPS_AN_OCTAVE)
+        return cls(float(rounded), dominant)
 
     def apply(self, chunk: Chunk) -> None:
         data = chunk.data
-        by_depth = data.shared(Thinning, lambda: lru_cache(2)(lambda depth: _thin(data, depth)))
-        chunk.values = by_depth(self.depth)[:, chunk.features].toarray()[chunk.rows]
+        by_depth = data.shared(Thinning, lambda: lru_cache(2)(partial(_thin, data)))
+        chunk.values = by_depth(self.depth, self.dominant)[:, chunk.features].toarray()[chunk.rows]
 
     @cached_property
-    def for_new_samples(self) -> LibrarySize:
+    def for_new_samples(self) -> Step:
         """The mean of the draw, since a sample's score must not be random."""
+        if self.dominant:
+            return PartialLibrarySize(self.depth, np.array(self.dominant))
         return LibrarySize(self.depth)
 
 
-def _thin(data: DataView, depth: float) -> sparse.csc_array:
+@dataclass(frozen=True, eq=False)
+class PartialLibrarySize(Normalization):
+    """Each sample is scaled so that all features but some have the same total."""
+
+    total: float
+    without: Ints
+
+    name = "partial_library_size"
+
+    def factors_of(self, samples: Floats) -> Floats:
+        return self.total / usable(np.delete(samples, self.without, axis=1).sum(axis=1))
+
+
+def _dominant(data: DataView, rows: Ints) -> tuple[int, ...]:
+    """The largest feature, for as long as it dominates what is left."""
+    squares = data.shared(_dominant, lambda: _squares(data))
+    found: tuple[int, ...] = ()
+    while len(found) < MOST_DOMINANT:
+        weights = np.zeros(len(data.all_rows))
+        weights[rows] = usable(data.totals[rows] - _reads_of(data, rows, found)) ** -2 / len(rows)
+        shares = np.sqrt(np.minimum(weights, 1) @ squares)
+        shares[list(found)] = 0
+        if shares.max() <= DOMINANT_SHARE:
+            break
+        found += (int(shares.argmax()),)
+    return tuple(sorted(found))
+
+
+def _squares(data: DataView) -> sparse.csr_array:
+    pieces = [sparse.csr_array(np.nan_to_num(chunk) ** 2) for chunk in data.whole(data.all_rows)]
+    return sparse.csr_array(sparse.vstack(pieces))
+
+
+def _reads_of(data: DataView, rows: Ints, features: tuple[int, ...]) -> Floats:
+    if not features:
+        return np.zeros(len(rows))
+    return np.asarray(np.nansum(data.read(rows, np.array(features)), axis=1))
+
+
+def _thin(data: DataView, depth: float, dominant: tuple[int, ...]) -> sparse.csc_array:
     """Each sample's draw depends on its own values alone, and not on the order of the columns."""
-    pieces = []
+    pieces, counted = [], np.ones(len(data.features), dtype=bool)
+    counted[list(dominant)] = False
     for chunk in data.whole(data.all_rows):
         piece = sparse.csr_array(chunk)
         for start, stop in zip(piece.indptr[:-1], piece.indptr[1:], strict=True):
             counts, names = piece.data[start:stop], data.name_hashes[piece.indices[start:stop]]
             drawn = np.flatnonzero(counts < 2.0**53)
             drawn = drawn[np.argsort(names[drawn])]
-            share = depth / usable(counts[drawn].sum())
+            share = depth / usable(counts[drawn] @ counted[piece.indices[start:stop][drawn]])
             if share >= 1:
                 counts *= share
             else:

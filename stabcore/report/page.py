@@ -15,7 +15,7 @@ from stabcore.report.charts import CHARTS
 from stabcore.report.findings import FullFindings
 from stabcore.report.words import comparison, formatting
 from stabcore.report.words.answer import answer, cautions, notices
-from stabcore.report.words.topics import TOPICS
+from stabcore.report.words.topics import TOPICS, rivals
 from stabcore.sampling.resampling import FULL
 
 MOST_LISTED = 100
@@ -62,6 +62,7 @@ def render_report(
         tags=tags or {},
         findings=findings,
         answer=answer(findings),
+        rivals=rivals.summary(result.rivals),
         cautions=beside_answer,
         audit=audit,
         notes=_by_code(notice for notice in notices(findings) if notice not in beside_answer),

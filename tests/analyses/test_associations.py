@@ -169,3 +169,14 @@ def test_replication_is_the_rate_at_which_second_studies_agree():
     for low in (0, 0.2, 0.4, 0.6, 0.8):
         inside = (said >= low) & (said < low + 0.2)
         assert said[inside].mean() == pytest.approx(agreed[inside].mean(), abs=0.04)
+
+
+def test_a_small_class_that_varies_more_gets_welch_s_statistic():
+    rng, labels = np.random.default_rng(0), np.arange(100) < 20
+    values = rng.normal(size=(100, 40)) * np.where(labels[:, None], rng.uniform(1, 5, 40), 1)
+    tests = textbook_tests(built(values, label=labels))
+    welch = stats.ttest_ind(values[labels], values[~labels], equal_var=False).statistic
+    ratios = tests.textbook()[0] / np.sqrt(tests.inflations) / abs(welch)
+    assert np.median(ratios) == pytest.approx(1, abs=0.05)
+    assert np.median(tests.inflations) > 2
+    assert (textbook_tests(built(values, label=np.arange(100) % 2)).inflations == 1).all()

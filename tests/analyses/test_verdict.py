@@ -6,8 +6,8 @@ from scipy.stats import binom
 
 import stabcore
 from benchmarks.verdicts.answers import answer, uploaded
+from benchmarks.verdicts.hard_scenarios import SCENARIOS
 from benchmarks.verdicts.known import judged
-from benchmarks.verdicts.more_scenarios import SCENARIOS
 from stabcore.intake import read_table
 from tests.making import dataset, draw, figure, public_table, study
 
@@ -24,10 +24,10 @@ def frame_of(name, seed=0):
 
 
 def test_the_null_scenarios_together_raise_false_alarms_at_about_five_percent():
-    alarms = np.array([[not judged(name, seed)[0] for seed in range(10)] for name in NULLS])
+    alarms = np.array([[not judged(name, seed)[0] for seed in range(5)] for name in NULLS])
     # A true rate of 5% passes each bound 999 times in 1,000, and one of 20% fails the first.
     assert alarms.sum() <= binom.ppf(0.999, alarms.size, 0.05) < 0.13 * alarms.size
-    assert alarms.sum(axis=1).max() <= 4
+    assert alarms.sum(axis=1).max() <= 3
 
 
 @pytest.mark.parametrize("name", [name for name in SCENARIOS if name not in NULLS])

@@ -139,14 +139,13 @@ def test_replicates_numbered_in_each_class_are_no_subjects():
     assert list(used(read(table({"class": CLASSES, "sample_no": [*"112233445566"]})))) == ["class"]
 
 
-def test_a_column_that_groups_near_copies_is_asked_about():
+def test_a_column_that_groups_near_copies_is_the_unit():
     columns = {"class": [*"aaaaaabbbbbb"], "who": [*"ppqqrrssttuu"]}
     copies = table(columns, values=np.repeat(NOISE[:6], 2, axis=0) + 0.4 * NOISE)
-    error = refusal(copies)
-    assert (error.pointer, error.candidates) == ("/subject", ["who"])
+    for file, use in ((copies, "unit"), (table(columns, values=np.roll(NOISE, 1, 0)), "none")):
+        assert [rival.use for rival in read(file).dataset.outline.table.rivals] == [use]
     assert read(copies, subject="who").layout.subject.name == "who"
-    assert read(copies, ignore=["who"]).layout.subject is None
-    assert read(table(columns, values=NOISE)).layout.subject is None
+    assert not read(copies, ignore=["who"]).dataset.outline.table.rivals
 
 
 def test_real_studies_have_their_true_shapes(reference_dir):

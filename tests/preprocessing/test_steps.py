@@ -66,9 +66,8 @@ def test_thinning_leaves_no_trace_of_the_depth_and_ignores_the_layout():
 
 def test_one_wild_value_is_pulled_in_and_what_was_not_detected_is_low():
     values = np.array([[1, 2, 3, 4, 5, 900], [np.nan, np.nan, np.nan, 20, 21, 22]]).T
-    done = pipeline(dataset(values, [0, 0, 0, 1, 1, 1]), **STEPS["log_intensities"]).fit(
-        slice(None)
-    )
+    steps = STEPS["log_intensities"] | {"normalization": None}
+    done = pipeline(dataset(values, [0, 0, 0, 1, 1, 1]), **steps).fit(slice(None))
     np.testing.assert_allclose(done.values.T, [[1, 2, 3, 4, 5, 6.5], [19, 19, 19, 20, 21, 22]])
 
 

@@ -6,6 +6,7 @@ import { attempt, button, byId, element, save, showProblem } from "./dom.js";
 import { scoringButton } from "./scoring.js";
 import { resetStudy } from "./study.js";
 import { useStored } from "./upload.js";
+import { showRivals } from "./rivals.js";
 import { VERDICTS, counted, nameOf, plain, summaryOf, when } from "./words.js";
 
 const PAGE_SIZE = 10;
@@ -80,12 +81,12 @@ function newRow({ dataset_id, spec: { selectors, top_k, seed }, created_at }) {
   const about = [tried, `k = ${top_k.join(", ")}`, seed && `seed ${seed}`, when(created_at)].filter(Boolean);
   const status = element("span", { role: "status" });
   const bar = element("progress", { max: 1, ariaLabel: "Progress" });
-  const [verdict, actions, note] = [element("p"), element("div"), element("div")];
+  const [verdict, rivals, actions, note] = [element("p"), element("div"), element("div"), element("div")];
   const item = element("li", { className: "card", tabIndex: -1 },
     element("div", { className: "job-head" }, element("h3", {}, nameOf(dataset)), status),
     element("p", { className: "quiet" }, summaryOf(dataset), element("br"), about.join(" · ")),
-    bar, verdict, actions, note);
-  return { item, status, bar, verdict, note, actions };
+    bar, verdict, rivals, actions, note);
+  return { item, status, bar, verdict, rivals, note, actions };
 }
 
 function update(row, job) {
@@ -95,6 +96,7 @@ function update(row, job) {
   const awaited = waiting && `It needs the answers to ${open.map(([name, count]) => `${counted(count, "task")} of ${name}`).join(" and ")},
     from the program that submitted it. It fails if none comes by ${when(waiting.until)}.`;
   const text = awaited ?? job.verdict?.text ?? (job.error ? plain(job.error.detail) : "");
+  if (job.verdict && !row.rivals.hasChildNodes()) showRivals(row.rivals, job.id);
   if (row.verdict.textContent !== text) row.verdict.textContent = text;
   if (row.shown === job.status) return;
   row.shown = job.status;

@@ -130,9 +130,6 @@ export function showRefusal({ pointer, candidates, type }) {
   if (field in ROLES) {
     for (const column of candidates ?? []) if (!roles.has(column)) roles.set(column, "ignore");
     remedies = (candidates ?? []).map((column) => button(column, () => assign(column, field)));
-    if (type.endsWith(":ambiguous-subject")) {
-      remedies.push(button("The samples are independent", () => candidates.forEach((column) => assign(column, "ignore"))));
-    }
   } else if (byId("layout").contains(form.elements.namedItem(field ?? ""))) {
     byId("layout").open ||= !candidates;
     remedies = (candidates ?? []).map((value) => button(ORIENTATIONS[value] ?? value, () => {

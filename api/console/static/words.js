@@ -11,7 +11,7 @@ export const ROLES = {
 export const ASSAYS = {
   counts: "Counts, as from RNA-seq", sparse_counts: "Sparse counts, as from 16S or single cells",
   proportions: "Proportions", intensities: "Intensities, as from mass spectrometry",
-  log_intensities: "Logged intensities with gaps", binary: "0 or 1", other: "Other numbers",
+  log_intensities: "Logged intensities", ct: "Ct values, as from qPCR", binary: "0 or 1", other: "Other numbers",
 };
 export const VERDICTS = {
   signal: "Signal", no_signal: "No signal", confounded: "Confounded", too_few_samples: "Too few samples",

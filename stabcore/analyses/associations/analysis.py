@@ -1,11 +1,12 @@
 """The associations and the verdict: one run, its cost, and its part of the result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from stabcore.analyses.archive import as_array
 from stabcore.analyses.associations import verdict as verdicts
+from stabcore.analyses.associations.hearing import rivals_in, unused_rivals
 from stabcore.analyses.associations.pairs import MOST_FEATURES, best_pair, can_test_pairs
 from stabcore.analyses.associations.replication import replication
 from stabcore.analyses.associations.table import Associations
@@ -13,8 +14,11 @@ from stabcore.analyses.associations.testing import HELD_CELLS, FeatureTests, ben
 from stabcore.analyses.associations.units import UnitDesign
 from stabcore.analyses.base import Analysis, Record, Records, Run, ShardOutput, Workspace
 from stabcore.base.results import LEVEL, Test, Verdict
+from stabcore.base.rivals import Rival
+from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Floats, Singles
 from stabcore.kernels.randomness import stream
+from stabcore.planning.defaults import samples_for
 from stabcore.planning.plan import Plan
 
 RUN, VERDICT = "associations", "verdict"
@@ -22,7 +26,7 @@ RUN, VERDICT = "associations", "verdict"
 MOST_SHUFFLES, FEWEST_SHUFFLES, MULTIPLICATIONS = 999, 199, 1e11
 # With fewer distinct orders, the real one counted, no permutation p can reach 0.05.
 FEWEST_ORDERS = 20
-NEAR_NORMAL = ("counts", "intensities", "log_intensities", "other")
+NEAR_NORMAL = ("counts", "intensities", "log_intensities", "ct", "other")
 # Where pairs of features are tested too, they get this share of the 5%.
 PAIRS_SHARE = 0.2
 
@@ -30,6 +34,7 @@ PAIRS_SHARE = 0.2
 @dataclass(frozen=True)
 class AssociationRecord(Record):
     verdict: Verdict | None
+    rivals: list[Rival] = field(default_factory=list)
 
 
 class AssociationAnalysis(Analysis[AssociationRecord]):
@@ -37,6 +42,7 @@ class AssociationAnalysis(Analysis[AssociationRecord]):
         n_samples, n_features = len(self.plan.samples), len(self.plan.outline.features)
         tests = n_features + (n_features**2 / 4 if n_features <= MOST_FEATURES else 0)
         shuffling = _n_shuffles(self.plan) * tests * (3e-9 + 5e-11 * _shuffle_cells(self.plan))
+        shuffling *= 2 if self.plan.samples.design.rivals else 1
         return [Run(RUN, 0.02 + 1e-7 * n_samples * n_features + shuffling, _compute)]
 
     def memory_bytes(self) -> int:
@@ -45,7 +51,11 @@ class AssociationAnalysis(Analysis[AssociationRecord]):
         return shuffles + 8 * cells + 300 * len(self.plan.outline.features)
 
     def sum_up(self, work: Workspace, needed: Records) -> AssociationRecord:
-        return AssociationRecord(verdict_of(work), stored=associations_of(work).arrays)
+        design, stored = self.plan.samples.design, associations_of(work).arrays
+        warnings = unused_rivals(design) if self.plan.spec.permutations else []
+        return AssociationRecord(
+            verdict_of(work), rivals_in(design), warnings=warnings, stored=stored
+        )
 
 
 def verdict_of(work: Workspace) -> Verdict | None:
@@ -63,10 +73,13 @@ def associations_of(work: Workspace) -> Associations:
 
 
 def _compute(work: Workspace) -> ShardOutput:
-    plan, units = work.plan, UnitDesign.of(work.plan.samples)
-    tests = FeatureTests(work.whole, units, plan.shape.counts, work.checkpoint)
-    statistics, textbook = tests.textbook()
-    verdict, p_values = _judge(work, tests, textbook)
+    samples = work.plan.samples
+    tests = _tests(work, samples)
+    units, statistics, textbook = tests.units, tests.textbook()[0], tests.robust_p_values()
+    verdict, p_values = _judge(work, samples, tests, textbook)
+    if verdict.conclusion in ("no_signal", "too_few_samples"):
+        verdict = _naming_the_rivals(work, verdict)
+    verdict = verdict.model_copy(update={"adjusted_for": list(samples.design.adjusted)})
     q_values = benjamini_hochberg(p_values)
     if verdict.conclusion != "signal":
         # No feature is a discovery in a study that has nothing to find.
@@ -84,9 +97,33 @@ def _compute(work: Workspace) -> ShardOutput:
     return ShardOutput(scratch={**table, VERDICT: as_array(verdict.model_dump_json())})
 
 
-def _judge(work: Workspace, tests: FeatureTests, textbook: Floats) -> tuple[Verdict, Floats]:
+def _tests(work: Workspace, samples: Samples) -> FeatureTests:
+    plan, units = work.plan, UnitDesign.of(samples)
+    is_mixed = plan.outline.assay == "other" and not plan.shape.counts
+    return FeatureTests(work.whole, units, plan.shape.counts, work.checkpoint, is_mixed)
+
+
+def _naming_the_rivals(work: Workspace, verdict: Verdict) -> Verdict:
+    """Says so if there would be a signal without the columns that nobody asked to adjust for."""
+    design = work.plan.samples.design
+    if not (found := [each.column for each in design.rivals if each.source != "declared"]):
+        return verdict
+    kept = [name for name in design.adjusted if name not in found]
+    samples = samples_for(work.plan.spec.model_copy(update={"covariates": kept}), work.plan.outline)
+    tests = _tests(work, samples)
+    without, _ = _judge(work, samples, tests, tests.robust_p_values())
+    return (
+        verdicts.taken_away(verdict, without, found) if without.conclusion == "signal" else verdict
+    )
+
+
+def _judge(
+    work: Workspace, samples: Samples, tests: FeatureTests, textbook: Floats
+) -> tuple[Verdict, Floats]:
     """The verdict, and each p-value raised to what the shuffles allow."""
-    plan, samples, units = work.plan, work.plan.samples, tests.units
+    plan, units = work.plan, tests.units
+    if any(rival.confounds for rival in samples.design.rivals):
+        return verdicts.confounded(samples), textbook
     if not units.contrast.rank and samples.design.terms:
         return verdicts.confounded(samples), textbook
     if not units.contrast.rank or units.contrast.freedom < 1:

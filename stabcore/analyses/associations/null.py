@@ -26,13 +26,18 @@ class NullStatistics:
         self._tops = np.zeros((len(shuffles), TOP), dtype=np.float32)
         self._sums = np.zeros(len(shuffles))
 
-    def add(self, directions: Floats, gain: float, offsets: Floats) -> Singles:
-        """Take in units × features, and return those features' real statistics."""
+    def add(self, directions: Floats, gain: float, offsets: Floats, inflations: Floats) -> Singles:
+        """Take in units × features, and return those features' real statistics.
+
+        Those are divided by `inflations`, for what the shuffles break up and so cannot show.
+        """
         real = np.empty(len(offsets), dtype=np.float32)
         # Written as a sum of two positive terms, so that a certain prior loses no digits.
         slack = np.maximum((offsets - 1) / gain, 1e-7 / gain).astype(np.float32)
         for span in spans(len(offsets), len(self._shuffles), PRODUCT_CELLS):
             shares = explained_shares(self._shuffles, directions[:, span])
+            # The r² at which F is that many times smaller.
+            shares[0] /= inflations[span] - (inflations[span] - 1) * shares[0] / offsets[span]
             _gather(shares, np.float32(1 / gain), slack[span], self._bins, self._tops, self._sums)
             real[span] = shares[0]
         return real

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import fdtrc, fdtri
+from scipy.special import chdtri, fdtrc, fdtri
 
+from stabcore.analyses.associations.inflation import Sandwich
 from stabcore.analyses.associations.null import NullStatistics
 from stabcore.analyses.associations.units import UnitDesign
 from stabcore.data.assay import MANY_FEATURES
@@ -17,6 +18,8 @@ from stabcore.preprocessing import Pipeline
 
 # Up to this size the units' values are held, and not read again for the shuffles.
 HELD_CELLS = 1 << 23
+# A feature's variance is seldom this far below its true value.
+SELDOM = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,8 @@ class FeatureTests:
     units: UnitDesign
     trend: bool
     checkpoint: Callable[[], None] = lambda: None
+    mixed_units: bool = False
+    """Whether some features may be in other units than the rest."""
 
     @cached_property
     def described(self) -> Effects:
@@ -37,7 +42,7 @@ class FeatureTests:
                 "total": (residuals**2).sum(axis=0),
                 "explained": ((units.contrast.directions.T @ residuals) ** 2).sum(axis=0),
             }
-            parts.append(units.contrast.effects(values) | sums)
+            parts.append(self._sandwich.sums(residuals) | units.contrast.effects(values) | sums)
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     @cached_property
@@ -56,9 +61,32 @@ class FeatureTests:
         freedom = np.array([[self.units.contrast.freedom]], dtype=np.float64)
         trend = trend_basis(self.described["mean"][known]) if self.trend else None
         weight, priors = fit_prior(self._errors[None, known] / freedom, freedom, trend)
-        by_feature = np.empty(len(self._errors))
+        by_feature = np.zeros(len(self._errors))
         by_feature[known] = priors[0]
+        if self.mixed_units:
+            # A prior that would raise a variance beyond belief is not about that feature.
+            raised = (weight * by_feature + self._errors) / (weight + freedom)
+            is_foreign = (raised * chdtri(freedom, 1 - SELDOM) > self._errors)[0]
+            own = self.described["total"] / self.units.adjustment.freedom
+            by_feature[is_foreign] = np.minimum(own, by_feature)[is_foreign]
         return float(weight[0, 0]), by_feature[self.tested]
+
+    @cached_property
+    def inflations(self) -> Floats:
+        """How many times too large each tested feature's F is, as its errors are not alike."""
+        if not self.is_linear or self.whole.data.outline.binary or not len(self.tested):
+            return np.ones(len(self.tested))
+        sums = (self.described[name][self.tested] for name in ("sandwich", "fourth"))
+        return self._sandwich.inflations(self._errors[self.tested], *sums)
+
+    def robust_p_values(self) -> Floats:
+        """The textbook's, allowing for unequal variances and for subjects' own trends."""
+        statistics, p_values = self.textbook()
+        if not (self.inflations > 1).any():
+            return p_values
+        rank = self.units.contrast.rank
+        squares = statistics**2 if rank == 1 else statistics
+        return np.asarray(fdtrc(rank, self._total_freedom, squares / self.inflations))
 
     @property
     def is_linear(self) -> bool:
@@ -92,7 +120,9 @@ class FeatureTests:
         null, (weight, priors) = NullStatistics(shuffles), self.prior
         gain = (weight + self.units.contrast.freedom) / self.units.contrast.rank
         offsets = 1 + weight * priors / self.described["total"][self.tested]
-        real = [null.add(directions, gain, offsets[at]) for at, directions in self.directions()]
+        # Flipping whole subjects keeps what inflates the statistics.
+        inflations = np.ones(len(offsets)) if self.units.flips else self.inflations
+        real = [null.add(each, gain, offsets[at], inflations[at]) for at, each in self.directions()]
         return null, null.pooled_p_values(np.concatenate(real))
 
     def directions(self) -> Iterator[tuple[slice, Floats]]:
@@ -108,6 +138,10 @@ class FeatureTests:
             self.prior[0] + self.units.contrast.freedom,
             self.units.contrast.freedom * len(self.tested),
         )
+
+    @cached_property
+    def _sandwich(self) -> Sandwich:
+        return Sandwich(self.units)
 
     @cached_property
     def _errors(self) -> Floats:

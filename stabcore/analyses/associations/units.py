@@ -15,6 +15,8 @@ from stabcore.outcomes.contrast import Contrast
 
 # Few units have few distinct shuffles. This many draws for each one wanted will meet them all.
 FEW_UNITS, DRAWS_WITH_FEW = 30, 4
+# Fewer subjects have too few patterns of signs.
+FEWEST_TO_FLIP = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +62,27 @@ class UnitDesign:
     def contrast(self) -> Contrast:
         return self.outcome.contrast(self.adjustment)
 
+    @cached_property
+    def clusters(self) -> Ints:
+        """A number for each independent piece of evidence: a matched set, or a unit outside one."""
+        sets = np.where(self.cells < 0, self.cells, np.arange(len(self.cells)))
+        return np.unique(sets, return_inverse=True)[1]
+
+    @cached_property
+    def flips(self) -> bool:
+        """Whether each subject's part changes sign in place of a shuffle. Visits along a response
+        are not exchangeable, as each subject has trends of their own."""
+        sizes = np.bincount(self.clusters)
+        return self.contrast.rank == 1 and sizes.max() > 2 and len(sizes) >= FEWEST_TO_FLIP
+
     def shuffles(self, most: int, rng: np.random.Generator) -> Singles:
         """The contrast's directions, then those under up to `most` shuffles: each rank × units.
 
         What is shuffled is the outcome's residual, so that a covariate keeps its link to the
         outcome. No two shuffles give the same test, so a small study gets each one exactly once.
         """
+        if self.flips:
+            return self._flipped(most, rng)
         orders = self._distinct_orders(most, rng)
         n_units, n_contrasts = self.contrast.directions.shape
         found = np.empty((len(orders), n_contrasts, n_units), dtype=np.float32)
@@ -75,6 +92,14 @@ class UnitDesign:
             _, sizes, vectors = np.linalg.svd(left.transpose(1, 2, 0), full_matrices=False)
             found[span] = vectors * (sizes > LOST)[:, :, None]
         return found
+
+    def _flipped(self, most: int, rng: np.random.Generator) -> Singles:
+        signs = rng.choice(np.array([-1, 1], np.int8), (1 + 2 * most, self.clusters.max() + 1))
+        signs[0], signs[:, 0] = 1, 1
+        signs = signs[np.sort(np.unique(signs, axis=0, return_index=True)[1])[: 1 + most]]
+        left = self.adjustment.residuals(signs.T[self.clusters] * self.contrast.directions)
+        lengths = np.linalg.norm(left, axis=0)
+        return (left / np.where(lengths > LOST, lengths, np.inf)).T[:, None].astype(np.float32)
 
     def _distinct_orders(self, most: int, rng: np.random.Generator) -> Ints:
         """Two orders give one test where they put the outcome in one subspace, as when two classes

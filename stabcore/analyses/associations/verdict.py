@@ -14,11 +14,13 @@ POWER_QUANTILE = 0.8416
 TEXTBOOK_ONLY = (
     " There are too few samples to shuffle, so this rests on normally distributed values."
 )
+_DECLINE = "name it in the job's `decline`."
 
 
 def confounded(samples: Samples) -> Verdict:
     """Names the columns that leave no contrast by themselves, or else all of them."""
-    alone = [
+    technical = [rival.column for rival in samples.design.rivals if rival.confounds]
+    alone = technical or [
         name
         for name in samples.design.adjusted
         if not UnitDesign.of(replace(samples, design=samples.design.only([name]))).contrast.rank
@@ -29,7 +31,19 @@ def confounded(samples: Samples) -> Verdict:
         "any difference between the samples could be due to either. No analysis can separate the "
         "two. That takes samples in which they do not coincide."
     )
+    text += f" If it is no technical matter, {_DECLINE}" * bool(technical)
     return Verdict(conclusion="confounded", p_value=None, n_discoveries=0, text=text)
+
+
+def taken_away(verdict: Verdict, without: Verdict, columns: Sequence[str]) -> Verdict:
+    """`without` is the signal that there would be if these columns were left alone."""
+    which = "that column" if len(columns) == 1 else "one of them"
+    text = (
+        f"{verdict.text} Without {_named(columns)} there would seem to be a signal "
+        f"({_p(without.p_value or 0)}). The data cannot tell a cause of the differences from a "
+        f"consequence of the outcome. If {which} is a consequence, {_DECLINE}"
+    )
+    return verdict.model_copy(update={"text": text})
 
 
 def too_few(samples: Samples, units: UnitDesign) -> Verdict:
@@ -92,7 +106,9 @@ def _caveat(test: Test) -> str:
 
 def _units(samples: Samples, units: UnitDesign) -> str:
     if samples.design.subjects is not None and samples.design.repeats_subjects:
-        return f"{samples.design.subjects.max() + 1:,} subjects"
+        found = [rival.column for rival in samples.design.rivals if rival.use == "unit"]
+        noun = f"units of {_named(found)}" if found else "subjects"
+        return f"{samples.design.subjects.max() + 1:,} {noun}"
     return f"{len(units.outcome):,} samples"
 
 

@@ -22,7 +22,11 @@ FAR = 2.5
 
 def about_data(work: Workspace) -> Iterator[Notice]:
     plan, samples = work.plan, work.plan.samples
-    fills = {"median": "median", "left_censored": "detection limit, halved,"}
+    fills = {
+        "right_censored": "detection limit, plus a cycle,",
+        "median": "median",
+        "left_censored": "detection limit, halved,",
+    }
     used = (plan.spec.steps.of(block).imputation for block in plan.outline.blocks)
     fill = " or ".join(fills[each] for each in dict.fromkeys(used))
     for what, outline in (("data set", plan.outline), ("test set", plan.test_outline)):

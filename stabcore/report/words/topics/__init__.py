@@ -6,6 +6,7 @@ from stabcore.report.words.topics import (
     forecast,
     outside,
     prediction,
+    rivals,
     selection,
     stability,
     verdict,
@@ -13,6 +14,7 @@ from stabcore.report.words.topics import (
 
 TOPICS = (
     data.TOPIC,
+    rivals.TOPIC,
     verdict.TOPIC,
     selection.TOPIC,
     outside.TOPIC,

@@ -1,0 +1,27 @@
+"""The data set's rivals, as one job has used them."""
+
+from stabcore.base.model import Notice, listing
+from stabcore.base.rivals import Rival
+from stabcore.data.design import Design
+
+
+def rivals_in(design: Design) -> list[Rival]:
+    """A job's `covariates` and `decline` overrule what was made of a column at the upload."""
+    rows = []
+    for rival in design.table.rivals:
+        if rival.is_used and rival.column not in design.adjusted:
+            reason = f"The job leaves it out. {rival.reason}"
+            rival = rival.model_copy(update={"use": "none", "confounds": False, "reason": reason})
+        elif not rival.is_used and rival.column in design.adjusted:
+            rival = rival.model_copy(update={"use": "term", "reason": "The job asks for it."})
+        rows.append(rival)
+    return rows
+
+
+def unused_rivals(design: Design) -> list[Notice]:
+    """Of those that were found to act, and that the job leaves out."""
+    found = [r.column for r in design.table.rivals if r.is_used and r.source != "declared"]
+    if not (unused := [name for name in found if name not in design.adjusted]):
+        return []
+    message = f"The job does not adjust for {listing(unused)}, which may explain what it finds."
+    return [Notice(code="unused_rivals", message=message, count=len(unused))]

@@ -1,0 +1,5 @@
+"""Examine, once for each data set, what else in its files might explain a finding."""
+
+from stabcore.rivals.examination import examine
+
+__all__ = ["examine"]
