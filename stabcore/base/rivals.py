@@ -33,5 +33,9 @@ class Rival(Model):
     """Why it got its use, in plain words."""
 
     @property
+    def joins_copies(self) -> bool:
+        return self.use == "unit" and self.source == "values"
+
+    @property
     def is_used(self) -> bool:
         return self.use in ("term", "unit") or self.confounds

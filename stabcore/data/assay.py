@@ -66,6 +66,12 @@ def guess_assay(matrix: Matrix, order: Ints, block: Block) -> Guess:
     return guess
 
 
+def has_common_core(matrix: Matrix, order: Ints) -> bool:
+    """Whether many features are above 0 in each of the first samples."""
+    values = dense(matrix[order[: max(3, SAMPLED_CELLS // matrix.shape[1])]])
+    return bool((values > 0).all(axis=0).sum() >= MANY_FEATURES)
+
+
 def sample_levels(values: Floats) -> Floats:
     """How far each row of samples × features lies above the features' medians, as a median."""
     return medians((values - medians(values)).T)

@@ -12,7 +12,7 @@ from scipy import sparse
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
 from stabcore.base.vocabulary import Assay
-from stabcore.data.assay import Guess, check_assay, guess_assay
+from stabcore.data.assay import Guess, check_assay, guess_assay, has_common_core
 from stabcore.data.design import ADJUSTABLE
 from stabcore.data.order import canonical_order
 from stabcore.data.outline import Block, Outline, Truth
@@ -116,6 +116,9 @@ class Dataset:
                 values = _columns(self.values, self.outline.spans[number])
                 guess = guess_assay(values, order, block)
             found = {"assay": guess.assay, "rival_assay": guess.rival}
+            if guess.assay == "proportions":
+                own = _columns(self.values, self.outline.spans[number])
+                block = block.model_copy(update={"has_common_core": has_common_core(own, order)})
             blocks.append(block.model_copy(update=found))
         return self._with(blocks=blocks)
 

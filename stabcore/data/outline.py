@@ -36,6 +36,8 @@ class Block(Model):
     rival_assay: Assay | None = None
     """Another assay that the values fit."""
     n_negative: int | None = None
+    has_common_core: bool = False
+    """For proportions: whether many features are there in every sample, as genes are."""
     uneven_levels: bool = False
     """Whether the samples' overall level goes with the outcome, in values of no known assay."""
 

@@ -107,6 +107,8 @@ def _covariates(spec: StudySpec, samples: Samples) -> list[str]:
                 raise InputError("unknown-column", message, pointer=pointer, candidates=candidates)
     usual = dict.fromkeys(given, True) | {rival.column: rival.is_used for rival in table.rivals}
     chosen = list(filter(usual.get, known)) if spec.covariates is None else spec.covariates
+    if chosen:
+        chosen = [*chosen, *(rival.column for rival in table.rivals if rival.joins_copies)]
     return [name for name in known if name in chosen and name not in spec.decline]
 
 

@@ -12,7 +12,7 @@ _CENSORED = {"imputation": "left_censored", "unmeasured_panels": True, "clip": T
 STEPS: dict[Assay, dict[str, Any]] = {
     "counts": {"normalization": "tmm", **_LOGGED},
     "sparse_counts": {"normalization": "thinning", "without_dominant": True, **_LOGGED},
-    "proportions": {"normalization": "median_ratio", **_LOGGED},
+    "proportions": _LOGGED,
     "intensities": {"normalization": "median_ratio", "log2": True, "pseudocount": 0, **_CENSORED},
     "log_intensities": {"normalization": "median_shift", **_CENSORED},
     "ct": {"normalization": "median_shift", **_CENSORED, "imputation": "right_censored"},
@@ -29,6 +29,9 @@ def steps_for(outline: Outline) -> Preprocessing:
 
 def _steps_of(block: Block) -> dict[str, Any]:
     steps = STEPS[block.assay or "other"]
+    if block.has_common_core:
+        # One feature that grows lowers all other shares. Among sparse taxa a median is too noisy.
+        steps = steps | {"normalization": "median_ratio"}
     if block.uneven_levels:
         steps = steps | {"normalization": "median_shift"}
     if block.n_features >= (FEWEST_CT_FEATURES if block.assay == "ct" else MANY_FEATURES):

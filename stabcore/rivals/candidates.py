@@ -78,7 +78,8 @@ def columns_in(table: SampleTable, excerpt: Excerpt, named: Collection[str]) -> 
         for c in table.columns
         if c.role == "covariate"
     ]
-    others = sorted(table.unassigned.items())
+    settled = {rival.column for rival in table.rivals}
+    others = sorted(each for each in table.unassigned.items() if each[0] not in settled)
     return covariates + [Candidate(name, "column", excerpt.take(texts)) for name, texts in others]
 
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from stabcore.base.model import Notice, listing
+from stabcore.base.rivals import Rival
 from stabcore.data.dataset import Dataset
-from stabcore.data.design import encode, joined
-from stabcore.data.table import Column, SampleTable
+from stabcore.data.design import joined
+from stabcore.data.table import SampleTable
 from stabcore.kernels.arrays import Floats, Ints, Matrix, dense
 from stabcore.readers.names import made_unique
 from stabcore.rivals.excerpt import Excerpt
@@ -22,7 +23,7 @@ NEAR, CHANCE = 0.02, 0.001
 
 
 def with_copies_joined(excerpt: Excerpt) -> tuple[Dataset, list[Notice]]:
-    """Copies get one subject, and the cohort of the first of them."""
+    """Copies get a column that makes them a unit, and the cohort of the first of them."""
     data, table = excerpt.whole, excerpt.whole.outline.table
     near = np.arange(len(table.ids))
     found = near_copies(excerpt.first_features(COMPARED_FEATURES), excerpt.samples.outcome.levels)
@@ -33,8 +34,8 @@ def with_copies_joined(excerpt: Excerpt) -> tuple[Dataset, list[Notice]]:
     groups = [np.flatnonzero(copies == each) for each in np.flatnonzero(np.bincount(copies) > 1)]
     shown = [" = ".join(table.ids[at] for at in group[:5]) for group in groups]
     message = (
-        f"These samples have the same values, or all but: {listing(shown, 20)}. Each such group "
-        "counts as one unit of evidence, and stays on one side of every split."
+        f"These samples have the same values, or all but: {listing(shown, 20)}. Those of one "
+        "outcome count as one unit of evidence, and stay on one side of every split."
     )
     notice = Notice(code="duplicate_samples", message=message, count=len(groups))
     return data.with_table(_joined_table(table, copies)), [notice]
@@ -97,15 +98,27 @@ def _suspects(values: Matrix) -> Iterator[tuple[int, Ints, Floats]]:
 
 
 def _joined_table(table: SampleTable, copies: Ints) -> SampleTable:
-    title = made_unique([*table.unassigned, *(c.name for c in table.columns), "copies"])[0][-1]
-    given = table.column("subject") or Column(name=title, role="subject", values=table.ids)
-    columns = []
-    for column in (*table.columns, *[given] * (not table.column("subject"))):
-        if column.role in ("subject", "cohort"):
-            groups = joined(copies, encode(column.values)) if column is given else copies
-            least: dict[int, str] = {}
-            for group, text in zip(groups.tolist(), column.values, strict=True):
-                least[group] = min(least.get(group, text), text)
-            column = column.model_copy(update={"values": [least[g] for g in groups.tolist()]})
-        columns.append(column)
-    return table.model_copy(update={"columns": columns})
+    """Copies of unlike outcomes flatter no finding, and as a unit they would be a matched set."""
+    keys = np.column_stack([copies, table.outcome().levels])
+    _, groups, sizes = np.unique(keys, axis=0, return_inverse=True, return_counts=True)
+    if sizes.max() == 1:
+        return table
+
+    def least_in_group(texts: list[str]) -> list[str]:
+        least: dict[int, str] = {}
+        for group, text in zip(groups.tolist(), texts, strict=True):
+            least[group] = min(least.get(group, text), text)
+        return [least[group] for group in groups.tolist()]
+
+    name = made_unique([*table.unassigned, *(c.name for c in table.columns), "copies"])[0][-1]
+    reason = "These samples have the same values, and count as one unit."
+    columns = [
+        c.model_copy(update={"values": least_in_group(c.values)}) if c.role == "cohort" else c
+        for c in table.columns
+    ]
+    return SampleTable(
+        ids=table.ids,
+        columns=columns,
+        unassigned=table.unassigned | {name: least_in_group(table.ids)},
+        rivals=[Rival(column=name, use="unit", source="values", outcome_left=0, reason=reason)],
+    )

@@ -64,14 +64,17 @@ def examine(
     # Most parts of an id only number the samples, or repeat their class.
     rivals = [each for each in rivals if each.source != "ids" or each.is_used]
     derived = {r.column: texts for r in rivals if (texts := (in_ids | in_values).get(r.column))}
-    table = table.model_copy(update={"rivals": rivals, "unassigned": table.unassigned | derived})
+    table = table.model_copy(
+        update={"rivals": table.rivals + rivals, "unassigned": table.unassigned | derived}
+    )
     return data.with_table(table), notices
 
 
 def _given_model(excerpt: Excerpt) -> Model:
-    """The batch, the cohort and the subject, which are never in doubt."""
+    """The batch, the cohort, the subject and the copies, which are never in doubt."""
     table = excerpt.samples.table
     given = [column.name for column in table.columns if column.role in ("batch", "cohort")]
+    given += [rival.column for rival in table.rivals]
     design = Samples.of(table, range(len(table.ids)), given).design
     subjects = np.arange(len(table.ids)) if design.subjects is None else design.subjects
     return Model(excerpt, design.matrix, subjects)

@@ -112,7 +112,7 @@ def test_a_small_study_gets_every_shuffle_once_and_the_pooled_p_of_a_plain_loop(
     splits = [np.isin(range(9), chosen) for chosen in combinations(range(9), 4)]
     real, *null = (stats.f_oneway(values[each], values[~each]).statistic for each in splits)
     assert len(shuffles) == len(splits)
-    pooled = (np.ravel(null)[:, None] >= real).mean(axis=0)
+    pooled = (np.ravel(null)[:, None] >= real / tests.inflations).mean(axis=0)
     np.testing.assert_allclose(tests.under_shuffles(shuffles)[1], pooled, atol=0.002)
 
 
@@ -145,6 +145,7 @@ def test_with_several_classes_the_one_that_stands_apart_is_named(reference_dir):
         classifiers=[],
         resampling={"repeats": 1},
         preprocessing={},
+        covariates=[],
     )
     row = done.associations.set_index("feature").loc["810057"]
     assert (row.stands_apart, row.direction, row.higher_in) == ("NB", "lower", "EWS")

@@ -12,7 +12,7 @@ from scipy.special import softmax
 from sklearn.metrics import roc_auc_score
 
 import stabcore
-from benchmarks.verdicts.more_scenarios import SCENARIOS
+from benchmarks.verdicts.hard_scenarios import SCENARIOS
 from stabcore.analyses.held_out import Fold
 from stabcore.analyses.recommendation import Comparison
 from stabcore.analyses.signature.performance import Assessment
@@ -59,6 +59,8 @@ def shifted(rng, n, effect=1.0):
         *((name, {}) for name in KINDS),
         (KINDS[5], {"selectors": "mrmr"}),
         (KINDS[0], {"assay": "sparse_counts"}),
+        ("one_taxon_blooms", {}),
+        ("ct_undetermined", {}),
     ],
 )
 def test_the_manuals_program_gives_the_predictions_from_the_json_alone(name, job):

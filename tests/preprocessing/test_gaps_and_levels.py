@@ -48,7 +48,7 @@ def test_a_failed_panel_takes_the_mean_and_a_marker_that_is_off_stays_low(n_fail
     own = through(values, "log_intensities")
     # The clipping that follows moves the mean a little.
     assert np.abs(own[:n_failed, 100:200:2] - own[n_failed:, 100:200:2].mean(axis=0)).max() < 0.1
-    assert (own[20:, :5] < own[:20, :5].min(axis=0)).all()
+    assert (own[20:, :5] < np.median(own[:20, :5], axis=0) - 1).all()
 
 
 def test_stored_steps_know_a_failure_that_training_never_saw():

@@ -118,8 +118,10 @@ def test_copies_in_a_second_cohort_are_no_evidence(digits):
     files = {name: io.BytesIO(each.to_csv(index=False).encode()) for name, each in tables.items()}
     data, warnings = combine({name: read_table(file).dataset for name, file in files.items()})
     assert [(each.code, each.count) for each in warnings] == [("duplicate_samples", 38)]
-    assert len(set(data.outline.table.get("subject"))) == 40
+    assert len(set(data.outline.table.unassigned["copies"])) == 40
     assert answer(data)[0].conclusion == "no_signal"
+    assert answer(data, covariates=["cohort"])[0].adjusted_for == ["cohort", "copies"]
+    assert make_plan(StudySpec(preset="stability_study"), data.outline).spec.covariates == []
 
 
 def test_a_test_set_is_scored_without_the_samples_that_it_repeats():

@@ -106,7 +106,8 @@ def _tests(work: Workspace, samples: Samples) -> FeatureTests:
 def _naming_the_rivals(work: Workspace, verdict: Verdict) -> Verdict:
     """Says so if there would be a signal without the columns that nobody asked to adjust for."""
     design = work.plan.samples.design
-    if not (found := [each.column for each in design.rivals if each.source != "declared"]):
+    found = [r.column for r in design.rivals if r.source != "declared" and not r.joins_copies]
+    if not found:
         return verdict
     kept = [name for name in design.adjusted if name not in found]
     samples = samples_for(work.plan.spec.model_copy(update={"covariates": kept}), work.plan.outline)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from stabcore.report.findings import FullFindings
 from stabcore.report.words.formatting import counted, series
+from stabcore.report.words.topics import rivals
 from stabcore.report.words.topics.base import Section, Topic
 
 
@@ -19,9 +20,9 @@ def _methods(findings: FullFindings) -> Iterator[str]:
     if spec.steps.normalization == "tmm":
         yield "The TMM factors follow Robinson and Oshlack (2010)."
     yield "In resampling, each step was fitted on the training set alone."
-    if spec.covariates:
+    if terms := rivals.terms(findings):
         yield (
-            f"For selection and prediction, the effects of {series(spec.covariates)} were "
+            f"For selection and prediction, the effects of {series(terms)} were "
             "regressed out of the features, without the outcome."
         )
 

@@ -24,6 +24,12 @@ def summary(rivals: Sequence[Rival]) -> str:
     return " ".join([tried, *parts]) if rivals else ""
 
 
+def terms(findings: FullFindings) -> list[str]:
+    """The job's covariates, less the rivals that are units."""
+    units = {each.column for each in findings.result.rivals if each.use == "unit"}
+    return [name for name in findings.spec.covariates or () if name not in units]
+
+
 def _sections(findings: FullFindings) -> Iterator[Section]:
     if not (rivals := findings.result.rivals):
         return

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from stabcore.report.findings import FullFindings
 from stabcore.report.words.formatting import series
+from stabcore.report.words.topics import rivals
 from stabcore.report.words.topics.base import Topic
 
 
 def _methods(findings: FullFindings) -> Iterator[str]:
-    verdict, covariates = findings.verdict, findings.spec.covariates
+    verdict, covariates = findings.verdict, rivals.terms(findings)
     if not verdict or not verdict.test:
         return
     terms = f", with terms for {series(covariates)}" if covariates else ""
