@@ -3534,6 +3534,7 @@ components:
             - proportions
             - intensities
             - log_intensities
+            - ct
             - binary
             - other
           - type: 'null'
@@ -4085,6 +4086,7 @@ components:
           - proportions
           - intensities
           - log_intensities
+          - ct
           - binary
           - other
           examples:
@@ -4554,12 +4556,25 @@ components:
           - type: 'null'
           title: Covariates
           description: 'The columns to adjust for. By default, the data set''s batch, cohort and covariates,
-            and its
+            the
 
-            subject where a subject has several outcomes. `[]` turns the adjustment off.'
+            rivals that act on its features, and its subject where a subject has several outcomes. `[]`
+
+            turns the adjustment off.'
           examples:
           - - age
             - plate
+        decline:
+          items:
+            type: string
+          type: array
+          maxItems: 200
+          title: Decline
+          description: Columns to take out of `covariates`, such as a rival that is a consequence of the
+            outcome.
+          default: []
+          examples:
+          - - symptoms
         top_k:
           anyOf:
           - items:
@@ -4822,6 +4837,7 @@ components:
             - proportions
             - intensities
             - log_intensities
+            - ct
             - binary
             - other
             type: string
@@ -5907,10 +5923,19 @@ components:
             - tmm
             - thinning
             - median_ratio
+            - median_shift
           - type: 'null'
           title: Normalization
-          description: Or remove each sample's depth or loading in a way that a few large features cannot
+          description: 'Or remove each sample''s depth or loading in a way that a few large features cannot
             sway.
+
+            `median_shift` is for values that are logged already.'
+        without_dominant:
+          type: boolean
+          title: Without Dominant
+          description: 'For `thinning`: leave out of a sample''s depth the few features that take much
+            of it.'
+          default: false
         drop_rare:
           type: boolean
           title: Drop Rare
@@ -5939,12 +5964,19 @@ components:
           enum:
           - median
           - left_censored
+          - right_censored
           title: Imputation
           description: 'A missing value takes the feature''s median, or 1 less than its detection limit,
             which on a
 
-            log2 scale is half of it.'
+            log2 scale is half of it. `right_censored` is for Ct values: 1 more than the limit.'
           default: median
+        unmeasured_panels:
+          type: boolean
+          title: Unmeasured Panels
+          description: With a censored imputation, a gap that covers a whole panel of a sample takes the
+            mean.
+          default: false
         clip:
           type: boolean
           title: Clip
@@ -6518,6 +6550,13 @@ components:
           - $ref: '#/components/schemas/Verdict'
           - type: 'null'
           description: 'Null under `"permutations": 0`, and in results of version 0.1.'
+        rivals:
+          items:
+            $ref: '#/components/schemas/Rival'
+          type: array
+          title: Rivals
+          description: Each column that was examined as a rival explanation, and what was made of it.
+          default: []
         performance:
           anyOf:
           - $ref: '#/components/schemas/Performance'
@@ -6570,6 +6609,79 @@ components:
       - provenance
       title: Result
       description: The figures of a finished study.
+    Rival:
+      properties:
+        column:
+          type: string
+          title: Column
+        use:
+          type: string
+          enum:
+          - term
+          - unit
+          - restates_outcome
+          - none
+          title: Use
+          description: 'A `term` of the model; the `unit` of evidence; so close to the outcome that adjusting
+            would
+
+            remove the question; or left alone.'
+        source:
+          type: string
+          enum:
+          - declared
+          - named
+          - column
+          - ids
+          - values
+          title: Source
+          description: 'A covariate that was `declared` or is `named` like one, any other `column`, a
+            part of the
+
+            samples'' `ids`, or a summary of each sample''s `values`.'
+        p_value:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: P Value
+          description: 'That it acts on no feature among samples of one outcome; null where that was not
+            tested.
+
+            It is never below 0.001.'
+        outcome_left:
+          type: number
+          title: Outcome Left
+          description: The share of the outcome's variation that adjusting for it leaves.
+        degree:
+          type: integer
+          title: Degree
+          description: 0 for levels, 1 for a slope, and more for a curve with that highest power.
+          default: 0
+        of_features:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Of Features
+          description: For a summary of each sample's values, how many features it is taken over.
+        confounds:
+          type: boolean
+          title: Confounds
+          description: Whether it restates the outcome and is technical, which makes the study `confounded`.
+          default: false
+        reason:
+          type: string
+          title: Reason
+          description: Why it got its use, in plain words.
+      additionalProperties: false
+      type: object
+      required:
+      - column
+      - use
+      - source
+      - outcome_left
+      - reason
+      title: Rival
+      description: A column about the samples, examined as a rival explanation of the features' differences.
     SampleSizeNeed:
       properties:
         selector:
@@ -6937,10 +7049,19 @@ components:
             - tmm
             - thinning
             - median_ratio
+            - median_shift
           - type: 'null'
           title: Normalization
-          description: Or remove each sample's depth or loading in a way that a few large features cannot
+          description: 'Or remove each sample''s depth or loading in a way that a few large features cannot
             sway.
+
+            `median_shift` is for values that are logged already.'
+        without_dominant:
+          type: boolean
+          title: Without Dominant
+          description: 'For `thinning`: leave out of a sample''s depth the few features that take much
+            of it.'
+          default: false
         drop_rare:
           type: boolean
           title: Drop Rare
@@ -6969,12 +7090,19 @@ components:
           enum:
           - median
           - left_censored
+          - right_censored
           title: Imputation
           description: 'A missing value takes the feature''s median, or 1 less than its detection limit,
             which on a
 
-            log2 scale is half of it.'
+            log2 scale is half of it. `right_censored` is for Ct values: 1 more than the limit.'
           default: median
+        unmeasured_panels:
+          type: boolean
+          title: Unmeasured Panels
+          description: With a censored imputation, a gap that covers a whole panel of a sample takes the
+            mean.
+          default: false
         clip:
           type: boolean
           title: Clip
@@ -7197,6 +7325,22 @@ components:
           - type: 'null'
           title: Level
           description: Null for the number itself. The empty text stands for a missing value.
+        power:
+          type: integer
+          title: Power
+          description: A curve has the terms (number − centre) to a power. A date counts the days since
+            1970.
+          default: 1
+        centre:
+          type: number
+          title: Centre
+          default: 0
+        of_features:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Of Features
+          description: For a summary of the sample's own values, how many features it is taken over.
       additionalProperties: false
       type: object
       required:
@@ -7267,6 +7411,13 @@ components:
           type: array
           title: Pair
           description: Two features whose product gave a `signal` that none gave alone; one, for its square.
+          default: []
+        adjusted_for:
+          items:
+            type: string
+          type: array
+          title: Adjusted For
+          description: The columns that were taken into account, as terms or as the unit of evidence.
           default: []
         text:
           type: string

@@ -312,3 +312,16 @@ def test_a_job_says_which_answers_it_waits_for(browser, url, client, toy_id):
         assert fits_the_screen(page)
         card.get_by_role("button", name="Cancel").click()
         expect(card.get_by_role("status")).to_have_text("Canceled")
+
+
+def test_a_finished_study_shows_what_was_made_of_each_column(browser, url, tmp_path):
+    path = tmp_path / "with-a-rival.csv"
+    path.write_text(cohort(n_samples=18).assign(strain=list("abc") * 6).to_csv())
+    with visiting(browser, url) as page:
+        page.get_by_label("Data file").set_input_files(path)
+        choose_only(page, "f_statistic")
+        run(page)
+        newest = page.locator("#jobs li").first
+        expect(newest.get_by_role("link", name="Open the report")).to_be_visible()
+        newest.get_by_text("Could something else explain it?").click()
+        expect(newest.get_by_role("row", name="strain")).to_contain_text("Left alone")
