@@ -1,6 +1,7 @@
-"""`stabcore predict`: score new samples with a signature. Heavy imports wait until it runs."""
+"""`stabcore predict` and `stabcore validate`. Heavy imports wait until they run."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,31 +11,36 @@ from api.cli.exits import INPUT, OUTPUT, connected, exiting_on_refusal, in_a_fol
 from api.cli.options import ReadingCommand
 
 if TYPE_CHECKING:
-    from stabcore.base.signature import Predictions
+    from stabcore.base.signature import Signature
+
+
+def _on_new_samples(command: Callable[..., None]) -> Callable[..., None]:
+    parameters = (
+        click.argument("signature"),
+        click.argument("file", type=INPUT),
+        click.option("--annotations", type=INPUT, help="A sample sheet."),
+        click.option(
+            "--align", is_flag=True, help="Put each whole new batch on the study's scale."
+        ),
+        click.option("--json", "as_json", is_flag=True, help="Give JSON."),
+        click.option(
+            "--url", help="A running service. SIGNATURE is then the id of one of its jobs."
+        ),
+        click.option("-k", type=int, help="With --url: the signature of this list length."),
+    )
+    for parameter in reversed(parameters):
+        command = parameter(command)
+    return command
 
 
 @click.command(cls=ReadingCommand, model="FileOptions")
-@click.argument("signature")
-@click.argument("file", type=INPUT)
-@click.option("--annotations", type=INPUT, help="A sample sheet with the covariates.")
+@_on_new_samples
 @click.option("--output", type=OUTPUT, callback=in_a_folder, help="Write the table here.")
-@click.option("--json", "as_json", is_flag=True, help="Give JSON, and not CSV.")
-@click.option("--url", help="A running service. SIGNATURE is then the id of one of its jobs.")
-def predict(
-    signature: str, file: Path, output: Path | None, as_json: bool, url: str | None, **reading: Any
-) -> None:
+def predict(output: Path | None, as_json: bool, **given: Any) -> None:
     """Score the samples in FILE with SIGNATURE, a file from `stabcore run --signature`."""
     from stabcore.report import spreadsheets
-    from stabcore.report.words.formatting import printable
 
-    if url:
-        with connected(url, reading) as client:
-            found = client.predict(signature, file, **reading)
-    else:
-        with exiting_on_refusal(reading):
-            found = _predict_here(signature, file, reading)
-    for notice in found.warnings:
-        click.echo(f"Note: {printable(notice.message)}", err=True)
+    found = _ask("predict", **given)
     text = found.model_dump_json() if as_json else "".join(spreadsheets.predictions(found.items))
     if output:
         output.write_bytes(text.encode())
@@ -42,10 +48,47 @@ def predict(
         sys.stdout.buffer.write(text.removeprefix(spreadsheets.BYTE_ORDER_MARK).encode())
 
 
-def _predict_here(path: str, file: Path, reading: dict[str, Any]) -> "Predictions":
+@click.command(cls=ReadingCommand, model="OutcomeOptions")
+@_on_new_samples
+def validate(as_json: bool, **given: Any) -> None:
+    """Judge SIGNATURE on the samples in FILE, whose outcome is known. Nothing is refitted."""
+    from rich.console import Console
+
+    from api.cli.validation import print_validation
+
+    found = _ask("validate", **given)
+    if as_json:
+        click.echo(found.model_dump_json())
+    else:
+        print_validation(Console(), found)
+
+
+def _ask(
+    what: str, signature: str, file: Path, url: str | None, k: int | None, **reading: Any
+) -> Any:
+    from stabcore.report.words.formatting import printable
+
+    if url:
+        with connected(url, reading) as client:
+            found = getattr(client, what)(signature, file, k=k, **reading)
+    elif k is not None:
+        raise click.UsageError("A file holds one signature, so -k goes with --url.")
+    else:
+        from stabcore.analyses.signature.model import predict_file
+        from stabcore.analyses.signature.validation import validate_file
+
+        with exiting_on_refusal(reading):
+            run = predict_file if what == "predict" else validate_file
+            found = run(_loaded(signature), file, **reading)
+    for notice in found.warnings:
+        click.echo(f"Note: {printable(notice.message)}", err=True)
+    return found
+
+
+def _loaded(path: str) -> "Signature":
     from pydantic import ValidationError
 
-    from stabcore.analyses.signature.model import predict_file
+    from stabcore.analyses.signature.soundness import checked_steps
     from stabcore.base.signature import Signature
 
     try:
@@ -53,4 +96,5 @@ def _predict_here(path: str, file: Path, reading: dict[str, Any]) -> "Prediction
     except (OSError, ValidationError) as error:
         message = f"{path!r} is not a signature that `stabcore run --signature` or a service wrote."
         raise click.BadParameter(message, param_hint="SIGNATURE") from error
-    return predict_file(signature, file, **reading)
+    checked_steps(signature)
+    return signature

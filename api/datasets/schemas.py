@@ -75,6 +75,8 @@ class JsonUpload(KnownFeatures, BulkModel):
         default={}, max_length=MOST_FIELDS, examples=[{"age": [61, 54, None, 70]}]
     )
     """What jobs adjust for, by name: numbers or levels. Null is a missing value."""
+    clinical: list[Name] = Field(default=[], max_length=MOST_FIELDS)
+    """Those of `covariates` that are known predictors, and stay in the signature."""
     name: Title | None = Field(default=None, examples=["Colon biopsies"])
     """For your own use."""
 

@@ -94,7 +94,10 @@ def _about_samples(upload: JsonUpload) -> tuple[dict[str, list[str]], dict[str, 
         return spelled(value) if isinstance(value, float) else "" if value is None else str(value)
 
     fields = {name: list(map(text, values)) for name, values in (lists | upload.covariates).items()}
-    return fields, {role: role for role in lists} | {"covariates": list(upload.covariates)}
+    return fields, {role: role for role in lists} | {
+        "covariates": list(upload.covariates),
+        "clinical": upload.clinical,
+    }
 
 
 def add_combined(store: Store, request: Combination, limits: Limits) -> DatasetRow:

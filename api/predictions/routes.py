@@ -4,11 +4,13 @@ from fastapi import APIRouter, Form
 from pydantic import ConfigDict, model_validator
 
 from api.datasets.schemas import File, as_blank_form
-from api.problems import problems
-from api.results.routes import JobSignature
+from api.problems import ApiError, problems
+from api.results.routes import JobArchive, JobSignature
 from stabcore.analyses.signature.model import predict_file
-from stabcore.base.options import FileOptions
+from stabcore.analyses.signature.validation import validate_file
+from stabcore.base.options import FileOptions, OutcomeOptions
 from stabcore.base.signature import Predictions
+from stabcore.base.validation import Validation
 
 router = APIRouter(
     prefix="/jobs/{job_id}", tags=["results"], responses=problems(400, 404, 409, 422)
@@ -24,12 +26,25 @@ class NewSamples(FileOptions):
     """In any format that an upload takes."""
     annotations: File | None = None
     """A sample sheet with the covariates."""
+    align: bool = False
+    """Give each whole new batch the study's mean in each feature, without a look at outcomes."""
 
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, form: dict[str, Any]) -> dict[str, Any]:
         """Browsers send something even for a field that was left blank."""
         return {name: value for name, value in form.items() if value not in ("", [""])}
+
+    def arguments(self) -> dict[str, Any]:
+        about = self.annotations.file if self.annotations and self.annotations.size else None
+        return self.model_dump(exclude={"file", "annotations"}) | {
+            "file": self.file.file,
+            "annotations": about,
+        }
+
+
+class KnownSamples(NewSamples, OutcomeOptions):
+    """A table of samples with their outcome, which is looked for where the study had it."""
 
 
 @router.post("/predictions")
@@ -40,6 +55,22 @@ def predict_samples(
 
     Features are matched by name. A sample sheet in `annotations` may bring the covariates.
     """
-    about = form.annotations.file if form.annotations and form.annotations.size else None
-    options = form.model_dump(include=set(FileOptions.model_fields))
-    return predict_file(signature, form.file.file, about, **options)
+    return predict_file(signature, **form.arguments())
+
+
+@router.post("/validation")
+def validate_signature(
+    signature: JobSignature, form: Annotated[KnownSamples, Form(media_type="multipart/form-data")]
+) -> Validation:
+    """Judge the signature on new samples whose outcome is known. Nothing is refitted or stored."""
+    return validate_file(signature, **form.arguments())
+
+
+@router.get("/validation")
+def get_held_out_validation(archive: JobArchive) -> Validation:
+    """The same figures on the study's held-out samples, with the size that a validation needs."""
+    if not (validation := archive.validation):
+        raise ApiError(
+            409, "no-signature", "The job has no signature, or a version before 0.3 ran it."
+        )
+    return validation

@@ -58,7 +58,8 @@ def by_population(found):
 def claims(found):
     own = [each[PANEL] for each in found.values() if each[PANEL]["true"] is not None]
     pilots = [each for each in own if each in (p[PANEL] for pair in pairs(found) for p in pair)]
-    slopes = [each["slope"] for each in pilots]
+    # Where the classes do not overlap, any slope fits them worse than a steeper one.
+    slopes = [each["slope"] for each in pilots if each["true"] < 0.999]
     again = {True: [], False: []}
     for pair in pairs(found):
         for first, second in (pair, pair[::-1]):

@@ -65,7 +65,7 @@ def stabcore(trial):
 def _reference(data, train, test):
     plan = make_plan(StudySpec(**JOB, sample_order="file"), data.outline)
     pipeline = preprocessed(data, train)
-    holdout = Holdout(plan, prepare(pipeline, 0, (0,)), train, pipeline.data, test)
+    holdout = Holdout(plan, prepare(pipeline, 0, (0,)), pipeline.data, train, pipeline.data, test)
     order = holdout.training.features[:1]
     (predictions,) = holdout.predictions("", plan.selectors[0], order)[f"/{CEILING}"]
     return performance(plan.samples.outcome.take(test), predictions)

@@ -23,6 +23,7 @@ from stabcore.base.results import (
     ReplicateRecord,
 )
 from stabcore.base.signature import Cohorts, HeldOut, Signature
+from stabcore.base.validation import Validation
 from stabcore.data.outline import Outline
 from stabcore.kernels.arrays import Arrays, Ints
 from stabcore.kernels.ranking import Ranking
@@ -30,7 +31,7 @@ from stabcore.planning.plan import Plan
 
 Record = TypeVar("Record", bound=Model)
 
-SIGNATURE, HELD_OUT, COHORTS = "signature", "held out", "cohorts"
+SIGNATURE, HELD_OUT, COHORTS, VALIDATION = "signature", "held out", "cohorts", "validation"
 _SHORTLIST = TypeAdapter(list[FeatureRecord])
 
 
@@ -181,6 +182,11 @@ class Archive:
     @property
     def held_out(self) -> HeldOut | None:
         return self.record(HELD_OUT, HeldOut)
+
+    @property
+    def validation(self) -> Validation | None:
+        """Of the signature, on the study's own held-out samples."""
+        return self.record(VALIDATION, Validation)
 
     @property
     def cohorts(self) -> Cohorts | None:

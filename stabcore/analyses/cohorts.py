@@ -170,7 +170,7 @@ def _compute(number: int, rows: Ints, work: Workspace) -> ShardOutput:
         training = work.training_set(others, (OTHERS_KEY, number))
         # The codes that bags are drawn by must not depend on the cohort that is left out.
         outcome, foreign = everyone.take(others).renumbered(), work.data.on_its_own_scale()
-        holdout = Holdout(plan, training, others, foreign, rows)
+        holdout = Holdout(plan, training, work.data, others, foreign, rows)
         for position, selector in enumerate(plan.selectors):
             order = select(selector, training, outcome).ranking.order
             scratch |= holdout.predictions(f"{_name(number)}/{position}", selector, order)

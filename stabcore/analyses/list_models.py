@@ -12,14 +12,15 @@ from stabcore.outcomes.adjustment import means_of
 from stabcore.planning.plan import Plan
 from stabcore.predictors.base import Lists
 from stabcore.predictors.ridge import RIDGE, fit_ridge
-from stabcore.preprocessing.residualization import Restoration
+from stabcore.preprocessing import Pipeline
+from stabcore.preprocessing.residualization import Regression, Restoration
 from stabcore.reference.model import CLIP, Reference
 from stabcore.reference.prior import Prior
-from stabcore.sampling.training import TrainingSet
+from stabcore.sampling.training import TrainingSet, projected
 from stabcore.selectors import Selector
 
 ALONE, WITH_COVARIATES, COVARIATES = "predictions", "with covariates", "covariates"
-CEILING = "ceiling"
+CEILING, CLINICAL = "ceiling", "clinical"
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +65,7 @@ class Holdout:
 
     plan: Plan
     training: TrainingSet
+    data: DataView
     train: Ints
     source: DataView
     rows: Ints
@@ -71,9 +73,10 @@ class Holdout:
 
     def restoration(self, outcome: Outcome) -> Restoration | None:
         """`outcome` is that of the training samples. The others never show theirs."""
-        if not self.plan.samples.design.terms:
+        if not (design := self.plan.samples.design).terms:
             return None
-        return Restoration.of(*self._terms, outcome.scoring.targets, self.source.has_own_scale)
+        regression = Regression.restoring(design, self.train, outcome.scoring.targets)
+        return Restoration.of(regression, *self._terms, self.source.has_own_scale)
 
     def predictions(self, prefix: str, selector: Selector, order: Ints) -> dict[str, Floats]:
         """Of the models on a ranking's lists, each lists × samples × columns, named after what
@@ -81,22 +84,33 @@ class Holdout:
         plan, design = self.plan, self.plan.samples.design
         outcome = plan.samples.outcome.take(self.train)
         model = ListModel.of(selector, self.training, outcome, order[: plan.top_k[-1]])
-        values = self.training.project(self.source, self.rows, model.positions)
+        if plan.spec.panel_only:
+            pipeline = Pipeline(plan.spec.steps, self.data, self.train, on_a_panel=True)
+            values = projected(
+                pipeline, self.source, self.rows, self.training.features[model.positions]
+            )
+        else:
+            values = self.training.project(self.source, self.rows, model.positions)
         lists = Lists(*values, plan.top_k).restored(self.restoration(outcome))
         train, test = lists.centred
         coefficients, test = model.fit(plan, train, outcome), test.clip(-model.limit, model.limit)
         own = outcome.scoring.predictions(coefficients[:, :1] + test.T @ coefficients[:, 1:])
         found = {ALONE: own[: len(plan.top_k)], CEILING: own[len(plan.top_k) :]}
-        if places := [
-            at for at, term in enumerate(design.terms) if term.column in design.covariates
-        ]:
-            parts = [terms[:, places] for terms in self._terms]
-            fitting, tested = (np.nan_to_num(part - means_of(parts[0])).T for part in parts)
-            alone = Lists(fitting, tested, [len(places)])
+        weights = plan.weights(outcome)
+        if design.covariates:
+            alone = self._of_terms(design.covariates)
             listed = Lists(lists.train[: model.n_listed], lists.test[: model.n_listed], plan.top_k)
             for name, each in ((COVARIATES, alone), (WITH_COVARIATES, listed.after(alone))):
-                found[name] = RIDGE.predict(each, outcome, plan.weights(outcome))
+                found[name] = RIDGE.predict(each, outcome, weights)
+        if design.clinical:
+            found[CLINICAL] = RIDGE.predict(self._of_terms(design.clinical), outcome, weights)
         return {f"{prefix}/{name}": each for name, each in found.items()}
+
+    def _of_terms(self, columns: list[str]) -> Lists:
+        places = self.plan.samples.design.places_of(columns)
+        parts = [terms[:, places] for terms in self._terms]
+        fitting, tested = (np.nan_to_num(part - means_of(parts[0])).T for part in parts)
+        return Lists(fitting, tested, [len(places)])
 
     @property
     def _terms(self) -> tuple[Floats, Floats]:

@@ -1,8 +1,8 @@
 """What a caller may say about a file. The forms and the commands take their fields from here."""
 
-from typing import Annotated, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, get_args, get_origin
 
-from pydantic import Field
+from pydantic import Field, model_validator
 from pydantic.fields import FieldInfo
 
 from stabcore.base.layout import Orientation
@@ -60,8 +60,8 @@ class FileOptions(Model):
     """Columns or rows to leave out, by name."""
 
 
-class Options(FileOptions, KnownFeatures):
-    """How to read a file, and what its columns are for."""
+class OutcomeOptions(FileOptions):
+    """And where it has the outcome."""
 
     label: str | None = Field(default=None, examples=["class"])
     """The column, row or GEO characteristic that holds the classes."""
@@ -73,14 +73,29 @@ class Options(FileOptions, KnownFeatures):
     """The column that says whether each time ended in an event (1) or was censored (0)."""
     subject: str | None = Field(default=None, examples=["patient"])
     """The column of subjects. One subject's samples stay together in every split."""
+
+
+class Options(OutcomeOptions, KnownFeatures):
+    """How to read a file, and what its columns are for."""
+
     batch: str | None = Field(default=None, examples=["plate"])
     """The column of batches, which jobs adjust for."""
     cohort: str | None = Field(default=None, examples=["study"])
     """The column of independent cohorts, which jobs adjust for and compare."""
     covariates: list[Name] = Field(default=[], examples=[["stage"]])
     """Columns that jobs adjust for, besides those with names such as `age` and `sex`."""
+    clinical: list[Name] = Field(default=[], examples=[["stage"]])
+    """Known predictors. Jobs adjust for them, and the signature predicts from them too."""
     label_pattern: Pattern | None = Field(default=None, examples=["^([A-Za-z]+)"])
     """A regular expression whose group finds each sample's class in its id."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _clinical_are_covariates(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not isinstance(given.get("clinical"), list | tuple):
+            return given
+        both = [*(given.get("covariates") or ()), *given["clinical"]]
+        return given | {"covariates": list(dict.fromkeys(both))}
 
     @property
     def outcome_names(self) -> list[str]:

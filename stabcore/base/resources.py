@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -36,7 +36,9 @@ class DatasetInfo(Model):
     """The kind of measurement, which decides a job's default preprocessing."""
     preprocessing: list[str] = Field(default=[], examples=[["TMM normalisation"]])
     """Those default steps, in plain words."""
-    roles: dict[str, Role] = Field(default={}, examples=[{"class": "label", "age": "covariate"}])
+    roles: dict[str, Role | Literal["clinical"]] = Field(
+        default={}, examples=[{"class": "label", "age": "covariate"}]
+    )
     """The columns about the samples that jobs use, and what each is used as."""
     n_missing: int = Field(examples=[0])
     """Missing values. Each replicate fills them in from its training set."""

@@ -1,12 +1,18 @@
 """A locked model, its predictions, and how a list fares in each cohort."""
 
+import hashlib
+import json
 from typing import Any, Literal
 
 from pydantic import Field
 
 from stabcore.base.model import Model, Notice
 from stabcore.base.results import Performance, Result
+from stabcore.base.validation import Threshold
 from stabcore.base.vocabulary import OutcomeKind
+
+Flag = Literal["empty", "feature_range", "sample_scale", "term_range", "new_level"]
+Range = tuple[float, float]
 
 
 class Term(Model):
@@ -20,6 +26,10 @@ class Term(Model):
     centre: float = Field(default=0, exclude_if=lambda centre: not centre)
     of_features: int | None = Field(default=None, exclude_if=lambda count: count is None)
     """For a summary of the sample's own values, how many features it is taken over."""
+
+    @property
+    def is_the_number(self) -> bool:
+        return self.level is None and self.power == 1
 
 
 class AddedValue(Model):
@@ -40,6 +50,37 @@ class TrainingRange(Model):
     """The range is that after this many of the steps."""
     lows: list[float]
     highs: list[float]
+    means: list[float] = Field(default=[])
+    """With `deviations`, what a new batch is aligned to. These fields are empty before 0.3."""
+    deviations: list[float] = Field(default=[])
+    outcome_shifts: list[Range] = Field(default=[])
+    """How far each feature's mean can move with the mix of outcomes, in its deviations."""
+    terms: dict[str, Range] = Field(default={})
+    """Of each numeric column about the samples."""
+    samples: dict[str, Range] = Field(default={})
+    """Of figures of a whole sample's raw inputs, such as their total."""
+    batches: list[str] = Field(default=[])
+    """The columns that name a batch or a cohort."""
+
+
+class ClinicalModel(Model):
+    """The known predictors' part of a signature. Weights have a row as the features' do, and a
+    column for each of the signature's `terms`, from which `centres` are taken first."""
+
+    columns: list[str]
+    centres: list[float]
+    weights: list[list[float]]
+    alone_intercepts: list[float]
+    """Of the model of these predictors alone, which a validation compares the signature with."""
+    alone_weights: list[list[float]]
+    alone_hazard: float | None
+
+
+class Horizon(Model):
+    """The risk of an event by `time` is 1 − exp(−`hazard` · exp(score))."""
+
+    time: float
+    hazard: float
 
 
 class Signature(Model):
@@ -66,10 +107,29 @@ class Signature(Model):
     """A row for each linear predictor, with a weight a feature. There is one row, unless there are
     more than two classes."""
     training_range: TrainingRange
+    clinical: ClinicalModel | None = None
+    decision: Threshold | None = None
+    """The threshold that `predicted` follows, with its figures on held-out samples."""
+    horizon: Horizon | None = None
+    outcome_columns: dict[str, str] = Field(default={}, examples=[{"label": "class"}])
+    """Where a validation looks for the outcome first."""
+    checksum: str | None = None
+    """Of all that a score depends on. Whoever changes the model on purpose sets it to null."""
+
+    def digest(self) -> str:
+        """To 12 digits, so that it holds after any other program has read and written the JSON."""
+        scoring = {"features", "classes", "inputs", "terms", "steps", "intercepts", "weights"}
+        fields = self.model_dump_json(include=scoring | {"clinical", "decision", "horizon"})
+        rounded = json.loads(fields, parse_float=_rounded, parse_int=_rounded)
+        return hashlib.sha256(json.dumps(rounded, sort_keys=True).encode()).hexdigest()
 
     @property
     def design_columns(self) -> list[str]:
         return list(dict.fromkeys(term.column for term in self.terms))
+
+
+def _rounded(number: str) -> str:
+    return f"{float(number) + 0:.11e}"
 
 
 class Prediction(Model):
@@ -78,13 +138,18 @@ class Prediction(Model):
     """The log odds of the second of two classes, or of the predicted one of several; the predicted
     response; or the log of the hazard relative to the average training sample."""
     predicted: str | float
-    """The most probable class; the response; or `higher risk` or `lower risk` than that average."""
+    """The most probable class; the response; or `higher risk` or `lower risk` than that average.
+    With a `decision`, it is the positive class from the threshold up, and another below it."""
     probabilities: dict[str, float] | None = None
     """By class. They are calibrated for the mix of classes in the study."""
     outlier: bool
     """Whether the sample lies far outside the training data, so that its score means little."""
     n_missing: int
     """How many of the signature's features it lacks a value for."""
+    reasons: list[Flag] = Field(default=[])
+    """Why it is an `outlier`."""
+    risk: float | None = None
+    """Of an event by the signature's `horizon`, if it has one."""
 
 
 class Predictions(Model):

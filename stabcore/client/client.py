@@ -17,6 +17,7 @@ from stabcore.base.problems import Problem, make_problem
 from stabcore.base.resources import DatasetInfo, Job, Task
 from stabcore.base.results import Association, FeatureRecord, RankingRecord, ReplicateRecord, Result
 from stabcore.base.signature import Cohorts, Predictions, Signature
+from stabcore.base.validation import Validation
 from stabcore.client.retries import retrying
 
 Reply = TypeVar("Reply", bound=Model)
@@ -174,8 +175,24 @@ class Client:
         **fields: Any,
     ) -> Predictions:
         """Apply the job's signature to a file of new samples. Nothing is stored."""
-        path = f"/jobs/{job_id}/predictions" + ("" if k is None else f"?k={k:d}")
+        path = _with_k(f"/jobs/{job_id}/predictions", k)
         return self._post_form(Predictions, path, file, annotations, fields, repeatable=True)
+
+    def validate(
+        self,
+        job_id: str,
+        file: str | Path,
+        annotations: str | Path | None = None,
+        k: int | None = None,
+        **fields: Any,
+    ) -> Validation:
+        """Judge the job's signature on a file of samples whose outcome is known."""
+        path = _with_k(f"/jobs/{job_id}/validation", k)
+        return self._post_form(Validation, path, file, annotations, fields, repeatable=True)
+
+    def held_out_validation(self, job_id: str) -> Validation:
+        """The same figures on the study's own held-out samples."""
+        return self._ask(Validation, "GET", f"/jobs/{job_id}/validation")
 
     def cohorts(self, job_id: str) -> Cohorts:
         return self._ask(Cohorts, "GET", f"/jobs/{job_id}/cohorts")
@@ -261,6 +278,10 @@ def _checked(response: httpx.Response) -> httpx.Response:
 def _parse(model: type[Reply], fields: Any) -> Reply:
     """A newer service may send fields that this client does not know."""
     return model.model_validate(fields, extra="ignore")
+
+
+def _with_k(path: str, k: int | None) -> str:
+    return path if k is None else f"{path}?k={k:d}"
 
 
 def _given(fields: dict[str, Any]) -> dict[str, Any]:

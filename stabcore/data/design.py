@@ -99,6 +99,14 @@ class Design:
         return [rival for rival in self.table.rivals if rival.column in self.adjusted]
 
     @property
+    def clinical(self) -> list[str]:
+        return [column.name for column in self._used if column.clinical]
+
+    def places_of(self, columns: Collection[str]) -> list[int]:
+        """Those columns' places among the terms."""
+        return [at for at, term in enumerate(self.terms) if term.column in columns]
+
+    @property
     def repeats_subjects(self) -> bool:
         return self.subjects is not None and self.subjects.max() + 1 < len(self.subjects)
 

@@ -29,6 +29,8 @@ class Column(Model):
     """Any number of columns may be covariates. Every other role has one column at most."""
     values: list[str]
     """Numbers have a decimal point. An empty text is a missing covariate, batch or cohort."""
+    clinical: bool = False
+    """Whether a covariate is a known predictor, which stays in the signature."""
 
     @property
     def field(self) -> str:
@@ -68,7 +70,11 @@ class SampleTable(Model):
     def fingerprint(self) -> bytes:
         """Its part of a data set's hash. The first three roles count by their values alone."""
         first: tuple[Role, ...] = ("label", "subject", "batch")
-        others = [(c.role, c.name, c.values) for c in self.columns if c.role not in first]
+        others = [
+            ("clinical" if c.clinical else c.role, c.name, c.values)
+            for c in self.columns
+            if c.role not in first
+        ]
         return repr(
             [*map(self.get, first), *sorted(others), *sorted(self.unassigned.items())]
         ).encode()

@@ -14,7 +14,7 @@ from stabcore.intake.audit import audit, audit_assay, drop_bookkeeping, drop_non
 from stabcore.intake.codes import HIGHEST_LOGARITHM, blank_codes, blank_codes_in_fields
 from stabcore.intake.controls import drop_marked_features, drop_marked_samples
 from stabcore.intake.design import design_of, named_design, unassigned
-from stabcore.intake.labels import label_candidates
+from stabcore.intake.labels import find_field, label_candidates
 from stabcore.intake.outcome import choose_outcome, keep_with_outcome, outcome_columns
 from stabcore.intake.reading import Reading, preview
 from stabcore.intake.strays import set_aside, stray_columns
@@ -52,6 +52,8 @@ def assemble(
 
     columns = outcome_columns(raw, outcome)
     columns += design_of(raw, named, columns)
+    clinical = {find_field(raw, name, "clinical") for name in options.clinical}
+    columns = [each.model_copy(update={"clinical": each.name in clinical}) for each in columns]
     used = {raw.id_column, *(column.name for column in columns)}
     unused = [n for n, texts in raw.fields.items() if n not in used and texts != raw.samples]
     samples, subjects = _unique_samples(raw, columns)

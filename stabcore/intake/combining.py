@@ -127,7 +127,8 @@ def _columns(outlines: Mapping[str, Outline]) -> list[Column]:
                 found = [f"{cohort}: {text}" if text else cohort for text in found]
             texts += found
     unique, _ = made_unique(list(titles.values()))
+    clinical = {key(c) for each in outlines.values() for c in each.table.columns if c.clinical}
     return [
-        Column(name=title, role=role, values=texts)
-        for title, ((role, _), texts) in zip(unique, values.items(), strict=True)
+        Column(name=title, role=role, values=texts, clinical=(role, name) in clinical)
+        for title, ((role, name), texts) in zip(unique, values.items(), strict=True)
     ]

@@ -16,7 +16,7 @@ from stabcore.base.vocabulary import Role
 from stabcore.data.dataset import Dataset
 from stabcore.data.table import FIELDS
 from stabcore.intake.assembly import assemble, tidy_features
-from stabcore.intake.new_samples import new_samples
+from stabcore.intake.new_samples import known_outcome, new_samples
 from stabcore.intake.reading import Reading
 from stabcore.outcomes import outcome_with
 from stabcore.readers import LIMITS, Options, RawTable, names
@@ -65,13 +65,21 @@ def take_data(
     return assemble(raw, options, LIMITS)
 
 
-def take_samples(X: Any, features: Sequence[str] | None, signature: Signature) -> Dataset:
-    """Samples for a signature to score. No row is left out, so the scores line up with `X`."""
+def take_samples(
+    X: Any, features: Sequence[str] | None, signature: Signature, outcome: Mapping[Role, Any] = {}
+) -> Dataset:
+    """Samples for a signature to score, with their `outcome` as in `take_data`, if that is known.
+
+    Only a row that lacks a given outcome is left out, so that scores line up with `X`.
+    """
     options, columns = Options(keep=list(filter(None, signature.inputs))), signature.design_columns
-    has = X.columns if isinstance(X, pd.DataFrame) else ()
-    raw = _raw(X, [(name, "covariate", name) for name in columns if name in has], features, options)
+    has, given = X.columns if isinstance(X, pd.DataFrame) else (), _by_name(outcome)
+    design: Given = [(name, "covariate", name) for name in columns if name in has]
+    raw = _raw(X, [*given, *design], features, options)
     tidy_features(raw, options)
-    data = new_samples(raw, signature.inputs, columns).dataset
+    named: dict[str, str] = {role: name for name, role, _ in given}
+    truth = known_outcome(raw, options.model_copy(update=named), LIMITS, {}) if given else []
+    data = new_samples(raw, signature.inputs, columns, truth).dataset
     # A level that the signature knows is that level, even one such as `unknown`.
     known = {(term.column, term.level) for term in signature.terms}
     for column in data.outline.table.columns:

@@ -1,6 +1,6 @@
 """A study on data in memory, with the numbers that the service would give."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -109,6 +109,7 @@ def evaluate(
     batches: Any = None,
     cohorts: Any = None,
     covariates: Any = None,
+    clinical: Any = None,
     assay: Assay | None = None,
     true_features: Sequence[str] | None = None,
     relevant_features: Sequence[str] | None = None,
@@ -125,9 +126,10 @@ def evaluate(
 
     `X` is an array, a sparse matrix or a data frame, with NaN for a missing value. The outcome,
     `subjects`, `batches` and `cohorts` have an entry a sample, or name a column of the frame.
-    `covariates` are a list of such names, or entries by name; `[]` turns all adjustment off. The
-    data is taken in and audited as an upload is, with the same `keep`, `ignore` and `classes`, and
-    is never changed.
+    `covariates` are a list of such names, or entries by name; `[]` turns all adjustment off.
+    `clinical` are known predictors, given likewise, which stay in the signature. The data is taken
+    in and audited as an upload is, with the same `keep`, `ignore` and `classes`, and is never
+    changed.
 
     A selector is a name such as "E-svm_rfe", a job's fields as a dict, a `Selector`, or a
     scikit-learn estimator. `external` adds outside selectors by name: each is a command, or a
@@ -140,8 +142,9 @@ def evaluate(
     shared: dict[str, Any] = {"classes": classes, "ignore": ignore}
     reading = take_data(
         X,
-        {**outcome, **design, "covariate": covariates},
+        {**outcome, **design, "covariate": _by_name(covariates) | _by_name(clinical)},
         features,
+        clinical=list(_by_name(clinical)),
         keep=keep,
         assay=assay,
         true_features=true_features,
@@ -174,6 +177,14 @@ def evaluate(
             options["progress"] = stack.enter_context(progress_bar(console))
         done = run_study(spec, data, held_out, **options)
     return Evaluation(done.result, done.archive, reading.layout, warnings, given)
+
+
+def _by_name(columns: Any) -> dict[str, Any]:
+    """Each column's entries, or its name in the frame."""
+    if isinstance(columns, Mapping | pd.DataFrame):
+        return {str(name): entries for name, entries in columns.items()}
+    names = [columns] if isinstance(columns, str) else () if columns is None else columns
+    return {name: name for name in names}
 
 
 def _given_features(X: Any, features: Sequence[str] | None, reading: Reading) -> list[str]:

@@ -3,13 +3,17 @@
 import warnings
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd  # type: ignore[import-untyped]
-from pydantic import PrivateAttr
+from pydantic import PrivateAttr, model_validator
 
 from stabcore.analyses.signature.model import check_features, predict, predict_file
+from stabcore.analyses.signature.soundness import checked_steps
+from stabcore.analyses.signature.validation import validate, validate_file
+from stabcore.base.model import Notice
 from stabcore.base.signature import Prediction, Signature
+from stabcore.base.validation import Validation
 from stabcore.data.dataset import Dataset
 from stabcore.intake.frames import take_samples
 from stabcore.readers.names import made_unique
@@ -26,24 +30,65 @@ class LockedModel(Signature):
         model._study_features = study_features
         return model
 
-    def predict(self, X: Any, *, features: Sequence[str] | None = None) -> pd.DataFrame:
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
+        checked_steps(self)
+        return self
+
+    def predict(
+        self, X: Any, *, features: Sequence[str] | None = None, align: bool = False
+    ) -> pd.DataFrame:
         """A row for each sample of a data frame, an array, a sparse matrix or a file.
 
         Features and covariates are matched by name. An array's columns are `features`, by default
-        those of the study. Raises InputError for a missing feature, and warns of doubtful samples.
+        those of the study. `align` puts a whole new batch on the study's scale first. Raises
+        InputError for a missing feature, and warns of doubtful samples.
         """
-        is_file = isinstance(X, str | PathLike)
-        found = predict_file(self, X) if is_file else predict(self, self._samples(X, features))
-        for notice in found.warnings:
-            warnings.warn(notice.message, stacklevel=2)
+        if isinstance(X, str | PathLike):
+            found = predict_file(self, X, align=align)
+        else:
+            found = predict(self, self._samples(X, features, {}), align)
+        _warn(found.warnings)
         return pd.DataFrame(map(dict, found.items), columns=list(Prediction.model_fields))
 
-    def _samples(self, X: Any, features: Sequence[str] | None) -> Dataset:
+    def validate(  # type: ignore[override]  # pydantic's own is deprecated.
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        features: Sequence[str] | None = None,
+        align: bool = False,
+        **outcome: Any,
+    ) -> Validation:
+        """Judge it on samples as `predict` takes them, whose outcome is known.
+
+        That is `y`, or `response`, or `time` and `event`, each as entries or a column's name. By
+        default it is in the columns that had it in the study. `subject` may be given likewise.
+        """
+        given: dict[Any, Any] = outcome | ({} if y is None else {"label": y})
+        if isinstance(X, str | PathLike):
+            found = validate_file(self, X, align=align, **given)
+        else:
+            has = X.columns if isinstance(X, pd.DataFrame) else ()
+            usual = {role: name for role, name in self.outcome_columns.items() if name in has}
+            found = validate(self, self._samples(X, features, usual | given), align)
+        _warn(found.warnings)
+        return found
+
+    def _samples(self, X: Any, features: Sequence[str] | None, outcome: dict[Any, Any]) -> Dataset:
         if not isinstance(X, pd.DataFrame):
             names = self._study_features if features is None else features
-            return take_samples(X, names, self)
+            return take_samples(X, names, self, outcome)
         names, _ = made_unique(list(map(str, X.columns if features is None else features)))
         check_features(self, names)
-        design = [name for name in self.design_columns if name in names]
-        needed = X.set_axis(names, axis=1)[list(dict.fromkeys([*self.inputs, *design]))]
-        return take_samples(needed, None, self)
+        about = [
+            *self.design_columns,
+            *(each for each in outcome.values() if isinstance(each, str)),
+        ]
+        wanted = dict.fromkeys([*self.inputs, *(name for name in about if name in names)])
+        return take_samples(X.set_axis(names, axis=1)[list(wanted)], None, self, outcome)
+
+
+def _warn(notices: list[Notice]) -> None:
+    for notice in notices:
+        warnings.warn(notice.message, stacklevel=3)

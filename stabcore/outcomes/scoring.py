@@ -6,10 +6,16 @@ from typing import Any, Self
 
 import numpy as np
 
+from stabcore.base.errors import InputError
+from stabcore.base.model import Notice, listing
 from stabcore.kernels.arrays import Flags, Floats, Ints
 
 # Held-out predictions may be no better than chance, and the model must not be turned upside down.
 LEAST_SLOPE = 0.05
+Z = 1.959964
+
+Event = str | float | None
+"""What a probability is of: a class, or an event by a time. None for a response."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,39 @@ class Scoring(ABC):
     def predictions(self, linear: Floats) -> Floats:
         """From the linear predictors of a model fitted on these samples, … × columns."""
 
+    def linear(self, predictions: Floats) -> Floats:
+        """The inverse of `predictions`, up to what changes no prediction."""
+        return predictions
+
+    @abstractmethod
+    def slope(self, predictions: Floats) -> float:
+        """What samples × columns should be multiplied by to fit these outcomes; NaN if unknown."""
+
+    @abstractmethod
+    def observed(self, event: Event, weights: Floats) -> tuple[float, float, float]:
+        """The weighted samples' rate of the event, or mean response, and its 95% interval."""
+
+    def check_question(self, positive: str | None, horizon: float | None) -> None:
+        """Raise InputError unless a model of this outcome can call that class, at that time."""
+        if horizon:
+            raise InputError("invalid-field", "A `horizon` is for survival.", pointer="/horizon")
+        if positive is not None and positive not in (names := sorted(self.column_names)):
+            message = f"There is no class {positive!r}. " + (
+                f"The classes are {listing(names, 20)}."
+                if names
+                else "A `decision` is for classes."
+            )
+            pointer = "/decision/positive"
+            raise InputError("unknown-class", message, pointer=pointer, candidates=names or None)
+
+    def baseline_hazard(self, scores: Floats, horizon: float) -> float:
+        """The cumulative hazard at a score of 0, for an outcome that has times."""
+        raise NotImplementedError
+
+    def doubts(self, predictions: Floats) -> list[Notice]:
+        """Where these predictions contradict what their model assumes."""
+        return []
+
     @abstractmethod
     def calibrated(self, coefficients: Floats, tested: Self, predictions: Floats) -> Floats:
         """A model's (intercept, then features) × columns as a signature publishes them.
@@ -80,3 +119,15 @@ class Scoring(ABC):
         `predictions` is lists × rows × columns and `weights` is draws × rows. The numerator is
         draws × lists × parts, and the performance is the mean of the parts' ratios.
         """
+
+
+def wilson(share: float, n: float) -> tuple[float, float, float]:
+    """A share of n samples, and its 95% interval."""
+    middle = (share + Z**2 / (2 * n)) / (1 + Z**2 / n)
+    margin = Z * np.sqrt(max(share * (1 - share), 0) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
+    return share, float(min(share, middle - margin)), float(max(share, middle + margin))
+
+
+def effective_size(weights: Floats) -> float:
+    """The number of equal samples that would give as precise a mean (Kish)."""
+    return float(weights.sum() ** 2 / (weights**2).sum())

@@ -74,6 +74,9 @@ def make_plan(spec: StudySpec, outline: Outline, test_outline: Outline | None = 
         check_test_set(outline, test_outline)
         test_samples = samples_for(spec, test_outline, like=samples)
         spec.steps.check_all(test_outline)
+    samples.outcome.scoring.check_question(
+        spec.decision.positive if spec.decision else None, spec.horizon
+    )
     sizes = spec.sample_sizes or []
     _check_size(spec, sum(sizes))
     _check_groups(spec, samples)

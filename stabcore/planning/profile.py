@@ -14,5 +14,5 @@ def profile_of(outline: Outline) -> dict[str, Any]:
         "outcome_summary": outcome.describe(),
         "assay": outline.assay,
         "preprocessing": steps_for(outline).all_in_words(outline),
-        "roles": {column.name: column.role for column in outline.table.columns},
+        "roles": {c.name: "clinical" if c.clinical else c.role for c in outline.table.columns},
     }

@@ -11,6 +11,7 @@ from pydantic import (
 )
 
 from stabcore.base.model import Model
+from stabcore.base.validation import Decision
 from stabcore.measures import MeasureName, Threshold
 from stabcore.planning.forecast import Forecast
 from stabcore.planning.presets import PRESETS, PresetName
@@ -84,6 +85,13 @@ class StudySpec(Model):
     forecast: Forecast | Literal["auto"] | None = "auto"
     """Add rows with the metric `replication`, and the sample size that a target overlap needs.
     With `auto`, a study gets that if it is large enough. Null turns it off."""
+    decision: Decision | None = None
+    """For classes: give the signature a threshold, which `predicted` then follows."""
+    horizon: float | None = Field(default=None, gt=0, examples=[None])
+    """For survival: give each prediction the `risk` of an event by this time."""
+    panel_only: bool = False
+    """Let the signature need only its list and ten steady features, in place of all that a
+    normalisation reads. Its performance is measured that way."""
     test_scale: Literal["auto", "as_is"] = "auto"
     """With `auto`, a test set that was measured on another scale is put on the data set's."""
     sample_order: Literal["canonical", "file"] = "canonical"

@@ -4,9 +4,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+import numpy as np
+
 from stabcore.data.dataset import MAX_MAGNITUDE
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Ints
+from stabcore.preprocessing.anchors import anchored
 from stabcore.preprocessing.binarization import Binarization
 from stabcore.preprocessing.clipping import Clipping
 from stabcore.preprocessing.imputation import (
@@ -44,6 +47,8 @@ class BlockSteps:
     data: DataView
     """The block alone."""
     rows: Ints
+    on_a_panel: bool = False
+    """Whether a few steady features take the normalisation's place."""
 
     @cached_property
     def normalization(self) -> Step | None:
@@ -66,7 +71,7 @@ class BlockSteps:
             has_gaps = True
             yield lambda _: self._non_detects
         if normalization := self.normalization:
-            yield lambda _: normalization
+            yield lambda _: self._anchored[0] if self.on_a_panel else normalization
         if settings.drop_rare:
             floor = SEEN_READS * self._one_read if settings.normalization == "tmm" else 0
             yield partial(DropRare.fit, floor=floor)
@@ -80,6 +85,19 @@ class BlockSteps:
             yield Clipping.fit
         if settings.binarize:
             yield partial(Binarization.fit, threshold=settings.threshold)
+
+    @property
+    def inputs(self) -> Ints:
+        """The features that the steps read of every sample, whichever they are applied to."""
+        if self.on_a_panel and self.normalization:
+            return self._anchored[1]
+        reads_all = self.normalization or (self.settings.unmeasured_panels and not self.on_a_panel)
+        return np.arange(len(self.data.features) if reads_all else 0)
+
+    @cached_property
+    def _anchored(self) -> tuple[Step, Ints]:
+        assert self.normalization
+        return anchored(self.normalization, self.data, self.rows)
 
     @cached_property
     def _non_detects(self) -> NonDetects:

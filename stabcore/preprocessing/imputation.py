@@ -84,6 +84,7 @@ class NonDetects(Step):
     ceiling: float
 
     name = "non_detects"
+    keeps_outliers = True
 
     @classmethod
     def fit(cls, data: DataView, rows: Ints) -> Self:

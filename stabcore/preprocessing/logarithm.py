@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stabcore.data.outline import STRAY_NEGATIVES
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Ints
 from stabcore.preprocessing.normalization import low_end
@@ -21,6 +22,10 @@ class Log2(Step):
 
     name = "log2"
     keeps_outliers = True
+
+    @property
+    def most_negative(self) -> float:
+        return 0 if self.pseudocount else STRAY_NEGATIVES
 
     def apply(self, chunk: Chunk) -> None:
         values = chunk.values

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from stabcore.data.outline import STRAY_NEGATIVES
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.preprocessing.normalization import Normalization, usable
@@ -29,6 +30,13 @@ class MedianRatio(Normalization):
             logs += np.log(np.where(present, chunk, 1)).sum(axis=0)
         enough = max(1, np.sort(seen)[-LEAST_FEATURES:][0])
         return cls(np.where(seen >= enough, np.exp(logs / np.maximum(seen, 1)), 0))
+
+    @property
+    def most_negative(self) -> float:
+        return STRAY_NEGATIVES
+
+    def for_inputs(self, data: DataView, inputs: Ints) -> Self:
+        return type(self)(self.reference[inputs])
 
     def factors_of(self, samples: Floats) -> Floats:
         used = self.reference > 0

@@ -1,6 +1,6 @@
 """Shift each sample of logged values by its median difference from a reference profile."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -18,12 +18,13 @@ LARGEST_SHIFT = 500
 @dataclass(frozen=True, eq=False)
 class MedianShift(Step):
     features: Ints
-    """The places of the reference's features among all."""
+    """The places of the reference's features among all, the steadiest first."""
     reference: Floats
     ceiling: float
     """A value of this or more was not detected."""
 
     name = "median_shift"
+    keeps_outliers = True
 
     @classmethod
     def fit(cls, data: DataView, rows: Ints, ceiling: float) -> Self:
@@ -47,6 +48,12 @@ class MedianShift(Step):
             n_steady = max(LEAST_FEATURES // 2, int(np.isfinite(spreads).sum()) // 2)
             steady = np.argsort(spreads.round(9), kind="stable")[:n_steady]
         return cls(common[steady], reference[steady], ceiling)
+
+    def on_steadiest(self, count: int) -> Self:
+        return replace(self, features=self.features[:count], reference=self.reference[:count])
+
+    def for_inputs(self, data: DataView, inputs: Ints) -> Self:
+        return replace(self, features=np.searchsorted(inputs, self.features))
 
     def apply(self, chunk: Chunk) -> None:
         if not len(self.features):

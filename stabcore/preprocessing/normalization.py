@@ -18,6 +18,10 @@ class Normalization(Step):
 
     keeps_outliers = True
 
+    @property
+    def most_negative(self) -> float:
+        return 0
+
     @abstractmethod
     def factors_of(self, samples: Floats) -> Floats:
         """What to multiply each row of samples × all features by. Missing values come as 0."""

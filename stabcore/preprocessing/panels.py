@@ -1,7 +1,7 @@
 """A gap that covers a whole panel of a sample is no low value: that panel was not measured."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -76,6 +76,9 @@ class PanelImputation(Step):
         measured = ~_unmeasured(chunk, panels)
         means = (chunk.values * measured).sum(axis=0) / np.maximum(measured.sum(axis=0), 1)
         return cls(*panels, means)
+
+    def for_inputs(self, data: DataView, inputs: Ints) -> Self:
+        return replace(self, panels=self.panels[inputs])
 
     def apply(self, chunk: Chunk) -> None:
         panels = Panels(self.panels, self.gaps, self.zeros_are_missing)

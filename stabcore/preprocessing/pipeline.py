@@ -44,20 +44,32 @@ class Fitted:
 class Pipeline:
     """Each block's own steps, and then the design's. Whatever it learns, it learns from `rows`."""
 
-    def __init__(self, settings: Preprocessing, data: DataView, rows: Ints | None = None) -> None:
+    def __init__(
+        self,
+        settings: Preprocessing,
+        data: DataView,
+        rows: Ints | None = None,
+        on_a_panel: bool = False,
+    ) -> None:
         self.settings, self.data = settings, data
         self.rows = data.all_rows if rows is None else rows
         self.adjusts = bool(data.samples.design.terms)
         self.blocks = {
-            block.name: BlockSteps(settings.of(block), data.block(block.name), self.rows)
+            block.name: BlockSteps(
+                settings.of(block), data.block(block.name), self.rows, on_a_panel
+            )
             for block in data.outline.blocks
         }
 
-    @property
-    def normalizes(self) -> bool:
-        """Whether a sample's values depend on features other than their own."""
-        settings = (block.settings for block in self.blocks.values())
-        return any(each.normalizes or each.unmeasured_panels for each in settings)
+    def inputs_for(self, features: Ints) -> Ints:
+        """The columns that a new sample needs for these features' values."""
+        others = [
+            self.data.columns_of(name)[block.inputs]
+            for name, block in self.blocks.items()
+            if np.isin(features, self.data.columns_of(name)).any()
+        ]
+        inputs = np.unique(np.concatenate([features, *others]))
+        return inputs if any(map(len, others)) else features
 
     @property
     def drops_rare(self) -> bool:

@@ -26,5 +26,9 @@ class DropRare(Step):
         least = max(min(2, n_samples // 2), np.ceil(LEAST_SHARE * n_samples))
         return cls((chunk.values > floor).sum(axis=0) >= least)
 
+    @property
+    def most_negative(self) -> float:
+        return 0
+
     def apply(self, chunk: Chunk) -> None:
         chunk.values[:, ~self.kept] = 0

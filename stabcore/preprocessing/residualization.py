@@ -9,7 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from stabcore.kernels.arrays import Floats
+from stabcore.data.design import Design
+from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes.adjustment import LOST, Adjustment, means_of
 from stabcore.preprocessing.step import Chunk, Step
 
@@ -51,6 +52,14 @@ class Regression:
         inverse = right.T / np.where(sizes > LOST, sizes, np.inf) @ left.T
         return cls(centres, inverse / lengths[:, None])
 
+    @classmethod
+    def restoring(cls, design: Design, rows: Ints, targets: Floats) -> Self:
+        """The second regression, with the outcome in the fit. A clinical predictor's share of the
+        outcome belongs to its own model, so none of that is put back."""
+        found = cls.of(design.matrix[rows], targets)
+        found.solver[design.places_of(design.clinical)] = 0
+        return found
+
     def fit(self, chunk: Chunk) -> Residualization:
         return Residualization(self.centres, self.solver @ (chunk.values - chunk.values[0]))
 
@@ -68,9 +77,8 @@ class Restoration:
     test: Floats
 
     @classmethod
-    def of(cls, train: Floats, test: Floats, targets: Floats, on_own_scale: bool) -> Self:
-        """From the terms of the training and the test samples, and the former's outcome."""
-        regression = Regression.of(train, targets)
+    def of(cls, regression: Regression, train: Floats, test: Floats, on_own_scale: bool) -> Self:
+        """`train` and `test` are those samples' terms."""
         centres = means_of(test) if on_own_scale else regression.centres
         centred = np.nan_to_num(train - regression.centres), np.nan_to_num(test - centres)
         return cls(regression.solver, *centred)

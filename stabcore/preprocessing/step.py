@@ -54,8 +54,17 @@ class Step(ABC):
         """Change the chunk's values."""
 
     @property
+    def most_negative(self) -> float:
+        """The share of the raw values that may be below 0."""
+        return 1
+
+    @property
     def for_new_samples(self) -> "Step":
         """The step as it is applied to samples that it was not fitted on."""
+        return self
+
+    def for_inputs(self, data: DataView, inputs: Ints) -> "Step":
+        """The step for samples that have only these columns, which hold all that it reads."""
         return self
 
     def state(self) -> dict[str, Any]:
@@ -66,14 +75,13 @@ class Step(ABC):
         return {"step": self.name, **learned}
 
     @staticmethod
-    def restore(state: dict[str, Any]) -> "Step":
+    def restore(state: dict[str, Any]) -> "InBlock":
         learned = {
             name: np.array(value) if isinstance(value, list) else value
             for name, value in state.items()
             if name not in ("step", "block")
         }
-        step = Step._by_name[state["step"]](**learned)
-        return InBlock(state["block"], step) if "block" in state else step
+        return InBlock(state.get("block", ""), Step._by_name[state["step"]](**learned))
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +104,11 @@ class InBlock(Step):
     @property
     def for_new_samples(self) -> Step:
         return InBlock(self.block, self.step.for_new_samples)
+
+    def for_inputs(self, data: DataView, inputs: Ints) -> Step:
+        own = data.columns_of(self.block)
+        places = np.searchsorted(own, inputs[np.isin(inputs, own)])
+        return InBlock(self.block, self.step.for_inputs(data, places))
 
     def state(self) -> dict[str, Any]:
         return self.step.state() | ({"block": self.block} if self.block else {})

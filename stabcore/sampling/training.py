@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
@@ -184,15 +184,7 @@ def prepare(
     varies = spread > 0
     features = order[varies]
 
-    def refit(other: DataView, other_rows: Ints, which: Ints | slice) -> tuple[Floats, Floats]:
-        fitted = pipeline.fit(which, gaps_to_come=other.outline.n_missing > 0)
-        fitted.scale(is_sparse)
-        if not other.has_own_scale:
-            return fitted.values.T, fitted.apply(other, other_rows).T
-        own = other.shared(
-            (Pipeline, other_rows.tobytes()), lambda: Pipeline(pipeline.settings, other, other_rows)
-        )
-        return fitted.values.T, onto_scale_of(fitted.values, own.fit(which).values).T
+    refit = partial(projected, pipeline)
 
     @lru_cache(maxsize=1)
     def everything(other: DataView, other_rows: bytes) -> tuple[Floats, Floats]:
@@ -224,6 +216,18 @@ def prepare(
         key=key,
         checkpoint=checkpoint,
     )
+
+
+def projected(
+    pipeline: Pipeline, other: DataView, rows: Ints, features: Ints | slice
+) -> tuple[Floats, Floats]:
+    """These features, scaled, in the pipeline's samples and in others: each features × samples."""
+    fitted = pipeline.fit(features, gaps_to_come=other.outline.n_missing > 0)
+    fitted.scale(pipeline.stays_sparse)
+    if not other.has_own_scale:
+        return fitted.values.T, fitted.apply(other, rows).T
+    own = other.shared((Pipeline, rows.tobytes()), lambda: Pipeline(pipeline.settings, other, rows))
+    return fitted.values.T, onto_scale_of(fitted.values, own.fit(features).values).T
 
 
 def _scaled_columns(

@@ -1,26 +1,32 @@
 """The recommendation and the signature. They need no runs, only what the others have found."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from stabcore.analyses.archive import COHORTS, HELD_OUT, as_array, signature_arrays
+from stabcore.analyses.archive import COHORTS, HELD_OUT, VALIDATION, as_array, signature_arrays
 from stabcore.analyses.associations.analysis import AssociationAnalysis
 from stabcore.analyses.base import Analysis, Record, Records, Workspace
 from stabcore.analyses.cohorts import CohortAnalysis, cohort_folds, cohort_records
 from stabcore.analyses.held_out import DRAWS, MOST_ROWS, Fold
-from stabcore.analyses.list_models import ALONE, CEILING, COVARIATES, WITH_COVARIATES
+from stabcore.analyses.list_models import ALONE, CEILING, CLINICAL, COVARIATES, WITH_COVARIATES
 from stabcore.analyses.recommendation import Comparison
 from stabcore.analyses.signature.advice import recommend
-from stabcore.analyses.signature.locking import lock
+from stabcore.analyses.signature.locking import Locked, Locker
 from stabcore.analyses.signature.performance import Assessment, Basis
+from stabcore.analyses.signature.stacking import stacked
+from stabcore.analyses.signature.validation import Trial, outcome_of
 from stabcore.analyses.stability.analysis import StabilityAnalysis
 from stabcore.analyses.stability.measuring import full_ranking
 from stabcore.analyses.stability.metrics import SelectorRuns
 from stabcore.base.results import LengthPerformance, Performance, Recommendation
 from stabcore.base.signature import AddedValue, HeldOut, Signature
+from stabcore.base.validation import Validation
+from stabcore.data.design import Design
 from stabcore.data.samples import Samples
-from stabcore.kernels.arrays import Ints
+from stabcore.kernels.arrays import Floats, Ints
 from stabcore.planning.costs import selection_bytes, selection_seconds
 
 # A performance figure reads the predictions of this many replicates at most.
@@ -91,25 +97,40 @@ def _signatures(
     tested = plan.test_samples if plan.test_samples and basis == "test_set" else plan.samples
     folds_of = cohort_folds if basis == "cohorts" else _replicate_folds
     assessment, selector = Assessment(tested, basis, plan.spec.seed), plan.selectors[position]
-    rivals = _only(folds_of(work, ALONE), np.flatnonzero(comparison.eligible))
-    optimism, folds = assessment.optimism(rivals, comparison), folds_of(work, ALONE, [position])
+    known = folds_of(work, CLINICAL, [position]) if plan.samples.design.clinical else []
+
+    def models(folds: list[Fold]) -> tuple[list[Fold], Floats]:
+        """As the signature will have them, with the clinical predictors if there are any."""
+        if known:
+            return stacked(tested.outcome, folds, known)
+        return folds, np.tile([1.0, 0.0], (len(folds[0].predictions), 1))
+
+    rivals, _ = models(_only(folds_of(work, ALONE), np.flatnonzero(comparison.eligible)))
+    optimism = assessment.optimism(rivals, comparison)
+    folds, mixes = models(folds_of(work, ALONE, [position]))
     performances = assessment.performances(folds, optimism)
     added: list[AddedValue | None] = [None] * len(plan.top_k)
     work.checkpoint()
-    if covariates := plan.samples.design.covariates:
+    if known:
+        added = assessment.added_value(plan.samples.design.clinical, known, folds, optimism)
+    elif covariates := plan.samples.design.covariates:
         without, both = (folds_of(work, name, [position]) for name in (COVARIATES, WITH_COVARIATES))
         added = assessment.added_value(covariates, without, both, optimism)
     share = len(plan.splits[-1].replicates[0].train) / len(plan.samples)
     if basis == "cohorts":
         share = 1 - 1 / len(plan.samples.design.cohorts)
-    models = lock(work, selector, order, tested.outcome, folds, min(share, 1))
+    locker = Locker(work, tested, folds, min(share, 1), known, mixes)
+    locked = list(locker.lock(selector, order))
     signatures = {
-        k: Signature(selector=selector.title, performance=performance, added_value=gain, **model)
-        for k, performance, gain, model in zip(plan.top_k, performances, added, models, strict=True)
+        k: _sealed(selector=selector.title, performance=performance, added_value=gain, **own.fields)
+        for k, performance, gain, own in zip(plan.top_k, performances, added, locked, strict=True)
     }
-    held_out = _held_out(tested, _only(folds, np.array([column])), basis)
-    reference = folds_of(work, CEILING, [position])
-    stored = signature_arrays(signatures, plan.top_k[column])
+    k, (reference, _) = plan.top_k[column], models(folds_of(work, CEILING, [position]))
+    validation = _on_held_out(signatures[k], tested, locker.rows, locked[column], basis)
+    found = {
+        HELD_OUT: _held_out(tested, _only(folds, np.array([column])), basis),
+        VALIDATION: validation,
+    }
     return SignatureRecord(
         performance=performances[column],
         ceiling=assessment.performances(reference)[0] if len(reference[0].predictions) else None,
@@ -118,7 +139,30 @@ def _signatures(
             for k, each in zip(plan.top_k, performances, strict=True)
             if each
         ],
-        stored=stored | {HELD_OUT: as_array(held_out.model_dump_json())},
+        warnings=validation.warnings,
+        stored=signature_arrays(signatures, k)
+        | {name: as_array(each.model_dump_json()) for name, each in found.items()},
+    )
+
+
+def _sealed(**fields: Any) -> Signature:
+    signature = Signature(**fields)
+    return signature.model_copy(update={"checksum": signature.digest()})
+
+
+def _on_held_out(
+    signature: Signature, tested: Samples, rows: Ints, locked: Locked, basis: Basis
+) -> Validation:
+    """From each sample's mean score. That flatters them, so the signature's own figures stay."""
+    seen, places = np.unique(rows, return_inverse=True)
+    averaging = sparse.csr_array((1 / np.bincount(places)[places], (places, np.arange(len(rows)))))
+    table = tested.table.take(seen.tolist())
+    outcome = outcome_of(signature, table)
+    samples = Samples(outcome, Design.of(table, outcome.levels, (), alphabetical=False))
+    clinical = None if locked.clinical is None else averaging @ locked.clinical
+    found = Trial(signature, samples, averaging @ locked.held_out, clinical).validation(basis, [])
+    return found.model_copy(
+        update={"performance": signature.performance, "decision": signature.decision}
     )
 
 

@@ -1,18 +1,26 @@
 """Fit a ranking's models on all samples, and write each down with the steps that lead to it."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from stabcore.analyses.base import Workspace
 from stabcore.analyses.held_out import Fold
 from stabcore.analyses.list_models import ListModel
-from stabcore.base.signature import TrainingRange
+from stabcore.analyses.signature.checks import training_range
+from stabcore.analyses.signature.decision import threshold_for, units_of
+from stabcore.base.signature import ClinicalModel, Horizon
+from stabcore.base.validation import Threshold
+from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Floats, Ints
-from stabcore.outcomes import Outcome
-from stabcore.outcomes.adjustment import Adjustment
+from stabcore.outcomes.adjustment import Adjustment, means_of
 from stabcore.outcomes.scoring import Scoring
+from stabcore.predictors.ridge import fit_ridge
+from stabcore.preprocessing import Pipeline
 from stabcore.preprocessing.clipping import Clipping
 from stabcore.preprocessing.pipeline import Fitted, apply_steps
 from stabcore.preprocessing.residualization import Regression
@@ -21,38 +29,157 @@ from stabcore.sampling.resampling import full_replicate
 from stabcore.selectors import Selector
 
 
-def lock(
-    work: Workspace,
-    selector: Selector,
-    order: Ints,
-    tested: Outcome,
-    folds: list[Fold],
-    share: float,
-) -> Iterator[dict[str, Any]]:
-    """For each of the job's lengths, a signature's fields about its model.
+class Calibrated(NamedTuple):
+    coefficients: Floats
+    """(Intercept, then inputs) × the signature's linear predictors."""
+    held_out: Floats
+    """What the model is expected to give the held-out samples: rows × linear predictors."""
+    hazard: float | None
 
-    `folds` hold each length's predictions of `tested`, which calibrate it. They are those of
-    models that were fitted on this `share` of the samples.
-    """
-    plan, outcome = work.plan, work.plan.samples.outcome
-    training = work.training_set(work.data.all_rows, full_replicate(len(outcome)).key)
-    model = ListModel.of(selector, training, outcome, order[: plan.top_k[-1]])
-    features = training.features[model.positions]
-    del training
-    models = model.fit(plan, _standardized(work, features).values.T, outcome)
-    truth = tested.take(np.concatenate([fold.rows for fold in folds])).scoring
-    for at, k in enumerate(plan.top_k):
-        work.checkpoint()
-        listed = features[: min(k, model.n_listed)]
-        fitted, coefficients = _standardized(work, listed), models[at, : 1 + len(listed)]
-        if np.isfinite(model.limit):
-            fitted.then(Clipping(*np.outer([-1, 1], np.full(len(listed), model.limit))))
-        own = outcome.scoring.predictions(coefficients[0] + fitted.values @ coefficients[1:])
+
+class Locked(NamedTuple):
+    fields: dict[str, Any]
+    """A signature's, about its model."""
+    held_out: Floats
+    clinical: Floats | None
+    """The same for the clinical predictors alone."""
+
+
+@dataclass(frozen=True, eq=False)
+class Locker:
+    work: Workspace
+    tested: Samples
+    folds: list[Fold]
+    """Each length's predictions of `tested`, which calibrate its model."""
+    share: float
+    """Of the samples, that those folds' models were fitted on."""
+    clinical_folds: list[Fold]
+    mixes: Floats
+    """Lengths × (the list's weight, the clinical model's)."""
+
+    def lock(self, selector: Selector, order: Ints) -> Iterator[Locked]:
+        """For each of the job's lengths."""
+        work, plan, outcome = self.work, self.work.plan, self.work.plan.samples.outcome
+        training = work.training_set(work.data.all_rows, full_replicate(len(outcome)).key)
+        model = ListModel.of(selector, training, outcome, order[: plan.top_k[-1]])
+        features = training.features[model.positions]
+        del training
+        models = model.fit(plan, self._standardized(features).values.T, outcome)
+        terms, known = self._clinical
+        alone = self._calibrated(known, terms, self.clinical_folds, 0) if terms.size else None
+        for at, (k, (own, other)) in enumerate(zip(plan.top_k, self.mixes, strict=True)):
+            work.checkpoint()
+            listed = features[: min(k, model.n_listed)]
+            fitted, weights = self._standardized(listed), models[at, : 1 + len(listed)]
+            if np.isfinite(model.limit):
+                fitted.then(Clipping(*np.outer([-1, 1], np.full(len(listed), model.limit))))
+            joined = np.vstack(
+                [own * weights[0] + other * known[0], own * weights[1:], other * known[1:]]
+            )
+            found = self._calibrated(joined, np.hstack([fitted.values, terms]), self.folds, at)
+            name = "projection of a ridge model" if model.prior else outcome.wording.model
+            fields = {
+                "model": name,
+                "intercepts": found.coefficients[0].tolist(),
+                "weights": found.coefficients[1 : 1 + len(listed)].T.tolist(),
+                "clinical": alone
+                and self._clinical_model(found.coefficients[1 + len(listed) :], alone),
+                "decision": self._threshold(found.held_out),
+                "horizon": plan.spec.horizon
+                and Horizon(time=plan.spec.horizon, hazard=found.hazard),
+            }
+            fields |= self._way_to(listed, fitted)
+            yield Locked(fields, found.held_out, alone.held_out if alone else None)
+
+    @cached_property
+    def rows(self) -> Ints:
+        """Of `tested`, once for each time that it was held out."""
+        return np.concatenate([fold.rows for fold in self.folds])
+
+    @cached_property
+    def _pipeline(self) -> Pipeline:
+        spec, work = self.work.plan.spec, self.work
+        return Pipeline(spec.steps, work.data, on_a_panel=True) if spec.panel_only else work.whole
+
+    @cached_property
+    def _clinical(self) -> tuple[Floats, Floats]:
+        """Samples × terms, centred, and the clinical model's (intercept, then terms) × columns."""
+        plan = self.work.plan
+        design, outcome = plan.samples.design, plan.samples.outcome
+        if not (places := design.places_of(design.clinical)):
+            return np.empty((len(outcome), 0)), np.zeros((1, outcome.scoring.targets.shape[1]))
+        terms = np.nan_to_num(design.matrix - means_of(design.matrix))
+        _, spreads = standardization(terms.T[places])
+        given = terms.T[places] / spreads, [len(places)], outcome, plan.weights(outcome)
+        (found,) = fit_ridge(*given)
+        coefficients = np.zeros((1 + terms.shape[1], found.shape[1]))
+        coefficients[0], coefficients[1:][places] = found[0], found[1:] / spreads
+        return terms, coefficients
+
+    def _clinical_model(self, weights: Floats, alone: Calibrated) -> ClinicalModel:
+        design = self.work.plan.samples.design
+        return ClinicalModel(
+            columns=design.clinical,
+            centres=means_of(design.matrix).tolist(),
+            weights=weights.T.tolist(),
+            alone_intercepts=alone.coefficients[0].tolist(),
+            alone_weights=alone.coefficients[1:].T.tolist(),
+            alone_hazard=alone.hazard,
+        )
+
+    def _calibrated(self, raw: Floats, inputs: Floats, folds: list[Fold], at: int) -> Calibrated:
+        plan = self.work.plan
+        scoring, truth = plan.samples.outcome.scoring, self.tested.outcome.take(self.rows).scoring
+        fitted = _explained(scoring.predictions(raw[0] + inputs @ raw[1:]), scoring)
         held_out = np.concatenate([fold.predictions[at] for fold in folds])
-        held_out = _as_from_all_samples(held_out, truth, _explained(own, outcome.scoring), share)
-        coefficients = outcome.scoring.calibrated(coefficients, truth, held_out)
-        name = "projection of a ridge model" if model.prior else outcome.wording.model
-        yield {"model": name} | _fields(work, listed, fitted, coefficients)
+        held_out = _as_from_all_samples(held_out, truth, fitted, self.share)
+        # Each held-out sample goes through the calibration as one more input of weight 1.
+        both = scoring.calibrated(np.vstack([raw, scoring.linear(held_out)]), truth, held_out)
+        offsets = scoring.calibrated(0 * raw[:1], truth, held_out)
+        scores, horizon = both[len(raw) :] + offsets, plan.spec.horizon
+        return Calibrated(
+            both[: len(raw)], scores, horizon and truth.baseline_hazard(scores[:, 0], horizon)
+        )
+
+    def _threshold(self, held_out: Floats) -> Threshold | None:
+        outcome, decision = self.work.plan.samples.outcome, self.work.plan.spec.decision
+        if not decision:
+            return None
+        names = outcome.scoring.column_names
+        logits = held_out if len(names) > 2 else np.hstack([0 * held_out, held_out])
+        shares = softmax(logits, axis=1)[:, sorted(names).index(decision.positive)]
+        is_positive = self.tested.outcome.levels[self.rows] == names.index(decision.positive)
+        share = outcome.class_sizes[decision.positive] / len(outcome)
+        return threshold_for(decision, shares, is_positive, units_of(self.tested)[self.rows], share)
+
+    def _standardized(self, features: Ints) -> Fitted:
+        samples, fitted = self.work.plan.samples, self._pipeline.fit(features, gaps_to_come=True)
+        if samples.design.terms:
+            given = samples.design, fitted.chunk.rows, samples.outcome.scoring.targets
+            fitted.then(Regression.restoring(*given).fit(fitted.chunk))
+        means, spreads = standardization(fitted.values.T)
+        fitted.then(Standardization(means[:, 0], spreads[:, 0]))
+        return fitted
+
+    def _way_to(self, features: Ints, fitted: Fitted) -> dict[str, Any]:
+        """The fields that say how a new sample becomes the model's inputs, and what to expect."""
+        samples, data = self.work.plan.samples, self.work.data
+        # Each block's first steps go before any block's later ones.
+        steps = sorted(fitted.steps, key=lambda step: not step.keeps_outliers)
+        n_first = sum(step.keeps_outliers for step in steps)
+        unclipped = apply_steps(steps[:n_first], data, data.all_rows, features)
+        inputs = self._pipeline.inputs_for(features)
+        shown = (*samples.outcome.roles, "subject")
+        return {
+            "features": [data.features[at] for at in features],
+            "outcome": samples.outcome.kind,
+            "outcome_columns": {c.role: c.name for c in samples.table.columns if c.role in shown},
+            "classes": sorted(samples.outcome.scoring.column_names),
+            "inputs": [data.features[at] for at in inputs],
+            "terms": list(samples.design.terms),
+            "steps": [step.for_inputs(data, inputs).state() for step in steps],
+            "training_range": training_range(data, inputs, unclipped, n_first),
+        }
 
 
 def _explained(predictions: Floats, truth: Scoring) -> Floats:
@@ -68,36 +195,3 @@ def _as_from_all_samples(held_out: Floats, truth: Scoring, fitted: Floats, share
     real = _explained(held_out, truth)
     carried = min(1, np.sqrt(np.mean(real**2) / (np.mean(fitted**2) or 1)))
     return np.asarray(held_out + real * (1 / (share + (1 - share) * carried) - 1))
-
-
-def _standardized(work: Workspace, features: Ints) -> Fitted:
-    samples, fitted = work.plan.samples, work.whole.fit(features, gaps_to_come=True)
-    if samples.design.terms:
-        beside = samples.outcome.scoring.targets
-        fitted.then(Regression.of(samples.design.matrix, beside).fit(fitted.chunk))
-    means, spreads = standardization(fitted.values.T)
-    fitted.then(Standardization(means[:, 0], spreads[:, 0]))
-    return fitted
-
-
-def _fields(
-    work: Workspace, features: Ints, fitted: Fitted, coefficients: Floats
-) -> dict[str, Any]:
-    samples, whole, names = work.plan.samples, work.whole, work.data.features
-    # Each block's first steps go before any block's later ones.
-    steps = sorted(fitted.steps, key=lambda step: not step.keeps_outliers)
-    n_first = sum(step.keeps_outliers for step in steps)
-    unclipped = apply_steps(steps[:n_first], whole.data, whole.rows, features)
-    lows, highs = (np.nan_to_num(end.reduce(unclipped)).tolist() for end in (np.fmin, np.fmax))
-    listed = [names[feature] for feature in features]
-    return {
-        "features": listed,
-        "outcome": samples.outcome.kind,
-        "classes": sorted(samples.outcome.scoring.column_names),
-        "inputs": names if whole.normalizes else listed,
-        "terms": list(samples.design.terms),
-        "steps": [step.state() for step in steps],
-        "intercepts": coefficients[0].tolist(),
-        "weights": coefficients[1:].T.tolist(),
-        "training_range": TrainingRange(after_steps=n_first, lows=lows, highs=highs),
-    }

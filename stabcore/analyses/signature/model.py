@@ -1,76 +1,107 @@
 """Score new samples with a locked model."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from stabcore.analyses.signature import checks
+from stabcore.analyses.signature.soundness import checked_steps, chunk_of
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
-from stabcore.base.signature import Prediction, Predictions, Signature
+from stabcore.base.signature import Flag, Prediction, Predictions, Signature
 from stabcore.data.dataset import Dataset
-from stabcore.data.design import Design
-from stabcore.data.samples import Samples
 from stabcore.data.view import DataView
-from stabcore.kernels.arrays import Flags, Floats
+from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes import OUTCOMES
-from stabcore.outcomes.continuous import Continuous
-from stabcore.preprocessing.pipeline import apply_steps
-from stabcore.preprocessing.step import Step
-
-# A sample is far outside where one feature is this many training ranges beyond that range, or the
-# average feature this many.
-FAR_IN_ONE, FAR_ON_AVERAGE = 1, 0.2
+from stabcore.preprocessing.step import Chunk, InBlock
 
 
-def predict(signature: Signature, data: Dataset) -> Predictions:
-    """Score each sample by itself. Features are matched by name, and so are the design's columns.
+@dataclass(frozen=True)
+class Scored:
+    linear: Floats
+    """Samples × the signature's linear predictors."""
+    clinical: Floats | None
+    """Those of the clinical predictors alone."""
+    flags: list[list[Flag]]
+    n_missing: list[int]
+    warnings: list[Notice]
 
-    `data` needs no outcome. Raises InputError if it lacks a feature or is on an impossible scale.
+
+def predict(signature: Signature, data: Dataset, align: bool = False) -> Predictions:
+    """Score each sample by itself, or with `align`, once its new batch is on the study's scale.
+
+    Features are matched by name, and so are the design's columns. `data` needs no outcome. Raises
+    InputError if it lacks what the score depends on, or is on an impossible scale.
     """
-    outline, steps = data.outline, [Step.restore(state) for state in signature.steps]
-    check_features(signature, outline.features)
-    unknown = Continuous(np.zeros(len(outline.samples)))
-    view = DataView(
-        data, Samples(unknown, Design(outline.table, terms=signature.terms)), signature.inputs
+    scored = score(signature, data, align)
+    rows = (
+        data.outline.samples,
+        read_out(signature, scored.linear),
+        scored.flags,
+        scored.n_missing,
     )
-    place = {name: at for at, name in enumerate(signature.inputs)}
-    features, n_first = (
-        np.array([place[n] for n in signature.features]),
-        signature.training_range.after_steps,
-    )
-    if n_first and any((chunk < 0).any() for chunk in view.whole(view.all_rows)):
-        message = (
-            "The signature was made on raw values of 0 or more, and these samples have negative "
-            "ones. They may be logged or centred already."
-        )
-        raise InputError("negative-values", message, pointer="/file")
-
-    values = apply_steps(steps, view, view.all_rows, features)
-    # Summed sample by sample, so that a batch changes no digit.
-    linear = (values[:, None] * np.array(signature.weights)).sum(axis=2) + signature.intercepts
-    readings = OUTCOMES[signature.outcome].scoring_type.read_out(linear, signature.classes)
-    far = _is_far(signature, apply_steps(steps[:n_first], view, view.all_rows, features))
-    gaps = np.isnan(view.read(view.all_rows, features)).sum(axis=1).tolist()
-    far |= np.concatenate(
-        [~(np.abs(chunk) > 0).any(axis=1) for chunk in view.whole(view.all_rows)]
-    ) & (len(signature.inputs) > len(features))
     items = [
-        Prediction(sample=sample, outlier=bool(far[row]), n_missing=gaps[row], **readings[row])
-        for row, sample in enumerate(outline.samples)
+        Prediction(sample=sample, outlier=bool(flags), reasons=flags, n_missing=gaps, **reading)
+        for sample, reading, flags, gaps in zip(*rows, strict=True)
     ]
-    return Predictions(items=items, warnings=_warnings(signature, view, items))
+    return Predictions(items=items, warnings=scored.warnings)
 
 
 def predict_file(
-    signature: Signature, file: Any, annotations: Any = None, **options: Any
+    signature: Signature, file: Any, annotations: Any = None, align: bool = False, **options: Any
 ) -> Predictions:
     """The same for a file in any format that an upload takes, with that upload's options."""
     from stabcore.intake import read_samples  # A worker has no use for the readers.
 
     columns = signature.design_columns
     new = read_samples(file, annotations, features=signature.inputs, columns=columns, **options)
-    found = predict(signature, new.dataset)
+    found = predict(signature, new.dataset, align)
     return Predictions(items=found.items, warnings=[*new.warnings, *found.warnings])
+
+
+def score(signature: Signature, data: Dataset, align: bool) -> Scored:
+    steps, n_first = checked_steps(signature), signature.training_range.after_steps
+    check_features(signature, data.outline.features)
+    _check_clinical(signature, data)
+    chunk = chunk_of(signature, data)
+    view, n_missing = chunk.data, np.isnan(chunk.values).sum(axis=1)
+    _check_signs(steps, view)
+    for step in steps[:n_first]:
+        step.apply(chunk)
+    batches = checks.batches_to_align(signature, view)
+    notices = list((_align if align else _ask_to_align)(signature, chunk, batches))
+    flags = checks.flags_of(signature, view, chunk.values, align)
+    for step in steps[n_first:]:
+        step.apply(chunk)
+    linear, alone = _sums(chunk.values, signature.weights, signature.intercepts), None
+    if clinical := signature.clinical:
+        terms = np.nan_to_num(view.samples.design.matrix - clinical.centres)
+        linear += _sums(terms, clinical.weights, [0])
+        alone = _sums(terms, clinical.alone_weights, clinical.alone_intercepts)
+    notices[:0] = checks.notices(data.outline.samples, flags)
+    notices += _about_gaps(signature, view, n_missing)
+    return Scored(linear, alone, flags, n_missing.tolist(), notices)
+
+
+def read_out(signature: Signature, linear: Floats) -> list[dict[str, Any]]:
+    """From linear predictors to each prediction's fields, with the threshold and the horizon."""
+    readings = OUTCOMES[signature.outcome].scoring_type.read_out(linear, signature.classes)
+    for reading in readings:
+        if decision := signature.decision:
+            others = dict(reading["probabilities"])
+            is_positive = others.pop(decision.positive) >= decision.threshold
+            reading["predicted"] = (
+                decision.positive if is_positive else max(others, key=others.__getitem__)
+            )
+        if signature.horizon:
+            reading["risk"] = float(risks(signature.horizon.hazard, reading["score"]))
+    return readings
+
+
+def risks(hazard: float, scores: Floats) -> Floats:
+    return np.asarray(-np.expm1(-hazard * np.exp(np.minimum(scores, 100))))
 
 
 def check_features(signature: Signature, given: list[str]) -> None:
@@ -86,31 +117,69 @@ def check_features(signature: Signature, given: list[str]) -> None:
     raise InputError("missing-feature", message, pointer="/file", column=absent[0])
 
 
-def _is_far(signature: Signature, values: Floats) -> Flags:
-    lows, highs = np.array(signature.training_range.lows), np.array(signature.training_range.highs)
-    beyond = np.fmax(np.maximum(lows - values, values - highs), 0)
-    beyond /= np.where(highs > lows, highs - lows, np.inf)
-    return np.asarray((beyond.max(axis=1) > FAR_IN_ONE) | (beyond.mean(axis=1) > FAR_ON_AVERAGE))
+def _check_signs(steps: list[InBlock], view: DataView) -> None:
+    for block in {step.block for step in steps}:
+        most = min(each.step.most_negative for each in steps if each.block == block)
+        own = view.block(block).values
+        if most < 1 and (own < 0).sum() > most * np.prod(own.shape):
+            message = (
+                "The signature was made on raw values of 0 or more, and these samples have "
+                "negative ones. They may be logged or centred already."
+            )
+            raise InputError("negative-values", message, pointer="/file")
 
 
-def _warnings(signature: Signature, view: DataView, items: list[Prediction]) -> list[Notice]:
-    warnings = []
-    if far := [item.sample for item in items if item.outlier]:
+def _check_clinical(signature: Signature, data: Dataset) -> None:
+    given = {column.name for column in data.outline.table.columns}
+    if signature.clinical and (absent := [n for n in signature.clinical.columns if n not in given]):
+        message = f"The signature predicts from {listing(absent)} too, which the new samples lack."
+        raise InputError("missing-column", message, pointer="/file", column=absent[0])
+
+
+def _sums(values: Floats, weights: list[list[float]], intercepts: list[float]) -> Floats:
+    """Summed sample by sample, so that a batch changes no digit."""
+    return np.asarray((values[:, None] * np.array(weights)).sum(axis=2) + intercepts)
+
+
+def _align(signature: Signature, chunk: Chunk, batches: list[Ints]) -> Iterator[Notice]:
+    if not signature.training_range.means:
         message = (
-            f"These samples lie far outside the training data: {listing(far)}. They may have "
-            "failed, or be on another scale. Do not trust their scores."
+            "Version 0.2 made this signature, and kept no means to align to. Run the study again."
         )
-        warnings.append(Notice(code="outlying_samples", message=message, count=len(far)))
-    if gappy := [item.sample for item in items if item.n_missing]:
+        raise InputError("cannot-align", message, pointer="/align")
+    for rows in batches:
+        if len(rows) < (fewest := checks.FEWEST_TO_ALIGN):
+            message = f"A new batch has {len(rows)} samples, and to align one takes {fewest}."
+            raise InputError("cannot-align", message, pointer="/align")
+        chunk.values[rows] = checks.aligned(signature.training_range, chunk.values[rows])
+    if count := sum(map(len, batches)):
+        message = (
+            "Each new batch was given the study's mean in each feature. That is right only where "
+            "it has about the study's mix of outcomes."
+        )
+        yield Notice(code="aligned", message=message, count=count)
+
+
+def _ask_to_align(signature: Signature, chunk: Chunk, batches: list[Ints]) -> Iterator[Notice]:
+    known = signature.training_range
+    if count := sum(len(rows) for rows in batches if checks.has_drifted(known, chunk.values[rows])):
+        message = (
+            "The features' means have moved further than a mix of outcomes explains, as in a new "
+            "batch. If the samples have about the study's mix, send them again with `align`."
+        )
+        yield Notice(code="needs_alignment", message=message, count=count)
+
+
+def _about_gaps(signature: Signature, view: DataView, n_missing: Ints) -> Iterator[Notice]:
+    if gappy := [view.samples.table.ids[row] for row in np.flatnonzero(n_missing)]:
         message = (
             f"These samples lack values of the signature, which were imputed: {listing(gappy)}."
         )
-        warnings.append(Notice(code="imputed", message=message, count=len(gappy)))
+        yield Notice(code="imputed", message=message, count=len(gappy))
     unknown = np.isnan(view.samples.design.matrix).any(axis=0)
     if columns := list(dict.fromkeys(signature.terms[at].column for at in np.flatnonzero(unknown))):
         message = (
             f"The signature adjusts for {listing(columns)}. Where a sample lacks that, or has a "
             "value that the study did not, the study's average was used."
         )
-        warnings.append(Notice(code="unknown_design", message=message, count=len(columns)))
-    return warnings
+        yield Notice(code="unknown_design", message=message, count=len(columns))

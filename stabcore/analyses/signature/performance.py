@@ -10,15 +10,16 @@ from typing import Literal
 
 import numpy as np
 
-from stabcore.analyses.held_out import Fold, bootstrap_weights, weighted_performance
+from stabcore.analyses.held_out import MOST_ROWS, Fold, bootstrap_weights, weighted_performance
 from stabcore.analyses.recommendation import Comparison
 from stabcore.base.results import Performance
 from stabcore.base.signature import AddedValue
 from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Floats, mean_of_defined
+from stabcore.kernels.randomness import stream
+from stabcore.outcomes.scoring import Z, wilson
 
 Basis = Literal["resampling", "test_set", "cohorts"]
-Z = 1.959964
 # A bootstrap of predictions holds the models fixed, though they would vary with the samples too.
 WIDENING = 1.3
 
@@ -54,6 +55,22 @@ class Assessment:
             for own, few, many in zip(plain.tolist(), by_part.T, draws.T, strict=True)
         ]
 
+    def of_one_model(self, predictions: Floats) -> Performance | None:
+        """Of a locked model's predictions for all the samples, however many."""
+        outcome = self.samples.outcome
+        exact = outcome.scoring.assess(predictions[None])[
+            0, outcome.scores.index(outcome.performance)
+        ]
+        if np.isnan(exact):
+            return None
+        rows = stream(self.seed, "bootstrapped").permutation(len(outcome))[:MOST_ROWS]
+        folds = [Fold(rows, predictions[None, rows])]
+        moves = weighted_performance(self.samples, folds, self._weights)
+        moves -= weighted_performance(self.samples, folds)
+        # The model does not vary, and the draws of a part vary more than those of the whole.
+        draws = exact + _known(moves) * np.sqrt(len(rows) / len(outcome)) / WIDENING
+        return self._performance(float(exact), 0, np.empty(0), draws)
+
     def added_value(
         self, names: list[str], alone: list[Fold], both: list[Fold], optimism: float
     ) -> list[AddedValue | None]:
@@ -80,7 +97,7 @@ class Assessment:
         if np.isfinite(score.bounds[0]):
             # Near a perfect score the draws hardly vary, which is no proof that new samples agree.
             smallest = min(map(samples.units_in, samples.outcome.groups))
-            ends += _wilson(value, max(1, min(2 * smallest, len(samples))))
+            ends += wilson(value, max(1, min(2 * smallest, len(samples))))
         if len(by_cohort) > 1:
             margin = Z * by_cohort.std(ddof=1) / np.sqrt(len(by_cohort))
             ends += [value - margin, value + margin]
@@ -100,9 +117,3 @@ def _known(figures: Floats) -> Floats:
 def _interval(value: float, draws: Floats) -> list[float]:
     ends = np.quantile(draws, [0.025, 0.975]) if len(draws) else np.array([value, value])
     return list((value + WIDENING * (ends - value)).tolist())
-
-
-def _wilson(share: float, n: int) -> list[float]:
-    middle = (share + Z**2 / (2 * n)) / (1 + Z**2 / n)
-    margin = Z * np.sqrt(max(share * (1 - share), 0) / n + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
-    return [middle - margin, middle + margin]

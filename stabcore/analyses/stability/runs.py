@@ -87,7 +87,7 @@ class ReplicateRun:
         compares = predicts and has_baseline(plan) and not only
         unselected = AllFeatures(training, source, held_out) if compares else None
 
-        holdout = Holdout(plan, training, replicate.train, source, held_out)
+        holdout = Holdout(plan, training, work.data, replicate.train, source, held_out)
         for permutation in self.permutations:
             everyone = plan.samples.outcome
             if permutation is not None:

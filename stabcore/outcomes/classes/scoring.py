@@ -9,7 +9,7 @@ from scipy.special import logsumexp, softmax
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.kernels.ranking import mid_ranks
 from stabcore.outcomes.classes.calibration import platt
-from stabcore.outcomes.scoring import Score, Scoring, Within
+from stabcore.outcomes.scoring import Event, Score, Scoring, Within, effective_size, wilson
 
 ACCURACY = Score("accuracy", "accuracy")
 BALANCED_ACCURACY = Score("balanced_accuracy", "balanced accuracy")
@@ -38,6 +38,19 @@ class ClassScoring(Scoring):
             return np.concatenate([-linear, linear], axis=-1) / 2
         top = linear.max(axis=-1, keepdims=True)
         return np.asarray(linear - top - np.log(np.exp(linear - top).sum(axis=-1, keepdims=True)))
+
+    def linear(self, predictions: Floats) -> Floats:
+        if len(self.names) == 2:
+            return np.diff(predictions)
+        return np.asarray(predictions - predictions.mean(axis=-1, keepdims=True))
+
+    def slope(self, predictions: Floats) -> float:
+        sizes = np.bincount(self.codes, minlength=len(self.names))
+        return platt(predictions, self.codes, sizes)[0] if sizes.all() else np.nan
+
+    def observed(self, event: Event, weights: Floats) -> tuple[float, float, float]:
+        share = np.average(self.codes == self.names.index(str(event)), weights=weights)
+        return wilson(float(share), effective_size(weights))
 
     def calibrated(self, coefficients: Floats, tested: Self, predictions: Floats) -> Floats:
         """The columns are in the classes' alphabetical order. Of two, the second is given."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes.adjustment import Adjustment
-from stabcore.outcomes.scoring import Score, Scoring, Within
+from stabcore.outcomes.scoring import Event, Score, Scoring, Within, Z, effective_size
 
 R2 = Score("r2", "R²", (-np.inf, 1), chance=0)
 
@@ -24,6 +24,19 @@ class ResponseScoring(Scoring):
 
     def predictions(self, linear: Floats) -> Floats:
         return np.asarray(self.response.mean() + self.response.std() * linear)
+
+    def linear(self, predictions: Floats) -> Floats:
+        return np.asarray((predictions - self.response.mean()) / (self.response.std() or 1))
+
+    def slope(self, predictions: Floats) -> float:
+        centred = predictions[:, 0] - predictions.mean()
+        return float(centred @ self.response / (centred @ centred or np.nan))
+
+    def observed(self, event: Event, weights: Floats) -> tuple[float, float, float]:
+        mean, n = float(np.average(self.response, weights=weights)), effective_size(weights)
+        variance = np.average((self.response - mean) ** 2, weights=weights)
+        margin = float(Z * np.sqrt(variance / max(1, n - 1)))
+        return mean, mean - margin, mean + margin
 
     def calibrated(self, coefficients: Floats, tested: Self, predictions: Floats) -> Floats:
         scaled: Floats = coefficients * self.response.std()

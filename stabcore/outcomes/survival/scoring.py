@@ -4,13 +4,26 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import ndtr
 
+from stabcore.base.errors import InputError
+from stabcore.base.model import Notice
 from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.kernels.likelihood import Likelihood
 from stabcore.outcomes import cox
-from stabcore.outcomes.scoring import LEAST_SLOPE, Score, Scoring, Within
+from stabcore.outcomes.scoring import (
+    LEAST_SLOPE,
+    Event,
+    Score,
+    Scoring,
+    Within,
+    Z,
+    effective_size,
+    wilson,
+)
 
 C_INDEX = Score("c_index", "C-index")
+FEWEST_EVENTS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +41,71 @@ class RiskScoring(Scoring):
     def predictions(self, linear: Floats) -> Floats:
         return linear
 
+    def slope(self, predictions: Floats) -> float:
+        """Their Cox coefficient."""
+        if not self.events.any() or not np.ptp(predictions):
+            return np.nan
+        _, (slope,) = cox.NullModel(self.likelihood, predictions[:, :0]).test(predictions)
+        return float(slope)
+
+    def observed(self, event: Event, weights: Floats) -> tuple[float, float, float]:
+        """By Kaplan and Meier, with Wilson's interval at the size of Greenwood's formula."""
+        deaths, at_risk = self._by_time(
+            np.where(self.events, weights, 0), weights, float(event or 0)
+        )
+        risk, size = 1 - float(np.prod(1 - deaths / at_risk)), effective_size(weights)
+        if 1e-9 < risk < 1 - 1e-9:
+            size = risk / (1 - risk) / float((deaths / (at_risk * (at_risk - deaths))).sum())
+        return wilson(risk, size)
+
+    def check_question(self, positive: str | None, horizon: float | None) -> None:
+        super().check_question(positive, None)
+        first, last = self.times[self.events].min(), self.times.max()
+        if horizon and not first <= horizon <= last:
+            message = (
+                f"The `horizon` must lie between the first event, at {first:g}, and the end of "
+                f"follow-up, at {last:g}. It is in the units of the times."
+            )
+            raise InputError("invalid-field", message, pointer="/horizon")
+
+    def baseline_hazard(self, scores: Floats, horizon: float) -> float:
+        """Breslow's."""
+        deaths, at_risk = self._by_time(1.0 * self.events, np.exp(scores), horizon)
+        return float((deaths / at_risk).sum())
+
+    def doubts(self, predictions: Floats) -> list[Notice]:
+        """Whether Schoenfeld's residuals have a trend in the rank of time."""
+        if np.isnan(slope := self.slope(predictions)) or self.events.sum() < FEWEST_EVENTS:
+            return []
+        scores, order = predictions[:, 0], self.likelihood.order
+        hazards, died = np.exp(slope * scores[order]), self.events[order]
+        total, first, second = (
+            np.cumsum(hazards * scores[order] ** power)[self.likelihood.ends][died]
+            for power in range(3)
+        )
+        variances = second / total - (first / total) ** 2
+        ranks = np.searchsorted(np.sort(self.times[self.events]), self.times[order][died]) * 1.0
+        ranks -= np.average(ranks, weights=variances + 1e-300)
+        z = ranks @ (scores[order][died] - first / total) / np.sqrt(ranks**2 @ variances + 1e-300)
+        if abs(z) < Z:
+            return []
+        message = (
+            f"The score's hazard ratio {'grows' if z * slope > 0 else 'fades'} with time "
+            f"(p = {2 * ndtr(-abs(z)):.2g}), so the hazards are not proportional. It is an average "
+            "over the follow-up, and a risk at one time needs its calibration checked."
+        )
+        return [Notice(code="hazards_not_proportional", message=message)]
+
     def calibrated(self, coefficients: Floats, tested: Self, predictions: Floats) -> Floats:
-        """Scaled by the Cox coefficient of the held-out risks."""
-        _, (slope,) = cox.NullModel(tested.likelihood, predictions[:, :0]).test(predictions)
-        return np.vstack([np.zeros(1), max(slope, LEAST_SLOPE) * coefficients[1:]])
+        slope = np.fmax(tested.slope(predictions), LEAST_SLOPE)
+        return np.vstack([np.zeros(1), slope * coefficients[1:]])
+
+    def _by_time(self, deaths: Floats, sizes: Floats, horizon: float) -> tuple[Floats, Floats]:
+        """At each time of an event up to the horizon: their sum, and the sizes still at risk."""
+        times, places = np.unique(self.times, return_inverse=True)
+        died, at_risk = np.bincount(places, deaths), np.bincount(places, sizes)[::-1].cumsum()[::-1]
+        counted = (died > 0) & (times <= horizon)
+        return np.asarray(died[counted], float), at_risk[counted]
 
     @staticmethod
     def read_out(linear: Floats, classes: list[str]) -> list[dict[str, Any]]:

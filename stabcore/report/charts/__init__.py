@@ -1,6 +1,7 @@
 """The report's charts. Each function yields those that the study has the records for."""
 
 from stabcore.report.charts import (
+    decision,
     forest,
     lengths,
     profiles,
@@ -19,6 +20,7 @@ CHARTS = {
         volcano.volcano,
         samples.principal_components,
     ),
+    "test": (decision.calibration, decision.net_benefit),
     "cohorts": (forest.forest,),
     "choice": (
         selectors.performance_against_k,

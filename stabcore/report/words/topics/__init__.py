@@ -3,6 +3,7 @@
 from stabcore.report.words.topics import (
     cohorts,
     data,
+    decision,
     forecast,
     outside,
     prediction,
@@ -19,6 +20,7 @@ TOPICS = (
     selection.TOPIC,
     outside.TOPIC,
     prediction.TOPIC,
+    decision.TOPIC,
     stability.TOPIC,
     forecast.TOPIC,
     cohorts.TOPIC,

@@ -1,0 +1,167 @@
+"""Hold a new sample against the training data, on all that its score depends on."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from stabcore.base.model import Notice, listing
+from stabcore.base.signature import Flag, Range, Signature, Term, TrainingRange
+from stabcore.data.view import DataView
+from stabcore.kernels.arrays import Flags, Floats, Ints
+from stabcore.preprocessing.cohort_scaling import rescaling
+
+# How many training ranges beyond that range are too far: for one feature, for the average feature,
+# and for a number about the sample.
+FAR_IN_ONE, FAR_ON_AVERAGE, FAR_TERM = 1, 0.2, 0.5
+# A figure of a whole sample may lie half its range outside that, and at least this far. A sample
+# that is deeper or more complete than any before it does no harm, up to a point.
+LEEWAYS = {"share_seen": (0.2, 1), "log_total": (np.log(4), np.log(50)), "log_spread": (0.25, 0.5)}
+FEWEST_TO_ALIGN = 8
+# In standard deviations, beyond what sampling and the mix of outcomes explain.
+DRIFT = 0.2
+REASONS: dict[Flag, str] = {
+    "empty": "They have no value for any feature of the signature.",
+    "feature_range": "They may have failed, or be on another scale.",
+    "sample_scale": "Their total, spread or share of values differs, as when a sample is logged, "
+    "shallow or incomplete.",
+    "term_range": "A number about them is missing or out of range, as in other units.",
+    "new_level": "They have a batch or another value that the study did not.",
+}
+
+
+def training_range(data: DataView, inputs: Ints, values: Floats, n_steps: int) -> TrainingRange:
+    """`values` are the listed features after the first steps, with gaps still in them."""
+    samples, known = data.samples, np.ma.masked_invalid(values)
+    means, deviations = known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
+    strata = samples.outcome.strata
+    by_stratum = np.ma.vstack([known[strata == each].mean(axis=0) for each in np.unique(strata)])
+    shifts = (by_stratum - means).filled(0) / np.where(deviations > 0, deviations, 1)
+    numbers = zip(samples.design.terms, samples.design.matrix.T, strict=True)
+    adjusted = {term.column for term in samples.design.terms}
+    figures = data.shared(
+        (training_range, inputs.tobytes()),
+        lambda: _sample_figures(data, inputs, normalizes=len(inputs) > values.shape[1]),
+    )
+    return TrainingRange(
+        after_steps=n_steps,
+        lows=known.min(axis=0).filled(0).tolist(),
+        highs=known.max(axis=0).filled(0).tolist(),
+        means=means.tolist(),
+        deviations=deviations.tolist(),
+        outcome_shifts=list(map(_range, shifts.T)),
+        terms={term.column: _range(own) for term, own in numbers if term.is_the_number},
+        batches=[
+            c.name for c in samples.table.columns if c.name in adjusted and c.role != "covariate"
+        ],
+        samples={name: _range(own) for name, own in figures.items()},
+    )
+
+
+def flags_of(
+    signature: Signature, view: DataView, values: Floats, aligned: bool
+) -> list[list[Flag]]:
+    """`values` are the listed features after the first steps, before any has been clipped."""
+    known, none = signature.training_range, np.zeros(len(values), dtype=bool)
+    lows, highs = np.array(known.lows), np.array(known.highs)
+    beyond = _beyond(values, lows, highs) / np.where(highs > lows, highs - lows, np.inf)
+    figures = _sample_figures(
+        view, slice(None), normalizes=len(signature.inputs) > len(signature.features)
+    )
+    found: dict[Flag, Flags] = {
+        "empty": figures["share_seen"] == 0,
+        "feature_range": (beyond.max(axis=1) > FAR_IN_ONE) | (beyond.mean(axis=1) > FAR_ON_AVERAGE),
+        "sample_scale": none.copy(),
+        "term_range": none.copy(),
+        "new_level": none if aligned else new_levels(signature, view) > 0,
+    }
+    given = {column.name for column in view.samples.table.columns}
+    for name, (low, high) in known.samples.items():
+        below, above = np.maximum(LEEWAYS[name], (high - low) / 2)
+        found["sample_scale"] |= _beyond(figures[name], low - below, high + above) > 0
+    for term, numbers in zip(signature.terms, view.samples.design.matrix.T, strict=True):
+        if term.is_the_number and term.column in known.terms:
+            low, high = known.terms[term.column]
+            found["term_range"] |= _beyond(numbers, low, high) > FAR_TERM * (high - low)
+            # A code such as -999 arrives as a gap, where the study had none.
+            if term.column in given and Term(column=term.column, level="") not in signature.terms:
+                found["term_range"] |= np.isnan(numbers)
+    return [[flag for flag, own in found.items() if own[row]] for row in range(len(values))]
+
+
+def new_levels(signature: Signature, view: DataView) -> Ints:
+    """From 1, a number for each combination of values that the study never had; else 0."""
+    keys: list[tuple[str, ...]] = [()] * len(view.all_rows)
+    for column in view.samples.table.columns:
+        own = [at for at, term in enumerate(signature.terms) if term.column == column.name]
+        if own and all(signature.terms[at].level is not None for at in own):
+            is_new = np.isnan(view.samples.design.matrix[:, own[0]])
+            texts = np.where(is_new, column.values, "").tolist()
+            keys = [
+                (*key, column.name, text) if text else key
+                for key, text in zip(keys, texts, strict=True)
+            ]
+    numbers = {key: number for number, key in enumerate(dict.fromkeys([(), *keys]))}
+    return np.array([numbers[key] for key in keys])
+
+
+def batches_to_align(signature: Signature, view: DataView) -> list[Ints]:
+    """Each new level's samples. Where no column names a batch, all samples are one."""
+    levels = new_levels(signature, view)
+    if levels.any():
+        return [np.flatnonzero(levels == each) for each in range(1, levels.max() + 1)]
+    given = {column.name for column in view.samples.table.columns}
+    return [] if given & set(signature.training_range.batches) else [view.all_rows]
+
+
+def aligned(known: TrainingRange, values: Floats) -> Floats:
+    """With each feature's training mean, and about its spread."""
+    present = np.ma.masked_invalid(values)
+    factors = rescaling(present.std(axis=0).filled(0), np.array(known.deviations))
+    return np.asarray((values - present.mean(axis=0).filled(0)) * factors + known.means)
+
+
+def has_drifted(known: TrainingRange, values: Floats) -> bool:
+    """Whether the features' means are further from the study's than any mix of outcomes gives."""
+    if len(values) < FEWEST_TO_ALIGN or not known.means:
+        return False
+    deviations = np.where(np.array(known.deviations) > 0, known.deviations, np.inf)
+    means = (np.ma.masked_invalid(values).mean(axis=0) - known.means).filled(0) / deviations
+    beyond = _beyond(means, *np.transpose(known.outcome_shifts))
+    return bool(np.sqrt(np.mean(beyond**2)) > DRIFT + 1 / np.sqrt(len(values)))
+
+
+def notices(samples: list[str], flags: list[list[Flag]]) -> Iterator[Notice]:
+    if far := [sample for sample, own in zip(samples, flags, strict=True) if own]:
+        reasons = " ".join(
+            text for flag, text in REASONS.items() if any(flag in own for own in flags)
+        )
+        message = (
+            f"These samples lie far outside the training data: {listing(far)}. {reasons} Do not "
+            "trust their scores."
+        )
+        yield Notice(code="outlying_samples", message=message, count=len(far))
+
+
+def _sample_figures(data: DataView, inputs: Ints | slice, normalizes: bool) -> dict[str, Floats]:
+    """What a normalisation or an imputation would hide. Where samples are normalised, a zero is
+    a value that was not seen."""
+    parts = []
+    for whole in data.whole(data.all_rows):
+        chunk = whole[:, inputs]
+        seen = np.abs(chunk) > 0 if normalizes else ~np.isnan(chunk)
+        sizes = np.where(seen, np.abs(chunk), np.nan) if normalizes else np.ones((len(chunk), 1))
+        spreads = np.ma.masked_invalid(np.log(sizes)).std(axis=1).filled(0)
+        parts.append([seen.mean(axis=1), np.nansum(sizes, axis=1), spreads])
+    seen, totals, spreads = np.hstack(parts)
+    raw = {"log_total": np.log(totals + 1e-300), "log_spread": np.log(spreads + 1e-9)}
+    return {"share_seen": seen} | (raw if normalizes else {})
+
+
+def _beyond(values: Floats, low: Floats | float, high: Floats | float) -> Floats:
+    """0 for a gap."""
+    return np.asarray(np.fmax(np.maximum(low - values, values - high), 0))
+
+
+def _range(values: Floats) -> Range:
+    known = values[~np.isnan(values)]
+    return (float(known.min()), float(known.max())) if len(known) else (0, 0)

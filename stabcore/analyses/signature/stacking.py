@@ -1,0 +1,65 @@
+"""Join the clinical predictors' model to a list's, each with the weight it earns when held out.
+
+A list that adds little then costs the clinical model nothing, which one joint fit cannot promise.
+"""
+
+import numpy as np
+
+from stabcore.analyses.held_out import Fold
+from stabcore.kernels.arrays import Floats
+from stabcore.kernels.likelihood import Likelihood, loss_and_residuals
+from stabcore.outcomes import Outcome
+
+# The likelihood ratio's χ² at which a list keeps half its weight. One that just reaches p = 0.05
+# owes much to the luck that gave the study its signal.
+HALF_EVIDENCE = 4
+# Keeps the weights finite where the predictions separate the classes.
+MOST_WEIGHT = 50
+
+
+def stacked(outcome: Outcome, lists: list[Fold], clinical: list[Fold]) -> tuple[list[Fold], Floats]:
+    """Each list's predictions with the clinical model's, and lists × (its weight, the latter's)."""
+    scoring = outcome.scoring
+    own, known = (
+        scoring.linear(np.concatenate([fold.predictions for fold in folds], axis=1))
+        for folds in (lists, clinical)
+    )
+    rows = np.concatenate([fold.rows for fold in lists])
+    given = known[0], outcome.take(rows).likelihood, len(rows) / len(np.unique(rows))
+    weights = np.array([_weights(each, *given) for each in own]).reshape(-1, 2)
+    first, second = weights.T[:, :, None, None]
+    joined = [
+        scoring.predictions(
+            first * scoring.linear(a.predictions) + second * scoring.linear(b.predictions)
+        )
+        for a, b in zip(lists, clinical, strict=True)
+    ]
+    return [
+        fold._replace(predictions=each) for fold, each in zip(lists, joined, strict=True)
+    ], weights
+
+
+def _weights(own: Floats, known: Floats, model: Likelihood, repeats: float) -> Floats:
+    """By maximum likelihood, with each sample there `repeats` times. Then the list's is shrunk."""
+    from scipy.optimize import minimize  # Slow to import, and few studies need it.
+
+    parts, residuals = np.stack([own.T, known.T]), np.empty(model.targets.shape)
+    counts = np.full(len(own), 1 / repeats)
+
+    def loss(at: Floats) -> tuple[float, Floats]:
+        linear = np.tensordot(at[:2], parts, 1) + at[2:, None]
+        value = loss_and_residuals(model, counts, linear, residuals)
+        return value, -np.append((parts * residuals).sum(axis=(1, 2)), residuals.sum(axis=1))
+
+    def best(low: float, high: float) -> tuple[Floats, float]:
+        """With the list's weight between these."""
+        bounds = [(low, high), (0, MOST_WEIGHT), *[(None, None)] * len(residuals)]
+        start = np.append([low, 1], np.zeros(len(residuals)))
+        found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds)
+        return found.x[:2], found.fun
+
+    ((weight, _), with_list), (_, without) = best(0, MOST_WEIGHT), best(0, 0)
+    evidence = max(0, 2 * (without - with_list))
+    weight *= evidence / (evidence + HALF_EVIDENCE)
+    found = best(weight, weight)[0]
+    return found if found.any() else np.ones(2)

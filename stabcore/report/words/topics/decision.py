@@ -1,0 +1,93 @@
+"""The signature as a test: its threshold, its calibration, and what a validation would take."""
+
+from collections.abc import Iterator
+
+from stabcore.base.validation import Estimate, Threshold, Validation
+from stabcore.report.findings import Findings, FullFindings
+from stabcore.report.words.formatting import BASES, decimal, percent, series
+from stabcore.report.words.topics.base import Point, Section, Table, Topic
+
+FIGURES = {
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "positive_predictive_value": "Positive predictive value",
+    "negative_predictive_value": "Negative predictive value",
+}
+
+
+def interval(figure: Estimate) -> str:
+    return f"{percent(figure.low)} to {percent(figure.high)}"
+
+
+def threshold_table(rule: Threshold) -> Table:
+    rows = [
+        (title, "", [percent(figure.value), interval(figure)])
+        for field, title in FIGURES.items()
+        if (figure := getattr(rule, field))
+    ]
+    caption = (
+        f"A sample is called {rule.positive} from a probability of {rule.threshold:.3g}. The "
+        f"predictive values are for a prevalence of {percent(rule.prevalence)}."
+    )
+    return Table("At the threshold", ["Figure", "Value", "95% interval"], rows, caption)
+
+
+def samples_needed(validation: Validation) -> str:
+    sizes = series(
+        f"{each.n_samples:,} for {each.width:g}" for each in reversed(validation.samples_needed)
+    )
+    return sizes and (
+        "A validation study with this mix of outcomes needs about this many samples, by the width "
+        f"of its 95% interval: {sizes}."
+    )
+
+
+def _points(findings: Findings) -> Iterator[Point]:
+    rule = findings.signature.decision if findings.signature else None
+    if rule and rule.sensitivity and rule.specificity:
+        text = (
+            f"of {rule.positive} samples are found (95% interval {interval(rule.sensitivity)}), "
+            f"and {percent(rule.specificity.value)} of the others are cleared "
+            f"({interval(rule.specificity)})."
+        )
+        yield Point("How good a test is it?", percent(rule.sensitivity.value), text)
+
+
+def _sections(findings: FullFindings) -> Iterator[Section]:
+    if not (validation := findings.archive.validation) or not findings.signature:
+        return
+    note = "These figures are from the study's own held-out samples, and need a validation."
+    if (alone := validation.clinical_performance) and (clinical := findings.signature.clinical):
+        score = findings.outcome.performance.title
+        note += (
+            f" The signature predicts from {series(clinical.columns)} too, which alone have a "
+            f"{score} of {decimal(alone.value)}."
+        )
+    table = threshold_table(validation.decision) if validation.decision else None
+    yield Section("test", "The signature as a test", f"{note} {samples_needed(validation)}", table)
+
+
+def _methods(findings: FullFindings) -> Iterator[str]:
+    if not (signature := findings.signature) or not signature.performance:
+        return
+    where = BASES[signature.performance.basis]
+    if signature.clinical:
+        yield (
+            f"It was joined to a ridge model of {series(signature.clinical.columns)}, with weights "
+            f"that were fitted to the two models' predictions {where}."
+        )
+    if findings.spec.panel_only:
+        yield (
+            f"It takes {len(signature.inputs):,} inputs, of which those outside the list stand in "
+            "for the normalisation, and its performance was measured that way."
+        )
+    if signature.decision:
+        yield (
+            f"Its threshold was set on the predictions {where}, with Wilson's intervals for the "
+            "sensitivity and the specificity."
+        )
+    if signature.horizon:
+        yield f"Risks by time {signature.horizon.time:g} came from Breslow's baseline hazard."
+
+
+TOPIC = Topic(_methods, _points, _sections)
