@@ -702,7 +702,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Estimate'
+                $ref: '#/components/schemas/api__jobs__schemas__Estimate'
         '400':
           description: Bad Request
           content:
@@ -2846,6 +2846,202 @@ paths:
       security:
       - key: []
       - {}
+  /v1/jobs/{job_id}/validation:
+    post:
+      tags:
+      - results
+      summary: Validate Signature
+      description: Judge the signature on new samples whose outcome is known. Nothing is refitted or stored.
+      operationId: validate_signature
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      - name: k
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: integer
+            minimum: 1
+          - type: 'null'
+          description: One of the job's `top_k`; by default the recommended one.
+          title: K
+        description: One of the job's `top_k`; by default the recommended one.
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/KnownSamples'
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Validation'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too Many Requests
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: Insufficient Storage
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: Bad Request
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
+    get:
+      tags:
+      - results
+      summary: Get Held Out Validation
+      description: The same figures on the study's held-out samples, with the size that a validation needs.
+      operationId: get_held_out_validation
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Validation'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too Many Requests
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: Insufficient Storage
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: Bad Request
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/measures:
     post:
       tags:
@@ -3181,6 +3377,63 @@ components:
       - p_value
       title: Association
       description: One feature's test.
+    Calibration:
+      properties:
+        slope:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Slope
+          description: 1 where the scores are right, below 1 where they are too bold, and above where
+            too timid.
+        about:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: About
+          description: 'What is expected and observed. Null for several classes without a `decision`,
+            and for
+
+            survival without a `horizon`, which have no groups.'
+          examples:
+          - class 'case'
+          - an event by time 5
+        overall:
+          anyOf:
+          - $ref: '#/components/schemas/CalibrationGroup'
+          - type: 'null'
+        groups:
+          items:
+            $ref: '#/components/schemas/CalibrationGroup'
+          type: array
+          title: Groups
+      additionalProperties: false
+      type: object
+      required:
+      - slope
+      - about
+      - overall
+      - groups
+      title: Calibration
+    CalibrationGroup:
+      properties:
+        n_samples:
+          type: integer
+          title: N Samples
+        expected:
+          type: number
+          title: Expected
+          description: Their mean probability, risk or predicted response.
+        observed:
+          $ref: '#/components/schemas/stabcore__base__validation__Estimate'
+      additionalProperties: false
+      type: object
+      required:
+      - n_samples
+      - expected
+      - observed
+      title: CalibrationGroup
+      description: Samples with similar predictions.
     Catalog:
       properties:
         selectors:
@@ -3253,6 +3506,58 @@ components:
       - above_chance
       title: Choice
       description: A selector and a list length.
+    ClinicalModel:
+      properties:
+        columns:
+          items:
+            type: string
+          type: array
+          title: Columns
+        centres:
+          items:
+            type: number
+          type: array
+          title: Centres
+        weights:
+          items:
+            items:
+              type: number
+            type: array
+          type: array
+          title: Weights
+        alone_intercepts:
+          items:
+            type: number
+          type: array
+          title: Alone Intercepts
+          description: Of the model of these predictors alone, which a validation compares the signature
+            with.
+        alone_weights:
+          items:
+            items:
+              type: number
+            type: array
+          type: array
+          title: Alone Weights
+        alone_hazard:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Alone Hazard
+      additionalProperties: false
+      type: object
+      required:
+      - columns
+      - centres
+      - weights
+      - alone_intercepts
+      - alone_weights
+      - alone_hazard
+      title: ClinicalModel
+      description: 'The known predictors'' part of a signature. Weights have a row as the features'' do,
+        and a
+
+        column for each of the signature''s `terms`, from which `centres` are taken first.'
     CohortEffect:
       properties:
         feature:
@@ -3551,16 +3856,19 @@ components:
           - - TMM normalisation
         roles:
           additionalProperties:
-            type: string
-            enum:
-            - label
-            - response
-            - time
-            - event
-            - subject
-            - batch
-            - cohort
-            - covariate
+            anyOf:
+            - type: string
+              enum:
+              - label
+              - response
+              - time
+              - event
+              - subject
+              - batch
+              - cohort
+              - covariate
+            - type: string
+              const: clinical
           type: object
           title: Roles
           description: The columns about the samples that jobs use, and what each is used as.
@@ -3614,6 +3922,49 @@ components:
       - created_at
       title: DatasetInfo
       description: A stored data set. It never changes.
+    Decision:
+      properties:
+        positive:
+          type: string
+          maxLength: 1000
+          title: Positive
+          description: The class that the test is to find.
+          examples:
+          - case
+        specificity:
+          anyOf:
+          - type: number
+            exclusiveMaximum: 1.0
+            exclusiveMinimum: 0.0
+          - type: 'null'
+          title: Specificity
+          description: The share of the other samples that it is to clear.
+          examples:
+          - 0.9
+        sensitivity:
+          anyOf:
+          - type: number
+            exclusiveMaximum: 1.0
+            exclusiveMinimum: 0.0
+          - type: 'null'
+          title: Sensitivity
+          description: Or the share of that class that it is to find.
+        prevalence:
+          anyOf:
+          - type: number
+            exclusiveMaximum: 1.0
+            exclusiveMinimum: 0.0
+          - type: 'null'
+          title: Prevalence
+          description: How common the class is where the test will be used; by default as in the study.
+          examples:
+          - 0.05
+      additionalProperties: false
+      type: object
+      required:
+      - positive
+      title: Decision
+      description: How to turn a probability into a call. Without a rate, the likelier side is called.
     DiffCriterion:
       properties:
         method:
@@ -3711,65 +4062,6 @@ components:
       type: object
       title: Ensemble
       description: Run the selector on class-stratified bootstrap bags, and merge the results.
-    Estimate:
-      properties:
-        dataset_id:
-          type: string
-          title: Dataset Id
-        test_dataset_id:
-          anyOf:
-          - type: string
-          - type: 'null'
-          title: Test Dataset Id
-        spec:
-          additionalProperties: true
-          type: object
-          title: Spec
-          description: The study, with every default filled in.
-        cpu_seconds:
-          type: number
-          title: Cpu Seconds
-          description: A rough figure for one core. Workers share it.
-          examples:
-          - 42.5
-        memory_bytes:
-          type: integer
-          title: Memory Bytes
-          description: A rough figure for the peak of each worker.
-          examples:
-          - 450000000
-        disk_bytes:
-          type: integer
-          title: Disk Bytes
-          description: A rough figure for the most that it stores while it runs. That counts toward the
-            quota.
-          examples:
-          - 12000000
-        n_tasks:
-          type: integer
-          title: N Tasks
-          description: The tasks that its outside selectors would have to answer.
-          examples:
-          - 0
-        n_shards:
-          type: integer
-          title: N Shards
-          description: The most workers that the job could use at once.
-          examples:
-          - 31
-      additionalProperties: false
-      type: object
-      required:
-      - dataset_id
-      - test_dataset_id
-      - spec
-      - cpu_seconds
-      - memory_bytes
-      - disk_bytes
-      - n_tasks
-      - n_shards
-      title: Estimate
-      description: What a study would cost. It has passed every check that a submission makes of it.
     External:
       properties:
         method:
@@ -4258,6 +4550,16 @@ components:
             type: string
           title: Covariates
           type: array
+        clinical:
+          description: Known predictors. Jobs adjust for them, and the signature predicts from them too.
+            For example, `stage`.
+          examples:
+          - []
+          items:
+            minLength: 1
+            type: string
+          title: Clinical
+          type: array
         label_pattern:
           description: A regular expression whose group finds each sample's class in its id. For example,
             `^([A-Za-z]+)`.
@@ -4378,6 +4680,21 @@ components:
       required:
       - status
       title: Health
+    Horizon:
+      properties:
+        time:
+          type: number
+          title: Time
+        hazard:
+          type: number
+          title: Hazard
+      additionalProperties: false
+      type: object
+      required:
+      - time
+      - hazard
+      title: Horizon
+      description: The risk of an event by `time` is 1 − exp(−`hazard` · exp(score)).
     Job:
       properties:
         id:
@@ -4706,6 +5023,28 @@ components:
 
             With `auto`, a study gets that if it is large enough. Null turns it off.'
           default: auto
+        decision:
+          anyOf:
+          - $ref: '#/components/schemas/Decision'
+          - type: 'null'
+          description: 'For classes: give the signature a threshold, which `predicted` then follows.'
+        horizon:
+          anyOf:
+          - type: number
+            exclusiveMinimum: 0.0
+          - type: 'null'
+          title: Horizon
+          description: 'For survival: give each prediction the `risk` of an event by this time.'
+          examples:
+          - null
+        panel_only:
+          type: boolean
+          title: Panel Only
+          description: 'Let the signature need only its list and ten steady features, in place of all
+            that a
+
+            normalisation reads. Its performance is measured that way.'
+          default: false
         test_scale:
           type: string
           enum:
@@ -5014,6 +5353,15 @@ components:
             minLength: 1
           title: Covariates
           type: object
+        clinical:
+          default: []
+          description: Those of `covariates` that are known predictors, and stay in the signature.
+          items:
+            minLength: 1
+            type: string
+          maxItems: 1000
+          title: Clinical
+          type: array
         name:
           anyOf:
           - maxLength: 255
@@ -5031,6 +5379,162 @@ components:
       - values
       title: JsonUpload
       type: object
+    KnownSamples:
+      properties:
+        file:
+          type: string
+          format: binary
+          title: File
+          description: In any format that an upload takes.
+        annotations:
+          type: string
+          format: binary
+          title: Annotations
+          description: A sample sheet with the covariates.
+        orientation:
+          type: string
+          enum:
+          - samples_in_rows
+          - features_in_rows
+          title: Orientation
+          description: What a row of the table is.
+          examples:
+          - ''
+        header_row:
+          type: integer
+          minimum: 1.0
+          title: Header Row
+          description: The row that names the columns, counted as an editor shows it. For example, `5`.
+          examples:
+          - ''
+        sample_ids:
+          type: string
+          title: Sample Ids
+          description: The column that names the samples, in a long table or where a row is a sample.
+            For example, `SampleID`.
+          examples:
+          - ''
+        feature_names:
+          type: string
+          title: Feature Names
+          description: The column that names the features, in a long table or where a row is a feature.
+            For example, `Gene names`.
+          examples:
+          - ''
+        long_values:
+          type: string
+          title: Long Values
+          description: The column of values in a long table, which has a row for each sample and feature.
+            For example, `NPX`.
+          examples:
+          - ''
+        sample_columns:
+          type: string
+          maxLength: 200
+          title: Sample Columns
+          description: A regular expression for the columns that are samples. Its group, if any, is their
+            id. For example, `^iBAQ (.+)`.
+          examples:
+          - ''
+        missing:
+          items:
+            type: string
+            minLength: 1
+          type: array
+          title: Missing
+          description: Further words or numbers that mean a missing value. For example, `<LOD`.
+          examples:
+          - []
+        layer:
+          type: string
+          title: Layer
+          description: The layer of an h5ad file, or `raw`. By default, X. For example, `counts`.
+          examples:
+          - ''
+        sheet:
+          type: string
+          title: Sheet
+          description: The worksheet of a workbook. For example, `Counts`.
+          examples:
+          - ''
+        decimal:
+          type: string
+          enum:
+          - point
+          - comma
+          title: Decimal
+          description: The decimal mark, for a table in which `1,234` or `1.234` could be read either
+            way.
+          examples:
+          - ''
+        encoding:
+          type: string
+          maxLength: 40
+          title: Encoding
+          description: The encoding of text that is not UTF-8. By default, it is told from the text. For
+            example, `cp1250`.
+          examples:
+          - ''
+        n_features:
+          type: integer
+          minimum: 1.0
+          title: N Features
+          description: The width of an svmlight file. By default, its highest index. For example, `784`.
+          examples:
+          - ''
+        ignore:
+          items:
+            type: string
+            minLength: 1
+          type: array
+          title: Ignore
+          description: Columns or rows to leave out, by name. For example, `age`.
+          examples:
+          - []
+        label:
+          type: string
+          title: Label
+          description: The column, row or GEO characteristic that holds the classes. For example, `class`.
+          examples:
+          - ''
+        response:
+          type: string
+          title: Response
+          description: The column that holds a continuous outcome. For example, `yield`.
+          examples:
+          - ''
+        time:
+          type: string
+          title: Time
+          description: The column of survival times. It goes with `event`. For example, `OS_MONTHS`.
+          examples:
+          - ''
+        event:
+          type: string
+          title: Event
+          description: The column that says whether each time ended in an event (1) or was censored (0).
+            For example, `OS_STATUS`.
+          examples:
+          - ''
+        subject:
+          type: string
+          title: Subject
+          description: The column of subjects. One subject's samples stay together in every split. For
+            example, `patient`.
+          examples:
+          - ''
+        align:
+          type: boolean
+          title: Align
+          description: Give each whole new batch the study's mean in each feature, without a look at outcomes.
+          examples:
+          - ''
+      additionalProperties: false
+      type: object
+      required:
+      - file
+      title: KnownSamples
+      description: A table of samples with their outcome, which is looked for where the study had it.
     Layout:
       properties:
         format:
@@ -5437,6 +5941,33 @@ components:
       type: object
       title: MutualInformation
       description: Mutual information with the class in nats, exact from the contingency table.
+    NetBenefit:
+      properties:
+        risk:
+          type: number
+          title: Risk
+        signature:
+          type: number
+          title: Signature
+        treat_all:
+          type: number
+          title: Treat All
+        clinical:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Clinical
+          description: Of the clinical predictors alone, if there are any.
+      additionalProperties: false
+      type: object
+      required:
+      - risk
+      - signature
+      - treat_all
+      - clinical
+      title: NetBenefit
+      description: True positives a sample, less false ones at the odds of the risk at which one would
+        act.
     NewSamples:
       properties:
         file:
@@ -5549,6 +6080,12 @@ components:
           description: Columns or rows to leave out, by name. For example, `age`.
           examples:
           - []
+        align:
+          type: boolean
+          title: Align
+          description: Give each whole new batch the study's mean in each feature, without a look at outcomes.
+          examples:
+          - ''
       type: object
       required:
       - file
@@ -5863,8 +6400,10 @@ components:
           - type: string
           - type: number
           title: Predicted
-          description: The most probable class; the response; or `higher risk` or `lower risk` than that
+          description: 'The most probable class; the response; or `higher risk` or `lower risk` than that
             average.
+
+            With a `decision`, it is the positive class from the threshold up, and another below it.'
         probabilities:
           anyOf:
           - additionalProperties:
@@ -5882,6 +6421,25 @@ components:
           type: integer
           title: N Missing
           description: How many of the signature's features it lacks a value for.
+        reasons:
+          items:
+            type: string
+            enum:
+            - empty
+            - feature_range
+            - sample_scale
+            - term_range
+            - new_level
+          type: array
+          title: Reasons
+          description: Why it is an `outlier`.
+          default: []
+        risk:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Risk
+          description: Of an event by the signature's `horizon`, if it has one.
       additionalProperties: false
       type: object
       required:
@@ -7016,6 +7574,35 @@ components:
             more than two classes.'
         training_range:
           $ref: '#/components/schemas/TrainingRange'
+        clinical:
+          anyOf:
+          - $ref: '#/components/schemas/ClinicalModel'
+          - type: 'null'
+        decision:
+          anyOf:
+          - $ref: '#/components/schemas/Threshold'
+          - type: 'null'
+          description: The threshold that `predicted` follows, with its figures on held-out samples.
+        horizon:
+          anyOf:
+          - $ref: '#/components/schemas/Horizon'
+          - type: 'null'
+        outcome_columns:
+          additionalProperties:
+            type: string
+          type: object
+          title: Outcome Columns
+          description: Where a validation looks for the outcome first.
+          default: {}
+          examples:
+          - label: class
+        checksum:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Checksum
+          description: Of all that a score depends on. Whoever changes the model on purpose sets it to
+            null.
       additionalProperties: false
       type: object
       required:
@@ -7347,6 +7934,53 @@ components:
       - column
       title: Term
       description: A numeric column about the samples, or whether such a column has a certain value.
+    Threshold:
+      properties:
+        positive:
+          type: string
+          title: Positive
+        threshold:
+          type: number
+          title: Threshold
+          description: A sample is called `positive` if its probability of that class is at least this.
+        prevalence:
+          type: number
+          title: Prevalence
+          description: What the predictive values are for.
+        study_prevalence:
+          type: number
+          title: Study Prevalence
+          description: What the probabilities are for.
+        sensitivity:
+          anyOf:
+          - $ref: '#/components/schemas/stabcore__base__validation__Estimate'
+          - type: 'null'
+        specificity:
+          anyOf:
+          - $ref: '#/components/schemas/stabcore__base__validation__Estimate'
+          - type: 'null'
+        positive_predictive_value:
+          anyOf:
+          - $ref: '#/components/schemas/stabcore__base__validation__Estimate'
+          - type: 'null'
+        negative_predictive_value:
+          anyOf:
+          - $ref: '#/components/schemas/stabcore__base__validation__Estimate'
+          - type: 'null'
+      additionalProperties: false
+      type: object
+      required:
+      - positive
+      - threshold
+      - prevalence
+      - study_prevalence
+      - sensitivity
+      - specificity
+      - positive_predictive_value
+      - negative_predictive_value
+      title: Threshold
+      description: A threshold, and the test's figures at it. A figure is null where no sample bears on
+        it.
     TrainingRange:
       properties:
         after_steps:
@@ -7363,6 +7997,63 @@ components:
             type: number
           type: array
           title: Highs
+        means:
+          items:
+            type: number
+          type: array
+          title: Means
+          description: With `deviations`, what a new batch is aligned to. These fields are empty before
+            0.3.
+          default: []
+        deviations:
+          items:
+            type: number
+          type: array
+          title: Deviations
+          default: []
+        outcome_shifts:
+          items:
+            prefixItems:
+            - type: number
+            - type: number
+            type: array
+            maxItems: 2
+            minItems: 2
+          type: array
+          title: Outcome Shifts
+          description: How far each feature's mean can move with the mix of outcomes, in its deviations.
+          default: []
+        terms:
+          additionalProperties:
+            prefixItems:
+            - type: number
+            - type: number
+            type: array
+            maxItems: 2
+            minItems: 2
+          type: object
+          title: Terms
+          description: Of each numeric column about the samples.
+          default: {}
+        samples:
+          additionalProperties:
+            prefixItems:
+            - type: number
+            - type: number
+            type: array
+            maxItems: 2
+            minItems: 2
+          type: object
+          title: Samples
+          description: Of figures of a whole sample's raw inputs, such as their total.
+          default: {}
+        batches:
+          items:
+            type: string
+          type: array
+          title: Batches
+          description: The columns that name a batch or a cohort.
+          default: []
       additionalProperties: false
       type: object
       required:
@@ -7371,6 +8062,77 @@ components:
       - highs
       title: TrainingRange
       description: Where the training samples lay, to tell a sample that is far outside them.
+    Validation:
+      properties:
+        n_samples:
+          type: integer
+          title: N Samples
+        outcome_summary:
+          type: string
+          title: Outcome Summary
+          examples:
+          - normal 22, tumor 40
+        performance:
+          anyOf:
+          - $ref: '#/components/schemas/Performance'
+          - type: 'null'
+          description: Null where no two samples could be compared.
+        clinical_performance:
+          anyOf:
+          - $ref: '#/components/schemas/Performance'
+          - type: 'null'
+          description: That of the clinical predictors alone, if there are any.
+        calibration:
+          $ref: '#/components/schemas/Calibration'
+        decision:
+          anyOf:
+          - $ref: '#/components/schemas/Threshold'
+          - type: 'null'
+        net_benefit:
+          items:
+            $ref: '#/components/schemas/NetBenefit'
+          type: array
+          title: Net Benefit
+          description: Empty without a `decision` or a `horizon`.
+        samples_needed:
+          items:
+            $ref: '#/components/schemas/ValidationSize'
+          type: array
+          title: Samples Needed
+        warnings:
+          items:
+            $ref: '#/components/schemas/Notice'
+          type: array
+          title: Warnings
+      additionalProperties: false
+      type: object
+      required:
+      - n_samples
+      - outcome_summary
+      - performance
+      - clinical_performance
+      - calibration
+      - decision
+      - net_benefit
+      - samples_needed
+      - warnings
+      title: Validation
+      description: A locked signature on samples whose outcome is known. Nothing was fitted on them.
+    ValidationSize:
+      properties:
+        width:
+          type: number
+          title: Width
+        n_samples:
+          type: integer
+          title: N Samples
+      additionalProperties: false
+      type: object
+      required:
+      - width
+      - n_samples
+      title: ValidationSize
+      description: About how many samples, in this mix, give a 95% interval of this width for `performance`.
     Verdict:
       properties:
         conclusion:
@@ -7545,6 +8307,84 @@ components:
       type: object
       title: Wilcoxon
       description: The rank-sum or Kruskal-Wallis chi-square, or that of Spearman's test for a response.
+    api__jobs__schemas__Estimate:
+      properties:
+        dataset_id:
+          type: string
+          title: Dataset Id
+        test_dataset_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Test Dataset Id
+        spec:
+          additionalProperties: true
+          type: object
+          title: Spec
+          description: The study, with every default filled in.
+        cpu_seconds:
+          type: number
+          title: Cpu Seconds
+          description: A rough figure for one core. Workers share it.
+          examples:
+          - 42.5
+        memory_bytes:
+          type: integer
+          title: Memory Bytes
+          description: A rough figure for the peak of each worker.
+          examples:
+          - 450000000
+        disk_bytes:
+          type: integer
+          title: Disk Bytes
+          description: A rough figure for the most that it stores while it runs. That counts toward the
+            quota.
+          examples:
+          - 12000000
+        n_tasks:
+          type: integer
+          title: N Tasks
+          description: The tasks that its outside selectors would have to answer.
+          examples:
+          - 0
+        n_shards:
+          type: integer
+          title: N Shards
+          description: The most workers that the job could use at once.
+          examples:
+          - 31
+      additionalProperties: false
+      type: object
+      required:
+      - dataset_id
+      - test_dataset_id
+      - spec
+      - cpu_seconds
+      - memory_bytes
+      - disk_bytes
+      - n_tasks
+      - n_shards
+      title: Estimate
+      description: What a study would cost. It has passed every check that a submission makes of it.
+    stabcore__base__validation__Estimate:
+      properties:
+        value:
+          type: number
+          title: Value
+        low:
+          type: number
+          title: Low
+        high:
+          type: number
+          title: High
+      additionalProperties: false
+      type: object
+      required:
+      - value
+      - low
+      - high
+      title: Estimate
+      description: A figure with its 95% interval.
   securitySchemes:
     key:
       type: http

@@ -13,6 +13,18 @@ import click
 from api.cli.exits import INPUT, OUTPUT, Exit, connected, exiting_on_refusal, in_a_folder, stop
 from api.cli.options import ReadingCommand
 
+# The options that are a job's fields, and those that make up one of its objects.
+JOB_FIELDS = ("preset", "top_k", "max_features", "decline", "horizon", "panel_only", "seed")
+JOB_OBJECTS = {"decision": ("positive", "specificity", "sensitivity", "prevalence")}
+
+
+def _taken(options: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
+    """Take these out of the options, and return those that were given."""
+    found = {name: options.pop(name) for name in names}
+    return {
+        name: each for name, each in found.items() if each not in (None, ()) and each is not False
+    }
+
 
 def _json_object(_context: click.Context, _option: click.Parameter, file: IO[bytes] | None) -> Any:
     try:
@@ -34,6 +46,8 @@ def _commands(_context: click.Context, _option: click.Parameter, given: tuple[st
 @click.command(cls=ReadingCommand, model="Options")
 @click.argument("file", type=INPUT)
 @click.option("--annotations", type=INPUT, help="A sample sheet.")
+@click.option("--test", type=INPUT, help="Samples to take the performance on, read as FILE is.")
+@click.option("--test-annotations", type=INPUT, help="Their sample sheet.")
 @click.option("--preset", help="stability_study or ses.")
 @click.option("--selector", multiple=True, help="Such as svm_rfe or E-relieff. Repeatable.")
 @click.option(
@@ -56,6 +70,12 @@ def _commands(_context: click.Context, _option: click.Parameter, given: tuple[st
     help="A step in place of the assay's own. Repeatable.",
 )
 @click.option("--decline", multiple=True, help="A column not to adjust for. Repeatable.")
+@click.option("--positive", help="The class that the signature is to find, with a threshold.")
+@click.option("--specificity", type=float, help="With --positive: the threshold's, such as 0.9.")
+@click.option("--sensitivity", type=float, help="Or its sensitivity.")
+@click.option("--prevalence", type=float, help="With --positive: for the predictive values.")
+@click.option("--horizon", type=float, help="For survival: give the risk of an event by this time.")
+@click.option("--panel-only", is_flag=True, help="Let the signature need few features.")
 @click.option("--seed", type=int)
 @click.option(
     "--study", type=click.File("rb"), callback=_json_object, help="Job fields, as a JSON file."
@@ -72,15 +92,12 @@ def _commands(_context: click.Context, _option: click.Parameter, given: tuple[st
 @click.option("--url", help="A running service. By default, the study runs in this process.")
 def run(
     file: Path,
-    preset: str | None,
+    test: Path | None,
+    test_annotations: Path | None,
     selector: tuple[str, ...],
     external: dict[str, str],
     unranked: tuple[str, ...],
-    top_k: tuple[int, ...],
-    max_features: int | None,
     preprocess: tuple[str, ...],
-    decline: tuple[str, ...],
-    seed: int | None,
     study: dict[str, Any],
     report: Path | None,
     shortlist: Path | None,
@@ -105,6 +122,8 @@ def run(
     """
     if stray := set(unranked) - external.keys():
         raise click.BadParameter(f"No --external is named {min(stray)!r}.", param_hint="--unranked")
+    if test_annotations and not test:
+        raise click.BadParameter("It goes with --test.", param_hint="--test-annotations")
     # Most objects here are the libraries' own, and going over them takes a tenth of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
@@ -118,26 +137,31 @@ def run(
     from stabcore.base.signature import why_no_signature
     from stabcore.report.words.formatting import printable
 
-    options = {"preset": preset, "selectors": list(map(selector_fields, selector)), "top_k": top_k}
-    study |= {field: value for field, value in options.items() if value}
+    study |= _taken(upload, JOB_FIELDS)
+    for field, parts in JOB_OBJECTS.items():
+        if given := _taken(upload, parts):
+            study[field] = given
+    if selector:
+        study["selectors"] = list(map(selector_fields, selector))
     if external and isinstance(named := study.get("selectors") or [], list):
         study["selectors"] = with_external(named, external, unranked)
     if preprocess:
         study["preprocessing"] = {step: True for step in preprocess if step != "none"}
-    if decline:
-        study["decline"] = decline
-    numbers = {"seed": seed, "max_features": max_features}
-    study |= {field: value for field, value in numbers.items() if value is not None}
+    tested: dict[str, Any] = (
+        upload | {"file": test, "annotations": test_annotations} if test else {}
+    )
 
     messages, workers = Console(stderr=True), workers or min(8, os.cpu_count() or 1)
     with ExitStack() as stack:
         if url:
             client = stack.enter_context(connected(url, upload))
             dataset = client.upload(file, **upload)
+            if tested:
+                study["test_dataset_id"] = client.upload(**tested).id
             done = run_there(messages, client, dataset, study, external, workers)
         else:
             stack.enter_context(exiting_on_refusal(upload))
-            done = run_here(messages, file, upload, study, external, workers)
+            done = run_here(messages, upload | {"file": file}, tested, study, external, workers)
         result = done.findings.result
         if as_json:
             click.echo(result.model_dump_json())

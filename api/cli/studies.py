@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 
 from api.cli.exits import Exit, stop
-from api.cli.terminal import print_reading
+from api.cli.terminal import print_notices, print_reading
 from stabcore.base.errors import InputError
 from stabcore.base.outside import CommandError, Programs
 from stabcore.base.resources import DatasetInfo, Job
@@ -21,6 +21,7 @@ from stabcore.report.findings import Findings
 
 if TYPE_CHECKING:
     from stabcore.client import Client
+    from stabcore.intake import Reading
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,13 @@ class Finished:
 
 def run_here(
     console: Console,
-    file: Path,
     upload: dict[str, Any],
+    tested: dict[str, Any],
     study: dict[str, Any],
     external: Programs,
     workers: int,
 ) -> Finished:
+    """`upload` and `tested` are the arguments of `read_table`, for the data and any test set."""
     from stabcore.engine.study import run_study
     from stabcore.intake import read_table
     from stabcore.planning.plan import make_plan
@@ -48,10 +50,12 @@ def run_here(
     from stabcore.report import spreadsheets
     from stabcore.report.labels import Labels
 
-    fields = {name: value for name, value in upload.items() if value not in (None, ())}
-    tags = study.pop("tags", {})
+    def read(fields: dict[str, Any]) -> "Reading":
+        return read_table(**{name: each for name, each in fields.items() if each not in (None, ())})
+
+    file, tags = upload["file"], study.pop("tags", {})
     with announcing_compilation(console):
-        reading = read_table(file, fields.pop("annotations", None), **fields)
+        reading = read(upload)
         outline = reading.dataset.outline
         about: dict[str, Any] = {
             "n_samples": len(outline.samples),
@@ -59,16 +63,25 @@ def run_here(
         }
         about |= {"n_missing": outline.n_missing, "sha256": outline.sha256} | profile_of(outline)
         stored = {"id": "", "test_dataset_id": None, "created_at": datetime.now(UTC)}
-        read = {"name": file.name, "warnings": reading.warnings, "reading": reading.layout}
+        how = {"name": file.name, "warnings": reading.warnings, "reading": reading.layout}
         print_reading(
             console,
-            DatasetInfo.model_validate({**about, **stored, **read, "classes": outline.classes}),
+            DatasetInfo.model_validate({**about, **stored, **how, "classes": outline.classes}),
         )
-        plan = make_plan(StudySpec(**study), outline)
+        test = None
+        if tested:
+            test = (other := read(tested)).dataset
+            print_notices(console, other.warnings, "In the test set: ")
+        plan = make_plan(StudySpec(**study), outline, test.outline if test else None)
         try:
             with progress_bar(console) as show:
                 done = run_study(
-                    plan.spec, reading.dataset, external=external, workers=workers, progress=show
+                    plan.spec,
+                    reading.dataset,
+                    test,
+                    external=external,
+                    workers=workers,
+                    progress=show,
                 )
         except (CommandError, InputError) as error:
             stop(Exit.JOB_FAILED, str(error))

@@ -6,6 +6,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from stabcore.base.model import Notice
 from stabcore.base.resources import DatasetInfo
 from stabcore.base.results import LEVEL, FeatureRecord, Metric
 from stabcore.base.signature import Signature
@@ -38,8 +39,12 @@ def print_reading(console: Console, dataset: DatasetInfo) -> None:
     if dataset.assay and dataset.preprocessing:
         steps = f"By default, values are {series(dataset.preprocessing)}."
         console.print(_text(f"Assay: {dataset.assay}. {steps}"))
-    for warning in dataset.warnings:
-        console.print(_text(f"Note: {warning.message}", "yellow"))
+    print_notices(console, dataset.warnings)
+
+
+def print_notices(console: Console, notices: list[Notice], lead: str = "") -> None:
+    for notice in notices:
+        console.print(_text(f"Note: {lead}{notice.message}", "yellow"))
 
 
 def print_findings(
@@ -68,8 +73,7 @@ def print_findings(
     if findings.offers_list:
         console.print(_comparison(findings))
     warnings = cautions(findings)
-    for warning in warnings[:MOST_WARNINGS]:
-        console.print(_text(f"Note: {warning.message}", "yellow"))
+    print_notices(console, warnings[:MOST_WARNINGS])
     if more := len(warnings[MOST_WARNINGS:]):
         console.print(_text(f"The report has {counted(more, 'more note')}."))
 

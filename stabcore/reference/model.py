@@ -17,6 +17,8 @@ NOISES = np.geomspace(0.03, 30, 10)
 # Ridge penalties, in units of the sample size. The heavy one lets correlated features stand side by
 # side in a list, which is what makes the list come back in another study.
 SELECTION_PENALTY, WEIGHTS_PENALTY = 20, 0.3
+# Past this many samples the weights' penalty stops growing, so that the data outweighs it.
+PILOT_SIZE = 150
 CANDIDATES = 400
 
 
@@ -92,7 +94,8 @@ class Reference:
         The penalty sets their proportions, and is then undone in their common size.
         """
         values, beliefs = self.values[:k], (self.squares * self.spreads)[:k]
-        penalties = WEIGHTS_PENALTY * values.shape[1] * beliefs.sum() / (max(1, k) * beliefs)
+        penalty = WEIGHTS_PENALTY * min(values.shape[1], PILOT_SIZE)
+        penalties = penalty * beliefs.sum() / (max(1, k) * beliefs)
         weights = np.linalg.solve(values @ values.T + np.diag(penalties), values @ self.fitted)
         own = values.T @ weights
         return np.asarray(weights * np.vdot(own, self.fitted) / (np.vdot(own, own) or 1))

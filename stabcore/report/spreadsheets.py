@@ -66,10 +66,17 @@ def associations(table: Associations, labels: Labels) -> Iterator[str]:
 def predictions(items: Sequence[Prediction]) -> Iterator[str]:
     """With a column for each class's probability."""
     columns = "sample", "score", "predicted", "outlier", "n_missing"
-    rows = ([*attrgetter(*columns)(each), *(each.probabilities or {}).values()] for each in items)
-    return _table(
-        [*columns, *(f"probability_{name}" for name in items[0].probabilities or {})], rows
+    rows = (
+        [
+            *attrgetter(*columns)(each),
+            *(each.probabilities or {}).values(),
+            _listed(each.reasons),
+            *([] if each.risk is None else [each.risk]),
+        ]
+        for each in items
     )
+    shares = [f"probability_{name}" for name in items[0].probabilities or {}]
+    return _table([*columns, *shares, "reasons", *["risk"] * (items[0].risk is not None)], rows)
 
 
 def rankings(records: Iterable[RankingRecord], labels: Labels) -> Iterator[str]:

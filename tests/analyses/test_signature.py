@@ -47,6 +47,19 @@ def quietly(model, X):
         return model.predict(X)
 
 
+def by_the_manual(model, new):
+    """The linear predictors by the program in the manual, and that program's functions."""
+    program = {}
+    exec(re.search(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1], program)
+    columns = [
+        Column(name=n, role="covariate", values=list(map(str, new[n])))
+        for n in model.design_columns
+    ]
+    design = encode_terms(model.terms, SampleTable(ids=list(map(str, new.index)), columns=columns))
+    values = new[model.inputs].to_numpy(float)
+    return program["linear_predictors"](model.model_dump(mode="json"), values, design), program
+
+
 def shifted(rng, n, effect=1.0):
     labels = np.arange(n) % 2
     values = rng.normal(size=(n, 60)) + effect * labels[:, None] * (np.arange(60) < 4)
@@ -61,21 +74,15 @@ def shifted(rng, n, effect=1.0):
         (KINDS[0], {"assay": "sparse_counts"}),
         ("one_taxon_blooms", {}),
         ("ct_undetermined", {}),
+        ("ct_undetermined", {"panel_only": True}),
+        ("on_or_off", {"panel_only": True}),
     ],
 )
 def test_the_manuals_program_gives_the_predictions_from_the_json_alone(name, job):
     done, table = trained(name, **job)
-    model, program = done.signature(), {}
+    model = done.signature()
     new = table.assign(**{feature: 1.3 * table[feature] for feature in model.features[::2]})
-    exec(re.search(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1], program)
-    columns = [
-        Column(name=n, role="covariate", values=list(map(str, new[n])))
-        for n in model.design_columns
-    ]
-    design = encode_terms(model.terms, SampleTable(ids=list(new.index), columns=columns))
-    linear = program["linear_predictors"](
-        model.model_dump(mode="json"), new[model.inputs].to_numpy(float), design
-    )
+    linear = by_the_manual(model, new)[0]
 
     loaded = stabcore.LockedModel.model_validate_json(model.model_dump_json())
     served = quietly(loaded, new.iloc[:, ::-1])

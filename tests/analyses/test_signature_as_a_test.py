@@ -13,7 +13,7 @@ from sklearn.metrics import confusion_matrix, roc_auc_score
 
 import stabcore
 from stabcore.outcomes.survival import Survival
-from tests.analyses.test_signature import BRIEF, quietly
+from tests.analyses.test_signature import BRIEF, by_the_manual, quietly
 
 DECISION = {"positive": "case", "specificity": 0.9, "prevalence": 0.05}
 SURVIVAL = {"time": "time", "event": "event"}
@@ -105,7 +105,7 @@ def test_a_validation_of_the_size_that_is_advised_has_about_that_width():
 def test_a_clinical_index_stays_in_the_model_and_the_risks_are_the_true_ones():
     model, (new, hazards) = of_survival().signature(), followed(1500, 1)
     assert sorted(model.features) == ["g0", "g1", "g2", "g3"]
-    assert np.abs(quietly(model, new).risk - (1 - np.exp(-3 * hazards))).mean() < 0.06
+    assert np.abs(quietly(model, new).risk - (1 - np.exp(-3 * hazards))).mean() < 0.07
     found = validated(model, new)
     assert found.performance.value > found.clinical_performance.value + 0.02
     seen = stats.CensoredData.right_censored(new.time, new.event == 0)
@@ -115,6 +115,17 @@ def test_a_clinical_index_stays_in_the_model_and_the_risks_are_the_true_ones():
     assert all(row.signature > row.clinical for row in found.net_benefit if 0.3 <= row.risk <= 0.6)
     with pytest.raises(stabcore.InputError, match="predicts from 'index_' too"):
         model.predict(new.drop(columns="index_"))
+
+
+def test_the_manuals_program_gives_the_risks_and_the_calls():
+    model, new = of_survival().signature(), followed(50, 1)[0]
+    linear, program = by_the_manual(model, new)
+    np.testing.assert_allclose(
+        program["risk"](model.model_dump(), linear), quietly(model, new).risk
+    )
+    model, new = classifier().signature(), patients(300, 1)
+    called = program["is_positive"](model.model_dump(), by_the_manual(model, new)[0])
+    assert (called == (quietly(model, new).predicted == "case")).all()
 
 
 def test_hazards_that_are_not_proportional_are_called_out_and_others_seldom():

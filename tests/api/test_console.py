@@ -155,7 +155,7 @@ def test_what_is_studied_is_what_the_page_shows(browser, url, client, tmp_path, 
         page.get_by_text("Leave out samples").click()
         page.get_by_label("Samples or features to leave out").fill("g18")
         page.get_by_label("List lengths").press("Enter")
-        expect(page.locator("#study-status")).to_contain_text("Running without a forecast")
+        expect(page.locator("#jobs li").first).to_contain_text(path.name)
         assert fits_the_screen(page)
     [studied] = [each for each in client.datasets() if each.name == path.name]
     assert (studied.classes, studied.n_features) == ({"a": 6, "b": 6}, 18)

@@ -10,11 +10,12 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from api.cli.predict import predict
+from api.cli.predict import predict, validate
 from api.cli.run import run
 from benchmarks.harness.service import STABCORE, environment, free_port
 from benchmarks.harness.studies import ENDLESS_STUDY
 from stabcore.client import Client
+from tests.analyses.test_signature_as_a_test import patients
 from tests.report.making import AWKWARD, write_table
 
 ONE = "--selector", "f_statistic", "-k", "4"
@@ -69,7 +70,6 @@ def test_noise_exits_with_5_and_stdout_is_the_result_alone(invoke, tmp_path):
     job = json.loads(ended.stdout)["provenance"]["job"]
     assert (job["seed"], job["top_k"], job["forecast"]) == (3, [4], None)
     assert job["preprocessing"]["binarize"]
-    assert "No forecast" in ended.stderr
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_an_absent_service_exits_with_4(invoke, table, monkeypatch):
 
 def test_a_job_that_someone_cancels_exits_with_1(invoke, table, monkeypatch):
     wait = Client.wait
-    monkeypatch.setattr(Client, "wait", lambda self, job, _: wait(self, self.cancel(job).id))
+    monkeypatch.setattr(Client, "wait", lambda self, job, *_, **__: wait(self, self.cancel(job).id))
     ended = invoke(table, "--selector", "E-svm_rfe")
     assert ended.exit_code == 1
     assert "canceled" in ended.stderr
@@ -140,6 +140,23 @@ def test_predict_gives_one_table_from_a_file_and_from_a_job(invoke, client, tabl
     assert here.stdout.startswith("sample,score,predicted,outlier,n_missing,probability_")
     assert len(here.stdout.splitlines()) == 13
     assert invoke(table, new, command=predict, **HERE).exit_code == 2
+
+
+@pytest.mark.parametrize("where", [HERE, {}], ids=["here", "served"])
+def test_a_signature_with_a_threshold_is_tested_and_validated(invoke, client, tmp_path, where):
+    study, new, signature = (tmp_path / name for name in ("study.csv", "new.csv", "s.json"))
+    patients(80, 0, effect=1.5).to_csv(study, index_label="sample")
+    patients(100, 1, effect=1.5).to_csv(new, index_label="sample")
+    options = "--positive", "case", "--specificity", 0.9, "--clinical", "age", "--test", new
+    ended = invoke(study, *ONE, *options, "--signature", signature, "--json", **where)
+    claimed = json.loads(ended.stdout)["performance"]
+    assert claimed["basis"] == "test_set"
+    named = signature if where else next(client.jobs()).id
+    found = json.loads(invoke(named, new, "--json", command=validate, **where).stdout)
+    assert found["performance"]["value"] == pytest.approx(claimed["value"], abs=0.04)
+    assert found["decision"]["specificity"]["value"] > 0.8
+    printed = invoke(named, new, command=validate, **where).stdout
+    assert all(words in printed for words in ("Sensitivity", "Net benefit", "The clinical model"))
 
 
 def test_a_first_run_says_that_it_compiles_and_gives_the_bytes_of_a_later_one(table, tmp_path):

@@ -140,7 +140,9 @@ def test_only_columns_that_could_be_rivals_are_kept_without_a_role(way):
 
 def test_cohorts_keep_their_columns_without_a_role():
     one = taken(frame(site=["a", "b"] * 20, stage=[1, 2] * 20)).dataset
-    other = taken(frame(Site=["c", "d"] * 20)).dataset
+    other = taken(
+        frame(Site=["c", "d"] * 20).assign(**dict(zip(FEATURES, NOISE.T[::-1], strict=True)))
+    ).dataset
     assert combine({"one": one, "other": other})[0].outline.table.unassigned == {
         "site": ["a", "b"] * 20 + ["c", "d"] * 20,
         "stage": ["1", "2"] * 20 + [""] * 40,

@@ -10,7 +10,7 @@ from stabcore.data.view import DataView
 from stabcore.preprocessing import Pipeline, Preprocessing
 from stabcore.preprocessing.assays import STEPS, steps_for
 from stabcore.preprocessing.pipeline import apply_steps
-from stabcore.preprocessing.residualization import Restoration
+from stabcore.preprocessing.residualization import Regression, Restoration
 from stabcore.preprocessing.step import Step
 from stabcore.sampling.training import prepare
 from tests.making import dataset, draw, oracle, pipeline, public_table
@@ -119,6 +119,8 @@ def test_restoring_the_outcome_equals_one_regression_with_it_in_the_fit():
     train, centred = slice(30), terms - terms[:30].mean(axis=0)
     joint = LinearRegression().fit(np.column_stack([terms, y])[train], x[train]).coef_[:, :2]
     blind = x - centred @ LinearRegression().fit(terms[train], x[train]).coef_.T
-    restoration = Restoration.of(terms[:30], terms[30:], y[train, None] - 0.5, on_own_scale=False)
+    restoration = Restoration.of(
+        Regression.of(terms[:30], y[train, None] - 0.5), terms[:30], terms[30:], on_own_scale=False
+    )
     restored = np.hstack(restoration.apply(blind[:30].T, blind[30:].T)).T
     np.testing.assert_allclose(restored, x - centred @ joint.T, atol=1e-10)

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import tarfile
 from pathlib import Path
 
@@ -76,14 +77,24 @@ def changed_replies(client, record):
 def changed_figures(client, record):
     """Of the job that was waiting. It runs as it was accepted, whatever the defaults are now.
 
-    Another processor may round its sums differently.
+    Two methods have been replaced since, so their figures need only be there: the forecast, and the
+    adjustment of what predictors get. Another processor may round its sums differently.
     """
-    now = computed(client, record["jobs"]["waiting"])
-    return list(differences(record["waiting"], now, tolerance=1e-9))
+    now, then = computed(client, record["jobs"]["waiting"]), record["waiting"]
+    replaced = "replication" + "|accuracy|auc" * bool(then.get("spec", {}).get("covariates"))
+    metrics = {
+        name: {} if re.search(replaced, name) else own for name, own in then["metrics"].items()
+    }
+    return list(differences(then | {"metrics": metrics}, now, tolerance=1e-9))
 
 
 def changed_scores(study, predictions):
-    return list(differences(study["scores"], predictions, tolerance=1e-12))
+    """A sample from a batch that the study never saw keeps its score, and is now flagged too."""
+    expected = [
+        old | {"outlier": old["outlier"] or ",unseen" in line}
+        for old, line in zip(study["scores"], study["new_samples"].splitlines()[1:], strict=True)
+    ]
+    return list(differences(expected, predictions, tolerance=1e-12))
 
 
 def changed_predictions(client, record, folder):

@@ -14,8 +14,8 @@ from stabcore.data.view import DataView
 from stabcore.outcomes import OUTCOMES
 from stabcore.outcomes.continuous import Continuous
 from stabcore.preprocessing.median_shift import MedianShift
-from stabcore.preprocessing.panels import PanelImputation
 from stabcore.preprocessing.normalization import Normalization
+from stabcore.preprocessing.panels import PanelImputation
 from stabcore.preprocessing.step import Chunk, InBlock, Step
 
 

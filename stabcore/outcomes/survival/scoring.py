@@ -70,7 +70,7 @@ class RiskScoring(Scoring):
 
     def baseline_hazard(self, scores: Floats, horizon: float) -> float:
         """Breslow's."""
-        deaths, at_risk = self._by_time(1.0 * self.events, np.exp(scores), horizon)
+        deaths, at_risk = self._by_time(self.events.astype(np.float64), np.exp(scores), horizon)
         return float((deaths / at_risk).sum())
 
     def doubts(self, predictions: Floats) -> list[Notice]:
