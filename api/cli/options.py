@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 import click
 
+from api.cli.exits import INPUT
+
 if TYPE_CHECKING:
     from stabcore.store import Store
     from worker.settings import Settings
@@ -15,6 +17,13 @@ data_dir_option = click.option(
     "--data-dir",
     type=click.Path(file_okay=False, path_type=Path),
     help="Where data sets, jobs and results are kept.  [default: ./stabcore-data]",
+)
+blocks_option = click.option(
+    "--blocks",
+    "--block",
+    type=INPUT,
+    multiple=True,
+    help="A further file of features, such as another omics, joined by sample id. Repeatable.",
 )
 
 

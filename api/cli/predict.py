@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from api.cli.exits import INPUT, OUTPUT, connected, exiting_on_refusal, in_a_folder
-from api.cli.options import ReadingCommand
+from api.cli.options import ReadingCommand, blocks_option
 
 if TYPE_CHECKING:
     from stabcore.base.signature import Signature
@@ -19,6 +19,7 @@ def _on_new_samples(command: Callable[..., None]) -> Callable[..., None]:
         click.argument("signature"),
         click.argument("file", type=INPUT),
         click.option("--annotations", type=INPUT, help="A sample sheet."),
+        blocks_option,
         click.option(
             "--align", is_flag=True, help="Put each whole new batch on the study's scale."
         ),

@@ -1,6 +1,7 @@
 """`stabcore run`: from a file to the answer. Heavy imports wait until it runs."""
 
 import atexit
+import csv
 import gc
 import json
 import os
@@ -11,11 +12,23 @@ from typing import IO, Any
 import click
 
 from api.cli.exits import INPUT, OUTPUT, Exit, connected, exiting_on_refusal, in_a_folder, stop
-from api.cli.options import ReadingCommand
+from api.cli.options import ReadingCommand, blocks_option
 
 # The options that are a job's fields, and those that make up one of its objects.
-JOB_FIELDS = ("preset", "top_k", "max_features", "decline", "horizon", "panel_only", "seed")
-JOB_OBJECTS = {"decision": ("positive", "specificity", "sensitivity", "prevalence")}
+JOB_FIELDS = (
+    "preset",
+    "top_k",
+    "max_features",
+    "decline",
+    "horizon",
+    "panel_only",
+    "seed",
+    "pattern",
+)
+JOB_OBJECTS = {
+    "decision": ("positive", "specificity", "sensitivity", "prevalence"),
+    "contrast": ("sides", "order", "interaction"),
+}
 
 
 def _taken(options: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
@@ -36,6 +49,12 @@ def _json_object(_context: click.Context, _option: click.Parameter, file: IO[byt
     return study
 
 
+def _listed(_context: click.Context, _option: click.Parameter, given: Any) -> Any:
+    """Names between commas. One that holds a comma stands in double quotes."""
+    rows = csv.reader([given] if isinstance(given, str) else given or (), skipinitialspace=True)
+    return next(rows) if isinstance(given, str) else tuple(rows)
+
+
 def _commands(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> Any:
     commands = {name: command for name, _, command in (each.partition("=") for each in given)}
     if len(commands) < len(given) or not all([*commands, *map(str.strip, commands.values())]):
@@ -46,8 +65,26 @@ def _commands(_context: click.Context, _option: click.Parameter, given: tuple[st
 @click.command(cls=ReadingCommand, model="Options")
 @click.argument("file", type=INPUT)
 @click.option("--annotations", type=INPUT, help="A sample sheet.")
+@blocks_option
 @click.option("--test", type=INPUT, help="Samples to take the performance on, read as FILE is.")
 @click.option("--test-annotations", type=INPUT, help="Their sample sheet.")
+@click.option(
+    "--test-block", "test_blocks", type=INPUT, multiple=True, help="In the blocks' order."
+)
+@click.option(
+    "--compare",
+    "sides",
+    metavar="A,B",
+    multiple=True,
+    callback=_listed,
+    help="Classes that make one side. Give two or more.",
+)
+@click.option(
+    "--order", metavar="I,II,III", callback=_listed, help="Ask for a trend over these classes."
+)
+@click.option("--interaction", metavar="COLUMN", help="Ask whether the effect differs with it.")
+@click.option("--pattern", type=click.Choice(["level", "change"]), help="With visits: only this.")
+@click.option("--only-block", multiple=True, help="Study this block, by name. Repeatable.")
 @click.option("--preset", help="stability_study or ses.")
 @click.option("--selector", multiple=True, help="Such as svm_rfe or E-relieff. Repeatable.")
 @click.option(
@@ -94,6 +131,8 @@ def run(
     file: Path,
     test: Path | None,
     test_annotations: Path | None,
+    test_blocks: tuple[Path, ...],
+    only_block: tuple[str, ...],
     selector: tuple[str, ...],
     external: dict[str, str],
     unranked: tuple[str, ...],
@@ -122,7 +161,7 @@ def run(
     """
     if stray := set(unranked) - external.keys():
         raise click.BadParameter(f"No --external is named {min(stray)!r}.", param_hint="--unranked")
-    if test_annotations and not test:
+    if (test_annotations or test_blocks) and not test:
         raise click.BadParameter("It goes with --test.", param_hint="--test-annotations")
     # Most objects here are the libraries' own, and going over them takes a tenth of a short run.
     gc.set_threshold(100_000)
@@ -140,16 +179,17 @@ def run(
     study |= _taken(upload, JOB_FIELDS)
     for field, parts in JOB_OBJECTS.items():
         if given := _taken(upload, parts):
-            study[field] = given
+            study[field] = {name.replace("sides", "classes"): each for name, each in given.items()}
+    if only_block:
+        study["blocks"] = only_block
     if selector:
         study["selectors"] = list(map(selector_fields, selector))
     if external and isinstance(named := study.get("selectors") or [], list):
         study["selectors"] = with_external(named, external, unranked)
     if preprocess:
         study["preprocessing"] = {step: True for step in preprocess if step != "none"}
-    tested: dict[str, Any] = (
-        upload | {"file": test, "annotations": test_annotations} if test else {}
-    )
+    files = {"file": test, "annotations": test_annotations, "blocks": test_blocks}
+    tested: dict[str, Any] = upload | files if test else {}
 
     messages, workers = Console(stderr=True), workers or min(8, os.cpu_count() or 1)
     with ExitStack() as stack:

@@ -53,7 +53,8 @@ def run_here(
     def read(fields: dict[str, Any]) -> "Reading":
         return read_table(**{name: each for name, each in fields.items() if each not in (None, ())})
 
-    file, tags = upload["file"], study.pop("tags", {})
+    name = " + ".join(each.name for each in (upload["file"], *upload["blocks"]))
+    tags = study.pop("tags", {})
     with announcing_compilation(console):
         reading = read(upload)
         outline = reading.dataset.outline
@@ -63,7 +64,7 @@ def run_here(
         }
         about |= {"n_missing": outline.n_missing, "sha256": outline.sha256} | profile_of(outline)
         stored = {"id": "", "test_dataset_id": None, "created_at": datetime.now(UTC)}
-        how = {"name": file.name, "warnings": reading.warnings, "reading": reading.layout}
+        how = {"name": name, "warnings": reading.warnings, "reading": reading.layout}
         print_reading(
             console,
             DatasetInfo.model_validate({**about, **stored, **how, "classes": outline.classes}),
@@ -94,9 +95,7 @@ def run_here(
     def report() -> list[str]:
         from stabcore.report.page import render_report
 
-        return [
-            render_report(done.result, archive, name=file.name, audit=reading.warnings, tags=tags)
-        ]
+        return [render_report(done.result, archive, name=name, audit=reading.warnings, tags=tags)]
 
     def writer(text: Callable[[], Any]) -> Callable[[Path], object]:
         return lambda path: path.write_bytes("".join(text()).encode())

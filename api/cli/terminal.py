@@ -24,7 +24,7 @@ from stabcore.report.words.formatting import (
     probability,
     series,
 )
-from stabcore.report.words.topics import rivals
+from stabcore.report.words.topics import design, rivals
 
 MOST_FEATURES = 50
 MOST_WARNINGS = 5
@@ -36,9 +36,12 @@ def print_reading(console: Console, dataset: DatasetInfo) -> None:
     console.print(_text(f"Read {shape} and {counted(dataset.n_features, 'feature')}."))
     if roles := [f"{name} ({role})" for name, role in dataset.roles.items()]:
         console.print(_text(f"Columns used: {', '.join(roles)}."))
+    for block in dataset.blocks:
+        size = f"{counted(block.n_features, 'feature')} in {counted(block.n_samples, 'sample')}"
+        console.print(_text(f"Block {block.name} ({block.assay}): {size}."))
     if dataset.assay and dataset.preprocessing:
         steps = f"By default, values are {series(dataset.preprocessing)}."
-        console.print(_text(f"Assay: {dataset.assay}. {steps}"))
+        console.print(_text(steps if dataset.blocks else f"Assay: {dataset.assay}. {steps}"))
     print_notices(console, dataset.warnings)
 
 
@@ -70,6 +73,11 @@ def print_findings(
         console.print(_text(point.question, "bold"))
         console.print(_text(f"{point.figure or ''} {point.text}".strip()))
         console.print()
+    if blocks := design.blocks_table(findings):
+        table = _table(blocks.header[0], blocks.header[1:], blocks.title)
+        for name, _, cells in blocks.rows:
+            table.add_row(_text(name), *cells)
+        console.print(table)
     if findings.offers_list:
         console.print(_comparison(findings))
     warnings = cautions(findings)

@@ -11,6 +11,7 @@ from api.paging import Page, Paging, page_of_rows
 from api.problems import ApiError, problems
 from stabcore.base.resources import DatasetInfo
 from stabcore.data.synthetic import SyntheticSpec
+from stabcore.intake.blocks import MOST_BLOCKS
 from stabcore.readers import LIMITS
 from stabcore.store.errors import UnavailableError
 from stabcore.store.tables import DatasetRow
@@ -49,7 +50,7 @@ async def upload_dataset(request: Request, response: Response, store: CurrentSto
     """
     if media_type(request) != FORM:
         return await upload_values(request, response, store)
-    async with request.form(max_files=4, max_fields=MOST_FORM_FIELDS) as form:
+    async with request.form(max_files=MOST_BLOCKS + 4, max_fields=MOST_FORM_FIELDS) as form:
         return _created(service.add_file(store, form, LIMITS), request, response)
 
 

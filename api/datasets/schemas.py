@@ -17,7 +17,9 @@ File = Annotated[InstanceOf[UploadFile], WithJsonSchema({"type": "string", "form
 def as_blank_form(schema: dict[str, Any]) -> None:
     """Swagger UI fills in and sends each field's example. A blank field counts as not given."""
     fields = schema["properties"]
-    schema["properties"] = {name: fields[name] for name in ("file", "annotations", *fields)}
+    schema["properties"] = {
+        name: fields[name] for name in ("file", "annotations", "blocks", *fields)
+    }
     for field in fields.values():
         field.update(field.pop("anyOf", [{}])[0])
         field.pop("default", None)
@@ -26,6 +28,19 @@ def as_blank_form(schema: dict[str, Any]) -> None:
             field["description"] += f" For example, `{first}`."
         if field.get("format") != "binary":
             field["examples"] = [[] if field.get("type") == "array" else ""]
+
+
+def files_of(
+    first: UploadFile, sheet: UploadFile | None, blocks: list[UploadFile]
+) -> dict[str, Any]:
+    """As the readers take them. A browser sends an empty file for a field that was left blank."""
+    others = [each for each in blocks if each.size or each.filename]
+    return {
+        "file": first.file,
+        "annotations": sheet.file if sheet and (sheet.size or sheet.filename) else None,
+        "blocks": [each.file for each in others],
+        "file_names": [each.filename or "" for each in (first, *others)],
+    }
 
 
 class FileUpload(Options):
@@ -37,6 +52,9 @@ class FileUpload(Options):
     """A text table or an instrument's export, compressed or not; a workbook, Parquet or HDF5."""
     annotations: File | None = None
     """A sample sheet, joined by sample id; or a CLS file, matched by position."""
+    blocks: list[File] = Field(default=[])
+    """Further files of features, such as other omics, joined by sample id. Each is a block, named
+    after its file."""
     name: Title | None = Field(default=None, examples=["Colon biopsies"])
     """For your own use. By default, the file's name."""
 
@@ -71,6 +89,8 @@ class JsonUpload(KnownFeatures, BulkModel):
     """Each sample's batch."""
     cohorts: list[Name | None] | None = None
     """Each sample's cohort."""
+    visits: list[Name | None] | None = None
+    """Each sample's visit, for subjects who are followed over time."""
     covariates: dict[Name, list[StrictBool | Name | None]] = Field(
         default={}, max_length=MOST_FIELDS, examples=[{"age": [61, 54, None, 70]}]
     )
@@ -94,4 +114,5 @@ class Combination(Model):
 
 
 def present_dataset(row: DatasetRow) -> DatasetInfo:
-    return DatasetInfo.model_validate(row, from_attributes=True).model_copy(update=row.profile)
+    stored = DatasetInfo.model_validate(row, from_attributes=True)
+    return DatasetInfo.model_validate(dict(stored) | (row.profile or {}))

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 from starlette.datastructures import FormData
 
-from api.datasets.schemas import Combination, FileUpload, JsonUpload
+from api.datasets.schemas import Combination, FileUpload, JsonUpload, files_of
 from stabcore.base.errors import InputError
 from stabcore.base.options import is_repeatable
 from stabcore.data.synthetic import SyntheticSpec, generate
@@ -23,7 +23,7 @@ from stabcore.store import Store
 from stabcore.store.tables import DatasetRow
 
 LISTS: dict[str, str] = {role: field for role, field in FIELDS.items() if role != "covariate"}
-REPEATABLE = {name for name, field in Options.model_fields.items() if is_repeatable(field)}
+REPEATABLE = {name for name, field in FileUpload.model_fields.items() if is_repeatable(field)}
 
 
 def add_file(store: Store, form: FormData, limits: Limits) -> DatasetRow:
@@ -33,12 +33,12 @@ def add_file(store: Store, form: FormData, limits: Limits) -> DatasetRow:
     except ValidationError as error:
         raise _in_body(error, fields) from error
     reading = read_table(
-        upload.file.file,
-        upload.annotations.file if upload.annotations else None,
+        **files_of(upload.file, upload.annotations, upload.blocks),
         limits=limits,
         **upload.model_dump(include=set(Options.model_fields)),
     )
-    return _add(store, reading, upload.name or (upload.file.filename or "")[:255] or None)
+    files = " + ".join(filter(None, (each.filename for each in (upload.file, *upload.blocks))))
+    return _add(store, reading, upload.name or files[:255] or None)
 
 
 def add_json(store: Store, body: bytes, limits: Limits) -> DatasetRow:

@@ -1,9 +1,9 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form
-from pydantic import ConfigDict, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
-from api.datasets.schemas import File, as_blank_form
+from api.datasets.schemas import File, as_blank_form, files_of
 from api.problems import ApiError, problems
 from api.results.routes import JobArchive, JobSignature
 from stabcore.analyses.signature.model import predict_file
@@ -26,6 +26,8 @@ class NewSamples(FileOptions):
     """In any format that an upload takes."""
     annotations: File | None = None
     """A sample sheet with the covariates."""
+    blocks: list[File] = Field(default=[])
+    """Further files, where the signature needs several blocks. Each is known by its features."""
     align: bool = False
     """Give each whole new batch the study's mean in each feature, without a look at outcomes."""
 
@@ -36,11 +38,8 @@ class NewSamples(FileOptions):
         return {name: value for name, value in form.items() if value not in ("", [""])}
 
     def arguments(self) -> dict[str, Any]:
-        about = self.annotations.file if self.annotations and self.annotations.size else None
-        return self.model_dump(exclude={"file", "annotations"}) | {
-            "file": self.file.file,
-            "annotations": about,
-        }
+        files = files_of(self.file, self.annotations, self.blocks)
+        return self.model_dump(exclude=set(files)) | files
 
 
 class KnownSamples(NewSamples, OutcomeOptions):

@@ -10,6 +10,7 @@ from api.problems import ApiError, problems
 from api.results.routes import CSV
 from api.tasks.schemas import Answer, TaskQuery, present_task
 from stabcore.base.resources import JobStatus, Task
+from stabcore.data.scope import Scope
 from stabcore.engine.schedule import Schedule
 from stabcore.engine.tasks import Columns, Tasks
 from stabcore.planning.plan import Plan, make_plan
@@ -74,6 +75,8 @@ def download_task(task_id: str, job: JobWithTasks, store: CurrentStore) -> Strea
 def answer_task(task_id: str, body: Answer, job: JobWithTasks, store: CurrentStore) -> Task:
     """Safe to repeat: the first answer stands. After the last one, the job is queued."""
     task = store.tasks.get(job.id, task_id)
-    features = store.datasets.outline(job.dataset_id).features
+    features = Scope.of(
+        store.datasets.outline(job.dataset_id), None, job.spec.get("blocks")
+    ).outline.features
     store.tasks.answer(task, Columns(features).of(body.features, task.selector))
     return Task(id=task.id, selector=task.selector, answered=True)

@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.lists import generated
+from benchmarks.lists import blocks, generated
 from benchmarks.lists.judging import PANEL, REFERENCE, peers, stabcore
 from benchmarks.lists.peers import PEERS
 from benchmarks.lists.populations import JUDGING, TUNING, trials
@@ -84,6 +84,7 @@ def real(names, arguments):
 PARTS = {
     "tuning": lambda arguments: real(TUNING, arguments),
     "judging": lambda arguments: real(JUDGING, arguments),
+    "blocks": lambda arguments: blocks.tables(arguments.repeats),
     "generated": lambda arguments: generated.tables(arguments.draws),
 }
 

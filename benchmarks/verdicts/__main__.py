@@ -16,7 +16,10 @@ PARTS = {
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--part", action="append", choices=PARTS, help="by default, all of them")
 parser.add_argument("--draws", type=int, default=100)
+parser.add_argument("--scenario", action="append", help="only these, in place of the parts")
 parser.add_argument("--seed", type=int, default=1000)
 arguments = parser.parse_args()
-for part in arguments.part or PARTS:
+if arguments.scenario:
+    known.hard(arguments.draws, arguments.seed, arguments.scenario)
+for part in arguments.part or ([] if arguments.scenario else PARTS):
     PARTS[part](arguments.draws, arguments.seed)

@@ -275,7 +275,7 @@ def signature_under_a_batch(rng):
         values = shifted(rng.normal(size=(10 * n, 100)), case, 5, 1.5) + np.outer(late, offset)
         return study(values, case, 5, batch=np.where(late, "B", "A"))
 
-    return draw(10)
+    return replace(draw(10), new=draw(200).table)
 
 
 @scenario
@@ -287,7 +287,7 @@ def signature_with_older_cases(rng):
         age = (rng.normal(50, 8, 2 * n) + 12 * case).round()
         return study(shifted(rng.normal(size=(2 * n, 100)), case, 5, 1.5), case, 5, age=age)
 
-    return draw(50)
+    return replace(draw(50), new=draw(1000).table)
 
 
 @scenario
@@ -299,7 +299,7 @@ def signature_of_pairs(rng):
         values = 5 * rng.normal(size=(n, 100))[person] + 0.3 * rng.normal(size=(2 * n, 100))
         return study(shifted(values, case, 1, 1.5), case, 1, patient=named("P", person))
 
-    return draw(20)
+    return replace(draw(20), new=draw(1000).table)
 
 
 @scenario
@@ -362,3 +362,59 @@ def broad_rise(rng):
     """A fifth of the logged features rise in the cases, and none falls."""
     case = classes(20, 20)
     return study(shifted(rng.normal(24, 2, 300) + 0.5 * noise(rng, 40), case, 60, 1), case, 60)
+
+
+# The design asks for more than two groups and one table.
+
+
+def trial(rng, changes):
+    """Thirty people who differ much, at two visits. `changes` says in whom ten features rise."""
+    person, after = np.repeat(np.arange(30), 2), np.tile([False, True], 30)
+    values = 2 * noise(rng, 30)[person] + 0.4 * noise(rng, 60)
+    about = {"patient": named("P", person), "visit": np.where(after, "week12", "baseline")}
+    return shifted(values, changes(person) & after, 10, 1.5), person >= 15, about
+
+
+@scenario
+def group_by_time(rng):
+    """A two-arm trial in which ten features change from baseline, in the treated arm only."""
+    values, treated, about = trial(rng, lambda person: person >= 15)
+    return study(values, treated, 10, **about)
+
+
+@scenario
+def both_arms_change(rng):
+    """The same change in both arms, and a third of the treated miss their second visit."""
+    values, treated, about = trial(rng, lambda person: person >= 0)
+    made = study(values, treated, **about)
+    return replace(made, table=made.table.drop(index=range(51, 60, 2)))
+
+
+@scenario
+def two_main_effects(rng):
+    """The class and the diet each move 30 features, in cells of unlike size, and never interact."""
+    case, diet = classes(24, 24), np.repeat(list("abcabc"), [12, 8, 4, 5, 8, 11])
+    values = shifted(shifted(noise(rng, 48), case, 30, 2), diet == "a", 30, 2)
+    return replace(study(values, case, diet=diet), job={"contrast": {"interaction": "diet"}})
+
+
+@scenario
+def counts_joined_to_logs(rng):
+    """Two omics in one table: five logged markers, and counts twice as deep in the cases."""
+    case = classes(20, 20)
+    values = shifted(noise(rng, 40), case, 5, 1.8)
+    depth = np.where(case, 4e5, 2e5) * rng.lognormal(0, 0.15, 40)
+    values[:, 150:] = counts(rng, rng.lognormal(0, 1.5, 150), depth)
+    made = study(values, case, 5)
+    return replace(made, markers=[f"values:{name}" for name in made.markers])
+
+
+@scenario
+def block_missing_in_cases(rng):
+    """Skewed values of a second omics, which 50% of the cases and 10% of the controls lack."""
+    case, values = classes(30, 30), noise(rng, 60)
+    values[:, 200:] = np.exp(values[:, 200:] + rng.normal(8, 2, 100))
+    values[rng.random(60) < np.where(case, 0.5, 0.1), 200:] = np.nan
+    made = study(values, case)
+    names = {f"f{j}": f"{'rna' if j < 200 else 'protein'}:f{j}" for j in range(300)}
+    return replace(made, table=made.table.rename(columns=names))

@@ -17,7 +17,7 @@ TURN_ON_A_COLUMN = (
 def judged(name, seed, upload=uploaded):
     """Whether the verdict is right, the share of false discoveries, the recall, and wrong ways."""
     scenario = SCENARIOS[name](np.random.default_rng(seed))
-    verdict, associations = answer(upload(scenario))
+    verdict, associations = answer(upload(scenario), **scenario.job)
     found = discoveries(associations, verdict)
     true = [each for each in found if each.feature in scenario.markers]
     has_recall = scenario.markers and scenario.higher_in

@@ -22,6 +22,10 @@ class Study:
     """Where each of them is higher; None if none differs by itself."""
     upload: dict = field(default_factory=dict)
     """The fields that name an outcome other than classes."""
+    job: dict = field(default_factory=dict)
+    """The question, where it is not the usual one."""
+    new: pd.DataFrame | None = None
+    """Further samples from the same source, to score the signature on."""
 
 
 def scenario(make):

@@ -32,6 +32,7 @@ from stabcore.planning.plan import Plan
 Record = TypeVar("Record", bound=Model)
 
 SIGNATURE, HELD_OUT, COHORTS, VALIDATION = "signature", "held out", "cohorts", "validation"
+OUTLINE = "outline"
 _SHORTLIST = TypeAdapter(list[FeatureRecord])
 
 
@@ -70,7 +71,8 @@ def contents_arrays(plan: Plan, shard_of: dict[ReplicateId, int]) -> dict[str, N
     parts = [part for replicate, _, _ in numbered for part in (replicate.train, replicate.test)]
     if (order := plan.samples.order) is not None:
         parts = [np.sort(order[part]) for part in parts]
-    return {
+    scoped = plan.spec.contrast or plan.spec.blocks
+    return ({OUTLINE: as_array(plan.outline.model_dump_json())} if scoped else {}) | {
         "contents": as_array(contents.model_dump_json()),
         "repeats": np.array([(number, size) for _, number, size in numbered]),
         # Each replicate's training samples, then its test samples.
@@ -106,9 +108,10 @@ def _shortlist_address(selector: int, k: int, sample_size: int) -> str:
 
 class Archive:
     def __init__(self, outline: Outline, index: Arrays, kept: Callable[[int], Arrays]) -> None:
-        self.outline = outline
         self._index = index
         self._kept = kept
+        self.outline = self.record(OUTLINE, Outline) or outline
+        """Of the part of the data set that was studied."""
 
     @property
     def selectors(self) -> list[str]:

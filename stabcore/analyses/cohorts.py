@@ -124,7 +124,9 @@ def cohort_records(work: Workspace, position: int, column: int, listed: Ints) ->
     records = []
     for number, (name, rows) in enumerate(samples.design.cohorts.items()):
         units = UnitDesign.of(samples, rows)
-        found = units.contrast.intervals(units.means(values[rows]), sides)
+        found = np.full((3, len(listed)), np.nan)
+        if len(units.outcome):
+            found = units.contrast.intervals(units.means(values), sides)
         own = _own_list(work, number, position)
         dice, performance = finite_or_none(np.array([overlaps[number], performances[number]]))
         effects = [

@@ -12,6 +12,8 @@ from stabcore.sampling.units import Units
 DRAWS = 400
 # Pairs of predictions are compared, so a larger fold is thinned to this many samples.
 MOST_ROWS = 400
+# A performance figure reads the predictions of this many replicates at most.
+MOST_FOLDS = 60
 
 
 class Fold(NamedTuple):

@@ -38,7 +38,7 @@ class ListModel:
         positions = training.positions_of(listed)
         if selector.method != "panel" or not len(positions):
             return cls(positions, len(positions), None)
-        prior = Prior.of(training, training.targets(outcome), np.ones(len(outcome)))
+        prior = Prior.of(training, training.targets(outcome), training.counted)
         others = np.setdiff1d(prior.likeliest(), positions, assume_unique=True)
         return cls(np.concatenate([positions, others]), len(positions), prior)
 
@@ -47,14 +47,18 @@ class ListModel:
         """The standardised features are clipped here."""
         return CLIP if self.prior else np.inf
 
-    def fit(self, plan: Plan, standardized: Floats, outcome: Outcome) -> Floats:
-        """From positions × samples to models × (intercept, then positions) × columns.
+    def fit(self, plan: Plan, standardized: Floats, rows: Ints) -> Floats:
+        """From positions × these rows to models × (intercept, then positions) × columns.
 
         There is a model for each of the job's lengths, and then the reference, if there is one.
         """
+        outcome = plan.samples.outcome.take(rows)
         if not self.prior:
             return fit_ridge(standardized, plan.top_k, outcome, plan.weights(outcome))
-        reference = Reference.of(standardized, outcome.scoring.targets, self.prior, self.positions)
+        targets, once = outcome.scoring.targets, plan.samples.design.counted_once(rows) > 0
+        if not once.all():
+            standardized, targets = standardized[:, once], targets[once]
+        reference = Reference.of(standardized, targets, self.prior, self.positions)
         weights = [reference.projected(min(k, self.n_listed)) for k in plan.top_k]
         return np.array([reference.with_intercepts(each) for each in (*weights, reference.weights)])
 
@@ -84,17 +88,7 @@ class Holdout:
         plan, design = self.plan, self.plan.samples.design
         outcome = plan.samples.outcome.take(self.train)
         model = ListModel.of(selector, self.training, outcome, order[: plan.top_k[-1]])
-        if plan.spec.panel_only:
-            pipeline = Pipeline(plan.spec.steps, self.data, self.train, on_a_panel=True)
-            values = projected(
-                pipeline, self.source, self.rows, self.training.features[model.positions]
-            )
-        else:
-            values = self.training.project(self.source, self.rows, model.positions)
-        lists = Lists(*values, plan.top_k).restored(self.restoration(outcome))
-        train, test = lists.centred
-        coefficients, test = model.fit(plan, train, outcome), test.clip(-model.limit, model.limit)
-        own = outcome.scoring.predictions(coefficients[:, :1] + test.T @ coefficients[:, 1:])
+        lists, own = self.of_model(model)
         found = {ALONE: own[: len(plan.top_k)], CEILING: own[len(plan.top_k) :]}
         weights = plan.weights(outcome)
         if design.covariates:
@@ -105,6 +99,20 @@ class Holdout:
         if design.clinical:
             found[CLINICAL] = RIDGE.predict(self._of_terms(design.clinical), outcome, weights)
         return {f"{prefix}/{name}": each for name, each in found.items()}
+
+    def of_model(self, model: ListModel) -> tuple[Lists, Floats]:
+        """Its inputs, and its predictions: models × samples × columns."""
+        plan, outcome = self.plan, self.plan.samples.outcome.take(self.train)
+        if plan.spec.panel_only:
+            pipeline = Pipeline(plan.spec.steps, self.data, self.train, on_a_panel=True)
+            features = self.training.features[model.positions]
+            values = projected(pipeline, self.source, self.rows, features)
+        else:
+            values = self.training.project(self.source, self.rows, model.positions)
+        lists = Lists(*values, plan.top_k).restored(self.restoration(outcome))
+        train, test = lists.centred
+        weights, test = model.fit(plan, train, self.train), test.clip(-model.limit, model.limit)
+        return lists, outcome.scoring.predictions(weights[:, :1] + test.T @ weights[:, 1:])
 
     def _of_terms(self, columns: list[str]) -> Lists:
         places = self.plan.samples.design.places_of(columns)

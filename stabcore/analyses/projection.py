@@ -4,6 +4,7 @@ It reads a bounded part of the matrix, so its cost hardly grows with the data se
 """
 
 import numpy as np
+from pydantic import Field
 from scipy.linalg import eigh
 
 from stabcore.analyses.archive import as_array
@@ -31,6 +32,8 @@ class Projection(Model):
     """How many features the components are of. Each was scaled to a variance of 1."""
     values: dict[str, list[float]]
     """The first features of the recommended list, preprocessed and adjusted, a value a sample."""
+    courses: dict[str, list[float]] = Field(default={})
+    """Where subjects are followed: the same before any adjustment, to draw over the visits."""
 
 
 class ProjectionAnalysis(Analysis[Record]):
@@ -49,12 +52,15 @@ class ProjectionAnalysis(Analysis[Record]):
         listed = recommendation.features[:MOST_LISTED] if recommendation else []
         positions = np.array([work.data.features.index(name) for name in listed], dtype=np.int64)
         values = pipeline.fit(positions).values.T.tolist() if listed else []
+        followed = listed if self.plan.samples.design.course else []
+        courses = pipeline.fit(positions, adjust=False).values.T.tolist() if followed else []
         projection = Projection(
             samples=[self.plan.samples.table.ids[row] for row in rows],
             components=components.round(4).tolist(),
             shares=shares.round(4).tolist(),
             n_features=variable.shape[1],
             values=dict(zip(listed, values, strict=True)),
+            courses=dict(zip(followed, courses, strict=True)),
         )
         return Record(stored={PROJECTION: as_array(projection.model_dump_json())})
 
@@ -64,7 +70,13 @@ class ProjectionAnalysis(Analysis[Record]):
         shuffled = stream(self.plan.spec.seed, PROJECTION).permutation(len(strata))
         grouped = shuffled[np.argsort(strata[shuffled], kind="stable")]
         turns = np.arange(len(strata)) - np.searchsorted(strata[grouped], strata[grouped])
-        return np.sort(grouped[np.argsort(turns, kind="stable")[:MOST_SAMPLES]])
+        chosen = grouped[np.argsort(turns, kind="stable")]
+        if (design := self.plan.samples.design).course:
+            # A course needs all of a subject's visits.
+            subjects = design.followed[0][chosen]
+            firsts = np.unique(subjects, return_index=True, return_inverse=True)
+            chosen = chosen[np.argsort(firsts[1][firsts[2]], kind="stable")]
+        return np.sort(chosen[:MOST_SAMPLES])
 
 
 def principal_components(values: Floats) -> tuple[Floats, Floats]:

@@ -56,6 +56,7 @@ class Layout(Model):
     subject: Origin | None = None
     batch: Origin | None = None
     cohort: Origin | None = None
+    visit: Origin | None = None
     covariates: list[Origin] = Field(default=[])
     metadata: list[str] = Field(default=[], examples=[["Description"]])
     """Columns and rows that describe samples or features, and are neither. The first 100."""

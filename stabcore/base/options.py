@@ -11,6 +11,7 @@ from stabcore.base.vocabulary import Assay
 
 DecimalMark = Literal["point", "comma"]
 Name = Annotated[str, Field(min_length=1)]
+BlockAssay = Annotated[str, Field(pattern=f"^.+=({'|'.join(get_args(Assay))})$")]
 Pattern = Annotated[str, Field(max_length=200)]
 
 
@@ -82,10 +83,14 @@ class Options(OutcomeOptions, KnownFeatures):
     """The column of batches, which jobs adjust for."""
     cohort: str | None = Field(default=None, examples=["study"])
     """The column of independent cohorts, which jobs adjust for and compare."""
+    visit: str | None = Field(default=None, examples=["week"])
+    """The column of visits, for subjects who are followed over time."""
     covariates: list[Name] = Field(default=[], examples=[["stage"]])
     """Columns that jobs adjust for, besides those with names such as `age` and `sex`."""
     clinical: list[Name] = Field(default=[], examples=[["stage"]])
     """Known predictors. Jobs adjust for them, and the signature predicts from them too."""
+    block_assays: list[BlockAssay] = Field(default=[], examples=[["mirna=counts"]])
+    """The assay of a block, as `NAME=ASSAY`. `assay` is that of the first file."""
     label_pattern: Pattern | None = Field(default=None, examples=["^([A-Za-z]+)"])
     """A regular expression whose group finds each sample's class in its id."""
 

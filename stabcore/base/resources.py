@@ -18,6 +18,17 @@ TagValue = Annotated[str, Field(max_length=256, pattern=r"^[^\x00]*$")]
 Tags = Annotated[dict[TagName, TagValue], Field(max_length=32, examples=[{"lims_batch": "B-17"}])]
 
 
+class BlockInfo(Model):
+    """Features that were measured in one way, and have their own assay and steps."""
+
+    name: str = Field(examples=["mrna"])
+    """Each of its features is called `BLOCK:NAME`."""
+    assay: Assay
+    n_samples: int
+    """Those that have it."""
+    n_features: int
+
+
 class DatasetInfo(Model):
     """A stored data set. It never changes."""
 
@@ -34,6 +45,8 @@ class DatasetInfo(Model):
     """Samples in each class. Empty for other kinds of outcome."""
     assay: Assay | None = None
     """The kind of measurement, which decides a job's default preprocessing."""
+    blocks: list[BlockInfo] = Field(default=[])
+    """Empty where the data set is one table of one kind. Where they differ, `assay` is `other`."""
     preprocessing: list[str] = Field(default=[], examples=[["TMM normalisation"]])
     """Those default steps, in plain words."""
     roles: dict[str, Role | Literal["clinical"]] = Field(

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from stabcore.base.model import Model, Notice
+from stabcore.base.question import Pattern
 from stabcore.base.rivals import Rival
 
 ReplicateId = int | str
@@ -80,6 +81,8 @@ class Verdict(Model):
     too, or the textbook distribution where there are too few samples to shuffle."""
     pair: list[str] = Field(default=[])
     """Two features whose product gave a `signal` that none gave alone; one, for its square."""
+    pattern: Pattern | None = None
+    """Where subjects are followed over visits: which of the two the list and the signature use."""
     adjusted_for: list[str] = Field(default=[])
     """The columns that were taken into account, as terms or as the unit of evidence."""
     text: str
@@ -144,6 +147,31 @@ class LengthPerformance(Performance):
     k: int
 
 
+class Gain(Model):
+    """A difference in performance, with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class BlockResult(Model):
+    """What one block finds alone, and what it adds. The models are of all the blocks' features."""
+
+    name: str
+    n_samples: int
+    n_features: int
+    p_value: float | None
+    """Of the verdict's test on this block alone, among the samples that have it."""
+    n_discoveries: int
+    n_listed: int
+    """Its features in the recommended list."""
+    performance: Performance | None
+    """Of a model of this block alone, on held-out samples that have it."""
+    added: Gain | None
+    """What a model of all blocks gains over one of the others, on the same samples."""
+
+
 class SampleSizeNeed(Model):
     """The cohort size at which two independent cohorts' lists are forecast to reach a target."""
 
@@ -169,6 +197,8 @@ class Result(Model):
     """That of the reference model, which uses all features. It needs the selector `panel`."""
     lengths: list[LengthPerformance] = Field(default=[])
     """What each further feature buys. `/signature?k=` serves the model of each."""
+    blocks: list[BlockResult] = Field(default=[])
+    """Empty unless the study is of several blocks."""
     metrics: list[Metric]
     """One flat table."""
     recommendation: Recommendation | None
@@ -230,6 +260,9 @@ class FeatureEffect(Model):
     """What people call it, such as a gene symbol, if the file has that beside its name."""
     q_value: float | None = None
     """The lowest false discovery rate at which it is a discovery; null if it was not tested."""
+    pattern: Pattern | None = None
+    """Where subjects are followed over visits: whether its test and its effect are of their level,
+    or of their change from the first visit to the last."""
     higher_in: str = Field(examples=["tumor", "shorter survival", "higher response"])
     """The class in which its mean is highest, or the side of the outcome on which it is higher."""
     stands_apart: str | None = None

@@ -7,11 +7,12 @@ from typing import Any, Literal
 from pydantic import Field
 
 from stabcore.base.model import Model, Notice
+from stabcore.base.question import Question
 from stabcore.base.results import Performance, Result
 from stabcore.base.validation import Threshold
 from stabcore.base.vocabulary import OutcomeKind
 
-Flag = Literal["empty", "feature_range", "sample_scale", "term_range", "new_level"]
+Flag = Literal["empty", "feature_range", "sample_scale", "term_range", "new_level", "one_visit"]
 Range = tuple[float, float]
 
 
@@ -83,6 +84,15 @@ class Horizon(Model):
     hazard: float
 
 
+class Visits(Model):
+    """A new subject needs two of these visits or more, and best the first and the last."""
+
+    subject_column: str
+    visit_column: str
+    names: list[str]
+    """In their order."""
+
+
 class Signature(Model):
     """The model on the recommended list, fitted on all samples. It holds all that scoring needs."""
 
@@ -111,6 +121,12 @@ class Signature(Model):
     decision: Threshold | None = None
     """The threshold that `predicted` follows, with its figures on held-out samples."""
     horizon: Horizon | None = None
+    contrast: Question | None = None
+    """How the study made its outcome of the classes. A validation does the same."""
+    blocks: list[str] = Field(default=[])
+    """Those that its `inputs` are from, which new samples need."""
+    visits: Visits | None = None
+    """Given where it scores each subject's change, and not each sample."""
     outcome_columns: dict[str, str] = Field(default={}, examples=[{"label": "class"}])
     """Where a validation looks for the outcome first."""
     checksum: str | None = None
@@ -125,7 +141,8 @@ class Signature(Model):
 
     @property
     def design_columns(self) -> list[str]:
-        return list(dict.fromkeys(term.column for term in self.terms))
+        own = (self.visits.subject_column, self.visits.visit_column) if self.visits else ()
+        return list(dict.fromkeys([*(term.column for term in self.terms), *own]))
 
 
 def _rounded(number: str) -> str:
@@ -208,4 +225,9 @@ def why_no_signature(result: Result) -> str:
         return "The job has no verdict, and so no signature. Submit it again with `permutations`."
     if result.verdict.conclusion != "signal":
         return f"A signature needs the verdict `signal`. {result.verdict.text}"
+    if (result.provenance.job.get("contrast") or {}).get("interaction"):
+        return (
+            "An interaction has no signature, as it predicts nothing about one sample. For a "
+            "signature, study the outcome within one level of the column."
+        )
     return "The job scored no list on held-out samples. Submit it again with its `classifiers`."

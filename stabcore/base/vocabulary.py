@@ -13,4 +13,6 @@ Assay = Literal[
     "other",
 ]
 OutcomeKind = Literal["classes", "continuous", "survival"]
-Role = Literal["label", "response", "time", "event", "subject", "batch", "cohort", "covariate"]
+Role = Literal[
+    "label", "response", "time", "event", "subject", "batch", "cohort", "visit", "covariate"
+]

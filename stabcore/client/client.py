@@ -71,7 +71,7 @@ class Client:
     def upload(
         self, file: str | Path, annotations: str | Path | None = None, **fields: Any
     ) -> DatasetInfo:
-        """Store a file. `fields` are those of the upload form, such as `label`."""
+        """Store a file. `fields` are those of the upload form, such as `label` or `blocks`."""
         return self._post_form(DatasetInfo, "/datasets", file, annotations, fields)
 
     def upload_values(self, **fields: Any) -> DatasetInfo:
@@ -238,9 +238,10 @@ class Client:
         *,
         repeatable: bool = False,
     ) -> Reply:
-        paths = _given({"file": file, "annotations": annotations})
+        paths = [*_given({"file": file, "annotations": annotations}).items()]
+        paths += [("blocks", each) for each in fields.pop("blocks", None) or ()]
         with ExitStack() as stack:
-            files = {field: stack.enter_context(open(each, "rb")) for field, each in paths.items()}
+            files = [(field, stack.enter_context(open(each, "rb"))) for field, each in paths]
             form = {"files": files, "data": _given(fields)}
             return self._ask(model, "POST", path, repeatable=repeatable, **form)
 

@@ -16,8 +16,8 @@ MANY_FEATURES = 50
 MIXED_TABLE_FEATURES = 200
 # The guess reads about this many cells, and at least three samples.
 SAMPLED_CELLS = 250_000
-# A panel of Ct values is told, and normalised, from this many genes.
-FEWEST_CT_FEATURES = 20
+# Ct values and sparse counts are told, and normalised, from this many features.
+FEWEST_IN_A_PANEL = 20
 # Under a common offset, the features' slopes on it differ by no more than this and their errors.
 SLOPES_APART = 0.15
 NEVER_NEGATIVE: tuple[Assay, ...] = ("counts", "sparse_counts", "proportions", "intensities")
@@ -38,8 +38,10 @@ def guess_assay(matrix: Matrix, order: Ints, block: Block) -> Guess:
     positive = values[values > 0]
     if minimum >= 0 and _sum_to_a_whole(values):
         return Guess("proportions")
-    if n_features >= FEWEST_CT_FEATURES and minimum > 0 and _are_cycles(values):
+    if n_features >= FEWEST_IN_A_PANEL and minimum > 0 and _are_cycles(values):
         return Guess("ct")
+    if FEWEST_IN_A_PANEL <= n_features < MANY_FEATURES and _are_reads_of_taxa(values, minimum):
+        return Guess("sparse_counts")
     if n_features < MANY_FEATURES or not len(positive) or _is_mixed(values):
         return Guess("other")
 
@@ -58,7 +60,7 @@ def guess_assay(matrix: Matrix, order: Ints, block: Block) -> Guess:
         # On a log scale, the top is never this far above the middle.
         if highest > 100 and high > 4 * middle:
             return Guess("intensities")
-    guess = _kind_with_gaps(matrix, positive) if block.n_missing else Guess("other")
+    guess = _kind_with_gaps(matrix, order, positive) if block.n_missing else Guess("other")
     # Logarithms of peak areas lie far above 0.
     is_logged = minimum > 0 and np.quantile(positive, 0.01) > 10 and positive.max() < 50
     if not block.n_missing and is_logged and has_loading(values):
@@ -104,6 +106,12 @@ def medians(values: Floats) -> Floats:
     present = (~np.isnan(ordered)).sum(axis=0)
     lower, upper = ordered[(present - 1) // 2, columns], ordered[present // 2, columns]
     return np.asarray(np.nan_to_num((lower + upper) / 2))
+
+
+def _are_reads_of_taxa(values: Floats, minimum: float) -> bool:
+    """Whole numbers, of which most features have both zeros and many."""
+    ranges_widely = (values == 0).any(axis=0) & (values > 50).any(axis=0)
+    return bool(minimum >= 0 and not (values % 1 > 0).any() and ranges_widely.mean() > 0.5)
 
 
 def _are_cycles(values: Floats) -> bool:
@@ -153,7 +161,8 @@ def _is_mixed(values: Floats) -> bool:
         return False
     fractions, filled = (values % 1 > 0).sum(axis=0), (np.abs(values) > 0).sum(axis=0)
     has_decimals = fractions > filled / 2
-    is_whole = (fractions == 0) & (filled > 0)
+    # A large number may have lost its decimals to rounding.
+    is_whole = (fractions == 0) & (filled > 0) & (medians(np.abs(values)) < 1000)
     # Rare taxa reach 1 at most too, but seldom.
     is_code = is_whole & (np.fmax.reduce(values) == 1) & (filled > len(values) / 4)
     return bool(min(has_decimals.mean(), is_whole.mean()) >= 0.1 or is_code.mean() >= 0.1)
@@ -167,12 +176,12 @@ def _kind_of_counts(values: Floats) -> Guess:
     return Guess("sparse_counts", "counts" if zeros < 0.5 else None)
 
 
-def _kind_with_gaps(matrix: Matrix, positive: Floats) -> Guess:
+def _kind_with_gaps(matrix: Matrix, order: Ints, positive: Floats) -> Guess:
     """Values that fall below a detection limit go missing in the weak features, or in a few."""
-    n_samples, n_features = matrix.shape
+    n_samples, n_features = len(order), matrix.shape[1]
     gaps, sums = np.zeros((2, n_features))
     for rows in spans(n_samples, n_features):
-        chunk = dense(matrix[rows])
+        chunk = dense(matrix[np.sort(order[rows])])
         gaps += np.isnan(chunk).sum(axis=0)
         sums += np.nansum(chunk, axis=0)
     seen = gaps < n_samples

@@ -40,6 +40,7 @@ class Dataset:
         samples: Sequence[str],
         columns: Sequence[Column] = (),
         unassigned: Mapping[str, list[str]] | None = None,
+        visit: str | None = None,
         feature_labels: Sequence[str] | None = None,
         blocks: Mapping[str, int] | None = None,
         truth: Truth | None = None,
@@ -55,6 +56,7 @@ class Dataset:
             ids=list(samples),
             columns=[*columns, *columns_of(fields)],
             unassigned=dict(unassigned or {}),
+            visit=visit,
         )
         data = cls.unlabelled(values, features, table, truth, blocks)
         table.outcome().check()
@@ -98,7 +100,7 @@ class Dataset:
     def block(self, number: int) -> Self:
         """As if that block were the whole data set. Dense values are not copied."""
         values = _columns(self.values, self.outline.spans[number])
-        return type(self)(self.outline.of_block(number), values)
+        return type(self)(self.outline.of_blocks([number]), values)
 
     def with_order(self) -> Self:
         """With the samples' canonical order."""
@@ -107,18 +109,18 @@ class Dataset:
 
     def with_assay(self, assay: Assay | Mapping[str, Assay] | None = None) -> Self:
         """The assay of all blocks, or of some by name. The others' is told from their values."""
-        blocks, order = [], np.array(self.outline.order)
+        blocks, everyone = [], np.array(self.outline.order)
         for number, block in enumerate(self.outline.blocks):
+            values = _columns(self.values, self.outline.spans[number])
+            order = everyone[~np.isin(everyone, block.absent)] if block.n_samples else everyone
             if given := assay.get(block.name) if isinstance(assay, Mapping) else assay:
                 check_assay(given, block)
                 guess = Guess(given)
             else:
-                values = _columns(self.values, self.outline.spans[number])
                 guess = guess_assay(values, order, block)
             found = {"assay": guess.assay, "rival_assay": guess.rival}
             if guess.assay == "proportions":
-                own = _columns(self.values, self.outline.spans[number])
-                block = block.model_copy(update={"has_common_core": has_common_core(own, order)})
+                block = block.model_copy(update={"has_common_core": has_common_core(values, order)})
             blocks.append(block.model_copy(update=found))
         return self._with(blocks=blocks)
 
@@ -160,11 +162,13 @@ def _describe(
         n_negative += int(np.count_nonzero(present < 0))
         minimum = min(minimum, present.min(initial=np.inf))
     by_sample = np.concatenate(gaps)
+    absent = np.flatnonzero(by_sample == n_features)
     return Block(
         name=name,
         n_features=n_features,
-        n_samples=n_samples - int((by_sample == n_features).sum()),
-        n_missing=int(by_sample.sum()),
+        n_samples=n_samples - len(absent),
+        absent=absent.tolist(),
+        n_missing=int(by_sample.sum()) - len(absent) * n_features,
         binary=binary,
         n_negative=n_negative,
         minimum=float(minimum) if minimum < np.inf else 0,

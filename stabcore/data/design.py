@@ -12,6 +12,7 @@ from stabcore.base.rivals import Rival
 from stabcore.base.signature import Term
 from stabcore.data.table import Column, SampleTable
 from stabcore.data.terms import encode_terms, terms_of
+from stabcore.data.visits import Course
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes.adjustment import Adjustment
 from stabcore.outcomes.scoring import Within
@@ -28,6 +29,8 @@ class Design:
     subjects: Ints | None = None
     matched_sets: Ints | None = None
     """Each subject with several outcomes is a set, and all other samples are one more."""
+    on_change: bool = False
+    """Whether selectors and models get each subject's change, and not each sample's values."""
 
     @classmethod
     def of(
@@ -85,6 +88,28 @@ class Design:
         names = next((c.values for c in self._used if c.role == "cohort"), [])
         found = {name: np.flatnonzero(np.array(names) == name) for name in dict.fromkeys(names)}
         return found if len(found) > 1 else {}
+
+    @cached_property
+    def followed(self) -> tuple[Ints, list[str]]:
+        """Each sample's subject, as the file names them, and its visit."""
+        unknown = [""] * len(self.table.ids)
+        visits = self.table.texts(self.table.visit) if self.table.visit else None
+        return own_groups(self.table.get("subject") or unknown), visits or unknown
+
+    @cached_property
+    def course(self) -> Course | None:
+        """Where subjects keep one outcome, and a third of them or more come back."""
+        if not self.table.visit or self.matched_sets is not None:
+            return None
+        course = Course.of(*self.followed)
+        return course if 3 * np.mean(course.centred(*self.followed)[1] > 0) >= 1 else None
+
+    def counted_once(self, rows: Ints) -> Floats:
+        """1 for each of these samples, or for one a subject where they all hold its change."""
+        if not self.on_change:
+            return np.ones(len(rows))
+        firsts = np.unique(self.followed[0][rows], return_index=True)[1]
+        return np.isin(np.arange(len(rows)), firsts).astype(np.float64)
 
     @property
     def covariates(self) -> list[str]:

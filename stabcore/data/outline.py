@@ -1,7 +1,10 @@
 """Everything about a data set but its numbers."""
 
+from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import Self
+
+from pydantic import Field
 
 from stabcore.base.model import Model
 from stabcore.base.vocabulary import Assay
@@ -27,7 +30,10 @@ class Block(Model):
     n_features: int
     n_samples: int
     """The samples that have a value in it."""
+    absent: list[int] = Field(default=[])
+    """The rows of those that have none."""
     n_missing: int
+    """Among the samples that have a value in it."""
     binary: bool
     """Whether every value that is present is 0 or 1."""
     minimum: float
@@ -76,7 +82,7 @@ class Outline(Model):
 
     @property
     def n_missing(self) -> int:
-        return sum(block.n_missing for block in self.blocks)
+        return sum(each.n_missing + len(each.absent) * each.n_features for each in self.blocks)
 
     @property
     def binary(self) -> bool:
@@ -98,8 +104,44 @@ class Outline(Model):
         ends = accumulate((block.n_features for block in self.blocks), initial=0)
         return [slice(*each) for each in pairwise(ends)]
 
-    def of_block(self, number: int) -> Self:
-        """As if that block were the whole data set."""
-        span, labels = self.spans[number], self.feature_labels
-        own = {"blocks": [self.blocks[number]], "features": self.features[span]}
-        return self.model_copy(update=own | {"feature_labels": labels and labels[span]})
+    def of_blocks(self, numbers: Sequence[int]) -> Self:
+        """As if those blocks were the whole data set."""
+
+        def cut(names: list[str]) -> list[str]:
+            return [name for at in numbers for name in names[self.spans[at]]]
+
+        features, labels = cut(self.features), self.feature_labels
+        truth = self.truth and Truth(
+            **{field: sorted(set(names).intersection(features)) for field, names in self.truth}
+        )
+        own = {"blocks": [self.blocks[at] for at in numbers], "features": features}
+        known = truth if truth and truth.true_features else None
+        return self.model_copy(
+            update=own | {"feature_labels": labels and cut(labels), "truth": known}
+        )
+
+    def named_like(self, other: "Outline") -> Self:
+        """Another set's files have names of their own, so its blocks are matched in order."""
+        own, theirs = ([block.name for block in each.blocks] for each in (self, other))
+        if len(own) != len(theirs) or set(own) == set(theirs) or "" in (*own, *theirs):
+            return self
+        new = dict(zip(own, theirs, strict=True))
+        blocks = [block.model_copy(update={"name": new[block.name]}) for block in self.blocks]
+        parts = (name.partition(":") for name in self.features)
+        features = [f"{new[block]}:{name}" for block, _, name in parts]
+        return self.model_copy(update={"blocks": blocks, "features": features})
+
+    def of_samples(self, rows: Sequence[int]) -> Self:
+        """With only these samples. The counts of missing values stay those of the whole."""
+        place = {row: at for at, row in enumerate(rows)}
+
+        def kept(old: list[int]) -> list[int]:
+            return [place[row] for row in old if row in place]
+
+        blocks = [
+            each.model_copy(update={"absent": gone, "n_samples": len(rows) - len(gone)})
+            for each in self.blocks
+            for gone in [kept(each.absent)]
+        ]
+        own = {"table": self.table.take(rows), "order": self.order and kept(self.order)}
+        return self.model_copy(update=own | {"blocks": blocks})

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from stabcore.base.question import Question
 from stabcore.data.design import Design
 from stabcore.data.table import SampleTable
 from stabcore.kernels.arrays import Ints
@@ -19,6 +20,8 @@ class Samples:
     design: Design
     order: Ints | None = None
     """Each sample's row in the data set's matrix, if that is not its own position."""
+    question: Question | None = None
+    """The one that made this outcome."""
 
     @classmethod
     def of(
@@ -52,6 +55,16 @@ class Samples:
     @property
     def table(self) -> SampleTable:
         return self.design.table
+
+    @property
+    def noun(self) -> str:
+        """What the study is about, as it stands in a sentence."""
+        if not self.question or self.question.classes:
+            return self.outcome.wording.noun
+        return "that trend" if self.question.order else "that interaction"
+
+    def on_change(self, on_change: bool = True) -> Self:
+        return replace(self, design=replace(self.design, on_change=on_change))
 
     def units_in(self, group: Group) -> int:
         """Its subjects, or its samples where no subjects are named."""

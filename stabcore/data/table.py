@@ -19,6 +19,7 @@ FIELDS: dict[Role, str] = {
     "subject": "subjects",
     "batch": "batches",
     "cohort": "cohorts",
+    "visit": "visits",
     "covariate": "covariates",
 }
 
@@ -46,12 +47,18 @@ class SampleTable(Model):
     """The columns that have no role yet, by name, written as a covariate's values are."""
     rivals: list[Rival] = Field(default=[])
     """What was made of those columns and of the covariates, when the data set was taken in."""
+    visit: str | None = None
+    """The name of the column of visits. It is a covariate, or is examined as a rival."""
 
     def column(self, role: Role) -> Column | None:
         return next((column for column in self.columns if column.role == role), None)
 
     def get(self, role: Role) -> list[str] | None:
         return column.values if (column := self.column(role)) else None
+
+    def texts(self, name: str) -> list[str] | None:
+        """A column's values, whether or not it has a role."""
+        return next((c.values for c in self.columns if c.name == name), self.unassigned.get(name))
 
     def take(self, rows: Iterable[int]) -> Self:
         chosen = list(rows)
@@ -61,7 +68,7 @@ class SampleTable(Model):
         ]
         unassigned = {name: [own[row] for row in chosen] for name, own in self.unassigned.items()}
         ids = [self.ids[row] for row in chosen]
-        return type(self)(ids=ids, columns=columns, unassigned=unassigned, rivals=self.rivals)
+        return self.model_copy(update={"ids": ids, "columns": columns, "unassigned": unassigned})
 
     def outcome(self, like: Outcome | None = None) -> Outcome:
         texts: dict[str, list[str]] = {column.role: column.values for column in self.columns}
@@ -77,6 +84,7 @@ class SampleTable(Model):
         ]
         return repr(
             [*map(self.get, first), *sorted(others), *sorted(self.unassigned.items())]
+            + [self.visit] * bool(self.visit)
         ).encode()
 
 

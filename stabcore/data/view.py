@@ -12,7 +12,7 @@ from scipy import sparse
 from stabcore.data.dataset import Dataset
 from stabcore.data.revealed import revealed_column
 from stabcore.data.samples import Samples
-from stabcore.kernels.arrays import Floats, Ints, Matrix, Words, dense, spans
+from stabcore.kernels.arrays import Flags, Floats, Ints, Matrix, Words, dense, spans
 from stabcore.kernels.randomness import hash_names
 
 Shared = TypeVar("Shared")
@@ -45,6 +45,11 @@ class DataView:
         """Each sample's sum."""
         return np.concatenate([np.nansum(chunk, axis=1) for chunk in self.whole(self.all_rows)])
 
+    @cached_property
+    def has_values(self) -> Flags:
+        """For each sample, whether it has any."""
+        return np.concatenate([~np.isnan(each).all(axis=1) for each in self.whole(self.all_rows)])
+
     def columns_of(self, block: str) -> Ints:
         """Those whose names start with the block's. A block without a name has them all."""
         prefix = block and f"{block}:"
@@ -61,10 +66,12 @@ class DataView:
             in_a_row = columns[-1] - columns[0] + 1 == len(columns)
             own.values = self.values[:, slice(columns[0], columns[-1] + 1) if in_a_row else columns]
             own.features, own._shared = [self.features[at] for at in columns], {}
-            for cached in ("name_hashes", "totals", "_by_column"):
+            for cached in ("name_hashes", "totals", "has_values", "_by_column"):
                 vars(own).pop(cached, None)
             names = [block.name for block in self.outline.blocks]
-            own.outline = self.outline.of_block(names.index(name)) if name in names else own.outline
+            own.outline = (
+                self.outline.of_blocks([names.index(name)]) if name in names else own.outline
+            )
             return own
 
         return self.shared(("block", name), cut) if name else self

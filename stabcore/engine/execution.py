@@ -1,7 +1,7 @@
 """A plan with its data: computes any of its shards, and then its summary."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -10,17 +10,15 @@ from numpy.typing import NDArray
 
 from stabcore.analyses.associations.analysis import AssociationAnalysis
 from stabcore.analyses.base import Records, ShardOutput, Workspace
+from stabcore.analyses.blocks import BlockAnalysis
 from stabcore.analyses.forecast.analysis import ForecastAnalysis
 from stabcore.analyses.signature.analysis import SignatureAnalysis
-from stabcore.base.model import Notice
 from stabcore.base.results import Provenance, Result
 from stabcore.data.dataset import Dataset
-from stabcore.data.view import DataView
 from stabcore.engine.schedule import Schedule
-from stabcore.engine.unseen import without_training_samples
+from stabcore.engine.studied import Studied
 from stabcore.kernels.arrays import Arrays
 from stabcore.planning.plan import Plan
-from stabcore.preprocessing.other_scale import is_on_another_scale
 
 Outputs = Callable[[int], ShardOutput]
 
@@ -37,18 +35,8 @@ class Execution:
     often; raise from it to abandon the work."""
 
     def __init__(self, plan: Plan, data: Dataset, test: Dataset | None = None) -> None:
-        self._notices: list[Notice] = []
-        if test and plan.test_samples:
-            unseen, self._notices = without_training_samples(plan.test_samples, test, data)
-            plan = replace(plan, test_samples=unseen)
-        self.plan, self.schedule = plan, Schedule(plan)
-        self._data, self._test = DataView(data, plan.samples), None
-        if test and plan.test_samples:
-            self._test = DataView(test, plan.test_samples, data.outline.features)
-            if plan.spec.test_scale == "auto":
-                self._test.has_own_scale = is_on_another_scale(
-                    plan.spec.steps, self._data, self._test
-                )
+        self._studied = Studied.of(plan, data, test)
+        self.plan, self.schedule = self._studied.plan, Schedule(self._studied.plan)
 
     def run_shard(
         self, position: int, outputs: Outputs, checkpoint: Callable[[], None] = lambda: None
@@ -81,9 +69,13 @@ class Execution:
             performance=records[SignatureAnalysis].performance,
             ceiling=records[SignatureAnalysis].ceiling,
             lengths=records[SignatureAnalysis].lengths,
+            blocks=records[BlockAnalysis].blocks,
             sample_size_needed=records[ForecastAnalysis].sample_size_needed,
             metrics=[row for record in found for row in record.metrics],
-            warnings=[*self._notices, *(notice for each in found for notice in each.warnings)],
+            warnings=[
+                *self._studied.notices,
+                *(notice for each in found for notice in each.warnings),
+            ],
             provenance=provenance,
         )
         return Summary(result, {name: each.stored[name] for each in found for name in each.stored})
@@ -91,8 +83,8 @@ class Execution:
     def workspace(
         self, outputs: Outputs, checkpoint: Callable[[], None] = lambda: None
     ) -> Workspace:
-        shard_of = self.schedule.shard_of
-        return Workspace(self.plan, self._data, self._test, shard_of, outputs, checkpoint)
+        studied, shard_of = self._studied, self.schedule.shard_of
+        return Workspace(self.plan, studied.data, studied.test, shard_of, outputs, checkpoint)
 
 
 @cache

@@ -6,6 +6,7 @@ from typing import Any
 
 from stabcore.analyses.associations.analysis import AssociationAnalysis
 from stabcore.analyses.base import Analysis, Run
+from stabcore.analyses.blocks import BlockAnalysis
 from stabcore.analyses.cohorts import CohortAnalysis
 from stabcore.analyses.forecast.analysis import ForecastAnalysis
 from stabcore.analyses.projection import ProjectionAnalysis
@@ -20,6 +21,7 @@ ANALYSES: tuple[type[Analysis[Any]], ...] = (
     StabilityAnalysis,
     CohortAnalysis,
     SignatureAnalysis,
+    BlockAnalysis,
     ForecastAnalysis,
     ProjectionAnalysis,
 )

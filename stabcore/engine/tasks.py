@@ -16,21 +16,18 @@ import numpy as np
 from pydantic_core import to_json
 
 from stabcore.analyses.base import Fitting
-from stabcore.analyses.forecast.trials import SPLIT_KEY
 from stabcore.base.cells import inert
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
 from stabcore.base.outside import Errand, Programs, run_errands
 from stabcore.data.dataset import Dataset
-from stabcore.data.view import DataView
 from stabcore.engine.schedule import Schedule
+from stabcore.engine.studied import Studied
 from stabcore.kernels.arrays import Floats, Ints, dense, spans
 from stabcore.kernels.randomness import stream
-from stabcore.planning.forecast import SPLITS
 from stabcore.planning.plan import Plan
 from stabcore.preprocessing import Pipeline
 from stabcore.sampling.training import TrainingSet, prepare
-from stabcore.sampling.units import Units
 from stabcore.selection.external import External
 
 # Undoing the scaling costs the last digit, and a count must stay a whole number.
@@ -55,7 +52,6 @@ class Tasks:
         if not outside:
             return []
         fittings = [each for analysis in Schedule(plan).analyses for each in analysis.fittings()]
-        fittings += _forecast_halves(plan)
         return [Task(selector, fitting) for selector in outside for fitting in fittings]
 
     def csv(self, number: int, data: Dataset) -> Iterator[bytes]:
@@ -68,7 +64,7 @@ class Tasks:
         seed, outcome = plan.spec.seed, plan.samples.outcome
         if fitting.splits and fitting.shuffle is not None:
             outcome = fitting.splits.shuffled(fitting.shuffle, plan.samples, seed)
-        view = DataView(data, plan.samples)
+        view = Studied.of(plan, data).data
         training = prepare(Pipeline(plan.spec.steps, view, fitting.rows), seed, fitting.key)
 
         shuffle = 0 if fitting.shuffle is None else 1 + fitting.shuffle
@@ -102,7 +98,7 @@ class Tasks:
             message = f"No command was given for the outside selector {listing(lacking)}."
             raise InputError("no-answers", message, pointer="/external")
         answers: dict[int, Ints] = {}
-        columns = Columns(data.outline.features)
+        columns = Columns(self._plan.outline.features)
 
         def save(number: int, path: Path) -> None:
             with path.open("wb") as file:
@@ -140,14 +136,6 @@ class Columns:
                 raise InputError(kind, message, pointer=f"/features/{at}")
             found[column] = None
         return np.array(list(found), dtype=np.int32)
-
-
-def _forecast_halves(plan: Plan) -> Iterator[Fitting]:
-    units = Units.of(plan.samples.outcome.strata, plan.samples.design.subjects)
-    for number in range(SPLITS if plan.forecast else 0):
-        half = units.folds(2, stream(plan.spec.seed, "forecast split", number))
-        for each in range(2):
-            yield Fitting(np.flatnonzero(half == each), (SPLIT_KEY, number, each))
 
 
 def _line(cells: Sequence[object]) -> bytes:

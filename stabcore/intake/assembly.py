@@ -1,5 +1,10 @@
 """From a table of any format to a labelled, audited data set."""
 
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import cast
+
 import numpy as np
 
 from stabcore.base.errors import InputError
@@ -11,9 +16,10 @@ from stabcore.data.dataset import Dataset
 from stabcore.data.outline import Truth
 from stabcore.data.table import FIELDS, Column
 from stabcore.intake.audit import audit, audit_assay, drop_bookkeeping, drop_non_samples
+from stabcore.intake.blocks import joined, qualified, split
 from stabcore.intake.codes import HIGHEST_LOGARITHM, blank_codes, blank_codes_in_fields
 from stabcore.intake.controls import drop_marked_features, drop_marked_samples
-from stabcore.intake.design import design_of, named_design, unassigned
+from stabcore.intake.design import design_of, named_design, unassigned, visit_column
 from stabcore.intake.labels import find_field, label_candidates
 from stabcore.intake.outcome import choose_outcome, keep_with_outcome, outcome_columns
 from stabcore.intake.reading import Reading, preview
@@ -34,21 +40,70 @@ def assemble(
 ) -> Reading:
     """Choose the outcome, the design and the assay, and audit the rest. It uses up `raw`."""
     prepare(raw, options, about)
+    check_ignored(raw, options)
     drop_marked_samples(raw, options)
+    return _assemble(raw, options, limits)
+
+
+def assemble_blocks(
+    tables: Mapping[str, RawTable],
+    options: Options,
+    limits: Limits,
+    about: SampleSheet | ClassList | None = None,
+) -> Reading:
+    """The same for a table a block. What is no feature is told in each table by itself."""
+    for name, raw in tables.items():
+        own = for_block(options, name)
+        with in_block(name):
+            prepare(raw, own, about)
+            drop_marked_samples(raw, own)
+            strays = stray_columns(raw, own.keep or ())
+            raw.fields |= strays
+            drop_bookkeeping(raw, {*(own.keep or ()), *(own.true_features or ())})
+            set_aside(raw, strays)
+            _check_not_empty(raw)
+        about = about if isinstance(about, SampleSheet) else None
+    raw = joined(tables, limits)
+    check_ignored(raw, options)
+    return _assemble(raw, options, limits)
+
+
+def for_block(options: Options, name: str) -> Options:
+    """A feature may be named with its block or without."""
+    lists = {field: getattr(options, field) for field in ("ignore", "keep", "true_features")}
+    plain = {f: own and [n.removeprefix(f"{name}:") for n in own] for f, own in lists.items()}
+    return options.model_copy(update=plain)
+
+
+@contextmanager
+def in_block(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"In the block {name!r}: {error}",)
+        raise
+
+
+def _assemble(raw: RawTable, options: Options, limits: Limits) -> Reading:
     named = named_design(raw, options)
-    outcome = choose_outcome(raw, options, taken={name for name, _ in named})
+    visits = [find_field(raw, options.visit, "visit")] if options.visit else []
+    outcome = choose_outcome(raw, options, taken={*visits, *(name for name, _ in named)})
     _check_roles(outcome, named)
 
     truth = _truth(options)
     keep = {*(options.keep or ()), *(truth.relevant_features if truth else ())}
-    strays = stray_columns(raw, keep)
+    keep |= {qualified(block, name) for block in raw.blocks for name in keep}
+    strays = {} if raw.blocks else stray_columns(raw, keep)
     raw.fields |= strays
-    drop_bookkeeping(raw, keep)
+    if not raw.blocks:
+        drop_bookkeeping(raw, keep)
     keep_with_outcome(raw, outcome, options, limits)
     _check_not_empty(raw)
     audit(raw, outcome, keep)
     set_aside(raw, strays)
     _check_not_empty(raw)
+    if not (raw.blocks or raw.assay or options.assay):
+        split(raw)
 
     columns = outcome_columns(raw, outcome)
     columns += design_of(raw, named, columns)
@@ -57,10 +112,9 @@ def assemble(
     used = {raw.id_column, *(column.name for column in columns)}
     unused = [n for n, texts in raw.fields.items() if n not in used and texts != raw.samples]
     samples, subjects = _unique_samples(raw, columns)
-    dataset = _build(raw, samples, [*columns, *subjects], unused, truth, options)
-    if not options.assay:
-        dataset = _with_declared_assay(dataset, raw.assay)
-        audit_assay(raw, dataset.outline)
+    dataset = _with_assays(
+        _build(raw, samples, [*columns, *subjects], unused, options), raw, options
+    )
     inferred = {column.name for column in columns} - {name for name, _ in named}
     dataset, notices = examine(dataset, inferred, assay_is_known=bool(options.assay))
     raw.warnings += notices
@@ -77,8 +131,11 @@ def assemble(
         sheet=raw.sheet,
         sample_ids=None if raw.id_column is None else Origin(source="file", name=raw.id_column),
         **{column.role: origin(column.name) for column in columns if column.role != "covariate"},
+        visit=origin(visit) if (visit := dataset.outline.table.visit) else None,
         covariates=[origin(column.name) for column in columns if column.role == "covariate"],
-        metadata=[name for name in (*raw.metadata, *unused) if name not in used][:MOST_LISTED],
+        metadata=[name for name in (*raw.metadata, *unused) if name not in (*used, visit)][
+            :MOST_LISTED
+        ],
         ignored=raw.ignored[:MOST_LISTED],
         label_candidates=[n for n in label_candidates(raw) if n not in used][:MOST_LISTED],
         preview=preview(dataset),
@@ -135,6 +192,29 @@ def _label_by_pattern(raw: RawTable, pattern: str) -> None:
         raise InputError("no-label-column", message, pointer="/label_pattern")
 
 
+def _named_assays(raw: RawTable, options: Options) -> dict[str, Assay]:
+    """By the block's name, which is empty where there is one."""
+    pairs = (each.rpartition("=") for each in options.block_assays)
+    found = {name: cast(Assay, assay) for name, _, assay in pairs}
+    if unknown := sorted(found.keys() - raw.blocks.keys()):
+        message = f"There is no block {listing(unknown)}."
+        known = list(raw.blocks) or None
+        raise InputError("unknown-block", message, pointer="/block_assays", candidates=known)
+    return ({next(iter(raw.blocks), ""): options.assay} if options.assay else {}) | found
+
+
+def _with_assays(dataset: Dataset, raw: RawTable, options: Options) -> Dataset:
+    """For each block whose assay nobody named, its format's, and a word where it is in doubt."""
+    named, blocks = _named_assays(raw, options), []
+    for number, block in enumerate(dataset.outline.blocks):
+        if block.name not in named:
+            own = _with_declared_assay(dataset.block(number), raw.blocks.get(block.name, raw.assay))
+            audit_assay(raw, own)
+            (block,) = own.outline.blocks
+        blocks.append(block)
+    return Dataset(dataset.outline.model_copy(update={"blocks": blocks}), dataset.values)
+
+
 def _with_declared_assay(dataset: Dataset, assay: Assay | None) -> Dataset:
     """A format's assay holds unless the values have been logged or normalised since."""
     outline = dataset.outline
@@ -179,9 +259,11 @@ def _build(
     samples: list[str],
     columns: list[Column],
     unused: list[str],
-    truth: Truth | None,
     options: Options,
 ) -> Dataset:
+    others, sizes = unassigned(raw, unused, columns), Counter[str]()
+    if raw.blocks:
+        sizes.update(name.partition(":")[0] for name in raw.features)
     try:
         return Dataset.build(
             raw.values,
@@ -189,9 +271,11 @@ def _build(
             feature_labels=raw.feature_labels(),
             samples=samples,
             columns=columns,
-            unassigned=unassigned(raw, unused, columns),
-            truth=truth,
-            assay=options.assay,
+            unassigned=others,
+            visit=visit_column(raw, options, columns, others),
+            blocks=sizes,
+            truth=_in_blocks(_truth(options), raw),
+            assay=_named_assays(raw, options),
         )
     except InputError as error:
         # It points at a list, such as `labels`. Name the option and the column instead.
@@ -215,9 +299,11 @@ def _ignore_variables(raw: RawTable, options: Options) -> None:
     raw.fields = {name: texts for name, texts in raw.fields.items() if name not in ignored}
     raw.metadata = [name for name in raw.metadata if name not in ignored]
     raw.ignored += ignored
-    if unknown := [
-        name for name in options.ignore if names.folded([name]) - names.folded(raw.ignored)
-    ]:
+
+
+def check_ignored(raw: RawTable, options: Options) -> None:
+    gone = names.folded([*raw.ignored, *(qualified(b, n) for b in raw.blocks for n in raw.ignored)])
+    if unknown := [name for name in options.ignore if names.folded([name]) - gone]:
         message = f"There is no column or row {listing(unknown)} to ignore."
         raise InputError("unknown-column", message, pointer="/ignore")
 
@@ -228,6 +314,18 @@ def _check_not_empty(raw: RawTable) -> None:
         message = f"No {'features' if raw.samples else 'samples'} with numbers were found."
         message += f" Read as text or left out: {listing(aside)}." if aside else ""
         raise InputError("empty-dataset", message)
+
+
+def _in_blocks(truth: Truth | None, raw: RawTable) -> Truth | None:
+    """A name without its block stands for that feature in any block."""
+    if not truth or not raw.blocks:
+        return truth
+    known = set(raw.features)
+
+    def found(name: str) -> list[str]:
+        return sorted(known.intersection(qualified(block, name) for block in raw.blocks)) or [name]
+
+    return Truth(**{field: [f for name in own for f in found(name)] for field, own in truth})
 
 
 def _truth(known: KnownFeatures) -> Truth | None:

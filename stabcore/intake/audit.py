@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from stabcore.base.vocabulary import Role
+from stabcore.data.dataset import Dataset
 from stabcore.data.design import encode
-from stabcore.data.outline import Outline
 from stabcore.intake.identifiers import identifiers
 from stabcore.kernels.arrays import Flags, Floats, Ints, dense, spans
 from stabcore.readers import names
@@ -121,23 +121,25 @@ def audit(raw: RawTable, outcome: dict[Role, str], keep: set[str]) -> None:
         )
 
 
-def audit_assay(raw: RawTable, outline: Outline) -> None:
-    """Say where the assay that was told from the values is in doubt."""
+def audit_assay(raw: RawTable, block: Dataset) -> None:
+    """Say where the assay that was told from one block's values is in doubt."""
+    outline, name = block.outline, block.outline.blocks[0].name
+    values, field = (f"The values of {name!r}", "block_assays") if name else ("The values", "assay")
     if rival := outline.blocks[0].rival_assay:
         raw.note(
             "ambiguous_assay",
-            f"The values were taken for `{outline.assay}`, but fit `{rival}` too, "
-            "which is treated differently. If that is what they are, say so in the field `assay`.",
+            f"{values} were taken for `{outline.assay}`, but fit `{rival}` too, "
+            f"which is treated differently. If they are that, say so in the field `{field}`.",
         )
     elif outline.assay == "other" and outline.blocks[0].is_mostly_positive:
-        first = dense(raw.values[:10, :1000])
+        first = dense(block.values[:10, :1000])
         present = first[first > 0]
-        is_wide = len(raw.features) >= FEWEST_FEATURES
+        is_wide = len(outline.features) >= FEWEST_FEATURES
         if is_wide and present.size and np.median(present) > 50:
             raw.note(
                 "raw_counts",
-                "The values look like raw counts or intensities, but too little shows which, so "
-                "they will not be normalised. If they are, say so in the field `assay`, or "
+                f"{values} look like raw counts or intensities, but too little shows which, so "
+                f"they will not be normalised. If they are, say so in the field `{field}`, or "
                 "features may be selected for sequencing depth or the amount injected.",
             )
 

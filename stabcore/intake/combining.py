@@ -1,5 +1,6 @@
 """Several data sets as the cohorts of one."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -30,8 +31,11 @@ def combine(cohorts: Mapping[str, Dataset]) -> tuple[Dataset, list[Notice]]:
             message = f"Features of {name!r} that another cohort lacks were left out: "
             message += f"{listing(lost, 20)}."
             warnings.append(Notice(code="unshared_features", message=message, count=len(lost)))
+    first, *others = outlines.values()
+    has_blocks = all(each.blocks[0].name for each in outlines.values())
+    blocks = Counter(name.partition(":")[0] for name in features if has_blocks)
     assays = {outline.assay for outline in outlines.values()}
-    if is_mixed := len(assays) > 1:
+    if is_mixed := len(assays) > 1 and not has_blocks:
         message = (
             f"The cohorts hold different assays, {listing(sorted(map(str, assays)))}, so the "
             "data set is `other`, and no assay's own steps apply. Normalise each cohort first."
@@ -53,7 +57,11 @@ def combine(cohorts: Mapping[str, Dataset]) -> tuple[Dataset, list[Notice]]:
         samples=made_unique(samples)[0],
         columns=columns,
         unassigned=_unassigned(outlines, folded(column.name for column in columns)),
-        assay=assays.pop() if len(assays) == 1 else "other",
+        visit=first.table.visit
+        if all(o.table.visit == first.table.visit for o in others)
+        else None,
+        blocks=blocks,
+        assay=None if blocks else assays.pop() if len(assays) == 1 else "other",
     )
     declared = {
         r.column for o in outlines.values() for r in o.table.rivals if r.source == "declared"

@@ -100,6 +100,29 @@ def unassigned(raw: RawTable, unused: list[str], columns: list[Column]) -> dict[
     return kept
 
 
+def visit_column(
+    raw: RawTable, options: Options, columns: list[Column], others: Mapping[str, list[str]]
+) -> str | None:
+    """The column that the caller names, or one named like visits that varies within subjects."""
+    subjects = next((each.values for each in columns if each.role == "subject"), raw.samples)
+    known = {c.name: c.values for c in columns if c.role in ("covariate", "batch")} | dict(others)
+    recur = [
+        name
+        for name, texts in known.items()
+        if len({pair for pair in zip(subjects, texts, strict=True) if pair[1]}) > len(set(subjects))
+    ]
+    if not options.visit:
+        named = list(filter(names.is_visit, recur))
+        return min(named, key=lambda name: "visit" not in name.casefold(), default=None)
+    if (name := find_field(raw, options.visit, "visit")) not in recur:
+        message = (
+            f"No subject is seen at two values of {name!r}, so it holds no visits. Name the column "
+            "of subjects in `subject`."
+        )
+        raise InputError("invalid-field", message, pointer="/visit", column=name)
+    return name
+
+
 def _as_levels(name: str, texts: list[str]) -> list[str]:
     """A covariate of numbers is a slope, and lane 2 does not lie between lanes 1 and 3."""
     return [f"{name} {text}" if is_number(text) else text for text in texts]

@@ -15,7 +15,8 @@ from stabcore.base.signature import Signature
 from stabcore.base.vocabulary import Role
 from stabcore.data.dataset import Dataset
 from stabcore.data.table import FIELDS
-from stabcore.intake.assembly import assemble, tidy_features
+from stabcore.intake.assembly import assemble, assemble_blocks, in_block, tidy_features
+from stabcore.intake.blocks import MOST_BLOCKS, for_signature
 from stabcore.intake.new_samples import known_outcome, new_samples
 from stabcore.intake.reading import Reading
 from stabcore.outcomes import outcome_with
@@ -54,15 +55,21 @@ def take_data(
                 filter(None, map(_text, [each] if isinstance(each, str) else each))
             )
     options = Options.model_validate(fields | {"assay": assay})
-    raw = _raw(X, given, features, options)
+    tables = _tables(X, given, features, options)
     if options.label and not options.classes:
         # Numbers that are held as text or as categories are classes, however many they are.
-        labels = X[about["label"]] if isinstance(about["label"], str) else about["label"]
+        labels = about["label"]
+        if isinstance(labels, str):
+            labels = next(each for each in _parts(X).values() if _has(each, labels))[labels]
         held = labels.dtype if hasattr(labels, "dtype") else np.asarray(labels).dtype
-        levels = sorted(set(raw.fields[options.label]) - {""})
+        levels = sorted(
+            {t for raw in tables.values() for t in raw.fields.get(options.label, ()) if t}
+        )
         if (has_known_classes or not is_numeric_dtype(held)) and all(map(is_number, levels)):
             options = options.model_copy(update={"classes": levels})
-    return assemble(raw, options, LIMITS)
+    if isinstance(X, Mapping):
+        return assemble_blocks(tables, options, LIMITS)
+    return assemble(tables[""], options, LIMITS)
 
 
 def take_samples(
@@ -72,11 +79,14 @@ def take_samples(
 
     Only a row that lacks a given outcome is left out, so that scores line up with `X`.
     """
-    options, columns = Options(keep=list(filter(None, signature.inputs))), signature.design_columns
-    has, given = X.columns if isinstance(X, pd.DataFrame) else (), _by_name(outcome)
-    design: Given = [(name, "covariate", name) for name in columns if name in has]
-    raw = _raw(X, [*given, *design], features, options)
-    tidy_features(raw, options)
+    plain = [name.partition(":")[2] for name in signature.inputs] if signature.blocks else []
+    options = Options(keep=list(filter(None, [*signature.inputs, *plain])))
+    columns, given = signature.design_columns, _by_name(outcome)
+    design: Given = [(name, "covariate", name) for name in columns if has_column(X, name)]
+    tables = _tables(X, [*given, *design], features, options)
+    for table in tables.values():
+        tidy_features(table, options)
+    raw = for_signature(tables, signature.inputs, signature.blocks, LIMITS)
     named: dict[str, str] = {role: name for name, role, _ in given}
     truth = known_outcome(raw, options.model_copy(update=named), LIMITS, {}) if given else []
     data = new_samples(raw, signature.inputs, columns, truth).dataset
@@ -87,6 +97,11 @@ def take_samples(
             if (column.name, text) in known:
                 column.values[at] = text
     return data
+
+
+def has_column(X: Any, name: str) -> bool:
+    """Of a frame, or of any among several blocks."""
+    return any(_has(each, name) for each in _parts(X).values())
 
 
 def feature_names(given: Sequence[Any] | None, n_features: int) -> list[str]:
@@ -128,6 +143,44 @@ def _by_name(about: Mapping[Role, Any]) -> Given:
         elif each is not None:
             given += [(name, role, name) for name in ([each] if isinstance(each, str) else each)]
     return [(name.strip(), role, each) for name, role, each in given]
+
+
+def _parts(X: Any) -> dict[str, Any]:
+    return {str(name): each for name, each in X.items()} if isinstance(X, Mapping) else {"": X}
+
+
+def _has(X: Any, name: str) -> bool:
+    return isinstance(X, pd.DataFrame) and name in X.columns
+
+
+def _tables(
+    X: Any, given: Given, features: Sequence[str] | None, options: Options
+) -> dict[str, RawTable]:
+    """Of blocks, each gets the columns that it has, and the entries that are indexed by its ids.
+    Other entries go with the rows of the first."""
+    if not isinstance(X, Mapping):
+        return {"": _raw(X, given, features, options)}
+    parts, tables = _parts(X), dict[str, RawTable]()
+    if (
+        features is not None
+        or not 0 < len(parts) <= MOST_BLOCKS
+        or any(":" in n or not n for n in parts)
+    ):
+        message = f"Give up to {MOST_BLOCKS} blocks, by names without a colon, and no `features`."
+        raise InputError("invalid-field", message, pointer="/blocks")
+    for block, part in parts.items():
+        has_ids = isinstance(part, pd.DataFrame) and not _only_counts(part.index)
+        own: Given = []
+        for name, role, each in given:
+            if has_ids and isinstance(each, pd.Series) and part.index.isin(each.index).any():
+                own.append((name, role, each.astype(object).reindex(part.index)))
+            elif isinstance(each, str) and has_column(X, each):
+                own += [(name, role, each)] * _has(part, each)
+            elif not tables:
+                own.append((name, role, each))
+        with in_block(block):
+            tables[block] = _raw(part, own, None, options)
+    return tables
 
 
 def _raw(X: Any, given: Given, features: Sequence[str] | None, options: Options) -> RawTable:

@@ -14,7 +14,7 @@ from stabcore.base.errors import InputError
 from stabcore.base.layout import Layout
 from stabcore.base.model import Model, Notice
 from stabcore.base.outside import Programs, with_external
-from stabcore.base.results import Association, FeatureRecord, Metric
+from stabcore.base.results import Association, BlockResult, FeatureRecord, Metric
 from stabcore.base.rivals import Rival
 from stabcore.base.shorthand import selector_fields
 from stabcore.base.signature import CohortRecord, why_no_signature
@@ -22,7 +22,7 @@ from stabcore.base.vocabulary import Assay, Role
 from stabcore.data.dataset import Dataset
 from stabcore.engine.study import Study, run_study
 from stabcore.intake import Reading
-from stabcore.intake.frames import feature_names, take_data
+from stabcore.intake.frames import feature_names, has_column, take_data
 from stabcore.library.locked_model import LockedModel
 from stabcore.library.progress import announcing_compilation, progress_bar
 from stabcore.library.sklearn_selector import SklearnSelector
@@ -68,6 +68,11 @@ class Evaluation(Study):
         return _frame(Rival, self.result.rivals)
 
     @property
+    def blocks(self) -> pd.DataFrame:
+        """A row a block: what it finds alone, and what it adds. Empty for one table."""
+        return _frame(BlockResult, self.result.blocks)
+
+    @property
     def cohorts(self) -> pd.DataFrame:
         """A row a cohort, for the recommended selector and k. Empty without cohorts."""
         cohorts = self.archive.cohorts
@@ -108,9 +113,10 @@ def evaluate(
     subjects: Any = None,
     batches: Any = None,
     cohorts: Any = None,
+    visits: Any = None,
     covariates: Any = None,
     clinical: Any = None,
-    assay: Assay | None = None,
+    assay: Assay | Mapping[str, Assay] | None = None,
     true_features: Sequence[str] | None = None,
     relevant_features: Sequence[str] | None = None,
     keep: Collection[str] = (),
@@ -124,12 +130,12 @@ def evaluate(
 ) -> Evaluation:
     """Study `X`, samples × features, against the classes `y`, a `response`, or `time` and `event`.
 
-    `X` is an array, a sparse matrix or a data frame, with NaN for a missing value. The outcome,
-    `subjects`, `batches` and `cohorts` have an entry a sample, or name a column of the frame.
-    `covariates` are a list of such names, or entries by name; `[]` turns all adjustment off.
-    `clinical` are known predictors, given likewise, which stay in the signature. The data is taken
-    in and audited as an upload is, with the same `keep`, `ignore` and `classes`, and is never
-    changed.
+    `X` is an array, a sparse matrix or a data frame, with NaN for a missing value. Several blocks
+    come as a dict of them, and are joined by their index. The outcome, `subjects`, `batches`,
+    `cohorts` and `visits` have an entry a sample, or name a column of a frame. `covariates` are a
+    list of such names, or entries by name; `[]` turns all adjustment off. `clinical` are known
+    predictors, given likewise, which stay in the signature. The data is taken in and audited as an
+    upload is, with the same `keep`, `ignore` and `classes`, and is never changed.
 
     A selector is a name such as "E-svm_rfe", a job's fields as a dict, a `Selector`, or a
     scikit-learn estimator. `external` adds outside selectors by name: each is a command, or a
@@ -139,6 +145,8 @@ def evaluate(
     """
     outcome: dict[Role, Any] = {"label": y, "response": response, "time": time, "event": event}
     design: dict[Role, Any] = {"subject": subjects, "batch": batches, "cohort": cohorts}
+    design["visit"] = visits
+    by_block = assay if isinstance(assay, Mapping) else {}
     shared: dict[str, Any] = {"classes": classes, "ignore": ignore}
     reading = take_data(
         X,
@@ -146,7 +154,8 @@ def evaluate(
         features,
         clinical=list(_by_name(clinical)),
         keep=keep,
-        assay=assay,
+        assay=None if isinstance(assay, Mapping) else assay,
+        block_assays=[f"{name}={each}" for name, each in by_block.items()],
         true_features=true_features,
         relevant_features=relevant_features,
         **shared,
@@ -154,7 +163,7 @@ def evaluate(
     data, warnings, held_out = reading.dataset, reading.warnings, None
     given = _given_features(X, features, reading)
     if test is not None:
-        names = features if isinstance(test[0], pd.DataFrame) else given
+        names = features if isinstance(test[0], pd.DataFrame | Mapping) else given
         tested = _test_set(test, data, names, **shared)
         held_out = tested.dataset
         warnings += [
@@ -188,9 +197,13 @@ def _by_name(columns: Any) -> dict[str, Any]:
 
 
 def _given_features(X: Any, features: Sequence[str] | None, reading: Reading) -> list[str]:
+    if isinstance(X, Mapping):
+        return reading.dataset.outline.features
     if features is not None or not isinstance(X, pd.DataFrame):
         return feature_names(features, np.shape(X)[1])
-    were_features = {*reading.dataset.outline.features, *reading.layout.ignored}
+    outline = reading.dataset.outline
+    plain = [name.partition(":")[2] for name in outline.features if outline.blocks[0].name]
+    were_features = {*outline.features, *plain, *reading.layout.ignored}
     return [name for name in made_unique(list(map(str, X.columns)))[0] if name in were_features]
 
 
@@ -208,10 +221,11 @@ def _test_set(
         message = f"`test` must be (X, {', '.join(roles)})."
         raise InputError("shape-mismatch", message, pointer="/test_dataset_id")
     about: dict[Role, Any] = dict(zip(roles, entries, strict=True))
-    if isinstance(X, pd.DataFrame):
-        own = [c for c in table.columns if c.role not in roles and c.name in X.columns]
-        about |= {column.role: column.name for column in own}
-        about["covariate"] = [column.name for column in own if column.role == "covariate"]
+    own = [c for c in table.columns if c.role not in roles and has_column(X, c.name)]
+    about |= {column.role: column.name for column in own}
+    about["covariate"] = [column.name for column in own if column.role == "covariate"]
+    if table.visit and has_column(X, table.visit):
+        about["visit"] = table.visit
     has = (
         {*map(str, X.columns), *map(str, X.index)}
         if isinstance(X, pd.DataFrame)

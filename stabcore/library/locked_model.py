@@ -1,7 +1,7 @@
 """A signature that scores new samples in this process."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any, Self
 
@@ -15,7 +15,7 @@ from stabcore.base.model import Notice
 from stabcore.base.signature import Prediction, Signature
 from stabcore.base.validation import Validation
 from stabcore.data.dataset import Dataset
-from stabcore.intake.frames import take_samples
+from stabcore.intake.frames import has_column, take_samples
 from stabcore.readers.names import made_unique
 
 
@@ -38,7 +38,7 @@ class LockedModel(Signature):
     def predict(
         self, X: Any, *, features: Sequence[str] | None = None, align: bool = False
     ) -> pd.DataFrame:
-        """A row for each sample of a data frame, an array, a sparse matrix or a file.
+        """A row for each sample of a frame, an array, a sparse matrix, a dict of blocks or a file.
 
         Features and covariates are matched by name. An array's columns are `features`, by default
         those of the study. `align` puts a whole new batch on the study's scale first. Raises
@@ -69,13 +69,14 @@ class LockedModel(Signature):
         if isinstance(X, str | PathLike):
             found = validate_file(self, X, align=align, **given)
         else:
-            has = X.columns if isinstance(X, pd.DataFrame) else ()
-            usual = {role: name for role, name in self.outcome_columns.items() if name in has}
+            usual = {role: n for role, n in self.outcome_columns.items() if has_column(X, n)}
             found = validate(self, self._samples(X, features, usual | given), align)
         _warn(found.warnings)
         return found
 
     def _samples(self, X: Any, features: Sequence[str] | None, outcome: dict[Any, Any]) -> Dataset:
+        if isinstance(X, Mapping) or (self.blocks and isinstance(X, pd.DataFrame)):
+            return take_samples(X, features, self, outcome)
         if not isinstance(X, pd.DataFrame):
             names = self._study_features if features is None else features
             return take_samples(X, names, self, outcome)

@@ -1,5 +1,7 @@
 """Fill in a study's defaults for a data set, and refuse what cannot run on it."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from stabcore.base.errors import InputError
@@ -32,10 +34,16 @@ FEWEST_FOR_A_TEST, USUAL_MAX_PERMUTATIONS = 19, 100
 USUAL_MEASURES = ("dice", "matched_correlation", "nogueira", "spearman")
 
 
-def settle(spec: StudySpec, outline: Outline) -> StudySpec:
-    """The study with every field filled in. Settling it again changes nothing."""
-    covariates = _covariates(spec, Samples.of(outline.table))
+def settle(spec: StudySpec, outline: Outline, main_effects: Collection[str] = ()) -> StudySpec:
+    """The study with every field filled in. Settling it again changes nothing.
+
+    `outline` is that of the job's scope, and it always adjusts for the `main_effects`.
+    """
+    covariates = _covariates(spec, Samples.of(outline.table), main_effects)
     samples = Samples.of(outline.table, adjusted=covariates)
+    _check_question(spec, samples)
+    if main_effects:
+        spec = spec.model_copy(update={"classifiers": []})
     if samples.is_confounded:
         spec = _with_least_work(spec, samples.outcome)
     outcome, steps = samples.outcome, spec.preprocessing or steps_for(outline)
@@ -63,6 +71,22 @@ def settle(spec: StudySpec, outline: Outline) -> StudySpec:
     return StudySpec.model_construct(**filled)
 
 
+def _check_question(spec: StudySpec, samples: Samples) -> None:
+    if spec.pattern == "change" and not samples.design.course:
+        message = (
+            "A change needs subjects who keep one outcome and are seen at several visits. Name the "
+            "upload's `subject` and `visit`."
+        )
+        raise InputError("invalid-field", message, pointer="/pattern")
+    if spec.contrast and spec.contrast.interaction:
+        for field in ("classifiers", "decision", "horizon"):
+            if getattr(spec, field):
+                message = (
+                    f"An interaction predicts nothing about one sample, so it has no `{field}`."
+                )
+                raise InputError("invalid-field", message, pointer=f"/{field}")
+
+
 def _with_least_work(spec: StudySpec, outcome: Outcome) -> StudySpec:
     """The design alone settles the verdict `confounded`, so no default is worth its cost."""
     least = {
@@ -87,10 +111,11 @@ def job_shape(steps: Preprocessing, outline: Outline, outcome: Outcome, largest_
 def samples_for(spec: StudySpec, outline: Outline, like: Samples | None = None) -> Samples:
     """The samples as a settled study sees them."""
     order = outline.order if spec.sample_order == "canonical" else None
-    return Samples.of(outline.table, order, spec.covariates or (), like)
+    samples = Samples.of(outline.table, order, spec.covariates or (), like)
+    return replace(samples, question=spec.contrast)
 
 
-def _covariates(spec: StudySpec, samples: Samples) -> list[str]:
+def _covariates(spec: StudySpec, samples: Samples, needed: Collection[str]) -> list[str]:
     table = samples.table
     roles = ADJUSTABLE if samples.design.matched_sets is None else (*ADJUSTABLE, "subject")
     given = [column.name for column in table.columns if column.role in roles]
@@ -109,7 +134,9 @@ def _covariates(spec: StudySpec, samples: Samples) -> list[str]:
     chosen = list(filter(usual.get, known)) if spec.covariates is None else spec.covariates
     if chosen:
         chosen = [*chosen, *(rival.column for rival in table.rivals if rival.joins_copies)]
-    return [name for name in known if name in chosen and name not in spec.decline]
+    return [
+        name for name in known if name in needed or (name in chosen and name not in spec.decline)
+    ]
 
 
 def _predictors(spec: StudySpec, outcome: Outcome) -> list[str]:

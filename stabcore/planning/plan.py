@@ -7,8 +7,10 @@ from typing import NoReturn
 import numpy as np
 
 from stabcore.base.errors import InputError
+from stabcore.base.question import Pattern
 from stabcore.data.outline import Outline
 from stabcore.data.samples import Samples
+from stabcore.data.scope import Scope, check_classes
 from stabcore.kernels.arrays import Floats
 from stabcore.measures import MEASURES, Measure
 from stabcore.outcomes import Outcome
@@ -29,12 +31,29 @@ class Plan:
     """Depends on the study and the outline alone, so every process derives the same one."""
 
     spec: StudySpec
-    outline: Outline
+    scope: Scope
     samples: Samples
-    test_outline: Outline | None
+    test_scope: Scope | None
     test_samples: Samples | None
     splits: list[Splits]
     """One for each sample size, from the smallest up."""
+
+    @property
+    def outline(self) -> Outline:
+        """Of the part of the data set that is studied."""
+        return self.scope.outline
+
+    @property
+    def test_outline(self) -> Outline | None:
+        return self.test_scope.outline if self.test_scope else None
+
+    @property
+    def patterns(self) -> list[Pattern]:
+        """What the verdict covers. A change needs visits in the test set too."""
+        if self.spec.pattern != "auto":
+            return [self.spec.pattern]
+        designs = (each.design for each in (self.samples, self.test_samples) if each)
+        return ["level", "change"] if all(each.course for each in designs) else ["level"]
 
     @property
     def selectors(self) -> list[Selector]:
@@ -68,12 +87,16 @@ class Plan:
 
 def make_plan(spec: StudySpec, outline: Outline, test_outline: Outline | None = None) -> Plan:
     """Raises InputError for whatever can be known to be wrong without the numbers."""
-    spec = settle(spec, outline)
-    samples, test_samples = samples_for(spec, outline), None
+    if spec.contrast:
+        check_classes(spec.contrast, outline.table)
+    scope, test_scope, test_samples = Scope.of(outline, spec.contrast, spec.blocks), None, None
+    spec = settle(spec, scope.outline, scope.main_effects)
+    samples = samples_for(spec, scope.outline)
     if test_outline:
-        check_test_set(outline, test_outline)
-        test_samples = samples_for(spec, test_outline, like=samples)
-        spec.steps.check_all(test_outline)
+        test_scope = Scope.of(test_outline.named_like(outline), spec.contrast, spec.blocks)
+        check_test_set(scope.outline, test_scope.outline)
+        test_samples = samples_for(spec, test_scope.outline, like=samples)
+        spec.steps.check_all(test_scope.outline)
     samples.outcome.scoring.check_question(
         spec.decision.positive if spec.decision else None, spec.horizon
     )
@@ -86,7 +109,7 @@ def make_plan(spec: StudySpec, outline: Outline, test_outline: Outline | None = 
         first_id = sum(len(each.replicates) for each in splits)
         splits.append(draw_splits(spec.resampling, samples, spec.seed, size, first_id))
         _check_training_sets(splits[-1], samples)
-    return Plan(spec, outline, samples, test_outline, test_samples, splits)
+    return Plan(spec, scope, samples, test_scope, test_samples, splits)
 
 
 def _check_size(spec: StudySpec, n_samples: int) -> None:

@@ -2,17 +2,24 @@
 
 from typing import Any
 
+from stabcore.base.resources import BlockInfo
 from stabcore.data.outline import Outline
 from stabcore.preprocessing.assays import steps_for
 
 
 def profile_of(outline: Outline) -> dict[str, Any]:
     """The fields of `DatasetInfo` about the outcome, the assay and the design."""
-    outcome = outline.table.outcome()
+    table, outcome = outline.table, outline.table.outcome()
     return {
         "outcome": outcome.kind,
         "outcome_summary": outcome.describe(),
         "assay": outline.assay,
         "preprocessing": steps_for(outline).all_in_words(outline),
-        "roles": {c.name: "clinical" if c.clinical else c.role for c in outline.table.columns},
+        "roles": {c.name: "clinical" if c.clinical else c.role for c in table.columns}
+        | ({table.visit: "visit"} if table.visit else {}),
+        "blocks": [
+            BlockInfo.model_validate(block, from_attributes=True).model_dump()
+            for block in outline.blocks
+            if block.name
+        ],
     }

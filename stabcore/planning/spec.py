@@ -11,6 +11,7 @@ from pydantic import (
 )
 
 from stabcore.base.model import Model
+from stabcore.base.question import Pattern, Question
 from stabcore.base.validation import Decision
 from stabcore.measures import MeasureName, Threshold
 from stabcore.planning.forecast import Forecast
@@ -45,6 +46,13 @@ class StudySpec(Model):
 
     preset: PresetName | None = None
     """A paper's study. Fields given beside it win."""
+    contrast: Question | None = Field(default=None, examples=[None])
+    """What to ask, if not whether the features bear on the outcome as it was uploaded."""
+    pattern: Pattern | Literal["auto"] = "auto"
+    """Where subjects are followed over visits: whether to study each one's level or its change.
+    With `auto` the verdict covers both, and the list follows the one with more evidence."""
+    blocks: list[str] | None = Field(default=None, min_length=1, max_length=100, examples=[None])
+    """The blocks to study, by name; by default all. Samples that have none of them are left out."""
     selectors: list[AnySelector] | None = Field(
         default=None,
         min_length=1,

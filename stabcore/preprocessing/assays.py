@@ -3,7 +3,7 @@
 from typing import Any
 
 from stabcore.base.vocabulary import Assay
-from stabcore.data.assay import FEWEST_CT_FEATURES, MANY_FEATURES
+from stabcore.data.assay import FEWEST_IN_A_PANEL, MANY_FEATURES
 from stabcore.data.outline import Block, Outline
 from stabcore.preprocessing.settings import Preprocessing
 
@@ -34,8 +34,8 @@ def _steps_of(block: Block) -> dict[str, Any]:
         steps = steps | {"normalization": "median_ratio"}
     if block.uneven_levels:
         steps = steps | {"normalization": "median_shift"}
-    if block.n_features >= (FEWEST_CT_FEATURES if block.assay == "ct" else MANY_FEATURES):
+    if block.n_features >= (
+        FEWEST_IN_A_PANEL if block.assay in ("ct", "sparse_counts") else MANY_FEATURES
+    ):
         return steps
-    # A sample can lack a small block whole, but no panel in it can be told from low values.
-    own = {"unmeasured_panels": bool(block.name) and "unmeasured_panels" in steps}
-    return steps | own | {"normalization": None, "without_dominant": False}
+    return steps | {"normalization": None, "without_dominant": False, "unmeasured_panels": False}

@@ -9,6 +9,7 @@ import numpy as np
 from stabcore.data.dataset import MAX_MAGNITUDE
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Ints
+from stabcore.preprocessing.absent_block import AbsentBlock
 from stabcore.preprocessing.anchors import anchored
 from stabcore.preprocessing.binarization import Binarization
 from stabcore.preprocessing.clipping import Clipping
@@ -47,6 +48,7 @@ class BlockSteps:
     data: DataView
     """The block alone."""
     rows: Ints
+    """The training samples that have the block."""
     on_a_panel: bool = False
     """Whether a few steady features take the normalisation's place."""
 
@@ -85,6 +87,8 @@ class BlockSteps:
             yield Clipping.fit
         if settings.binarize:
             yield partial(Binarization.fit, threshold=settings.threshold)
+        if has_gaps and self.data.outline.blocks[0].name:
+            yield AbsentBlock.fit
 
     @property
     def inputs(self) -> Ints:

@@ -8,7 +8,9 @@ import numpy as np
 
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints, unit_rows
+from stabcore.outcomes.adjustment import Adjustment
 from stabcore.preprocessing.block_steps import BlockSteps
+from stabcore.preprocessing.change import Change
 from stabcore.preprocessing.cohort_scaling import CohortScaling, cohort_terms
 from stabcore.preprocessing.residualization import Regression
 from stabcore.preprocessing.scaling import RangeScaling
@@ -53,13 +55,14 @@ class Pipeline:
     ) -> None:
         self.settings, self.data = settings, data
         self.rows = data.all_rows if rows is None else rows
-        self.adjusts = bool(data.samples.design.terms)
-        self.blocks = {
-            block.name: BlockSteps(
-                settings.of(block), data.block(block.name), self.rows, on_a_panel
-            )
-            for block in data.outline.blocks
-        }
+        self.design = data.samples.design
+        self.adjusts = bool(self.design.terms) or self.design.on_change
+        self.blocks = {}
+        for block in data.outline.blocks:
+            own, rows = data.block(block.name), self.rows
+            if block.name and block.absent and own.has_values[rows].any():
+                rows = rows[own.has_values[rows]]
+            self.blocks[block.name] = BlockSteps(settings.of(block), own, rows, on_a_panel)
 
     def inputs_for(self, features: Ints) -> Ints:
         """The columns that a new sample needs for these features' values."""
@@ -70,10 +73,6 @@ class Pipeline:
         ]
         inputs = np.unique(np.concatenate([features, *others]))
         return inputs if any(map(len, others)) else features
-
-    @property
-    def drops_rare(self) -> bool:
-        return any(block.settings.drop_rare for block in self.blocks.values())
 
     @property
     def binary(self) -> bool:
@@ -99,10 +98,14 @@ class Pipeline:
         for name, block in self.blocks.items():
             part, _ = chunk.part(name)
             for fit in block.fitters(gaps_to_come) if part.values.size else ():
-                fitted.then(InBlock(name, fit(part)))
+                fitted.then(InBlock(name, fit(part.of_rows(block.rows) if name else part)))
         if self.adjusts and len(cohort_terms(self.data)) > 1 and not self.data.has_own_scale:
             fitted.then(CohortScaling.fit(chunk))
-        if adjust and self.adjusts:
+        if adjust and self.design.on_change:
+            if self.design.terms:
+                fitted.then(self._within_subjects.fit(chunk))
+            fitted.then(Change.of(self.design))
+        if adjust and self.design.terms:
             ranges = np.ptp(chunk.values, axis=0)
             fitted.then(self._regression.fit(chunk))
             # Where the design explains all of a feature, what is left is rounding.
@@ -117,7 +120,13 @@ class Pipeline:
 
     @cached_property
     def _regression(self) -> Regression:
-        return Regression.of(self.data.samples.design.matrix[self.rows])
+        return Regression.of(self.design.matrix[self.rows])
+
+    @cached_property
+    def _within_subjects(self) -> Regression:
+        """What all subjects do from visit to visit, or from batch to batch, is no one's change."""
+        terms, subjects = self.design.matrix[self.rows], self.design.followed[0][self.rows]
+        return Regression.of(terms, Adjustment.of(terms[:, :0], subjects))
 
 
 def apply_steps(

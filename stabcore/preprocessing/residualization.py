@@ -39,15 +39,15 @@ class Regression:
     """Terms × samples."""
 
     @classmethod
-    def of(cls, design: Floats, beside: Floats | None = None) -> Self:
-        """`design` is samples × terms. The columns `beside` are in the fit, but stay in."""
+    def of(cls, design: Floats, beside: Adjustment | None = None) -> Self:
+        """`design` is samples × terms. What is `beside` them is in the fit, but stays in."""
         centres = means_of(design)
         centred = np.nan_to_num(design - centres)
         lengths = np.linalg.norm(centred, axis=0)
         lengths[lengths <= 1e-12 * np.abs(centres)] = np.inf
         scaled = centred / lengths
         if beside is not None:
-            scaled = Adjustment.of(beside).residuals(scaled)
+            scaled = beside.residuals(scaled)
         left, sizes, right = np.linalg.svd(scaled, full_matrices=False)
         inverse = right.T / np.where(sizes > LOST, sizes, np.inf) @ left.T
         return cls(centres, inverse / lengths[:, None])
@@ -56,7 +56,7 @@ class Regression:
     def restoring(cls, design: Design, rows: Ints, targets: Floats) -> Self:
         """The second regression, with the outcome in the fit. A clinical predictor's share of the
         outcome belongs to its own model, so none of that is put back."""
-        found = cls.of(design.matrix[rows], targets)
+        found = cls.of(design.matrix[rows], Adjustment.of(targets))
         found.solver[design.places_of(design.clinical)] = 0
         return found
 

@@ -144,17 +144,20 @@ class Preprocessing(Steps):
             self.of(block).check(block)
 
     def all_give_binary(self, outline: Outline) -> bool:
-        return all(self.of(block).gives_binary(block) for block in outline.blocks)
+        return all(self.of(b).gives_binary(b) and not b.absent for b in outline.blocks)
 
     def all_keep_zeros(self, outline: Outline) -> bool:
         return all(self.of(block).keeps_zeros(block) for block in outline.blocks)
 
     def all_in_words(self, outline: Outline) -> list[str]:
         """What is done to the values of each block, each as it follows "values were"."""
+        where: dict[str, list[str]] = {}
+        for block in outline.blocks:
+            for step in self.of(block).in_words(block):
+                where.setdefault(step, []).append(block.name)
         words = [
-            f"{step} in {block.name}" if block.name else step
-            for block in outline.blocks
-            for step in self.of(block).in_words(block)
+            step + f" ({', '.join(names)})" * (len(names) < len(outline.blocks))
+            for step, names in sorted(where.items(), key=lambda each: len(each[1]))
         ]
         filtered = f"filtered for the {self.variance_filter:.0%} least variable features"
         return words + [filtered] * bool(self.variance_filter)

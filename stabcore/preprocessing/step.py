@@ -22,6 +22,13 @@ class Chunk:
     """What a normalisation has multiplied each sample by."""
     _parts: dict[str, tuple["Chunk", Ints]] = field(default_factory=dict)
 
+    def of_rows(self, rows: Ints) -> "Chunk":
+        """Those of its samples that are among these, as a copy unless that is all."""
+        if (kept := np.isin(self.rows, rows)).all():
+            return self
+        factors = None if self.factors is None else self.factors[kept]
+        return Chunk(self.data, self.rows[kept], self.features, self.values[kept], factors)
+
     def part(self, block: str) -> tuple["Chunk", Ints | slice]:
         """One block's features as a chunk of their own, and their columns in this one."""
         if not block:

@@ -7,11 +7,11 @@ source → recognition → formats, or delimited → grid → long_tables, or or
 from importlib import import_module
 from typing import Any
 
-from stabcore.readers.files import File, read_raw
+from stabcore.readers.files import File, read_block, read_raw
 from stabcore.readers.options import LIMITS, Limits, Options
 from stabcore.readers.raw_table import RawTable
 
-__all__ = ["LIMITS", "File", "Limits", "Options", "RawTable", "read_raw"]
+__all__ = ["LIMITS", "File", "Limits", "Options", "RawTable", "read_block", "read_raw"]
 
 
 def __getattr__(name: str) -> Any:

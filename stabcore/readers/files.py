@@ -36,6 +36,7 @@ FIXED = dict.fromkeys(("geo", "gct"), "features_in_rows") | dict.fromkeys(
 )
 FOR_TABLES = ("header_row", "sample_ids", "feature_names", "long_values", "sample_columns")
 FOR_ONE_FORMAT = {"n_features": "svmlight", "layer": "hdf5"}
+ABOUT_ONE_FILE = (*FOR_TABLES, *FOR_ONE_FORMAT, "orientation", "sheet")
 
 
 def read_raw(
@@ -52,6 +53,22 @@ def read_raw(
         raw = _read(source, options, about)
         raw.warnings += [*source.doubts(), *doubts]
         return raw, about
+
+
+def read_block(
+    file: File, options: Options, limits: Limits, first: RawTable, sheet: object
+) -> RawTable:
+    """A further file about the same samples, whose ids show which way round it is.
+
+    The options that say where the first file has its values do not apply to it.
+    """
+    known = SampleSheet({"sample": first.samples}, [])
+    own = options.model_copy(update=dict.fromkeys(ABOUT_ONE_FILE))
+    with _opened(file) as values:
+        source = Source(values, limits, options.encoding)
+        raw = _read(source, own, sheet if isinstance(sheet, SampleSheet) else known)
+        raw.warnings += source.doubts()
+        return raw
 
 
 def _opened(file: File) -> AbstractContextManager[IO[bytes]]:

@@ -45,9 +45,10 @@ _SURVIVAL = (
     f"{_EVENT}|{_OF_SURVIVAL}(time({_GAP}to{_GAP}(event|death))?|months|days|years)({_UNIT})?"
     f"|(overall{_GAP})?survival({_UNIT})?"
 )
+_VISIT = f"(study{_GAP})?(visit|time{_GAP}point|period|day|week|month)({_NUMBER})?"
 # OmicLearn starts clinical columns with `_`. Spectronaut puts one on both sides of a peptide.
 _CLINICAL = (
-    f"((tumou?r|clinical|pathologic){_GAP})?(stage|grade)|visit|time{_GAP}point|censor(ed)?"
+    f"((tumou?r|clinical|pathologic){_GAP})?(stage|grade)|{_VISIT}|censor(ed)?"
     r"|days_to_\w+|seurat_clusters|_(?!.*_(\.\d)?$)[a-z].*"
 )
 _INDEX = r"|unnamed: \d+|\.\.\.1|__index_level_0__|index|idx|row|#"
@@ -63,6 +64,7 @@ is_sample_id = _named(_SAMPLE)
 is_design = _named(_DESIGN)
 is_index = _named(_INDEX)
 is_cell_origin = _named(_CELL_ORIGIN)
+is_visit = _named(f"{_VISIT}|time|(days|months|weeks)")
 is_event = _named(_EVENT)
 is_survival = _named(_SURVIVAL)
 is_metadata = _named(f"{_BOOKKEEPING}|{_CLINICAL}|(?!({_OUTCOME})$)({_SURVIVAL})")
@@ -155,8 +157,8 @@ def role_test(options: Options) -> NameTest:
 
 
 def chosen_names(options: Options) -> list[str]:
-    design = options.subject, options.batch, options.cohort, options.sample_ids, *options.covariates
-    return [name.strip() for name in (*options.outcome_names, *design) if name]
+    design = [options.subject, options.batch, options.cohort, options.visit, options.sample_ids]
+    return [name.strip() for name in (*options.outcome_names, *design, *options.covariates) if name]
 
 
 def plain(label: str) -> str:

@@ -77,8 +77,10 @@ def _by_sheet(grid: Grid, sheet: SampleSheet) -> Orientation:
     """Where the sheet's ids are."""
     named = [at for at, name in enumerate(grid.header) if names.is_sample_id(name)][:9]
     corner, across = grid.header[0], grid.header[1:]
-    down = sheet.matched(grid.stub)
-    in_header = _is_evidence(sheet.matched(across), across)
+    down, beside = sheet.matched(grid.stub), sheet.matched(across)
+    # A gene may be called as a sample is, such as S14.
+    down, beside = down * (10 * len(down) > len(beside)), beside * (10 * len(beside) > len(down))
+    in_header = _is_evidence(beside, across)
     if names.heads_features(corner) and (in_header or not down):
         return "features_in_rows"
     is_named = names.may_head_ids(corner) and not names.is_index(corner) and corner.lower() != "id"

@@ -60,6 +60,8 @@ class RawTable:
     """Whether `values` are the caller's own, and so must be copied before any change."""
     about_features: dict[str, list[str]] = field(default_factory=dict)
     """Each feature's symbol and marks, by column name."""
+    blocks: dict[str, Assay | None] = field(default_factory=dict)
+    """If it has several: their names, in order, each with the assay that its format implies."""
 
     def numbers(self, name: str) -> list[str]:
         """A field, with a decimal point in each of its numbers."""

@@ -1,12 +1,12 @@
 """How large each feature's weight is expected to be, from its own evidence and its spread."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from stabcore.data.assay import MANY_FEATURES
-from stabcore.kernels.arrays import Floats, Ints
+from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.reference.shrinkage import posterior_moments
 from stabcore.sampling.training import TrainingSet
 
@@ -27,6 +27,8 @@ class Prior:
     """The absolute z-score of its correlation with the outcome; of several, the largest."""
     squares: Floats
     """The posterior mean square of its z-score's true value."""
+    promise: Floats
+    """The mean of `squares` in its block, over that of the most promising block."""
     n_samples: int
 
     @classmethod
@@ -40,20 +42,24 @@ class Prior:
         freedom = max(1, n - training.n_samples + training.adjustment.freedom - 1)
         sizes = np.sqrt(-freedom * np.log1p(-np.minimum(correlations**2, 0.999)))
         spreads = training.ranges / np.where(scales > 0, scales, np.inf)
-        squares = np.empty(training.n_features)
+        squares, promise = np.empty((2, training.n_features))
         for block in np.flatnonzero(np.bincount(training.blocks)):
             own = training.blocks == block
             squares[own] = posterior_moments(sizes[:, own])[1].mean(axis=0)
-            spreads[own] = _relative(spreads[own])
-        return cls(spreads, sizes.max(axis=0), squares, int(n))
+            spreads[own], promise[own] = _relative(spreads[own]), squares[own].mean()
+        return cls(spreads, sizes.max(axis=0), squares, promise / promise.max(), int(n))
 
     @property
     def variances(self) -> Floats:
-        """The mean of three beliefs: that all features count alike, that each counts by its
+        """The mean of three beliefs: that a block's features count alike, that each counts by its
         evidence, and that only the strongest count. None of the three is right for all data."""
         relative = self.squares / self.squares.max()
-        beliefs = self.spreads * np.array([np.ones(len(relative)), relative, relative**3])
+        beliefs = self.spreads * np.array([self.promise, relative, relative**3])
         return np.asarray((beliefs / beliefs.sum(axis=1, keepdims=True)).mean(axis=0))
+
+    def only(self, kept: Flags) -> Self:
+        """With no weight for the other features."""
+        return replace(self, squares=self.squares * kept, promise=self.promise * kept)
 
     def likeliest(self, at_least: int = 0) -> Ints:
         """The features to fit the reference on, in their own order."""

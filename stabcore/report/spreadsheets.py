@@ -20,7 +20,7 @@ FEATURE_COLUMNS = (
     *("feature", "frequency", "median_rank", "rank_low", "rank_high", "higher_in"),
     *("mean_difference", "effect_size", "substitutes", "expected_false", "assumption"),
     *("selector", "k", "sample_size", "place", "q_value", "stands_apart", "direction"),
-    *("effect", "standardized_effect", "replication", "label"),
+    *("effect", "standardized_effect", "replication", "label", "pattern"),
 )
 ASSOCIATION_COLUMNS = (
     *("feature", "statistic", "p_value", "q_value", "effect", "higher_in", "stands_apart"),
@@ -56,11 +56,14 @@ def associations(table: Associations, labels: Labels) -> Iterator[str]:
             *attrgetter(*ASSOCIATION_COLUMNS)(each),
             *(each.class_means or {}).values(),
             labels.by_name.get(each.feature),
+            each.pattern,
         ]
         for start in range(0, len(table), ROWS_A_PIECE)
         for each in table[start : start + ROWS_A_PIECE]
     )
-    return _table([*ASSOCIATION_COLUMNS, *(f"mean_{name}" for name in classes), "label"], rows)
+    return _table(
+        [*ASSOCIATION_COLUMNS, *(f"mean_{name}" for name in classes), "label", "pattern"], rows
+    )
 
 
 def predictions(items: Sequence[Prediction]) -> Iterator[str]:

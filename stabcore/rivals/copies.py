@@ -118,6 +118,7 @@ def _joined_table(table: SampleTable, copies: Ints) -> SampleTable:
     ]
     return SampleTable(
         ids=table.ids,
+        visit=table.visit,
         columns=columns,
         unassigned=table.unassigned | {name: least_in_group(table.ids)},
         rivals=[Rival(column=name, use="unit", source="values", outcome_left=0, reason=reason)],

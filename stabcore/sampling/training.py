@@ -47,6 +47,8 @@ class TrainingSet:
     idle: Ints
     """Features that are constant here, or filtered out. They rank last."""
     subjects: Ints | None
+    counted: Floats
+    """1 for each sample, or 0 where it only repeats its subject's change."""
     binary: bool
     adjustment: Adjustment
     """What has been taken out of `columns`: the mean, and the design."""
@@ -207,6 +209,7 @@ def prepare(
         ranges=ranges[varies],
         idle=order[~varies],
         subjects=None if subjects is None else subjects[rows],
+        counted=samples.design.counted_once(rows),
         binary=pipeline.binary and not is_matched,
         adjustment=design,
         block_starts=np.array([span.start for span in data.outline.spans]),

@@ -26,7 +26,7 @@ class Panel(Picker):
     def score(self, training: TrainingSet, bags: Bags) -> Floats:
         depth, targets = self.n_picks(training.n_features), training.targets(bags.outcome)
         scores = np.zeros((len(bags), training.n_features))
-        for counts, row in zip(bags.counts, scores, strict=True):
+        for counts, row in zip(bags.counts * training.counted, scores, strict=True):
             training.checkpoint()
             prior = Prior.of(training, targets, counts)
             features = prior.likeliest(at_least=depth)

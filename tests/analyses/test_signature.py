@@ -57,7 +57,10 @@ def by_the_manual(model, new):
     ]
     design = encode_terms(model.terms, SampleTable(ids=list(map(str, new.index)), columns=columns))
     values = new[model.inputs].to_numpy(float)
-    return program["linear_predictors"](model.model_dump(mode="json"), values, design), program
+    names = (model.visits.subject_column, model.visits.visit_column) if model.visits else ()
+    followed = [new[name].to_numpy(str) for name in names]
+    given = model.model_dump(mode="json"), values, design, *followed
+    return program["linear_predictors"](*given), program
 
 
 def shifted(rng, n, effect=1.0):

@@ -15,6 +15,7 @@ from api.cli.run import run
 from benchmarks.harness.service import STABCORE, environment, free_port
 from benchmarks.harness.studies import ENDLESS_STUDY
 from stabcore.client import Client
+from tests.analyses.test_designs import omics
 from tests.analyses.test_signature_as_a_test import patients
 from tests.report.making import AWKWARD, write_table
 
@@ -157,6 +158,30 @@ def test_a_signature_with_a_threshold_is_tested_and_validated(invoke, client, tm
     assert found["decision"]["specificity"]["value"] > 0.8
     printed = invoke(named, new, command=validate, **where).stdout
     assert all(words in printed for words in ("Sensitivity", "Net benefit", "The clinical model"))
+
+
+@pytest.mark.parametrize("where", [HERE, {}], ids=["here", "served"])
+def test_blocks_go_from_their_files_to_predictions(invoke, client, tmp_path, where):
+    def files(prefix, n, seed, block="--block", sheet="--annotations"):
+        frames, y = omics(n, seed)
+        y.to_csv(paths := tmp_path / f"{prefix}sheet.csv", index_label="sample")
+        for name in ("rna", "protein"):
+            frames[name].to_csv(tmp_path / f"{prefix}{name}.csv")
+        return tmp_path / f"{prefix}rna.csv", block, tmp_path / f"{prefix}protein.csv", sheet, paths
+
+    signature, tested = (
+        tmp_path / "s.json",
+        files("t_", 40, 2, "--test-block", "--test-annotations"),
+    )
+    sides = "--compare", "control", "--compare", "case", "--signature", signature
+    ended = invoke(*files("", 60, 0), *ONE, *sides, "--test", *tested, **where)
+    printed = " ".join(ended.output.split())
+    assert "Block protein (other): 12 features in 53 samples" in printed, ended.output
+    assert "What each block finds" in printed
+    assert "sets 'control' against 'case'" in printed
+    named = signature if where else next(client.jobs()).id
+    found = invoke(named, *files("new_", 100, 1), "--json", command=validate, **where)
+    assert json.loads(found.stdout)["performance"]["value"] > 0.9, found.output
 
 
 def test_a_first_run_says_that_it_compiles_and_gives_the_bytes_of_a_later_one(table, tmp_path):

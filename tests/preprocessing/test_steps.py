@@ -7,6 +7,7 @@ from sklearn.linear_model import LinearRegression
 
 from stabcore.data.samples import Samples
 from stabcore.data.view import DataView
+from stabcore.outcomes.adjustment import Adjustment
 from stabcore.preprocessing import Pipeline, Preprocessing
 from stabcore.preprocessing.assays import STEPS, steps_for
 from stabcore.preprocessing.pipeline import apply_steps
@@ -120,7 +121,10 @@ def test_restoring_the_outcome_equals_one_regression_with_it_in_the_fit():
     joint = LinearRegression().fit(np.column_stack([terms, y])[train], x[train]).coef_[:, :2]
     blind = x - centred @ LinearRegression().fit(terms[train], x[train]).coef_.T
     restoration = Restoration.of(
-        Regression.of(terms[:30], y[train, None] - 0.5), terms[:30], terms[30:], on_own_scale=False
+        Regression.of(terms[:30], Adjustment.of(y[train, None] - 0.5)),
+        terms[:30],
+        terms[30:],
+        on_own_scale=False,
     )
     restored = np.hstack(restoration.apply(blind[:30].T, blind[30:].T)).T
     np.testing.assert_allclose(restored, x - centred @ joint.T, atol=1e-10)

@@ -26,7 +26,9 @@ class Associations:
     ) -> dict[str, NDArray[Any]]:
         """The arrays to store. `tests` and `order` are about the `tested` features alone."""
         arrays = {
-            name: effects[name] for name in (*NUMBERS, *SIDES, "class_means") if name in effects
+            name: effects[name]
+            for name in (*NUMBERS, *SIDES, "class_means", "pattern")
+            if name in effects
         }
         for name, values in tests.items():
             arrays[name] = np.full(len(effects["effect"]), np.nan)
@@ -66,6 +68,8 @@ class Associations:
             values = self.column(name)[features]
             if name in SIDES:
                 columns[name] = [sides[code] for code in values.tolist()]
+            elif name == "pattern":
+                columns[name] = ["change" if each else "level" for each in values.tolist()]
             elif name == "class_means":
                 columns[name] = [
                     dict(sorted(zip(sides, row, strict=True))) for row in values.tolist()

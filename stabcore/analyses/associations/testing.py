@@ -11,6 +11,7 @@ from stabcore.analyses.associations.inflation import Sandwich
 from stabcore.analyses.associations.null import NullStatistics
 from stabcore.analyses.associations.units import UnitDesign
 from stabcore.data.assay import MANY_FEATURES
+from stabcore.data.outline import Block
 from stabcore.kernels.arrays import Floats, Ints, Singles, spans
 from stabcore.outcomes.contrast import Effects
 from stabcore.outcomes.moderation import fit_prior, trend_basis
@@ -30,6 +31,16 @@ class FeatureTests:
     checkpoint: Callable[[], None] = lambda: None
     mixed_units: bool = False
     """Whether some features may be in other units than the rest."""
+    number: int = 0
+    """The block whose features these are. Their places are counted within it."""
+
+    @property
+    def block(self) -> Block:
+        return self.whole.data.outline.blocks[self.number]
+
+    @cached_property
+    def start(self) -> int:
+        return int(self.whole.data.outline.spans[self.number].start)
 
     @cached_property
     def described(self) -> Effects:
@@ -57,7 +68,11 @@ class FeatureTests:
         if len(self.tested) < MANY_FEATURES:
             return 0, np.zeros(len(self.tested))
         # As in limma, a constant feature counts, unless it was filtered out.
-        known = self.tested if self.whole.drops_rare else np.arange(len(self._errors))
+        known = (
+            self.tested
+            if self.whole.settings.of(self.block).drop_rare
+            else np.arange(len(self._errors))
+        )
         freedom = np.array([[self.units.contrast.freedom]], dtype=np.float64)
         trend = trend_basis(self.described["mean"][known]) if self.trend else None
         weight, priors = fit_prior(self._errors[None, known] / freedom, freedom, trend)
@@ -74,7 +89,7 @@ class FeatureTests:
     @cached_property
     def inflations(self) -> Floats:
         """How many times too large each tested feature's F is, as its errors are not alike."""
-        if not self.is_linear or self.whole.data.outline.binary or not len(self.tested):
+        if not self.is_linear or self.block.binary or not len(self.tested):
             return np.ones(len(self.tested))
         sums = (self.described[name][self.tested] for name in ("sandwich", "fourth"))
         return self._sandwich.inflations(self._errors[self.tested], *sums)
@@ -149,13 +164,14 @@ class FeatureTests:
         return np.asarray(np.maximum(total - explained, 1e-12 * total))
 
     def _chunks(self) -> Iterator[tuple[slice, Floats, Floats]]:
-        cut = spans(len(self.whole.data.features), len(self.whole.rows), 1 << 18)
+        cut = spans(self.block.n_features, len(self.whole.rows), 1 << 18)
         for span in cut:
             self.checkpoint()
             yield span, *(self._held.get(span.start) or self._read(span))
 
     def _read(self, span: slice) -> tuple[Floats, Floats]:
-        values = self.units.means(self.whole.fit(span, adjust=False).values)
+        own = slice(self.start + span.start, self.start + min(span.stop, self.block.n_features))
+        values = self.units.means(self.whole.fit(own, adjust=False).values)
         residuals = self.units.adjustment.residuals(values)
         residuals[:, np.abs(residuals).max(axis=0) <= 1e-11 * np.abs(values).max(axis=0)] = 0
         if 2 * len(self.whole.data.features) * len(values) <= HELD_CELLS:

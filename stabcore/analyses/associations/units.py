@@ -7,11 +7,13 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from stabcore.data.design import Design
 from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Floats, Ints, Singles, spans
 from stabcore.outcomes import Outcome
 from stabcore.outcomes.adjustment import LOST, Adjustment, means_of
 from stabcore.outcomes.contrast import Contrast
+from stabcore.preprocessing.residualization import Regression
 
 # Few units have few distinct shuffles. This many draws for each one wanted will meet them all.
 FEW_UNITS, DRAWS_WITH_FEW = 30, 4
@@ -28,35 +30,41 @@ class UnitDesign:
     cells: Ints
     """Outcomes are shuffled only among the units of one cell."""
     averaging: sparse.csr_array | None
-    """Units × samples; None where each unit is one sample."""
+    """Units × all samples; None where those are the units."""
+    course: tuple[Floats, Floats] | None = None
+    """Units × terms and terms × all samples: what is taken out at the level of the samples."""
 
     @classmethod
     def of(cls, samples: Samples, rows: Ints | None = None) -> Self:
-        rows = np.arange(len(samples)) if rows is None else rows
-        design, averaging, first = samples.design.matrix[rows], None, rows
-        if samples.design.subjects is not None:
-            keys = np.column_stack([samples.design.subjects, samples.outcome.levels])[rows]
-            _, places, unit = np.unique(keys, axis=0, return_index=True, return_inverse=True)
-            if len(places) < len(rows):
-                shares = 1 / np.bincount(unit)[unit]
-                averaging, first = (
-                    sparse.csr_array((shares, (unit, range(len(rows))))),
-                    rows[places],
-                )
-                design = averaging @ np.where(np.isnan(design), means_of(design), design)
-        matched_sets = (
-            None if samples.design.matched_sets is None else samples.design.matched_sets[first]
-        )
-        cells = samples.design.cells[first]
+        """Of these samples, by default all. On change, of the subjects who came back."""
+        design, n_all = samples.design, len(samples)
+        rows = np.arange(n_all) if rows is None else rows
+        summaries = [_picking(rows, n_all)]
+        if design.on_change and design.course:
+            subjects, visits = design.followed[0][rows], [design.followed[1][at] for at in rows]
+            changes = design.course.changes(subjects, visits)[subjects] @ summaries[0]
+            came_back = np.flatnonzero(abs(changes).sum(axis=1) > 0)
+            rows, summaries = rows[came_back], [each[came_back] for each in (*summaries, changes)]
+        keys = rows if design.subjects is None else design.subjects[rows]
+        keys = np.column_stack([keys, samples.outcome.levels[rows]])
+        _, places, unit = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        terms, first, course = design.matrix[rows], rows, None
+        if len(places) < len(rows):
+            means = sparse.csr_array((1 / np.bincount(unit)[unit], (unit, range(len(rows)))))
+            summaries, first = [means @ each for each in summaries], rows[places]
+            terms, course = _terms_of_units(design, rows, summaries)
+        matched_sets = None if design.matched_sets is None else design.matched_sets[first]
+        cells = design.cells[first]
         if matched_sets is not None:
             cells = np.where(matched_sets > 0, -matched_sets, cells)
-        return cls(
-            samples.outcome.take(first), Adjustment.of(design, matched_sets), cells, averaging
-        )
+        averaging = summaries[-1] if len(first) < n_all else None
+        adjustment = Adjustment.of(terms, matched_sets)
+        return cls(samples.outcome.take(first), adjustment, cells, averaging, course)
 
     def means(self, values: Floats) -> Floats:
-        """From samples × features to units × features."""
-        return values if self.averaging is None else np.asarray(self.averaging @ values)
+        """From all samples × features to units × features."""
+        found = values if self.averaging is None else np.asarray(self.averaging @ values)
+        return found - self.course[0] @ (self.course[1] @ values) if self.course else found
 
     @cached_property
     def contrast(self) -> Contrast:
@@ -116,3 +124,33 @@ class UnitDesign:
         lengths = np.concatenate([((probe @ plain[orders[span]]) ** 2).sum(axis=1) for span in cut])
         firsts = np.unique(lengths.round(9), return_index=True)[1]
         return orders[np.sort(firsts)[: 1 + most]]
+
+
+def _terms_of_units(
+    design: Design, rows: Ints, summaries: list[sparse.csr_array]
+) -> tuple[Floats, tuple[Floats, Floats] | None]:
+    """Each summary of each term, as a term that varies within subjects acts on their change too.
+
+    Many visits would use up the subjects' degrees of freedom. Then the terms that vary mostly
+    within subjects are estimated there, and taken out of the samples.
+    """
+    centred = np.nan_to_num(design.matrix - means_of(design.matrix[rows]))
+
+    def summed_up(columns: Floats) -> Floats:
+        found = np.hstack([each @ columns for each in summaries])
+        sizes = np.tile(np.abs(columns).max(axis=0), len(summaries))
+        return np.where(np.ptp(found, axis=0) > 1e-10 * sizes, found, 0)
+
+    terms = summed_up(centred)
+    if not design.course or 4 * np.count_nonzero(terms.any(axis=0)) <= len(terms):
+        return terms, None
+    subjects = Adjustment.of(centred[rows, :0], design.followed[0][rows])
+    varies = 2 * subjects.residuals(centred[rows]).var(axis=0) > centred[rows].var(axis=0)
+    solver = np.zeros((varies.sum(), len(centred)))
+    solver[:, rows] = Regression.of(centred[rows][:, varies], subjects).solver
+    return summed_up(centred[:, ~varies]), (summaries[-1] @ centred[:, varies], solver)
+
+
+def _picking(rows: Ints, n_samples: int) -> sparse.csr_array:
+    """These rows × all samples."""
+    return sparse.csr_array((np.ones(len(rows)), (range(len(rows)), rows)), (len(rows), n_samples))

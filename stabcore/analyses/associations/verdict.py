@@ -1,11 +1,12 @@
 """The study's one verdict, and its reasons in words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from stabcore.analyses.associations.units import UnitDesign
+from stabcore.base.question import Pattern, Question
 from stabcore.base.results import LEVEL, Test, Verdict
 from stabcore.data.samples import Samples
 
@@ -25,7 +26,7 @@ def confounded(samples: Samples) -> Verdict:
         for name in samples.design.adjusted
         if not UnitDesign.of(replace(samples, design=samples.design.only([name]))).contrast.rank
     ]
-    noun = samples.outcome.wording.noun
+    noun = samples.noun
     text = (
         f"{_capital(noun)} cannot be told apart from {_named(alone or samples.design.adjusted)}: "
         "any difference between the samples could be due to either. No analysis can separate the "
@@ -44,6 +45,29 @@ def taken_away(verdict: Verdict, without: Verdict, columns: Sequence[str]) -> Ve
         f"consequence of the outcome. If {which} is a consequence, {_DECLINE}"
     )
     return verdict.model_copy(update={"text": text})
+
+
+def in_context(
+    verdict: Verdict,
+    samples: Samples,
+    question: Question | None,
+    by_pattern: Mapping[Pattern, float | None],
+) -> Verdict:
+    """With the question that it answers, and what it rests on where subjects are followed."""
+    design, text = samples.design, [question.in_words()] if question else []
+    text.append(verdict.text)
+    pattern: Pattern | None = None
+    if design.course:
+        pattern = "change" if design.on_change else "level"
+        nouns = {"level": "level", "change": f"change over {design.table.visit!r}"}
+        tested = [f"{nouns[name]} ({_p(p)})" for name, p in by_pattern.items() if p is not None]
+        both = ", which share the 5%" * (len(tested) > 1)
+        if tested:
+            text.append(f"The test is of each subject's {' and of their '.join(tested)}{both}.")
+        if len(tested) > 1 and verdict.conclusion == "signal":
+            text.append(f"The list goes by the {pattern}, which has more evidence.")
+    found = {"adjusted_for": list(design.adjusted), "pattern": pattern, "text": " ".join(text)}
+    return verdict.model_copy(update=found)
 
 
 def too_few(samples: Samples, units: UnitDesign) -> Verdict:
@@ -73,7 +97,7 @@ def signal(
     else:
         found = "The evidence is spread out: no one feature passes a false discovery rate of 5%."
     text = (
-        f"The features bear on {samples.outcome.wording.noun}{_design(samples, ', beyond')} "
+        f"The features bear on {samples.noun}{_design(samples, ', beyond')} "
         f"({_p(p_value)}). {found}{_caveat(test)}"
     )
     return Verdict(
@@ -91,7 +115,7 @@ def no_signal(
     correlation = np.sqrt(needed / (needed + len(units.outcome)))
     within = ", within subjects," * (samples.design.matched_sets is not None)
     text = (
-        f"The features bear no more on {samples.outcome.wording.noun} than chance would have it"
+        f"The features bear no more on {samples.noun} than chance would have it"
         f"{_design(samples, ', after the adjustment for')} ({_p(p_value)}). With "
         f"{_units(samples, units)}, one feature would have needed "
         f"{units.contrast.detectable(correlation)}{within} to be found four times in five. "

@@ -1,13 +1,14 @@
 """The forecast: its runs, their cost, and its part of the result."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from stabcore.analyses.base import Analysis, Record, Records, Run, ShardOutput, Workspace
+from stabcore.analyses.base import Analysis, Fitting, Record, Records, Run, ShardOutput, Workspace
 from stabcore.analyses.forecast.curve import outlook, size_for
-from stabcore.analyses.forecast.trials import Trials
+from stabcore.analyses.forecast.trials import Trials, disjoint_parts
 from stabcore.base.results import REPLICATION, Metric, SampleSizeNeed
 from stabcore.planning.costs import selection_bytes, selection_seconds
 from stabcore.planning.forecast import SPLITS
@@ -26,6 +27,10 @@ class ForecastAnalysis(Analysis[ForecastRecord]):
         seconds = 2 * selection_seconds(plan, plan.selectors, len(plan.samples) // 2)
         numbers = range(SPLITS if plan.forecast else 0)
         return [Run(_name(number), seconds, partial(_split, number)) for number in numbers]
+
+    def fittings(self) -> Iterator[Fitting]:
+        for number in range(SPLITS if self.plan.forecast else 0):
+            yield from disjoint_parts(self.plan.samples, self.plan.spec.seed, number)
 
     def memory_bytes(self) -> int:
         return selection_bytes(self.plan, len(self.plan.samples) // 2)

@@ -6,6 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
+from stabcore.analyses.base import Fitting
+from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.kernels.randomness import stream
 from stabcore.preprocessing import Pipeline
@@ -18,6 +20,12 @@ from stabcore.selectors import Selector
 SPLIT_KEY = 0
 
 
+def disjoint_parts(samples: Samples, seed: int, number: int, n_parts: int = 2) -> list[Fitting]:
+    units = Units.of(samples.outcome.strata, samples.design.subjects)
+    part = units.folds(n_parts, stream(seed, "forecast split", number))
+    return [Fitting(np.flatnonzero(part == at), (SPLIT_KEY, number, at)) for at in range(n_parts)]
+
+
 @dataclass(frozen=True)
 class Trials:
     selectors: list[Selector]
@@ -27,15 +35,8 @@ class Trials:
 
     def split(self, pilot: Pipeline, number: int, n_parts: int = 2) -> Floats:
         """Dice between disjoint parts of the pilot, which are independent: selectors × k."""
-        samples = pilot.data.samples
-        units = Units.of(samples.outcome.strata, samples.design.subjects)
-        part = units.folds(n_parts, stream(self.seed, "forecast split", number))
-        return self.agreement(
-            [
-                self.lists(pilot, np.flatnonzero(part == each), (SPLIT_KEY, number, each))
-                for each in range(n_parts)
-            ]
-        )
+        parts = disjoint_parts(pilot.data.samples, self.seed, number, n_parts)
+        return self.agreement([self.lists(pilot, each.rows, each.key) for each in parts])
 
     def lists(self, cohort: Pipeline, rows: Ints, key: tuple[int, ...]) -> list[Ints]:
         pipeline = Pipeline(cohort.settings, cohort.data, rows)

@@ -10,7 +10,7 @@ from stabcore.analyses.archive import COHORTS, HELD_OUT, VALIDATION, as_array, s
 from stabcore.analyses.associations.analysis import AssociationAnalysis
 from stabcore.analyses.base import Analysis, Record, Records, Workspace
 from stabcore.analyses.cohorts import CohortAnalysis, cohort_folds, cohort_records
-from stabcore.analyses.held_out import DRAWS, MOST_ROWS, Fold
+from stabcore.analyses.held_out import DRAWS, MOST_FOLDS, MOST_ROWS, Fold
 from stabcore.analyses.list_models import ALONE, CEILING, CLINICAL, COVARIATES, WITH_COVARIATES
 from stabcore.analyses.recommendation import Comparison
 from stabcore.analyses.signature.advice import recommend
@@ -28,9 +28,6 @@ from stabcore.data.design import Design
 from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.planning.costs import selection_bytes, selection_seconds
-
-# A performance figure reads the predictions of this many replicates at most.
-MOST_FOLDS = 60
 
 
 @dataclass(frozen=True)

@@ -26,10 +26,13 @@ REASONS: dict[Flag, str] = {
     "shallow or incomplete.",
     "term_range": "A number about them is missing or out of range, as in other units.",
     "new_level": "They have a batch or another value that the study did not.",
+    "one_visit": "Their subject has fewer than two of the study's visits, and so no change.",
 }
 
 
-def training_range(data: DataView, inputs: Ints, values: Floats, n_steps: int) -> TrainingRange:
+def training_range(
+    data: DataView, inputs: Ints, listed: Ints, blocks: list[str], values: Floats, n_steps: int
+) -> TrainingRange:
     """`values` are the listed features after the first steps, with gaps still in them."""
     samples, known = data.samples, np.ma.masked_invalid(values)
     means, deviations = known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
@@ -38,10 +41,8 @@ def training_range(data: DataView, inputs: Ints, values: Floats, n_steps: int) -
     shifts = (by_stratum - means).filled(0) / np.where(deviations > 0, deviations, 1)
     numbers = zip(samples.design.terms, samples.design.matrix.T, strict=True)
     adjusted = {term.column for term in samples.design.terms}
-    figures = data.shared(
-        (training_range, inputs.tobytes()),
-        lambda: _sample_figures(data, inputs, normalizes=len(inputs) > values.shape[1]),
-    )
+    key = training_range, inputs.tobytes(), bool(np.isin(inputs, listed).all())
+    figures = data.shared(key, lambda: _by_block(data, inputs, listed, blocks))
     return TrainingRange(
         after_steps=n_steps,
         lows=known.min(axis=0).filled(0).tolist(),
@@ -64,11 +65,11 @@ def flags_of(
     known, none = signature.training_range, np.zeros(len(values), dtype=bool)
     lows, highs = np.array(known.lows), np.array(known.highs)
     beyond = _beyond(values, lows, highs) / np.where(highs > lows, highs - lows, np.inf)
-    figures = _sample_figures(
-        view, slice(None), normalizes=len(signature.inputs) > len(signature.features)
-    )
+    listed = np.flatnonzero(np.isin(signature.inputs, signature.features))
+    figures = _by_block(view, np.arange(len(signature.inputs)), listed, signature.blocks)
+    seen = [own for name, own in figures.items() if name.endswith("share_seen")]
     found: dict[Flag, Flags] = {
-        "empty": figures["share_seen"] == 0,
+        "empty": ~np.any(seen, axis=0),
         "feature_range": (beyond.max(axis=1) > FAR_IN_ONE) | (beyond.mean(axis=1) > FAR_ON_AVERAGE),
         "sample_scale": none.copy(),
         "term_range": none.copy(),
@@ -76,7 +77,7 @@ def flags_of(
     }
     given = {column.name for column in view.samples.table.columns}
     for name, (low, high) in known.samples.items():
-        below, above = np.maximum(LEEWAYS[name], (high - low) / 2)
+        below, above = np.maximum(LEEWAYS[name.rpartition(":")[2]], (high - low) / 2)
         found["sample_scale"] |= _beyond(figures[name], low - below, high + above) > 0
     for term, numbers in zip(signature.terms, view.samples.design.matrix.T, strict=True):
         if term.is_the_number and term.column in known.terms:
@@ -142,7 +143,17 @@ def notices(samples: list[str], flags: list[list[Flag]]) -> Iterator[Notice]:
         yield Notice(code="outlying_samples", message=message, count=len(far))
 
 
-def _sample_figures(data: DataView, inputs: Ints | slice, normalizes: bool) -> dict[str, Floats]:
+def _by_block(data: DataView, inputs: Ints, listed: Ints, blocks: list[str]) -> dict[str, Floats]:
+    """A block whose inputs are more than the listed features is one that gets normalised."""
+    found: dict[str, Floats] = {}
+    for block in blocks or [""]:
+        own = inputs[np.isin(inputs, data.columns_of(block))]
+        figures = _sample_figures(data, own, not np.isin(own, listed).all())
+        found |= {f"{block}:{name}" if block else name: each for name, each in figures.items()}
+    return found
+
+
+def _sample_figures(data: DataView, inputs: Ints, normalizes: bool) -> dict[str, Floats]:
     """What a normalisation or an imputation would hide. Where samples are normalised, a zero is
     a value that was not seen."""
     parts = []
@@ -153,7 +164,8 @@ def _sample_figures(data: DataView, inputs: Ints | slice, normalizes: bool) -> d
         spreads = np.ma.masked_invalid(np.log(sizes)).std(axis=1).filled(0)
         parts.append([seen.mean(axis=1), np.nansum(sizes, axis=1), spreads])
     seen, totals, spreads = np.hstack(parts)
-    raw = {"log_total": np.log(totals + 1e-300), "log_spread": np.log(spreads + 1e-9)}
+    sizes = np.where(seen > 0, [totals, spreads + 1e-9], np.nan)
+    raw = {"log_total": np.log(sizes[0]), "log_spread": np.log(sizes[1])}
     return {"share_seen": seen} | (raw if normalizes else {})
 
 

@@ -13,7 +13,7 @@ from stabcore.analyses.held_out import Fold
 from stabcore.analyses.list_models import ListModel
 from stabcore.analyses.signature.checks import training_range
 from stabcore.analyses.signature.decision import threshold_for, units_of
-from stabcore.base.signature import ClinicalModel, Horizon
+from stabcore.base.signature import ClinicalModel, Horizon, Visits
 from stabcore.base.validation import Threshold
 from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Floats, Ints
@@ -21,6 +21,7 @@ from stabcore.outcomes.adjustment import Adjustment, means_of
 from stabcore.outcomes.scoring import Scoring
 from stabcore.predictors.ridge import fit_ridge
 from stabcore.preprocessing import Pipeline
+from stabcore.preprocessing.change import Change
 from stabcore.preprocessing.clipping import Clipping
 from stabcore.preprocessing.pipeline import Fitted, apply_steps
 from stabcore.preprocessing.residualization import Regression
@@ -64,7 +65,7 @@ class Locker:
         model = ListModel.of(selector, training, outcome, order[: plan.top_k[-1]])
         features = training.features[model.positions]
         del training
-        models = model.fit(plan, self._standardized(features).values.T, outcome)
+        models = model.fit(plan, self._standardized(features).values.T, work.data.all_rows)
         terms, known = self._clinical
         alone = self._calibrated(known, terms, self.clinical_folds, 0) if terms.size else None
         for at, (k, (own, other)) in enumerate(zip(plan.top_k, self.mixes, strict=True)):
@@ -169,16 +170,32 @@ class Locker:
         n_first = sum(step.keeps_outliers for step in steps)
         unclipped = apply_steps(steps[:n_first], data, data.all_rows, features)
         inputs = self._pipeline.inputs_for(features)
-        shown = (*samples.outcome.roles, "subject")
+        names = (block.name for block in data.outline.blocks if block.name)
+        blocks = [name for name in names if np.isin(inputs, data.columns_of(name)).any()]
+        shown, question = (*samples.outcome.roles, "subject"), self.work.plan.spec.contrast
         return {
             "features": [data.features[at] for at in features],
             "outcome": samples.outcome.kind,
-            "outcome_columns": {c.role: c.name for c in samples.table.columns if c.role in shown},
+            "contrast": question,
+            "blocks": blocks,
+            "visits": next(
+                (
+                    Visits(subject_column=each.subject, visit_column=each.visit, names=each.visits)
+                    for each in steps
+                    if isinstance(each, Change)
+                ),
+                None,
+            ),
+            "outcome_columns": {
+                "label" if question and c.role == "response" else c.role: c.name
+                for c in samples.table.columns
+                if c.role in shown
+            },
             "classes": sorted(samples.outcome.scoring.column_names),
             "inputs": [data.features[at] for at in inputs],
             "terms": list(samples.design.terms),
             "steps": [step.for_inputs(data, inputs).state() for step in steps],
-            "training_range": training_range(data, inputs, unclipped, n_first),
+            "training_range": training_range(data, inputs, features, blocks, unclipped, n_first),
         }
 
 

@@ -15,6 +15,7 @@ from stabcore.data.dataset import Dataset
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes import OUTCOMES
+from stabcore.preprocessing.change import Change
 from stabcore.preprocessing.step import Chunk, InBlock
 
 
@@ -55,16 +56,21 @@ def predict_file(
     """The same for a file in any format that an upload takes, with that upload's options."""
     from stabcore.intake import read_samples  # A worker has no use for the readers.
 
-    columns = signature.design_columns
-    new = read_samples(file, annotations, features=signature.inputs, columns=columns, **options)
+    new = read_samples(file, annotations, **needs_of(signature), **options)
     found = predict(signature, new.dataset, align)
     return Predictions(items=found.items, warnings=[*new.warnings, *found.warnings])
+
+
+def needs_of(signature: Signature) -> dict[str, Any]:
+    """As `read_samples` takes them."""
+    columns = signature.design_columns
+    return {"features": signature.inputs, "of_blocks": signature.blocks, "columns": columns}
 
 
 def score(signature: Signature, data: Dataset, align: bool) -> Scored:
     steps, n_first = checked_steps(signature), signature.training_range.after_steps
     check_features(signature, data.outline.features)
-    _check_clinical(signature, data)
+    _check_columns(signature, data)
     chunk = chunk_of(signature, data)
     view, n_missing = chunk.data, np.isnan(chunk.values).sum(axis=1)
     _check_signs(steps, view)
@@ -73,6 +79,9 @@ def score(signature: Signature, data: Dataset, align: bool) -> Scored:
     batches = checks.batches_to_align(signature, view)
     notices = list((_align if align else _ask_to_align)(signature, chunk, batches))
     flags = checks.flags_of(signature, view, chunk.values, align)
+    for change in (each.step for each in steps if isinstance(each.step, Change)):
+        for row in np.flatnonzero(change.lacks_visits(view.samples.table)):
+            flags[row].append("one_visit")
     for step in steps[n_first:]:
         step.apply(chunk)
     linear, alone = _sums(chunk.values, signature.weights, signature.intercepts), None
@@ -129,11 +138,18 @@ def _check_signs(steps: list[InBlock], view: DataView) -> None:
             raise InputError("negative-values", message, pointer="/file")
 
 
-def _check_clinical(signature: Signature, data: Dataset) -> None:
+def _check_columns(signature: Signature, data: Dataset) -> None:
     given = {column.name for column in data.outline.table.columns}
     if signature.clinical and (absent := [n for n in signature.clinical.columns if n not in given]):
         message = f"The signature predicts from {listing(absent)} too, which the new samples lack."
         raise InputError("missing-column", message, pointer="/file", column=absent[0])
+    if visits := signature.visits:
+        for name in sorted({visits.subject_column, visits.visit_column} - given):
+            message = (
+                f"The signature scores each subject's change over {listing(visits.names)}, and the "
+                f"new samples lack the column {name!r}."
+            )
+            raise InputError("missing-column", message, pointer="/file", column=name)
 
 
 def _sums(values: Floats, weights: list[list[float]], intercepts: list[float]) -> Floats:

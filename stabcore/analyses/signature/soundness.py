@@ -55,6 +55,7 @@ def _faults(signature: Signature, steps: list[InBlock]) -> Iterator[str]:
     own = [each.step for each in steps]
     names = " ".join(step.name for step in own)
     needed = {"imputation": True, "standardize": True, "regress_out": n_terms > 0}
+    needed["change"] = bool(signature.visits)
     if lacking := [name for name, is_needed in needed.items() if is_needed and name not in names]:
         yield f"it lacks the step {lacking[0]!r}"
     reads_all = any(isinstance(step, Normalization | MedianShift | PanelImputation) for step in own)

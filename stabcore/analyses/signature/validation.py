@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from stabcore.analyses.signature.decision import estimate, units_of, with_figures
-from stabcore.analyses.signature.model import read_out, risks, score
+from stabcore.analyses.signature.model import needs_of, read_out, risks, score
 from stabcore.analyses.signature.performance import Assessment, Basis
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice
@@ -26,6 +26,7 @@ from stabcore.base.validation import (
 from stabcore.data.dataset import Dataset
 from stabcore.data.design import Design
 from stabcore.data.samples import Samples
+from stabcore.data.scope import Scope
 from stabcore.data.table import SampleTable
 from stabcore.kernels.arrays import Floats, finite_or_none
 from stabcore.outcomes import OUTCOMES, Outcome, outcome_with
@@ -40,6 +41,7 @@ WIDTHS = (0.05, 0.1, 0.2)
 
 def validate(signature: Signature, data: Dataset, align: bool = False) -> Validation:
     """`data` has an outcome of the signature's kind. Raises InputError as `predict` does."""
+    data = Scope.of(data.outline, signature.contrast).applied_to(data)
     table = data.outline.table
     kind = outcome_with([column.role for column in table.columns])
     if kind.kind != signature.outcome:
@@ -66,8 +68,8 @@ def validate_file(
     """The same for a file in any format that an upload takes, with that upload's options."""
     from stabcore.intake import read_samples  # A worker has no use for the readers.
 
-    known: dict[str, Any] = {"features": signature.inputs, "columns": signature.design_columns}
-    new = read_samples(file, annotations, **known, outcome=signature.outcome_columns, **options)
+    known = needs_of(signature) | options
+    new = read_samples(file, annotations, outcome=signature.outcome_columns, **known)
     found = validate(signature, new.dataset, align)
     return found.model_copy(update={"warnings": [*new.warnings, *found.warnings]})
 

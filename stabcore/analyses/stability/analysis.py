@@ -9,6 +9,7 @@ import numpy as np
 from stabcore.analyses.archive import contents_arrays
 from stabcore.analyses.associations.analysis import AssociationAnalysis, has_signal
 from stabcore.analyses.base import Analysis, Fitting, Record, Records, Run, ShardOutput, Workspace
+from stabcore.analyses.held_out import MOST_FOLDS
 from stabcore.analyses.measurement import Measurement, tabulate
 from stabcore.analyses.recommendation import Comparison, stability_criterion
 from stabcore.analyses.stability import metrics, notices
@@ -25,8 +26,6 @@ from stabcore.selection.external import gives_sets
 FEW_LENGTHS = 3
 # The share of the further shuffles that a job is expected to need.
 EXPECTED_CLOSE = 0.2
-# A performance figure reads the predictions of this many replicates at most.
-MOST_FOLDS = 60
 
 
 @dataclass(frozen=True)

@@ -30,11 +30,11 @@ def about_data(work: Workspace) -> Iterator[Notice]:
     used = (plan.spec.steps.of(block).imputation for block in plan.outline.blocks)
     fill = " or ".join(fills[each] for each in dict.fromkeys(used))
     for what, outline in (("data set", plan.outline), ("test set", plan.test_outline)):
-        if outline and outline.n_missing:
+        if outline and (n_missing := sum(block.n_missing for block in outline.blocks)):
             yield Notice(
                 code="imputed",
-                count=outline.n_missing,
-                message=f"{outline.n_missing:,} missing values in the {what} took their feature's "
+                count=n_missing,
+                message=f"{n_missing:,} missing values in the {what} took their feature's "
                 f"{fill} in each training set.",
             )
     if work.test and work.test.has_own_scale:

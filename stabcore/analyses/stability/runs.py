@@ -133,7 +133,7 @@ def _sizes(plan: Plan, whole: TrainingSet) -> Floats:
     sizes = np.full(len(plan.outline.features), np.nan)
     if whole.n_features:
         targets = whole.targets(plan.samples.outcome)
-        sizes[whole.features] = Prior.of(whole, targets, np.ones(whole.n_samples)).sizes
+        sizes[whole.features] = Prior.of(whole, targets, whole.counted).sizes
     return sizes
 
 

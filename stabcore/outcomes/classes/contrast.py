@@ -32,7 +32,10 @@ class ClassContrast(Contrast):
         gaps, hedges = self._gaps(residuals)
         highest = apart = means.argmax(axis=0)
         if len(self.names) > 2:
-            apart = (np.abs(gaps) * np.linalg.norm(self._left, axis=0)[:, None]).argmax(axis=0)
+            sizes = np.abs(gaps) * np.linalg.norm(self._left, axis=0)[:, None]
+            # The cells of an interaction tie. Of those, the higher ones go first, by name.
+            is_top, by_name = sizes >= (1 - 1e-9) * sizes.max(axis=0), np.argsort(self.names)
+            apart = by_name[(is_top * (1 + (gaps > 0)))[by_name].argmax(axis=0)]
         return {
             "higher_in": highest,
             "mean_difference": gaps[highest, each],

@@ -1,6 +1,7 @@
 """The report's charts. Each function yields those that the study has the records for."""
 
 from stabcore.report.charts import (
+    courses,
     decision,
     forest,
     lengths,
@@ -16,6 +17,7 @@ CHARTS = {
     "data": (
         lengths.lengths,
         samples.held_out,
+        courses.courses,
         samples.features,
         volcano.volcano,
         samples.principal_components,

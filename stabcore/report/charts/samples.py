@@ -31,12 +31,14 @@ def features(findings: FullFindings) -> Iterator[Chart]:
     projection = findings.archive.record(PROJECTION, Projection)
     if not projection or not projection.values:
         return
-    outcome, adjusted = _table_of(projection, findings).outcome(), findings.spec.covariates
+    outcome, adjusted = table_of(projection, findings).outcome(), findings.spec.covariates
     plots = plots_of(outcome)
     yield Chart(
         "features",
         f"The listed features and {outcome.wording.noun}",
         f"{plots.features_caption} Values are preprocessed"
+        + ", summed up as each subject's change"
+        * bool(findings.verdict and findings.verdict.pattern == "change")
         + (f", and adjusted for {series(adjusted)}." if adjusted else ".")
         + first_of(len(projection.values), len(findings.listed), "features")
         + first_of(len(outcome), len(findings.outline.samples), "samples"),
@@ -53,7 +55,7 @@ def principal_components(findings: FullFindings) -> Iterator[Chart]:
     projection = findings.archive.record(PROJECTION, Projection)
     if not projection or len(projection.components) < 2:
         return
-    table = _table_of(projection, findings)
+    table = table_of(projection, findings)
     outcome = table.outcome()
     plots, some = (
         plots_of(outcome),
@@ -83,7 +85,7 @@ def principal_components(findings: FullFindings) -> Iterator[Chart]:
         )
 
 
-def _table_of(projection: Projection, findings: FullFindings) -> SampleTable:
+def table_of(projection: Projection, findings: FullFindings) -> SampleTable:
     row_of = {sample: row for row, sample in enumerate(findings.outline.samples)}
     return findings.outline.table.take(row_of[sample] for sample in projection.samples)
 

@@ -70,9 +70,10 @@ def capital(text: str) -> str:
 
 def direction(feature: FeatureRecord) -> str:
     """With several classes, it names the one that stands apart."""
+    lead = "change " * (feature.pattern == "change")
     if feature.stands_apart:
-        return f"{feature.direction} in {feature.stands_apart}"
-    return f"higher with {feature.higher_in}"
+        return f"{lead}{feature.direction} in {feature.stands_apart}"
+    return f"{lead}higher with {feature.higher_in}"
 
 
 def measure_name(measure: str) -> str:

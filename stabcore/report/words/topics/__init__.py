@@ -4,6 +4,7 @@ from stabcore.report.words.topics import (
     cohorts,
     data,
     decision,
+    design,
     forecast,
     outside,
     prediction,
@@ -16,6 +17,7 @@ from stabcore.report.words.topics import (
 TOPICS = (
     data.TOPIC,
     rivals.TOPIC,
+    design.TOPIC,
     verdict.TOPIC,
     selection.TOPIC,
     outside.TOPIC,
@@ -24,5 +26,6 @@ TOPICS = (
     stability.TOPIC,
     forecast.TOPIC,
     cohorts.TOPIC,
+    design.NEEDS,
     selection.COMPARISON,
 )

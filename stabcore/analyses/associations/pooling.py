@@ -1,0 +1,100 @@
+"""From the families of tests to one verdict, and one test for each feature."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from stabcore.analyses.associations import verdict as verdicts
+from stabcore.analyses.associations.families import Family, Judgement
+from stabcore.analyses.associations.testing import benjamini_hochberg
+from stabcore.base.question import Pattern
+from stabcore.base.results import LEVEL, Verdict
+from stabcore.data.samples import Samples
+from stabcore.kernels.arrays import Floats, Ints
+from stabcore.outcomes.contrast import Effects
+from stabcore.planning.plan import Plan
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    plan: Plan
+    samples: Samples
+    families: list[Family]
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        samples, units = self.samples, self.families[0].tests.units
+        contrasts = [each.tests.units.contrast for each in self.families]
+        if self._is_confounded or (samples.design.terms and not any(c.rank for c in contrasts)):
+            return verdicts.confounded(samples)
+        if (p_value := self.p_value()) is None:
+            is_possible = any(each.rank and each.freedom > 0 for each in contrasts)
+            if is_possible and not len(self.tested):
+                return verdicts.nothing_varies()
+            return verdicts.too_few(samples, units)
+        family, best = min(self._judged.items(), key=lambda each: each[1].p_value or np.inf)
+        if p_value > LEVEL:
+            return verdicts.no_signal(
+                samples, family.tests.units, p_value, best.critical, best.test
+            )
+        return verdicts.signal(samples, p_value, self.q_values, best.pair, best.test)
+
+    def p_value(self, block: int | None = None, pattern: Pattern | None = None) -> float | None:
+        """Of all families or of some, by Bonferroni's bound."""
+        found = [
+            each.p_value
+            for family, each in self._judged.items()
+            if each.p_value is not None
+            and block in (None, family.tests.number)
+            and pattern in (None, family.pattern)
+        ]
+        return min(1, len(found) * min(found)) if found else None
+
+    @cached_property
+    def columns(self) -> Effects:
+        """An entry for each of the study's features, from the pattern with the smaller p-value."""
+        parts = []
+        for number in range(len(self.plan.outline.blocks)):
+            own = [self._columns_of(each) for each in self.families if each.tests.number == number]
+            p_values = np.array([each["p_value"] for each in own])
+            best, every = np.nan_to_num(p_values, nan=2).argmin(axis=0), range(p_values.shape[1])
+            part = {name: np.array([each[name] for each in own])[best, every] for name in own[0]}
+            for name in ("p_value", "textbook"):
+                part[name] = np.minimum(1, part[name] * np.isfinite(p_values).sum(axis=0))
+            parts.append(part | {"block": np.full(len(best), number)})
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+    @cached_property
+    def tested(self) -> Ints:
+        return np.flatnonzero(np.isfinite(self.columns["p_value"]))
+
+    @cached_property
+    def q_values(self) -> Floats:
+        """Of the tested features. Each block has an equal share of the false discoveries."""
+        blocks = self.columns["block"][self.tested]
+        sizes = np.bincount(blocks)
+        weights = sizes[blocks] * np.count_nonzero(sizes) / max(1, len(blocks))
+        return np.minimum(1, benjamini_hochberg(self.columns["p_value"][self.tested] * weights))
+
+    @property
+    def _is_confounded(self) -> bool:
+        return any(rival.confounds for rival in self.samples.design.rivals)
+
+    @cached_property
+    def _judged(self) -> dict[Family, Judgement]:
+        if self._is_confounded:
+            return {each: Judgement(each.textbook) for each in self.families}
+        n_testable = sum(bool(len(each.textbook)) for each in self.families)
+        return {each: each.judged(self.plan, n_testable) for each in self.families}
+
+    def _columns_of(self, family: Family) -> Effects:
+        tests, found = family.tests, self._judged[family]
+        own = {"statistic": tests.textbook()[0], "p_value": found.p_values}
+        columns = dict(tests.described)
+        for name, values in (own | {"textbook": family.textbook}).items():
+            columns[name] = np.full(tests.block.n_features, np.nan)
+            columns[name][tests.tested] = values
+        if self.samples.design.course:
+            columns["pattern"] = np.full(tests.block.n_features, family.pattern == "change")
+        return columns

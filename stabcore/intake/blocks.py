@@ -1,0 +1,231 @@
+"""Several omics: tables that are joined by sample id, and one table that holds several kinds."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import compress, groupby
+from pathlib import PureWindowsPath
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from stabcore.base.errors import InputError
+from stabcore.base.model import listing
+from stabcore.intake.codes import HIGHEST_LOGARITHM
+from stabcore.kernels.arrays import dense
+from stabcore.readers import Limits, RawTable, names
+from stabcore.readers.matching import spellings
+
+MOST_BLOCKS = 20
+# A prefix with a digit is a chromosome, or part of a lipid's name.
+PREFIX = re.compile(r"([^\W\d][^\W\d_]*(?:[ _-][^\W\d]+)*):.")
+# What a table must hold of each kind to be split, by its names or by its values.
+FEWEST_NAMED, FEWEST_OF_A_KIND, MOST_KINDS, SAMPLED_ROWS = 5, 30, 8, 100
+
+
+def block_names(files: Sequence[str]) -> list[str]:
+    """Each file's name without its folder and endings, such as `mrna` for `mrna.csv.gz`."""
+    stems = (re.sub(r"(\.[A-Za-z]\w{0,7}){1,2}$", "", PureWindowsPath(f).name) for f in files)
+    return names.made_unique([stem.replace(":", "_").strip()[:64] or "block" for stem in stems])[0]
+
+
+def joined(tables: Mapping[str, RawTable], limits: Limits) -> RawTable:
+    """All their samples, with each feature called `BLOCK:NAME`. It uses up the tables."""
+    ids = _shared_ids(tables)
+    samples = list(dict.fromkeys(sample for own in ids.values() for sample in own))
+    place = {sample: at for at, sample in enumerate(samples)}
+    rows = {name: [place[sample] for sample in own] for name, own in ids.items()}
+    first, *_ = each = list(tables.values())
+    fields: dict[str, list[str]] = {}
+    labels, warnings = [], []
+    for name, raw in tables.items():
+        labels += raw.feature_labels() or [""] * len(raw.features)
+        _merge_fields(fields, name, raw, rows[name], len(samples))
+        warnings += [
+            notice.model_copy(update={"message": f"In {name!r}: {notice.message}"})
+            for notice in raw.warnings
+            if notice.code != "not_in_file"
+        ]
+    first.values = _side_by_side(each, list(rows.values()), len(samples), limits)
+    first.features = [qualified(name, own) for name, raw in tables.items() for own in raw.features]
+    first.blocks = {name: raw.assay for name, raw in tables.items()}
+    first.samples, first.fields, first.warnings, first.is_borrowed = (
+        samples,
+        fields,
+        warnings,
+        False,
+    )
+    first.about_features = {"symbol": labels} if any(labels) else {}
+    for raw in each[1:]:
+        first.metadata += raw.metadata
+        first.ignored += raw.ignored
+        first.annotated |= raw.annotated
+    for name, own in rows.items():
+        message = f"These samples lack the block {name!r}, and are studied on the others: {{}}."
+        first.warn("missing_block", np.delete(samples, own).tolist(), message)
+    return first
+
+
+def qualified(block: str, feature: str) -> str:
+    return feature if feature.startswith(f"{block}:") else f"{block}:{feature}"
+
+
+def split(raw: RawTable) -> None:
+    """Make blocks of a table whose features' names or values show that it holds several kinds."""
+    kinds = _by_prefix(raw.features) or _by_values(raw)
+    if not kinds:
+        return
+    places = {kind: at for at, kind in enumerate(dict.fromkeys(kinds))}
+    order = np.argsort([places[kind] for kind in kinds], kind="stable")
+    if (np.diff(order) < 0).any():
+        raw.values, raw.is_borrowed = raw.values[:, order], False
+        raw.about_features = {n: [t[at] for at in order] for n, t in raw.about_features.items()}
+    raw.features = [qualified(kinds[at], raw.features[at]) for at in order]
+    raw.blocks = dict.fromkeys(places)
+    message = (
+        "The table holds several kinds of feature, so it was split into the blocks {}, and each "
+        "feature is called BLOCK:NAME. Name the `assay` to keep it whole."
+    )
+    raw.warn("split_into_blocks", list(places), message)
+
+
+def for_signature(
+    tables: Mapping[str, RawTable], inputs: Sequence[str], blocks: Sequence[str], limits: Limits
+) -> RawTable:
+    """The new samples' tables, whatever they are called, with the features named as the study's."""
+    taken: dict[str, dict[str, str]] = {name: {} for name in tables}
+    for block in blocks:
+        wanted = {name for name in inputs if name.startswith(f"{block}:")}
+        held = {
+            name: [
+                f for f in raw.features if qualified(block, f) in wanted and f not in taken[name]
+            ]
+            for name, raw in tables.items()
+        }
+        # Copy numbers and expression may be of the same genes, and then only a name can tell.
+        merits = {name: (len(own), _likeness(name, block)) for name, own in held.items()}
+        best, *ties = (name for name in tables if merits[name] == max(merits.values()))
+        if ties and held[best]:
+            message = (
+                f"The files {listing([best, *ties])} each have the features of the block "
+                f"{block!r}. Name each file after its block."
+            )
+            raise InputError("ambiguous-block", message, pointer="/blocks")
+        if not held[best]:
+            message = (
+                f"The signature needs the blocks {listing(list(blocks), MOST_BLOCKS)}, and no file "
+                f"has the features of {block!r}. Send each further file in `blocks`."
+            )
+            raise InputError("missing-feature", message, pointer="/blocks", column=min(wanted))
+        taken[best] |= {feature: qualified(block, feature) for feature in held[best]}
+    features = []
+    for name, raw in tables.items():
+        if blocks or name != next(iter(tables)):
+            raw.keep_features([feature in taken[name] for feature in raw.features])
+        features += [taken[name].get(feature, feature) for feature in raw.features]
+    raw = joined(tables, limits) if len(tables) > 1 else next(iter(tables.values()))
+    raw.features = features
+    raw.warnings = [notice for notice in raw.warnings if notice.code != "missing_block"]
+    return raw
+
+
+def _likeness(file: str, block: str) -> int:
+    """How many words the two names share."""
+    first, second = (set(re.findall(r"[^\W_]+", name.casefold())) for name in (file, block))
+    return len(first & second)
+
+
+def _shared_ids(tables: Mapping[str, RawTable]) -> dict[str, list[str]]:
+    """Each table's samples, as the sample sheet spells them, or else as an earlier table does."""
+    found: dict[str, list[str]] = {}
+    known: set[str] = set()
+    for name, raw in tables.items():
+        if raw.id_column is None and (
+            raw.format != "memory" or len({len(each.samples) for each in tables.values()}) > 1
+        ):
+            message = f"The block {name!r} has no sample ids, and blocks are joined by them."
+            raise InputError("no-sample-ids", message, pointer="/blocks")
+        ids = raw.fields[raw.annotation_id_column] if raw.annotation_id_column else raw.samples
+        if repeated := [sample for sample, count in Counter(ids).items() if count > 1]:
+            message = f"The block {name!r} has these samples twice: {listing(repeated)}."
+            raise InputError("repeated-name", message, pointer="/blocks")
+        matched = spellings(ids, known)
+        if known and not any(matched) and not raw.annotation_id_column:
+            message = (
+                f"The block {name!r} has no sample in common with the others. It has "
+                f"{listing(ids)}, and they have {listing(sorted(known))}."
+            )
+            raise InputError("no-shared-ids", message, pointer="/blocks")
+        found[name] = [theirs or own for theirs, own in zip(matched, ids, strict=True)]
+        known.update(found[name])
+    return found
+
+
+def _merge_fields(
+    fields: dict[str, list[str]], block: str, raw: RawTable, rows: list[int], n_samples: int
+) -> None:
+    """Each assay may have a batch of its own, so a column that differs is kept as another."""
+    for name, texts in raw.fields.items():
+        pairs = list(zip(rows, texts, strict=True))
+        earlier = fields.get(name)
+        if earlier and any(text and earlier[row] not in ("", text) for row, text in pairs):
+            message = "Its column {} differs from an earlier block's, and was kept beside that."
+            raw.warn("conflicting_column", [name], message)
+            name = f"{name} ({block})"
+        merged = fields.setdefault(name, [""] * n_samples)
+        for row, text in pairs:
+            merged[row] = merged[row] or text
+
+
+def _side_by_side(
+    tables: list[RawTable], rows: list[list[int]], n_samples: int, limits: Limits
+) -> Any:
+    is_complete = all(len(own) == n_samples for own in rows)
+    if is_complete and any(sparse.issparse(raw.values) for raw in tables):
+        parts = (
+            sparse.csr_array(t.values)[np.argsort(r)] for t, r in zip(tables, rows, strict=True)
+        )
+        return sparse.hstack(list(parts), format="csr")
+    n_features, start = sum(len(raw.features) for raw in tables), 0
+    limits.check("cells", n_samples * n_features)
+    values = np.full((n_samples, n_features), np.nan)
+    for raw, own in zip(tables, rows, strict=True):
+        values[own, start : start + len(raw.features)] = dense(raw.values)
+        start += len(raw.features)
+    return values
+
+
+def _by_prefix(features: list[str]) -> list[str] | None:
+    if not PREFIX.match(features[0]):
+        return None
+    kinds = [found[1] if (found := PREFIX.match(name)) else "" for name in features]
+    sizes = Counter(kinds)
+    is_plain = "" not in sizes and min(sizes.values()) >= FEWEST_NAMED
+    return kinds if is_plain and 1 < len(sizes) <= MOST_KINDS else None
+
+
+def _by_values(raw: RawTable) -> list[str] | None:
+    """Long runs of whole numbers beside long runs of small numbers with decimals.
+
+    Large numbers that were rounded are whole too, but their neighbours are then large as well.
+    """
+    if sparse.issparse(raw.values) or len(raw.features) < 2 * FEWEST_OF_A_KIND:
+        return None
+    first = raw.values[:SAMPLED_ROWS]
+    # A look at a few columns settles it for nearly every table.
+    if len(np.unique((first[:, :: FEWEST_OF_A_KIND // 2] % 1 > 0).any(axis=0))) < 2:
+        return None
+    varies = np.fmin.reduce(first) < np.fmax.reduce(first)
+    has_decimals = np.asarray((first % 1 > 0).any(axis=0))
+    runs = [len(list(run)) for _, run in groupby(compress(has_decimals.tolist(), varies))]
+    sizes = np.fmax.reduce(np.abs(first))[has_decimals]
+    if not 1 < len(runs) <= MOST_KINDS or min(runs) < FEWEST_OF_A_KIND:
+        return None
+    if np.quantile(sizes, 0.95) > HIGHEST_LOGARITHM:
+        return None
+    # A constant feature goes with the one before it.
+    starts = np.flatnonzero(varies)[np.cumsum([0, *runs[:-1]])]
+    titles = names.made_unique(["values" if has_decimals[at] else "counts" for at in starts])[0]
+    places = np.maximum(np.searchsorted(starts, np.arange(len(varies)), side="right") - 1, 0)
+    return [titles[at] for at in places]
