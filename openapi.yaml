@@ -3301,6 +3301,18 @@ components:
           title: Q Value
           description: The lowest false discovery rate at which it is a discovery; null if it was not
             tested.
+        pattern:
+          anyOf:
+          - type: string
+            enum:
+            - level
+            - change
+          - type: 'null'
+          title: Pattern
+          description: 'Where subjects are followed over visits: whether its test and its effect are of
+            their level,
+
+            or of their change from the first visit to the last.'
         higher_in:
           type: string
           title: Higher In
@@ -3377,6 +3389,89 @@ components:
       - p_value
       title: Association
       description: One feature's test.
+    BlockInfo:
+      properties:
+        name:
+          type: string
+          title: Name
+          description: Each of its features is called `BLOCK:NAME`.
+          examples:
+          - mrna
+        assay:
+          type: string
+          enum:
+          - counts
+          - sparse_counts
+          - proportions
+          - intensities
+          - log_intensities
+          - ct
+          - binary
+          - other
+          title: Assay
+        n_samples:
+          type: integer
+          title: N Samples
+          description: Those that have it.
+        n_features:
+          type: integer
+          title: N Features
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      - assay
+      - n_samples
+      - n_features
+      title: BlockInfo
+      description: Features that were measured in one way, and have their own assay and steps.
+    BlockResult:
+      properties:
+        name:
+          type: string
+          title: Name
+        n_samples:
+          type: integer
+          title: N Samples
+        n_features:
+          type: integer
+          title: N Features
+        p_value:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: P Value
+          description: Of the verdict's test on this block alone, among the samples that have it.
+        n_discoveries:
+          type: integer
+          title: N Discoveries
+        n_listed:
+          type: integer
+          title: N Listed
+          description: Its features in the recommended list.
+        performance:
+          anyOf:
+          - $ref: '#/components/schemas/Performance'
+          - type: 'null'
+          description: Of a model of this block alone, on held-out samples that have it.
+        added:
+          anyOf:
+          - $ref: '#/components/schemas/Gain'
+          - type: 'null'
+          description: What a model of all blocks gains over one of the others, on the same samples.
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      - n_samples
+      - n_features
+      - p_value
+      - n_discoveries
+      - n_listed
+      - performance
+      - added
+      title: BlockResult
+      description: What one block finds alone, and what it adds. The models are of all the blocks' features.
     Calibration:
       properties:
         slope:
@@ -3845,6 +3940,14 @@ components:
           - type: 'null'
           title: Assay
           description: The kind of measurement, which decides a job's default preprocessing.
+        blocks:
+          items:
+            $ref: '#/components/schemas/BlockInfo'
+          type: array
+          title: Blocks
+          description: Empty where the data set is one table of one kind. Where they differ, `assay` is
+            `other`.
+          default: []
         preprocessing:
           items:
             type: string
@@ -3866,6 +3969,7 @@ components:
               - subject
               - batch
               - cohort
+              - visit
               - covariate
             - type: string
               const: clinical
@@ -4200,6 +4304,18 @@ components:
           title: Q Value
           description: The lowest false discovery rate at which it is a discovery; null if it was not
             tested.
+        pattern:
+          anyOf:
+          - type: string
+            enum:
+            - level
+            - change
+          - type: 'null'
+          title: Pattern
+          description: 'Where subjects are followed over visits: whether its test and its effect are of
+            their level,
+
+            or of their change from the first visit to the last.'
         higher_in:
           type: string
           title: Higher In
@@ -4343,6 +4459,18 @@ components:
           format: binary
           title: Annotations
           type: string
+        blocks:
+          description: 'Further files of features, such as other omics, joined by sample id. Each is a
+            block, named
+
+            after its file.'
+          examples:
+          - []
+          items:
+            format: binary
+            type: string
+          title: Blocks
+          type: array
         true_features:
           description: The features known to decide the class.
           examples:
@@ -4540,6 +4668,12 @@ components:
           - ''
           title: Cohort
           type: string
+        visit:
+          description: The column of visits, for subjects who are followed over time. For example, `week`.
+          examples:
+          - ''
+          title: Visit
+          type: string
         covariates:
           description: Columns that jobs adjust for, besides those with names such as `age` and `sex`.
             For example, `stage`.
@@ -4559,6 +4693,16 @@ components:
             minLength: 1
             type: string
           title: Clinical
+          type: array
+        block_assays:
+          description: The assay of a block, as `NAME=ASSAY`. `assay` is that of the first file. For example,
+            `mirna=counts`.
+          examples:
+          - []
+          items:
+            pattern: ^.+=(counts|sparse_counts|proportions|intensities|log_intensities|ct|binary|other)$
+            type: string
+          title: Block Assays
           type: array
         label_pattern:
           description: A regular expression whose group finds each sample's class in its id. For example,
@@ -4607,6 +4751,25 @@ components:
       type: object
       title: Forecast
       description: Forecast the Dice overlap between the top-k lists of two new, independent cohorts.
+    Gain:
+      properties:
+        value:
+          type: number
+          title: Value
+        low:
+          type: number
+          title: Low
+        high:
+          type: number
+          title: High
+      additionalProperties: false
+      type: object
+      required:
+      - value
+      - low
+      - high
+      title: Gain
+      description: A difference in performance, with its 95% interval.
     Groups:
       properties:
         finder:
@@ -4805,6 +4968,40 @@ components:
           - type: 'null'
           title: Preset
           description: A paper's study. Fields given beside it win.
+        contrast:
+          anyOf:
+          - $ref: '#/components/schemas/Question'
+          - type: 'null'
+          description: What to ask, if not whether the features bear on the outcome as it was uploaded.
+          examples:
+          - null
+        pattern:
+          anyOf:
+          - type: string
+            enum:
+            - level
+            - change
+          - type: string
+            const: auto
+          title: Pattern
+          description: 'Where subjects are followed over visits: whether to study each one''s level or
+            its change.
+
+            With `auto` the verdict covers both, and the list follows the one with more evidence.'
+          default: auto
+        blocks:
+          anyOf:
+          - items:
+              type: string
+            type: array
+            maxItems: 100
+            minItems: 1
+          - type: 'null'
+          title: Blocks
+          description: The blocks to study, by name; by default all. Samples that have none of them are
+            left out.
+          examples:
+          - null
         selectors:
           anyOf:
           - items:
@@ -5331,6 +5528,18 @@ components:
           default: null
           description: Each sample's cohort.
           title: Cohorts
+        visits:
+          anyOf:
+          - items:
+              anyOf:
+              - minLength: 1
+                type: string
+              - type: 'null'
+            type: array
+          - type: 'null'
+          default: null
+          description: Each sample's visit, for subjects who are followed over time.
+          title: Visits
         covariates:
           additionalProperties:
             items:
@@ -5391,6 +5600,15 @@ components:
           format: binary
           title: Annotations
           description: A sample sheet with the covariates.
+        blocks:
+          items:
+            type: string
+            format: binary
+          type: array
+          title: Blocks
+          description: Further files, where the signature needs several blocks. Each is known by its features.
+          examples:
+          - []
         orientation:
           type: string
           enum:
@@ -5613,6 +5831,10 @@ components:
           - $ref: '#/components/schemas/Origin'
           - type: 'null'
         cohort:
+          anyOf:
+          - $ref: '#/components/schemas/Origin'
+          - type: 'null'
+        visit:
           anyOf:
           - $ref: '#/components/schemas/Origin'
           - type: 'null'
@@ -5980,6 +6202,15 @@ components:
           format: binary
           title: Annotations
           description: A sample sheet with the covariates.
+        blocks:
+          items:
+            type: string
+            format: binary
+          type: array
+          title: Blocks
+          description: Further files, where the signature needs several blocks. Each is known by its features.
+          examples:
+          - []
         orientation:
           type: string
           enum:
@@ -6430,6 +6661,7 @@ components:
             - sample_scale
             - term_range
             - new_level
+            - one_visit
           type: array
           title: Reasons
           description: Why it is an `outlier`.
@@ -6767,6 +6999,56 @@ components:
       - versions
       title: Provenance
       description: Enough to run the study again.
+    Question:
+      properties:
+        classes:
+          anyOf:
+          - items:
+              items:
+                type: string
+                maxLength: 1000
+                minLength: 1
+              type: array
+              maxItems: 100
+              minItems: 1
+            type: array
+            maxItems: 100
+            minItems: 2
+          - type: 'null'
+          title: Classes
+          description: These classes against those. A merged class is called `a + b`.
+          examples:
+          - - - a
+              - b
+            - - c
+        order:
+          anyOf:
+          - items:
+              type: string
+              maxLength: 1000
+              minLength: 1
+            type: array
+            maxItems: 100
+            minItems: 2
+          - type: 'null'
+          title: Order
+          description: A trend over these classes. The study's response is the class's place, from 1.
+          examples:
+          - null
+        interaction:
+          anyOf:
+          - type: string
+            maxLength: 1000
+            minLength: 1
+          - type: 'null'
+          title: Interaction
+          description: Whether the outcome's effect differs with this column.
+          examples:
+          - null
+      additionalProperties: false
+      type: object
+      title: Question
+      description: One of three. Samples of a class that it does not name are left out.
     RandomForest:
       properties:
         method:
@@ -7131,6 +7413,13 @@ components:
           type: array
           title: Lengths
           description: What each further feature buys. `/signature?k=` serves the model of each.
+          default: []
+        blocks:
+          items:
+            $ref: '#/components/schemas/BlockResult'
+          type: array
+          title: Blocks
+          description: Empty unless the study is of several blocks.
           default: []
         metrics:
           items:
@@ -7587,6 +7876,23 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Horizon'
           - type: 'null'
+        contrast:
+          anyOf:
+          - $ref: '#/components/schemas/Question'
+          - type: 'null'
+          description: How the study made its outcome of the classes. A validation does the same.
+        blocks:
+          items:
+            type: string
+          type: array
+          title: Blocks
+          description: Those that its `inputs` are from, which new samples need.
+          default: []
+        visits:
+          anyOf:
+          - $ref: '#/components/schemas/Visits'
+          - type: 'null'
+          description: Given where it scores each subject's change, and not each sample.
         outcome_columns:
           additionalProperties:
             type: string
@@ -8174,6 +8480,16 @@ components:
           title: Pair
           description: Two features whose product gave a `signal` that none gave alone; one, for its square.
           default: []
+        pattern:
+          anyOf:
+          - type: string
+            enum:
+            - level
+            - change
+          - type: 'null'
+          title: Pattern
+          description: 'Where subjects are followed over visits: which of the two the list and the signature
+            use.'
         adjusted_for:
           items:
             type: string
@@ -8194,6 +8510,28 @@ components:
       - text
       title: Verdict
       description: 'Whether there is anything to find: one test at 5%, whatever selectors and k were tried.'
+    Visits:
+      properties:
+        subject_column:
+          type: string
+          title: Subject Column
+        visit_column:
+          type: string
+          title: Visit Column
+        names:
+          items:
+            type: string
+          type: array
+          title: Names
+          description: In their order.
+      additionalProperties: false
+      type: object
+      required:
+      - subject_column
+      - visit_column
+      - names
+      title: Visits
+      description: A new subject needs two of these visits or more, and best the first and the last.
     Waiting:
       properties:
         open_tasks:

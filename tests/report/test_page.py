@@ -71,7 +71,7 @@ def test_a_signal_gives_the_list_and_the_corrected_figure():
     drawn = charts(page)
     assert list(drawn) == [
         *("lengths", "held-out", "features", "volcano", "components", "components-by-cohort"),
-        "forest",
+        *("calibration", "forest"),
         *("performance-against-k", "stability-against-k", "selectors", "selection-map", "forecast"),
     ]
     assert {"north", "south"} <= set(drawn["forest"])
