@@ -1,4 +1,4 @@
-"""Write the tutorial's files: RNA-seq counts in which GENE001 to GENE004 differ between classes."""
+"""Write the manual's files. In the RNA-seq counts, GENE001 to GENE004 differ between classes."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ n_samples = N_STUDIED + N_NEW
 is_tumour = np.arange(n_samples) % 2 == 1
 is_second_batch = np.arange(n_samples) // 2 % 2 == 1
 
-levels = np.tile(rng.normal(7, 1.5, N_GENES), (n_samples, 1))
+levels = np.tile(usual := rng.normal(7, 1.5, N_GENES), (n_samples, 1))
 levels[is_tumour, : len(LOG2_CHANGES)] += LOG2_CHANGES
 levels[is_second_batch] += rng.normal(0, 0.5, N_GENES)
 # The tumours were sequenced more deeply, so without normalisation every gene would seem to differ.
@@ -36,3 +36,33 @@ counts.iloc[:, :N_STUDIED].to_csv(folder / "counts.csv")
 sheet[:N_STUDIED].to_csv(folder / "samples.csv", index=False)
 counts.iloc[:, N_STUDIED:].to_csv(folder / "new-counts.csv")
 sheet[N_STUDIED:].drop(columns="class").to_csv(folder / "new-samples.csv", index=False)
+
+# A second omics, which four samples lack. PROT01 and PROT02 differ.
+proteins = rng.normal(size=(N_STUDIED, 20)) + 1.5 * np.outer(
+    is_tumour[:N_STUDIED], np.arange(20) < 2
+)
+names = [f"PROT{at + 1:02}" for at in range(20)]
+frame = pd.DataFrame(proteins.round(2), pd.Index(samples[:N_STUDIED], name="sample"), names)
+frame[4:].to_csv(folder / "proteins.csv")
+
+# Further samples from batch A, whose classes are known.
+is_case = np.arange(40) % 2 == 1
+levels = usual + np.outer(is_case, np.pad(LOG2_CHANGES, (0, N_GENES - len(LOG2_CHANGES))))
+reads = rng.poisson(2**levels * rng.gamma(4, 1 / 4, levels.shape))
+frame = pd.DataFrame(reads, pd.Index([f"V{at + 1:02}" for at in range(40)], name="sample"), genes)
+frame.insert(0, "batch", "A")
+frame.insert(0, "class", np.where(is_case, "tumour", "normal"))
+frame.to_csv(folder / "validation.csv")
+
+# A trial of 24 patients, who differ much. PROT01 to PROT03 rise under the drug.
+patient, week = np.repeat(np.arange(24), 2), np.tile([0, 12], 24)
+values = 2 * rng.normal(size=(24, 20))[patient] + 0.4 * rng.normal(size=(48, 20))
+values += 1.5 * np.outer((patient % 2) & (week > 0), np.arange(20) < 3)
+about = {
+    "sample": [f"P{who + 1}_w{when}" for who, when in zip(patient, week, strict=True)],
+    "arm": np.where(patient % 2, "drug", "placebo"),
+    "patient": [f"P{who + 1}" for who in patient],
+    "week": week,
+}
+frame = pd.DataFrame(about).join(pd.DataFrame(values.round(2), columns=names))
+frame.to_csv(folder / "trial.csv", index=False)

@@ -61,16 +61,16 @@ def execute(*command):
     return ended.stdout
 
 
-@pytest.mark.parametrize(("page", "examples"), pages_with("sh", r"\bcurl |stabcore run"))
+@pytest.mark.parametrize(("page", "examples"), pages_with("sh", r"\bcurl |stabcore (run|predict)"))
 def test_shell_examples(page, examples, runnable, url, program):
     for needed in ("curl", "jq"):
         program(needed)
-    # The README's command starts its own service. The others save those seconds.
+    # The README's command runs its study itself. The others save those seconds.
     service = "" if page == "README.md" else f"--url {url}"
     prelude = f"""
         set -euo pipefail
         curl() {{ command curl --fail --connect-to ::{url.removeprefix("http://")} "$@"; }}
-        stabcore() {{ {shlex.join(STABCORE)} "$@" {service}; }}
+        stabcore() {{ {shlex.join(STABCORE)} "$@" $([ "$1" != run ] || echo {service}); }}
     """
     assert execute("bash", "-c", prelude + runnable(examples))
     assert_outputs_exist(examples)
