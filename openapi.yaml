@@ -4372,8 +4372,10 @@ components:
           - type: integer
           - type: 'null'
           title: Place
-          description: From 1, in the top k on all samples, which is the list to take; null if it is not
-            in it.
+          description: 'From 1, in the top k on all samples, which is the list to take. Null if it is
+            not in it, and
+
+            wherever the verdict advises no list.'
         frequency:
           type: number
           title: Frequency
@@ -6037,7 +6039,9 @@ components:
           - type: 'null'
           title: Standing
           description: 'Among the selectors: `tied` where a paired t-test (p = 0.01) cannot tell it from
-            the best.'
+            the best.
+
+            Null behind the best where there are too few repeats for that test.'
         reason:
           anyOf:
           - type: string

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
+from stabcore.analyses.associations.procedure import PROCEDURES, Procedure, Procedures
 from stabcore.analyses.associations.table import Associations
 from stabcore.base.errors import InputError
 from stabcore.base.model import Model, listing
@@ -112,6 +113,7 @@ class Archive:
         self._kept = kept
         self.outline = self.record(OUTLINE, Outline) or outline
         """Of the part of the data set that was studied."""
+        self.whole_outline = outline
 
     @property
     def selectors(self) -> list[str]:
@@ -167,6 +169,11 @@ class Archive:
     @cached_property
     def associations(self) -> Associations:
         return Associations(self._index, self.outline.features)
+
+    @property
+    def procedures(self) -> list[Procedure]:
+        """How the features were tested."""
+        return found.items if (found := self.record(PROCEDURES, Procedures)) else []
 
     @property
     def signature(self) -> Signature | None:

@@ -127,6 +127,8 @@ def cohort_records(work: Workspace, position: int, column: int, listed: Ints) ->
         found = np.full((3, len(listed)), np.nan)
         if len(units.outcome):
             found = units.contrast.intervals(units.means(values), sides)
+        # A feature that a cohort never saw has no effect there, which is not an effect of 0.
+        found[:, np.ptp(values[rows], axis=0) <= 1e-11 * np.abs(values).max(axis=0)] = np.nan
         own = _own_list(work, number, position)
         dice, performance = finite_or_none(np.array([overlaps[number], performances[number]]))
         effects = [

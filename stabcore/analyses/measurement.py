@@ -100,14 +100,18 @@ class Measurement:
         )
         return int(np.count_nonzero(self.sign * (self._shuffles - typical) >= -1e-12))
 
-    def differs_from(self, other: "Measurement") -> bool:
-        """Whether a paired t-test over the repeats tells the two apart."""
-        gaps = self.repeats - other.repeats
+    def standing_beside(self, best: "Measurement") -> Standing | None:
+        """By a paired t-test over the repeats. None where there are too few for one."""
+        if abs(self.value - best.value) < 1e-12:
+            return "best"
+        gaps = self.repeats - best.repeats
         gaps = gaps[~np.isnan(gaps)]
-        if len(gaps) < 2 or abs(gaps.mean()) < 1e-12:
-            return False
+        if len(gaps) < 2:
+            return None
+        if abs(gaps.mean()) < 1e-12:
+            return "tied"
         t = abs(gaps.mean()) / max(_standard_error(gaps), 1e-300)
-        return bool(2 * stdtr(len(gaps) - 1, -t) < STAR_LEVEL)
+        return "worse" if 2 * stdtr(len(gaps) - 1, -t) < STAR_LEVEL else "tied"
 
 
 def tabulate(measurements: list[Measurement]) -> list[Metric]:
@@ -133,18 +137,16 @@ def _row(measurement: Measurement, standing: Standing | None) -> Metric:
     )
 
 
-def _standings(measurements: list[Measurement]) -> dict[Measurement, Standing]:
+def _standings(measurements: list[Measurement]) -> dict[Measurement, Standing | None]:
     contests = defaultdict(list)
     for measurement in measurements:
         if measurement.selector != ALL_FEATURES and not np.isnan(measurement.value):
             contests[measurement.metric, measurement.k, measurement.sample_size].append(measurement)
-    standings: dict[Measurement, Standing] = {}
+    standings: dict[Measurement, Standing | None] = {}
     for rivals in contests.values():
         if len(rivals) > 1:
             best = max(rivals, key=lambda rival: rival.sign * rival.value)
-            for rival in rivals:
-                behind: Standing = "worse" if rival.differs_from(best) else "tied"
-                standings[rival] = "best" if abs(rival.value - best.value) < 1e-12 else behind
+            standings |= {rival: rival.standing_beside(best) for rival in rivals}
     return standings
 
 

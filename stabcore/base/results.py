@@ -49,7 +49,8 @@ class Metric(Model):
     above_chance: bool | None = None
     """Whether p ≤ 0.05; null where there are too few permutations to tell."""
     standing: Literal["best", "tied", "worse"] | None = None
-    """Among the selectors: `tied` where a paired t-test (p = 0.01) cannot tell it from the best."""
+    """Among the selectors: `tied` where a paired t-test (p = 0.01) cannot tell it from the best.
+    Null behind the best where there are too few repeats for that test."""
     reason: str | None = None
     """Why a figure is null."""
 
@@ -295,7 +296,8 @@ class FeatureRecord(FeatureEffect):
     """A feature in the top k of some replicate, or of the ranking on all samples."""
 
     place: int | None = None
-    """From 1, in the top k on all samples, which is the list to take; null if it is not in it."""
+    """From 1, in the top k on all samples, which is the list to take. Null if it is not in it, and
+    wherever the verdict advises no list."""
     frequency: float = Field(examples=[0.9])
     """Share of the replicates with it in their top k."""
     median_rank: float | None

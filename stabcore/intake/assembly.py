@@ -118,8 +118,9 @@ def _assemble(raw: RawTable, options: Options, limits: Limits) -> Reading:
     inferred = {column.name for column in columns} - {name for name, _ in named}
     dataset, notices = examine(dataset, inferred, assay_is_known=bool(options.assay))
     raw.warnings += notices
+    idle = set(unused) - {dataset.outline.table.visit}
     for code, fields, message in raw.if_unused:
-        raw.warn(code, [name for name in fields if name in unused], message)
+        raw.warn(code, [name for name in fields if name in idle], message)
 
     def origin(name: str) -> Origin:
         return Origin(source="annotations" if name in raw.annotated else "file", name=name)

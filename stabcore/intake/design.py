@@ -49,9 +49,9 @@ def design_of(raw: RawTable, named: list[tuple[str, Role]], outcome: list[Column
             for name, texts in free.items()
             if names.role_of(name) and name not in used and 1 < len(set(texts)) < len(texts)
         ],
-        "These columns are named like part of the design, but were not used, as their role is "
-        "taken or they have too many levels: {}. Name one in `subject`, `batch`, `cohort` or "
-        "`covariates` to use it.",
+        "These columns are named like part of the design, but got no role, as theirs is taken or "
+        "they have too many levels: {}. Such a column counts only if it acts on the features. Name "
+        "one in `subject`, `batch`, `cohort` or `covariates` to give it that role.",
     )
     return columns
 

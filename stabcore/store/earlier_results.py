@@ -4,6 +4,7 @@ Versions 0.1 and 0.2 both call themselves 0.1.0, so each is known by what it lac
 """
 
 from stabcore.analyses.archive import Archive
+from stabcore.analyses.associations.procedure import Procedure
 from stabcore.base.model import Notice
 from stabcore.base.results import FeatureRecord, Result, Test, Verdict
 from stabcore.sampling.resampling import FULL
@@ -18,6 +19,15 @@ class StoredArchive(Archive):
     def is_of_0_1(self) -> bool:
         """Every later version tests each feature."""
         return not self.associations.arrays
+
+    @property
+    def procedures(self) -> list[Procedure]:
+        """Version 0.2 recorded none. It moderated from 50 features on, and counts with a trend."""
+        if (recorded := super().procedures) or not len(self.associations):
+            return recorded
+        is_moderated = len(self.associations) >= 50
+        has_trend = is_moderated and self.outline.assay in ("counts", "sparse_counts")
+        return [Procedure(block="", is_moderated=is_moderated, has_trend=has_trend)]
 
     def shortlist(
         self, selector: str, k: int | None = None, sample_size: int | None = None

@@ -131,6 +131,12 @@ def test_standings_follow_paired_t_tests_against_the_best(higher_is_better):
     assert set(expected) == {"best", "tied", "worse"}
 
 
+def test_without_repeats_to_test_nothing_is_called_a_tie():
+    shared = {"metric": "m", "k": 1, "sample_size": 9, "undefined": ""}
+    rows = tabulate([Measurement(selector=str(at), value=at, **shared) for at in (0.1, 0.9)])
+    assert [row.standing for row in rows] == [None, "best"]
+
+
 def test_presets_stand_for_the_papers_studies_and_given_fields_win():
     def settled(data, **job):
         return make_plan(StudySpec.model_validate(job), data.outline).spec

@@ -68,6 +68,7 @@ def test_without_a_signal_there_is_no_list_and_no_signature_but_every_ranking():
     assert "'batch'" in done.result.verdict.text
     assert (done.result.recommendation.features, done.result.performance) == ([], None)
     assert len(done.archive.ranking("f_statistic", "full").features) == 300
+    assert {each.place for each in done.archive.shortlist("f_statistic")} == {None}
     with pytest.raises(stabcore.InputError, match="cannot be told apart"):
         done.signature()
 

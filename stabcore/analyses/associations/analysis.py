@@ -7,9 +7,10 @@ import numpy as np
 from stabcore.analyses.archive import as_array
 from stabcore.analyses.associations import verdict as verdicts
 from stabcore.analyses.associations.families import families_of, n_shuffles, shuffle_cells
-from stabcore.analyses.associations.hearing import rivals_in, unused_rivals
+from stabcore.analyses.associations.hearing import incomplete_covariates, rivals_in, unused_rivals
 from stabcore.analyses.associations.pairs import MOST_FEATURES
 from stabcore.analyses.associations.pooling import Pool
+from stabcore.analyses.associations.procedure import PROCEDURES
 from stabcore.analyses.associations.replication import replication
 from stabcore.analyses.associations.table import Associations
 from stabcore.analyses.associations.testing import HELD_CELLS
@@ -44,7 +45,9 @@ class AssociationAnalysis(Analysis[AssociationRecord]):
 
     def sum_up(self, work: Workspace, needed: Records) -> AssociationRecord:
         design, stored = self.plan.samples.design, associations_of(work).arrays
+        stored = stored | {PROCEDURES: work.output_of(RUN).scratch[PROCEDURES]}
         warnings = unused_rivals(design) if self.plan.spec.permutations else []
+        warnings += incomplete_covariates(design)
         return AssociationRecord(
             verdict_of(work), rivals_in(design), warnings=warnings, stored=stored
         )
@@ -93,6 +96,7 @@ def _compute(work: Workspace) -> ShardOutput:
     table = Associations.of(columns, sides, tested, found | {"replication": chances}, order)
     of_blocks = np.array(list(map(pool.p_value, range(len(plan.outline.blocks)))), dtype=float)
     stored = {VERDICT: as_array(verdict.model_dump_json()), BLOCKS: of_blocks}
+    stored[PROCEDURES] = as_array(pool.procedures.model_dump_json())
     return ShardOutput(scratch=table | stored)
 
 

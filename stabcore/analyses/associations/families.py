@@ -42,6 +42,7 @@ class Judgement:
     critical: float = np.nan
     """The F that its best feature would have to pass."""
     pair: list[str] = field(default_factory=list)
+    n_shuffles: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,14 +60,14 @@ class Family:
             return Judgement(textbook)
         shuffles = units.shuffles(n_shuffles(plan), stream(plan.spec.seed, "associations"))
         if len(shuffles) >= FEWEST_ORDERS * n_families:
-            null, pooled = tests.under_shuffles(shuffles)
+            (null, pooled), n_used = tests.under_shuffles(shuffles), len(shuffles) - 1
             p_values, p_value = np.maximum(textbook, pooled), null.p_value()
             if n_families > 1 or not can_test_pairs(
                 len(textbook), len(units.outcome), shuffles.size
             ):
-                return Judgement(p_values, p_value, "shuffles", null.critical)
+                return Judgement(p_values, p_value, "shuffles", null.critical, [], n_used)
             p_value, pair = self._with_pairs(shuffles, p_value)
-            return Judgement(p_values, p_value, "shuffles_with_pairs", null.critical, pair)
+            return Judgement(p_values, p_value, "shuffles_with_pairs", null.critical, pair, n_used)
         is_binary = plan.spec.steps.of(tests.block).gives_binary(tests.block)
         if tests.block.assay in NEAR_NORMAL and not is_binary and tests.is_linear:
             p_value = float(benjamini_hochberg(textbook).min())

@@ -3,6 +3,10 @@
 from stabcore.base.model import Notice, listing
 from stabcore.base.rivals import Rival
 from stabcore.data.design import Design
+from stabcore.data.design_words import gaps
+
+# A covariate that more than this share of the samples lack qualifies the verdict.
+MANY_MISSING = 0.1
 
 
 def rivals_in(design: Design) -> list[Rival]:
@@ -25,3 +29,9 @@ def unused_rivals(design: Design) -> list[Notice]:
         return []
     message = f"The job does not adjust for {listing(unused)}, which may explain what it finds."
     return [Notice(code="unused_rivals", message=message, count=len(unused))]
+
+
+def incomplete_covariates(design: Design) -> list[Notice]:
+    return [
+        Notice(code="incomplete_covariates", message=text) for text in gaps(design, MANY_MISSING)
+    ]

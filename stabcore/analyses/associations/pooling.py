@@ -7,6 +7,7 @@ import numpy as np
 
 from stabcore.analyses.associations import verdict as verdicts
 from stabcore.analyses.associations.families import Family, Judgement
+from stabcore.analyses.associations.procedure import Procedure, Procedures
 from stabcore.analyses.associations.testing import benjamini_hochberg
 from stabcore.base.question import Pattern
 from stabcore.base.results import LEVEL, Verdict
@@ -38,7 +39,25 @@ class Pool:
             return verdicts.no_signal(
                 samples, family.tests.units, p_value, best.critical, best.test
             )
-        return verdicts.signal(samples, p_value, self.q_values, best.pair, best.test)
+        n_features = len(self.plan.outline.features)
+        return verdicts.signal(samples, p_value, self.q_values, n_features, best.pair, best.test)
+
+    @property
+    def procedures(self) -> Procedures:
+        """Of the families that had any feature to test."""
+        items = [
+            Procedure(
+                block=tests.block.name,
+                is_moderated=(is_moderated := tests.is_linear and tests.prior[0] > 0),
+                has_trend=is_moderated and tests.trend,
+                is_robust=bool((tests.inflations > 1).any()),
+                flips_signs=tests.units.flips,
+                n_shuffles=found.n_shuffles,
+            )
+            for family, found in self._judged.items()
+            if len((tests := family.tests).tested)
+        ]
+        return Procedures(items=items)
 
     def p_value(self, block: int | None = None, pattern: Pattern | None = None) -> float | None:
         """Of all families or of some, by Bonferroni's bound."""

@@ -8,6 +8,7 @@ import numpy as np
 from stabcore.analyses.associations.units import UnitDesign
 from stabcore.base.question import Pattern, Question
 from stabcore.base.results import LEVEL, Test, Verdict
+from stabcore.data.design_words import matched_on, pairing
 from stabcore.data.samples import Samples
 
 # The normal quantile for a power of 80%.
@@ -55,13 +56,15 @@ def in_context(
 ) -> Verdict:
     """With the question that it answers, and what it rests on where subjects are followed."""
     design, text = samples.design, [question.in_words()] if question else []
+    if design.matched_sets is not None:
+        text.append(f"The study has {pairing(design)}.")
     text.append(verdict.text)
     pattern: Pattern | None = None
     if design.course:
         pattern = "change" if design.on_change else "level"
         nouns = {"level": "level", "change": f"change over {design.table.visit!r}"}
         tested = [f"{nouns[name]} ({_p(p)})" for name, p in by_pattern.items() if p is not None]
-        both = ", which share the 5%" * (len(tested) > 1)
+        both = ", and either must be 0.025 or less" * (len(tested) > 1)
         if tested:
             text.append(f"The test is of each subject's {' and of their '.join(tested)}{both}.")
         if len(tested) > 1 and verdict.conclusion == "signal":
@@ -84,7 +87,12 @@ def nothing_varies() -> Verdict:
 
 
 def signal(
-    samples: Samples, p_value: float, q_values: np.ndarray, pair: list[str], test: Test
+    samples: Samples,
+    p_value: float,
+    q_values: np.ndarray,
+    n_features: int,
+    pair: list[str],
+    test: Test,
 ) -> Verdict:
     """`pair` names the features whose product gave the verdict, if one did."""
     n_found = int((q_values <= LEVEL).sum())
@@ -93,7 +101,9 @@ def signal(
         found = f"The evidence is in {how}, and not in the level of any one feature."
     elif n_found:
         verb = "passes" if n_found == 1 else "pass"
-        found = f"Of {len(q_values):,} features, {n_found:,} {verb} a false discovery rate of 5%."
+        found = f"Of {n_features:,} features, {n_found:,} {verb} a false discovery rate of 5%"
+        n_untested = n_features - len(q_values)
+        found += f" ({n_untested:,} too rare or constant to test)." if n_untested else "."
     else:
         found = "The evidence is spread out: no one feature passes a false discovery rate of 5%."
     text = (
@@ -137,7 +147,8 @@ def _units(samples: Samples, units: UnitDesign) -> str:
 
 
 def _design(samples: Samples, lead: str) -> str:
-    return f"{lead} {_named(samples.design.adjusted)}" if samples.design.adjusted else ""
+    columns = [name for name in samples.design.adjusted if name not in matched_on(samples.design)]
+    return f"{lead} {_named(columns)}" if columns else ""
 
 
 def _named(columns: Sequence[str]) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from stabcore.analyses.archive import address, as_array, shortlist_arrays
-from stabcore.analyses.associations.analysis import associations_of
+from stabcore.analyses.associations.analysis import associations_of, has_signal
 from stabcore.analyses.base import Run, ShardOutput, Workspace
 from stabcore.analyses.measurement import Measurement
 from stabcore.analyses.stability import metrics, notices
@@ -70,6 +70,7 @@ class Measured:
             associations_of(work),
             work.correlations,
             None if plan.selectors[self.position].groups else _candidates(work, splits),
+            has_places=has_signal(work) or not plan.spec.permutations,
         )
         for k in plan.top_k:
             work.checkpoint()

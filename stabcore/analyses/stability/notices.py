@@ -27,10 +27,10 @@ def about_data(work: Workspace) -> Iterator[Notice]:
         "median": "median",
         "left_censored": "detection limit, halved,",
     }
-    used = (plan.spec.steps.of(block).imputation for block in plan.outline.blocks)
-    fill = " or ".join(fills[each] for each in dict.fromkeys(used))
     for what, outline in (("data set", plan.outline), ("test set", plan.test_outline)):
         if outline and (n_missing := sum(block.n_missing for block in outline.blocks)):
+            used = (plan.spec.steps.of(b).imputation for b in outline.blocks if b.n_missing)
+            fill = " or ".join(fills[each] for each in dict.fromkeys(used))
             yield Notice(
                 code="imputed",
                 count=n_missing,

@@ -32,6 +32,8 @@ class Shortlists:
     similarity: Correlations
     n_candidates: int | None
     """Given where the bound on false picks applies."""
+    has_places: bool = True
+    """False where the verdict advises no list."""
 
     def at(self, k: int) -> list[FeatureRecord]:
         """The features in any top k, most often selected first."""
@@ -66,7 +68,7 @@ class Shortlists:
                     median_rank=middle,
                     rank_low=low,
                     rank_high=high,
-                    place=places.get(int(features[at])),
+                    place=places.get(int(features[at])) if self.has_places else None,
                     substitutes=substitutes.get(at, []),
                     expected_false=None if bound is None else bound.expected,
                     assumption=None if bound is None else bound.assumption,
