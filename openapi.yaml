@@ -1395,7 +1395,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/Answer'
+              $ref: '#/components/schemas/api__tasks__schemas__Answer'
       responses:
         '200':
           description: Successful Response
@@ -2068,7 +2068,10 @@ paths:
       tags:
       - results
       summary: Get Signature
-      description: The model on the recommended list, fitted on all samples. It needs a `signal` verdict.
+      description: 'The model on the recommended list, fitted on all samples. It needs a `signal` verdict.
+
+
+        It is served from the moment that the job has its `answer`.'
       operationId: get_signature
       parameters:
       - name: job_id
@@ -3264,23 +3267,6 @@ components:
       - high
       title: AddedValue
       description: What the features add to a model of the covariates, by the metric of `performance`.
-    Answer:
-      properties:
-        features:
-          items:
-            type: string
-          type: array
-          title: Features
-          description: 'Any number of names, best first unless the selector has `"ranked": false`.'
-          examples:
-          - - TP53
-            - MYC
-      additionalProperties: false
-      type: object
-      required:
-      - features
-      title: Answer
-      description: What an outside selector chose in one task.
     Association:
       properties:
         feature:
@@ -4893,7 +4879,15 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Verdict'
           - type: 'null'
-          description: That of the result, once the job has succeeded.
+          description: That of the result, as soon as it is known.
+        answer:
+          anyOf:
+          - $ref: '#/components/schemas/stabcore__base__results__Answer'
+          - type: 'null'
+          description: 'Given while the job still runs, unless it depends on the comparison of selectors.
+            From then
+
+            on `/signature` and `/predictions` work. Null in a job that a version before 0.3 ran.'
         dataset_id:
           type: string
           title: Dataset Id
@@ -8708,6 +8702,57 @@ components:
       - n_shards
       title: Estimate
       description: What a study would cost. It has passed every check that a submission makes of it.
+    api__tasks__schemas__Answer:
+      properties:
+        features:
+          items:
+            type: string
+          type: array
+          title: Features
+          description: 'Any number of names, best first unless the selector has `"ranked": false`.'
+          examples:
+          - - TP53
+            - MYC
+      additionalProperties: false
+      type: object
+      required:
+      - features
+      title: Answer
+      description: What an outside selector chose in one task.
+    stabcore__base__results__Answer:
+      properties:
+        features:
+          items:
+            type: string
+          type: array
+          title: Features
+          description: Best first, as in the result's recommendation. Empty where the verdict advises
+            none.
+          examples:
+          - - TP53
+            - MYC
+        labels:
+          anyOf:
+          - items:
+              type: string
+            type: array
+          - type: 'null'
+          title: Labels
+          description: What people call each, if the file has that. A feature without a label has its
+            name here.
+        performance:
+          anyOf:
+          - $ref: '#/components/schemas/Performance'
+          - type: 'null'
+          description: That of the signature, if there is one.
+      additionalProperties: false
+      type: object
+      required:
+      - features
+      - labels
+      - performance
+      title: Answer
+      description: The list to take and how well it does, which a study gives before it has finished.
     stabcore__base__validation__Estimate:
       properties:
         value:

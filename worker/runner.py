@@ -175,7 +175,7 @@ class Runner:
             saved = patiently(lambda: outputs.save_shard(lease, output))
         else:
             summary = patiently(lambda: execution.summarise(outputs.shards(job), checkpoint))
-            saved = patiently(lambda: outputs.save_summary(lease, summary.result, summary.index))
+            saved = patiently(lambda: outputs.save_summary(lease, summary))
         return partial(leases.finish, lease, saved)
 
     def _on_own_blob_store(self, action: Callable[[], Outcome]) -> Outcome:

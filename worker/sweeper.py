@@ -96,5 +96,7 @@ class Sweeper:
             self.nudge()
 
     def _wake_workers(self) -> int:
-        waiting = self._store.leases.count_waiting(WAKE_AT_ONCE)
-        return waiting and wake_workers(self._celery, waiting)
+        """While a shard runs, a new stage may open at any moment, so it looks again soon."""
+        leases = self._store.leases
+        waiting = leases.count_waiting(WAKE_AT_ONCE)
+        return wake_workers(self._celery, waiting) if waiting else leases.is_any_held()

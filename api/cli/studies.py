@@ -4,20 +4,23 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
+from rich.text import Text
 
 from api.cli.exits import Exit, stop
 from api.cli.terminal import print_notices, print_reading
 from stabcore.base.errors import InputError
 from stabcore.base.outside import CommandError, Programs
 from stabcore.base.resources import DatasetInfo, Job
-from stabcore.base.results import FeatureRecord, Result
+from stabcore.base.results import Answer, FeatureRecord, Result, Verdict
 from stabcore.base.signature import Signature
 from stabcore.library.progress import announcing_compilation, progress_bar
 from stabcore.report.findings import Findings
+from stabcore.report.words.formatting import decimal, metric_title, printable
 
 if TYPE_CHECKING:
     from stabcore.client import Client
@@ -42,7 +45,7 @@ def run_here(
     workers: int,
 ) -> Finished:
     """`upload` and `tested` are the arguments of `read_table`, for the data and any test set."""
-    from stabcore.engine.study import run_study
+    from stabcore.engine.study import FirstAnswer, run_study
     from stabcore.intake import read_table
     from stabcore.planning.plan import make_plan
     from stabcore.planning.profile import profile_of
@@ -52,6 +55,10 @@ def run_here(
 
     def read(fields: dict[str, Any]) -> "Reading":
         return read_table(**{name: each for name, each in fields.items() if each not in (None, ())})
+
+    def tell(first: FirstAnswer) -> None:
+        if first.is_early:
+            _print_answer(console, first.verdict, first.answer)
 
     name = " + ".join(each.name for each in (upload["file"], *upload["blocks"]))
     tags = study.pop("tags", {})
@@ -83,6 +90,7 @@ def run_here(
                     external=external,
                     workers=workers,
                     progress=show,
+                    on_answer=tell,
                 )
         except (CommandError, InputError) as error:
             stop(Exit.JOB_FAILED, str(error))
@@ -125,9 +133,11 @@ def run_there(
     job = client.submit(dataset.id, **study)
     try:
         with progress_bar(console) as show:
-            job = client.wait(
-                job.id, lambda now: show(*_state(now)), external=external, workers=workers
-            )
+            wait = partial(client.wait, job.id, lambda now: show(*_state(now)), workers=workers)
+            job = wait(external=external, until="answer")
+            if job.answer and not job.done:
+                _print_answer(console, job.verdict, job.answer)
+                job = wait(external=external)
     except (CommandError, KeyboardInterrupt, ServiceError) as error:
         if isinstance(error, ServiceError) and error.problem.status != 422:
             raise
@@ -152,6 +162,19 @@ def run_there(
 
     writers = {what: writer(what) for what in ("report", "features.csv", "associations.csv")}
     return Finished(Findings(result), list(client.features(job.id)), signature, writers)
+
+
+def _print_answer(console: Console, verdict: Verdict | None, answer: Answer) -> None:
+    """In short, among the messages. The findings give it in full once the study is over."""
+    lines = [verdict.text] if verdict else []
+    if answer.features:
+        lines.append(f"The list to take: {', '.join(answer.labels or answer.features)}.")
+    if found := answer.performance:
+        figures = f"{decimal(found.value)} (95%: {decimal(found.low)} to {decimal(found.high)})"
+        lines.append(f"Held-out {metric_title(found.metric)}: {figures}.")
+    console.print(Text("The answer, while the rest of the study goes on:", "bold"))
+    for line in lines:
+        console.print(Text(printable(line)))
 
 
 def _state(job: Job) -> tuple[float, str]:

@@ -12,7 +12,7 @@ from api.jobs.routes import POLL_AGAIN, NamedJob
 from api.paging import Page, Paging, page_of_list
 from api.problems import ApiError, problems
 from api.results.schemas import FeatureFilter, FeatureQuery, RankingFilter, RankingQuery, Shortlist
-from stabcore.analyses.archive import Archive
+from stabcore.analyses.archive import Archive, signature_in
 from stabcore.analyses.associations.table import Associations
 from stabcore.base.errors import InputError
 from stabcore.base.resources import JobStatus
@@ -22,14 +22,16 @@ from stabcore.base.results import (
     ReplicateId,
     ReplicateRecord,
     Result,
+    Verdict,
 )
-from stabcore.base.signature import Cohorts, Signature, why_no_signature
+from stabcore.base.signature import Cohorts, Signature, why_none_from
+from stabcore.kernels.arrays import Arrays
 from stabcore.report import spreadsheets
 from stabcore.report.findings import Findings
 from stabcore.report.labels import Labels
 from stabcore.report.page import render_report
 from stabcore.store.earlier_results import StoredArchive, load_result
-from stabcore.store.errors import MissingError
+from stabcore.store.errors import MissingError, NotFoundError
 from stabcore.store.tables import JobRow
 
 router = APIRouter(prefix="/jobs/{job_id}", tags=["results"], responses=problems(404, 409, 422))
@@ -87,11 +89,24 @@ Length = Annotated[
 ]
 
 
-def _signature(result: JobResult, archive: JobArchive, k: Length = None) -> Signature:
+def _signature(job: NamedJob, store: CurrentStore, k: Length = None) -> Signature:
+    if job.status is JobStatus.RUNNING and job.answer_position is not None:
+        try:
+            early = store.outputs.shards(job)(job.answer_position).scratch
+            return _signature_or_why_not(early, k, job)
+        except (KeyError, MissingError, NotFoundError):
+            # A job's scratch goes when it ends or is planned anew, which it may just have been.
+            job = store.jobs.get(job.id)
+    with contextmanager(_succeeded_job)(job, store):
+        return _signature_or_why_not(store.outputs.shards(job)(job.n_shards).kept, k, job)
+
+
+def _signature_or_why_not(arrays: Arrays, k: int | None, job: JobRow) -> Signature:
     with _blaming_the_query():
-        signature = archive.signature_of(k)
+        signature = signature_in(arrays, k)
     if not signature:
-        raise ApiError(409, "no-signature", why_no_signature(result))
+        verdict = Verdict.model_validate(job.verdict) if job.verdict else None
+        raise ApiError(409, "no-signature", why_none_from(verdict, job.spec))
     return signature
 
 
@@ -155,7 +170,10 @@ def list_associations(
 
 @router.get("/signature")
 def get_signature(signature: JobSignature) -> Signature:
-    """The model on the recommended list, fitted on all samples. It needs a `signal` verdict."""
+    """The model on the recommended list, fitted on all samples. It needs a `signal` verdict.
+
+    It is served from the moment that the job has its `answer`.
+    """
     return signature
 
 

@@ -103,6 +103,20 @@ def signature_arrays(by_length: dict[int, Signature], k: int) -> dict[str, NDArr
     return arrays
 
 
+def signature_in(arrays: Arrays, k: int | None) -> Signature | None:
+    """On the first k features of the recommended ranking, by default the recommended k."""
+    if SIGNATURE not in arrays:
+        return None
+    main = Signature.model_validate_json(arrays[SIGNATURE].tobytes())
+    if k in (None, len(main.features)):
+        return main
+    stored = sorted(int(name.split("/")[1]) for name in arrays if name.startswith(f"{SIGNATURE}/"))
+    length = _one_of("k", k, stored or [len(main.features)])
+    own = json.loads(arrays[f"{SIGNATURE}/{length}"].tobytes())
+    steps = [main.steps[each] if isinstance(each, int) else each for each in own["steps"]]
+    return Signature.model_validate({"inputs": main.inputs} | own | {"steps": steps})
+
+
 def _shortlist_address(selector: int, k: int, sample_size: int) -> str:
     return f"shortlist/{selector}/{k}/{sample_size}"
 
@@ -180,14 +194,7 @@ class Archive:
         return self.record(SIGNATURE, Signature)
 
     def signature_of(self, k: int | None) -> Signature | None:
-        """On the first k features of the recommended ranking, by default the recommended k."""
-        if not (main := self.signature) or k in (None, len(main.features)):
-            return main
-        stored = [each for each in self._contents.top_k if f"{SIGNATURE}/{each}" in self._index]
-        length = _one_of("k", k, stored or [len(main.features)])
-        own = json.loads(self._index[f"{SIGNATURE}/{length}"].tobytes())
-        steps = [main.steps[each] if isinstance(each, int) else each for each in own["steps"]]
-        return Signature.model_validate({"inputs": main.inputs} | own | {"steps": steps})
+        return signature_in(self._index, k)
 
     @property
     def held_out(self) -> HeldOut | None:

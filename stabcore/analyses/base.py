@@ -3,10 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
 from stabcore.base.model import Notice
-from stabcore.base.results import Metric
+from stabcore.base.results import Answer, Metric, Verdict
 from stabcore.data.view import DataView, Shared
 from stabcore.kernels.arrays import Arrays, Ints
 from stabcore.measures.similarity import Correlations
@@ -22,6 +23,9 @@ class ShardOutput:
     """What users read later, such as the rankings with the real outcome."""
     scratch: Arrays = field(default_factory=dict)
     """What only later stages and the summary need."""
+    verdict: Verdict | None = None
+    answer: Answer | None = None
+    """These two are told to whoever waits, as soon as the shard is done."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +66,15 @@ class Workspace:
         return prepare(pipeline, self.plan.spec.seed, key, self.checkpoint)
 
 
+class Stage(IntEnum):
+    LEADING = 0
+    """All that the answer needs."""
+    COMPARING = 1
+    """The answer itself, and then every selector on every training set."""
+    MEASURING = 2
+    CLOSE_CALLS = 3
+
+
 @dataclass(frozen=True)
 class Run:
     """A piece of work that is never split between workers."""
@@ -70,8 +83,10 @@ class Run:
     seconds: float
     """Estimated CPU time."""
     compute: Callable[[Workspace], ShardOutput]
-    stage: int = 0
+    stage: Stage = Stage.COMPARING
     """It starts once every run of an earlier stage has finished, and may read their outputs."""
+    is_awaited: bool = False
+    """Whether users wait for it. It then has a shard of its own, at the head of its stage."""
 
 
 @dataclass(frozen=True, eq=False)

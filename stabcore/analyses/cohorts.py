@@ -11,7 +11,16 @@ from numpy.typing import NDArray
 
 from stabcore.analyses.associations.analysis import AssociationAnalysis, associations_of
 from stabcore.analyses.associations.units import UnitDesign
-from stabcore.analyses.base import Analysis, Fitting, Record, Records, Run, ShardOutput, Workspace
+from stabcore.analyses.base import (
+    Analysis,
+    Fitting,
+    Record,
+    Records,
+    Run,
+    ShardOutput,
+    Stage,
+    Workspace,
+)
 from stabcore.analyses.held_out import Fold, sampling_error, weighted_performance
 from stabcore.analyses.list_models import ALONE, Holdout
 from stabcore.analyses.measurement import Measurement, tabulate
@@ -46,7 +55,7 @@ class CohortAnalysis(Analysis[CrossCohortRecord]):
             n_others = len(plan.samples) - len(rows)
             seconds = sum(selection_seconds(plan, plan.selectors, n) for n in (len(rows), n_others))
             seconds += prediction_seconds(plan, n_others)
-            runs.append(Run(_name(number), seconds, partial(_compute, number, rows)))
+            runs.append(Run(_name(number), seconds, partial(_compute, number, rows), Stage.LEADING))
         return runs
 
     def fittings(self) -> Iterator[Fitting]:
@@ -98,6 +107,11 @@ class CohortAnalysis(Analysis[CrossCohortRecord]):
                 rivals, stability_metric=DICE, stability=stability, sign=1, by_length=True
             )
         return CrossCohortRecord(rivals, metrics=rows)
+
+
+def has_cohort_performance(work: Workspace) -> bool:
+    """Whether leaving out one cohort at a time gave any."""
+    return bool(work.plan.samples.design.cohorts) and not np.isnan(_performances(work)).all()
 
 
 def cohort_folds(work: Workspace, model: str, positions: list[int] | None = None) -> list[Fold]:

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from stabcore.analyses.base import Workspace
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes import Outcome
@@ -16,6 +17,7 @@ from stabcore.preprocessing import Pipeline
 from stabcore.preprocessing.residualization import Regression, Restoration
 from stabcore.reference.model import CLIP, Reference
 from stabcore.reference.prior import Prior
+from stabcore.sampling.resampling import Replicate
 from stabcore.sampling.training import TrainingSet, projected
 from stabcore.selectors import Selector
 
@@ -74,6 +76,13 @@ class Holdout:
     source: DataView
     rows: Ints
     """Of `source`."""
+
+    @classmethod
+    def of(cls, work: Workspace, training: TrainingSet, replicate: Replicate) -> Self:
+        """With the test set if there is one, and else with the samples that were left out."""
+        source = work.test or work.data
+        rows = source.all_rows if work.test else replicate.test
+        return cls(work.plan, training, work.data, replicate.train, source, rows)
 
     def restoration(self, outcome: Outcome) -> Restoration | None:
         """`outcome` is that of the training samples. The others never show theirs."""

@@ -9,7 +9,7 @@ from pydantic import Field
 from stabcore.base.layout import Layout
 from stabcore.base.model import Model, Notice
 from stabcore.base.problems import Problem
-from stabcore.base.results import Verdict
+from stabcore.base.results import Answer, Verdict
 from stabcore.base.vocabulary import Assay, OutcomeKind, Role
 
 # PostgreSQL's text cannot hold a NUL.
@@ -119,7 +119,10 @@ class Job(Model):
     error: Problem | None
     """Why the job failed."""
     verdict: Verdict | None = None
-    """That of the result, once the job has succeeded."""
+    """That of the result, as soon as it is known."""
+    answer: Answer | None = None
+    """Given while the job still runs, unless it depends on the comparison of selectors. From then
+    on `/signature` and `/predictions` work. Null in a job that a version before 0.3 ran."""
     dataset_id: str
     """The data set studied."""
     test_dataset_id: str | None

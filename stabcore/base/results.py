@@ -142,6 +142,17 @@ class Performance(Model):
     """Which samples it was taken on: those held out, the test set, or each cohort in turn."""
 
 
+class Answer(Model):
+    """The list to take and how well it does, which a study gives before it has finished."""
+
+    features: list[str] = Field(examples=[["TP53", "MYC"]])
+    """Best first, as in the result's recommendation. Empty where the verdict advises none."""
+    labels: list[str] | None
+    """What people call each, if the file has that. A feature without a label has its name here."""
+    performance: Performance | None
+    """That of the signature, if there is one."""
+
+
 class LengthPerformance(Performance):
     """That of the signature on the recommended selector's first k features."""
 

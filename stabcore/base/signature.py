@@ -8,7 +8,7 @@ from pydantic import Field
 
 from stabcore.base.model import Model, Notice
 from stabcore.base.question import Question
-from stabcore.base.results import Performance, Result
+from stabcore.base.results import Performance, Result, Verdict
 from stabcore.base.validation import Threshold
 from stabcore.base.vocabulary import OutcomeKind
 
@@ -221,11 +221,16 @@ class Cohorts(Model):
 
 
 def why_no_signature(result: Result) -> str:
-    if not result.verdict:
+    return why_none_from(result.verdict, result.provenance.job)
+
+
+def why_none_from(verdict: Verdict | None, job: dict[str, Any]) -> str:
+    """Why a job with these fields and this verdict has no signature."""
+    if not verdict:
         return "The job has no verdict, and so no signature. Submit it again with `permutations`."
-    if result.verdict.conclusion != "signal":
-        return f"A signature needs the verdict `signal`. {result.verdict.text}"
-    if (result.provenance.job.get("contrast") or {}).get("interaction"):
+    if verdict.conclusion != "signal":
+        return f"A signature needs the verdict `signal`. {verdict.text}"
+    if (job.get("contrast") or {}).get("interaction"):
         return (
             "An interaction has no signature, as it predicts nothing about one sample. For a "
             "signature, study the outcome within one level of the column."

@@ -114,8 +114,9 @@ class Client:
         *,
         external: Programs | None = None,
         workers: int | None = None,
+        until: Literal["done", "answer"] = "done",
     ) -> Job:
-        """Poll until the job is done, in whichever way. `watch` sees each poll.
+        """Poll until the job is done, in whichever way, or has its answer. `watch` sees each poll.
 
         `external` answers the tasks of outside selectors, `workers` at a time. For each name it has
         a command, or a function from the path of a task's file to feature names. If one fails, its
@@ -125,7 +126,7 @@ class Client:
         while True:
             job = self.job(job_id)
             watch(job)
-            if job.done:
+            if job.done or (until == "answer" and job.answer):
                 return job
             if job.waiting_for and external and external.keys() & job.waiting_for.open_tasks.keys():
                 self._answer_tasks(job_id, external, workers, watch)

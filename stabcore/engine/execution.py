@@ -1,7 +1,7 @@
 """A plan with its data: computes any of its shards, and then its summary."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -13,7 +13,7 @@ from stabcore.analyses.base import Records, ShardOutput, Workspace
 from stabcore.analyses.blocks import BlockAnalysis
 from stabcore.analyses.forecast.analysis import ForecastAnalysis
 from stabcore.analyses.signature.analysis import SignatureAnalysis
-from stabcore.base.results import Provenance, Result
+from stabcore.base.results import Answer, Provenance, Result
 from stabcore.data.dataset import Dataset
 from stabcore.engine.schedule import Schedule
 from stabcore.engine.studied import Studied
@@ -26,6 +26,7 @@ Outputs = Callable[[int], ShardOutput]
 @dataclass(frozen=True)
 class Summary:
     result: Result
+    answer: Answer
     index: Arrays
     """What an `Archive` needs beside the shards' kept arrays."""
 
@@ -48,7 +49,8 @@ class Execution:
             output = run.compute(work)
             kept.update(output.kept)
             scratch.update(output.scratch)
-        return ShardOutput(kept, scratch)
+        # A run that has something to tell is alone in its shard.
+        return replace(output, kept=kept, scratch=scratch)
 
     def summarise(self, outputs: Outputs, checkpoint: Callable[[], None] = lambda: None) -> Summary:
         plan, work, records = self.plan, self.workspace(outputs, checkpoint), Records({})
@@ -61,14 +63,14 @@ class Execution:
             job=plan.spec.model_dump(mode="json"),
             versions=_versions(),
         )
-        found = records.by_analysis.values()
+        found, signed = records.by_analysis.values(), records[SignatureAnalysis]
         result = Result(
             verdict=records[AssociationAnalysis].verdict,
             rivals=records[AssociationAnalysis].rivals,
-            recommendation=records[SignatureAnalysis].recommendation,
-            performance=records[SignatureAnalysis].performance,
-            ceiling=records[SignatureAnalysis].ceiling,
-            lengths=records[SignatureAnalysis].lengths,
+            recommendation=signed.recommendation,
+            performance=signed.figures.performance,
+            ceiling=signed.figures.ceiling,
+            lengths=signed.figures.lengths,
             blocks=records[BlockAnalysis].blocks,
             sample_size_needed=records[ForecastAnalysis].sample_size_needed,
             metrics=[row for record in found for row in record.metrics],
@@ -78,7 +80,8 @@ class Execution:
             ],
             provenance=provenance,
         )
-        return Summary(result, {name: each.stored[name] for each in found for name in each.stored})
+        index = {name: each.stored[name] for each in found for name in each.stored}
+        return Summary(result, signed.answer, index)
 
     def workspace(
         self, outputs: Outputs, checkpoint: Callable[[], None] = lambda: None

@@ -40,6 +40,10 @@ class Shard:
     seconds: float = 0
     """Estimated CPU time."""
 
+    def has_room_for(self, run: Run) -> bool:
+        is_open = self.seconds < SHARD_SECONDS and not self.runs[-1].is_awaited
+        return is_open and self.stage == run.stage
+
 
 @dataclass(frozen=True)
 class Schedule:
@@ -53,8 +57,8 @@ class Schedule:
     def shards(self) -> list[Shard]:
         shards: list[Shard] = []
         runs = (run for analysis in self.analyses for run in analysis.runs())
-        for run in sorted(runs, key=lambda run: run.stage):
-            if not shards or shards[-1].stage != run.stage or shards[-1].seconds >= SHARD_SECONDS:
+        for run in sorted(runs, key=lambda run: (run.stage, not run.is_awaited)):
+            if not (shards and shards[-1].has_room_for(run)):
                 shards.append(Shard(run.stage))
             shards[-1].runs.append(run)
             shards[-1].seconds += run.seconds

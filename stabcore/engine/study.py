@@ -1,17 +1,19 @@
 """A whole study without a service: the steps that the service spreads over its workers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from threadpoolctl import threadpool_limits
 
-from stabcore.analyses.archive import Archive
+from stabcore.analyses.archive import Archive, signature_in
 from stabcore.analyses.base import ShardOutput
 from stabcore.base.outside import Programs
-from stabcore.base.results import Result
+from stabcore.base.results import Answer, Result, Verdict
+from stabcore.base.signature import Signature
 from stabcore.data.dataset import Dataset
 from stabcore.engine.execution import Execution
 from stabcore.engine.tasks import Tasks
+from stabcore.kernels.arrays import Arrays
 from stabcore.kernels.compiling import on_first_compilation
 from stabcore.planning.plan import make_plan
 from stabcore.planning.spec import StudySpec
@@ -26,6 +28,20 @@ class Study:
     archive: Archive
 
 
+@dataclass(frozen=True)
+class FirstAnswer:
+    """What a study knows before the rest. Its result will agree."""
+
+    verdict: Verdict | None
+    answer: Answer
+    is_early: bool
+    """False where it needed the comparison of selectors, so that the study is over."""
+    _arrays: Arrays = field(repr=False)
+
+    def signature_of(self, k: int | None = None) -> Signature | None:
+        return signature_in(self._arrays, k)
+
+
 def run_study(
     spec: StudySpec,
     data: Dataset,
@@ -34,11 +50,12 @@ def run_study(
     external: Programs | None = None,
     workers: int = 1,
     progress: Callable[[float], object] = lambda share: None,
+    on_answer: Callable[[FirstAnswer], object] = lambda first: None,
 ) -> Study:
     """`workers` is the number of processes, this one included; it changes no byte of the result.
 
     `external` runs the outside selectors. `progress` is told the share of their tasks that is done,
-    and then that of the study.
+    and then that of the study. `on_answer` is called once, as soon as the answer is known.
     """
     plan = make_plan(spec, data.outline, test.outline if test else None)
     if (tasks := Tasks(plan)).all:
@@ -50,6 +67,9 @@ def run_study(
 
     def finished(position: int, output: ShardOutput) -> None:
         outputs[position] = output
+        if output.answer:
+            verdict = next(each.verdict for each in list(outputs.values()) if each.verdict)
+            on_answer(FirstAnswer(verdict, output.answer, True, output.scratch))
         progress(sum(schedule.shards[each].seconds for each in list(outputs)) / total)
 
     def share_compilation() -> None:
@@ -71,4 +91,6 @@ def run_study(
                     finished(position, execution.run_shard(position, outputs.__getitem__))
         summary = execution.summarise(outputs.__getitem__)
     progress(1)
+    if not any(output.answer for output in outputs.values()):
+        on_answer(FirstAnswer(summary.result.verdict, summary.answer, False, summary.index))
     return Study(summary.result, Archive(data.outline, summary.index, lambda at: outputs[at].kept))

@@ -1,6 +1,6 @@
 """A study on data in memory, with the numbers that the service would give."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,13 +14,20 @@ from stabcore.base.errors import InputError
 from stabcore.base.layout import Layout
 from stabcore.base.model import Model, Notice
 from stabcore.base.outside import Programs, with_external
-from stabcore.base.results import Association, BlockResult, FeatureRecord, Metric
+from stabcore.base.results import (
+    Association,
+    BlockResult,
+    FeatureRecord,
+    Metric,
+    Performance,
+    Verdict,
+)
 from stabcore.base.rivals import Rival
 from stabcore.base.shorthand import selector_fields
 from stabcore.base.signature import CohortRecord, why_no_signature
 from stabcore.base.vocabulary import Assay, Role
 from stabcore.data.dataset import Dataset
-from stabcore.engine.study import Study, run_study
+from stabcore.engine.study import FirstAnswer, Study, run_study
 from stabcore.intake import Reading
 from stabcore.intake.frames import feature_names, has_column, take_data
 from stabcore.library.locked_model import LockedModel
@@ -101,6 +108,18 @@ class Evaluation(Study):
         )
 
 
+@dataclass(frozen=True)
+class EarlyAnswer:
+    """What `evaluate` knows first. The result will agree."""
+
+    verdict: Verdict | None
+    features: list[str]
+    """The list to take, best first. Empty where the verdict advises none."""
+    labels: list[str] | None
+    performance: Performance | None
+    signature: LockedModel | None = field(repr=False)
+
+
 def evaluate(
     X: Any,
     y: Any = None,
@@ -126,6 +145,7 @@ def evaluate(
     external: Programs | None = None,
     workers: int = 1,
     progress: bool = False,
+    on_answer: Callable[[EarlyAnswer], object] | None = None,
     **study: Any,
 ) -> Evaluation:
     """Study `X`, samples × features, against the classes `y`, a `response`, or `time` and `event`.
@@ -140,8 +160,10 @@ def evaluate(
     A selector is a name such as "E-svm_rfe", a job's fields as a dict, a `Selector`, or a
     scikit-learn estimator. `external` adds outside selectors by name: each is a command, or a
     function from the path of a task's CSV file to feature names. `test` is an X and its outcome, to
-    take performance on. `workers` is the number of processes, and `progress` shows a bar. `study`
-    is any other field of a job, such as `top_k`. Raises a ValueError for input that cannot be used.
+    take performance on. `workers` is the number of processes, and `progress` shows a bar.
+    `on_answer` is called once with the verdict, the list and the signature, as soon as they are
+    known. `study` is any other field of a job, such as `top_k`. Raises a ValueError for input that
+    cannot be used.
     """
     outcome: dict[Role, Any] = {"label": y, "response": response, "time": time, "event": event}
     design: dict[Role, Any] = {"subject": subjects, "batch": batches, "cohort": cohorts}
@@ -178,8 +200,15 @@ def evaluate(
     if external:
         study["selectors"] = with_external(study.get("selectors", []), external)
     spec = StudySpec(**study)
+
+    def tell(first: FirstAnswer) -> None:
+        if on_answer:
+            signature = first.signature_of()
+            model = LockedModel.of(signature, given) if signature else None
+            on_answer(EarlyAnswer(first.verdict, **dict(first.answer), signature=model))
+
     with ExitStack() as stack:
-        options: dict[str, Any] = {"external": external, "workers": workers}
+        options: dict[str, Any] = {"external": external, "workers": workers, "on_answer": tell}
         if progress:
             console = Console(stderr=True)
             stack.enter_context(announcing_compilation(console))

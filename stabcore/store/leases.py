@@ -15,7 +15,7 @@ from sqlalchemy import ColumnElement, and_, delete, select, update
 from sqlalchemy.orm import Session
 
 from stabcore.base.resources import JobStatus
-from stabcore.base.results import Verdict
+from stabcore.base.results import Answer, Verdict
 from stabcore.store import folders, trash
 from stabcore.store.database import Clock, Database
 from stabcore.store.lifecycle import (
@@ -47,12 +47,13 @@ class Lease:
 
 @dataclass(frozen=True)
 class Saved:
-    """What an attempt has written. Only a summary has a verdict and a result."""
+    """What an attempt has written. Only a summary has a result."""
 
     kept_bytes: int = 0
     verdict: Verdict | None = None
     result_sha256: str | None = None
     scratch_bytes: int = 0
+    answer: Answer | None = None
 
 
 NOTHING = Saved()
@@ -67,9 +68,10 @@ class Leases:
         self._database = database
 
     def count_waiting(self, limit: int) -> int:
-        waiting = select(ShardRow.position).filter_by(state=ShardState.WAITING).limit(limit)
-        with self._database.reading() as session:
-            return len(session.execute(waiting).all())
+        return self._count(ShardState.WAITING, limit)
+
+    def is_any_held(self) -> bool:
+        return bool(self._count(ShardState.LEASED, 1))
 
     def claim(self, seconds: float, *, express: bool = False) -> Lease | None:
         """Lease a shard of the job whose turn it is, if any waits."""
@@ -109,10 +111,13 @@ class Leases:
             job.progress, job.served_at = job.progress + shard.share, Clock()
             job.stored_bytes += saved.kept_bytes + saved.scratch_bytes
             job.scratch_bytes += saved.scratch_bytes
+            if saved.verdict:
+                job.verdict = saved.verdict.model_dump()
+            if saved.answer:
+                job.answer, job.answer_position = saved.answer.model_dump(), shard.position
             if job.status is JobStatus.CANCELING:
                 wind_down(session, job)
             elif shard.position == job.n_shards:
-                job.verdict = saved.verdict.model_dump() if saved.verdict else None
                 job.result_sha256 = saved.result_sha256
                 end_job(session, job, JobStatus.SUCCEEDED)
             elif not has_shard(session, job, ShardState.WAITING, ShardState.LEASED):
@@ -163,6 +168,11 @@ class Leases:
             log.warning("A lease ran out.", extra=vars(lease) | {"worker": shard.worker})
             expired.append(lease)
         return expired
+
+    def _count(self, state: ShardState, limit: int) -> int:
+        shards = select(ShardRow.position).filter_by(state=state).limit(limit)
+        with self._database.reading() as session:
+            return len(session.execute(shards).all())
 
     def _next_job(self, seconds: float, express: bool) -> str | None:
         with self._database.reading() as session:

@@ -64,6 +64,7 @@ class Workload:
 def lay_out(session: Session, job: JobRow, workload: Workload, attempt: int = 0) -> None:
     """Put a job's shards on the queue, under this release's plan."""
     job.spec, job.release, job.progress = workload.spec, RELEASE, 0.0
+    job.verdict = job.answer = job.answer_position = None
     job.seconds, job.memory_bytes = workload.seconds, workload.memory_bytes
     job.n_shards, job.stored_bytes, job.scratch_bytes = len(workload.shard_seconds), 0, 0
     share_per_second = (1 - SUMMARY_SHARE) / (sum(workload.shard_seconds) or 1)

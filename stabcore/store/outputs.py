@@ -12,8 +12,7 @@ from pydantic_core import from_json
 from sqlalchemy import select
 
 from stabcore.analyses.base import ShardOutput
-from stabcore.base.results import Result
-from stabcore.kernels.arrays import Arrays
+from stabcore.engine.execution import Summary
 from stabcore.store import folders
 from stabcore.store.blobs import Blobs
 from stabcore.store.database import Database
@@ -34,13 +33,14 @@ class Outputs:
     def save_shard(self, lease: Lease, output: ShardOutput) -> Saved:
         kept_bytes = self._blobs.put_arrays(f"{_kept(lease)}/{ARRAYS}", output.kept)
         scratch_bytes = self._blobs.put_arrays(f"{_scratch(lease)}/{ARRAYS}", output.scratch)
-        return Saved(kept_bytes, scratch_bytes=scratch_bytes)
+        return Saved(kept_bytes, output.verdict, scratch_bytes=scratch_bytes, answer=output.answer)
 
-    def save_summary(self, lease: Lease, result: Result, index: Arrays) -> Saved:
-        kept_bytes = self._blobs.put_arrays(f"{_kept(lease)}/{ARRAYS}", index)
-        content = result.model_dump_json().encode()
+    def save_summary(self, lease: Lease, summary: Summary) -> Saved:
+        kept_bytes = self._blobs.put_arrays(f"{_kept(lease)}/{ARRAYS}", summary.index)
+        content = summary.result.model_dump_json().encode()
         sha256 = self._blobs.put(f"{_kept(lease)}/{RESULT}", content)
-        return Saved(kept_bytes + len(content), result.verdict, sha256)
+        verdict = summary.result.verdict
+        return Saved(kept_bytes + len(content), verdict, sha256, answer=summary.answer)
 
     def discard(self, lease: Lease) -> None:
         """Delete what an attempt wrote, unless it counts.

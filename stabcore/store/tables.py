@@ -178,6 +178,9 @@ class JobRow(ResourceRow):
     progress: Mapped[float] = mapped_column(default=0.0)
     error: Mapped[dict[str, Any] | None]
     verdict: Mapped[dict[str, Any] | None]
+    answer: Mapped[dict[str, Any] | None]
+    answer_position: Mapped[int | None]
+    """The shard that gave the answer, and holds the signature until the summary does."""
     result_sha256: Mapped[str | None]
     """Of the result's blob. Null in rows from before blobs had hashes."""
     stored_bytes: Mapped[int] = mapped_column(BigInteger, nullable=True)

@@ -58,6 +58,8 @@ def test_every_field_is_an_option_and_labels_stand_beside_names(invoke, tmp_path
     ended = invoke(file, *ONE, "--label-pattern", "^([a-z]+)", "--missing", "x", *outputs, **where)
     assert "Sy0 (P0)" in ended.stdout, ended.output
     assert "Sy0 (P0)" in report.read_text()
+    # A service may have finished before the first poll that could have shown its answer.
+    assert "The list to take: Sy0, " in ended.stderr or not where
     assert pd.read_csv(shortlist).set_index("feature").label["P0"] == "Sy0"
 
 

@@ -14,7 +14,7 @@ from stabcore.analyses.associations.procedure import PROCEDURES
 from stabcore.analyses.associations.replication import replication
 from stabcore.analyses.associations.table import Associations
 from stabcore.analyses.associations.testing import HELD_CELLS
-from stabcore.analyses.base import Analysis, Record, Records, Run, ShardOutput, Workspace
+from stabcore.analyses.base import Analysis, Record, Records, Run, ShardOutput, Stage, Workspace
 from stabcore.base.results import Verdict
 from stabcore.base.rivals import Rival
 from stabcore.data.samples import Samples
@@ -36,7 +36,8 @@ class AssociationAnalysis(Analysis[AssociationRecord]):
         tests = n_features + (n_features**2 / 4 if n_features <= MOST_FEATURES else 0)
         shuffling = n_shuffles(self.plan) * tests * (3e-9 + 5e-11 * shuffle_cells(self.plan))
         shuffling *= len(self.plan.patterns) * (2 if self.plan.samples.design.rivals else 1)
-        return [Run(RUN, 0.02 + 1e-7 * n_samples * n_features + shuffling, _compute)]
+        seconds = 0.02 + 1e-7 * n_samples * n_features + shuffling
+        return [Run(RUN, seconds, _compute, Stage.LEADING, is_awaited=True)]
 
     def memory_bytes(self) -> int:
         shuffles = 8 * n_shuffles(self.plan) * shuffle_cells(self.plan)
@@ -97,7 +98,7 @@ def _compute(work: Workspace) -> ShardOutput:
     of_blocks = np.array(list(map(pool.p_value, range(len(plan.outline.blocks)))), dtype=float)
     stored = {VERDICT: as_array(verdict.model_dump_json()), BLOCKS: of_blocks}
     stored[PROCEDURES] = as_array(pool.procedures.model_dump_json())
-    return ShardOutput(scratch=table | stored)
+    return ShardOutput(scratch=table | stored, verdict=verdict if plan.spec.permutations else None)
 
 
 def _pool(work: Workspace, samples: Samples) -> Pool:

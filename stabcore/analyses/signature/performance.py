@@ -34,8 +34,6 @@ class Assessment:
     def optimism(self, eligible: list[Fold], comparison: Comparison) -> float:
         """What the winner gains from having been picked. The folds hold the eligible lists."""
         own = comparison.performance[comparison.eligible]
-        if len(own) < 2:
-            return 0
         (plain,) = weighted_performance(self.samples, eligible)
         moves = np.nan_to_num(weighted_performance(self.samples, eligible, self._weights) - plain)
         left_out = weighted_performance(self.samples, eligible, 1.0 * (self._weights == 0))

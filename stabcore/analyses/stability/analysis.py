@@ -8,15 +8,25 @@ import numpy as np
 
 from stabcore.analyses.archive import contents_arrays
 from stabcore.analyses.associations.analysis import AssociationAnalysis, has_signal
-from stabcore.analyses.base import Analysis, Fitting, Record, Records, Run, ShardOutput, Workspace
+from stabcore.analyses.base import (
+    Analysis,
+    Fitting,
+    Record,
+    Records,
+    Run,
+    ShardOutput,
+    Stage,
+    Workspace,
+)
 from stabcore.analyses.held_out import MOST_FOLDS
 from stabcore.analyses.measurement import Measurement, tabulate
 from stabcore.analyses.recommendation import Comparison, stability_criterion
 from stabcore.analyses.stability import metrics, notices
 from stabcore.analyses.stability.chance import chance_notices
 from stabcore.analyses.stability.comparison import comparison
+from stabcore.analyses.stability.leading import contenders, leading_runs, run_name
 from stabcore.analyses.stability.measuring import Measured
-from stabcore.analyses.stability.runs import ReplicateRun, run_name
+from stabcore.analyses.stability.runs import ReplicateRun
 from stabcore.base.results import ReplicateId
 from stabcore.planning.costs import has_baseline, selection_bytes
 from stabcore.sampling.resampling import FULL, Splits, full_replicate
@@ -34,8 +44,8 @@ class StabilityRecord(Record):
 
 
 class StabilityAnalysis(Analysis[StabilityRecord]):
-    """The replicates run in the first stage, and each selector is measured in the second. In the
-    third, a selector whose p-value could fall on either side of 0.05 gets further shuffles."""
+    """The leading selector runs first, then all of them, and then each is measured. Last, a
+    selector whose p-value could fall on either side of 0.05 gets further shuffles."""
 
     needs = (AssociationAnalysis,)
 
@@ -51,11 +61,11 @@ class StabilityAnalysis(Analysis[StabilityRecord]):
                 run_name(name, True),
                 EXPECTED_CLOSE * run.seconds(plan),
                 partial(self._rerun, run),
-                2,
+                Stage.CLOSE_CALLS,
             )
             for name, run in self._further_runs().items()
         ]
-        return first + measuring + further
+        return leading_runs(plan) + first + measuring + further
 
     def fittings(self) -> Iterator[Fitting]:
         for run in (*self._first_runs().values(), *self._further_runs().values()):
@@ -74,9 +84,9 @@ class StabilityAnalysis(Analysis[StabilityRecord]):
         labelings = 2 + (plan.spec.max_permutations or 0) // plan.splits[0].n_reruns
         rankings = 12 * n_features * len(plan.selectors) * labelings
         comparing = 28 * n_features * max(len(splits.replicates) for splits in plan.splits)
-        # The summary holds every selector's predictions, and copies of the winner's.
+        # The summary holds the contenders' predictions, and copies of the winner's.
         largest = sorted(run.prediction_bytes(plan) for run in self._first_runs().values())
-        predictions = (len(plan.selectors) + 3) * sum(largest[-MOST_FOLDS:])
+        predictions = (len(contenders(plan)) + 3) * sum(largest[-MOST_FOLDS:])
         return max(selection_bytes(plan, len(plan.samples)) + rankings, comparing, predictions)
 
     def summary_seconds(self) -> float:

@@ -1,16 +1,18 @@
 """The lists' stability and held-out performance, set against each other."""
 
 import numpy as np
-from scipy.special import ndtri
 
-from stabcore.analyses.associations.analysis import associations_of, verdict_of
+from stabcore.analyses.associations.analysis import verdict_of
 from stabcore.analyses.base import Workspace
-from stabcore.analyses.recommendation import Comparison, length_for, stability_criterion
-from stabcore.analyses.stability.measuring import full_ranking
+from stabcore.analyses.recommendation import Comparison, stability_criterion
+from stabcore.analyses.stability.leading import (
+    allowed_lengths,
+    contenders,
+    full_ranking,
+    recommended_length,
+)
 from stabcore.analyses.stability.metrics import SelectorRuns
-from stabcore.analyses.stability.runs import SIZES, run_name
 from stabcore.kernels.arrays import Flags, Floats, mean_of_defined
-from stabcore.sampling.resampling import FULL
 
 
 def comparison(work: Workspace, stability: Floats) -> Comparison:
@@ -42,7 +44,7 @@ def comparison(work: Workspace, stability: Floats) -> Comparison:
 def _eligible(work: Workspace) -> Flags:
     """Selectors × lengths. The length follows from the tests, and `panel` has no rivals."""
     plan, verdict = work.plan, verdict_of(work)
-    lengths = [k for k in plan.top_k if k <= (plan.spec.max_features or k)]
+    lengths = allowed_lengths(plan)
     eligible = np.zeros((len(plan.selectors), len(plan.top_k)), dtype=bool)
     if verdict and verdict.pair:
         # No linear model sees it, so the lists that hold most of the pair are eligible.
@@ -52,12 +54,7 @@ def _eligible(work: Workspace) -> Flags:
         hits = np.array([np.isin(pair, top).sum() for top in tops])
         eligible[hits == hits.max(), lengths.index(k)] = True
         return eligible
-    # The test knows the units of evidence, and a correlation does not gain from a shared variance.
-    tested = -ndtri(np.maximum(associations_of(work).column("p_value"), 1e-300) / 2)
-    sizes = np.minimum(tested, work.output_of(run_name(FULL)).scratch[SIZES])
-    k = length_for(sizes[~np.isnan(sizes)], lengths)
-    panels = [at for at, selector in enumerate(plan.selectors) if selector.method == "panel"]
     # An outside selector may have picked nothing.
-    with_list = [at for at in range(len(plan.selectors)) if len(full_ranking(work, at).order)]
-    eligible[panels or with_list or slice(None), lengths.index(k)] = True
+    with_list = [at for at in contenders(plan) if len(full_ranking(work, at).order)]
+    eligible[with_list or contenders(plan), lengths.index(recommended_length(work))] = True
     return eligible

@@ -6,20 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from stabcore.analyses.archive import address, as_array, shortlist_arrays
+from stabcore.analyses.archive import as_array, shortlist_arrays
 from stabcore.analyses.associations.analysis import associations_of, has_signal
-from stabcore.analyses.base import Run, ShardOutput, Workspace
+from stabcore.analyses.base import Run, ShardOutput, Stage, Workspace
 from stabcore.analyses.measurement import Measurement
 from stabcore.analyses.stability import metrics, notices
+from stabcore.analyses.stability.leading import full_ranking
 from stabcore.analyses.stability.metrics import SelectorRuns
-from stabcore.analyses.stability.runs import run_name
 from stabcore.analyses.stability.shortlist import Shortlists
 from stabcore.base.model import Notice
 from stabcore.data.outline import Outline
 from stabcore.kernels.arrays import Arrays, Ints
-from stabcore.kernels.ranking import Ranking
 from stabcore.planning.plan import Plan
-from stabcore.sampling.resampling import FULL, Splits
+from stabcore.sampling.resampling import Splits
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Measured:
     position: int
 
     def run(self, plan: Plan) -> Run:
-        return Run(self._name, self._seconds(plan), self._compute, stage=1)
+        return Run(self._name, self._seconds(plan), self._compute, Stage.MEASURING)
 
     def measurements(self, work: Workspace) -> list[Measurement]:
         return [Measurement.restore(each) for each in self._stored(work)["measurements"]]
@@ -95,11 +94,6 @@ class Measured:
         correlating = all_pairs * n_features**2 * (1e-8 + 4e-11 * len(plan.samples))
         listed = sum(min(n_features, 4 * k) for k in plan.top_k)
         return 0.02 + pairs * per_pair + correlating / len(plan.selectors) + 5e-5 * listed
-
-
-def full_ranking(work: Workspace, position: int) -> Ranking:
-    """A selector's ranking on all samples."""
-    return Ranking.from_arrays(work.output_of(run_name(FULL)).kept, address(FULL, position))
 
 
 def _measure(runs: SelectorRuns) -> list[Measurement]:

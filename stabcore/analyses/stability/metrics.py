@@ -10,7 +10,8 @@ from stabcore.analyses.archive import address
 from stabcore.analyses.base import ShardOutput, Workspace
 from stabcore.analyses.measurement import Measurement
 from stabcore.analyses.stability.any_answer import for_any_answer
-from stabcore.analyses.stability.runs import WHOLE_SET, run_name
+from stabcore.analyses.stability.leading import run_name
+from stabcore.analyses.stability.runs import WHOLE_SET
 from stabcore.base.results import ALL_FEATURES, RECOVERY
 from stabcore.kernels.arrays import Floats, Ints, mean_of_defined
 from stabcore.kernels.ranking import Ranking

@@ -10,7 +10,7 @@ from stabcore.analyses.archive import address
 from stabcore.analyses.base import ShardOutput, Workspace
 from stabcore.analyses.held_out import Fold, weighted_performance
 from stabcore.analyses.list_models import Holdout
-from stabcore.base.results import ReplicateId
+from stabcore.analyses.stability import leading
 from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.kernels.ranking import Ranking
@@ -18,21 +18,14 @@ from stabcore.outcomes import Outcome
 from stabcore.planning.costs import has_baseline, prediction_seconds, selection_seconds
 from stabcore.planning.plan import Plan
 from stabcore.predictors.base import AllFeatures, Lists
-from stabcore.reference.prior import Prior
 from stabcore.sampling.resampling import FULL, Replicate, Splits
-from stabcore.sampling.training import TrainingSet
 from stabcore.selection.external import gives_sets
-from stabcore.selection.rules import select
+from stabcore.selection.rules import Selection, select
 from stabcore.selectors.base import DEFAULT_DEPTH, Selector
 
-SIZES = "z-scores"
 WHOLE_SET = "performance of the whole set"
 # A ranked feature's column and score, and the headers of a selection's arrays.
 RANKED_BYTES, SELECTION_BYTES = 12, 1000
-
-
-def run_name(replicate: ReplicateId, is_further: bool = False) -> str:
-    return f"replicate/{replicate}" + "/further" * is_further
 
 
 @dataclass
@@ -49,7 +42,7 @@ class ReplicateRun:
 
     def disk_bytes(self, plan: Plan) -> int:
         n_real, longest = self.permutations.count(None), plan.top_k[-1]
-        total = self.prediction_bytes(plan) * len(plan.selectors)
+        total = self.prediction_bytes(plan) * len(leading.contenders(plan))
         for selector in plan.selectors:
             real = len(plan.outline.features) if selector.ranks_all else max(DEFAULT_DEPTH, longest)
             shuffled = real if _is_read_whole(plan, selector) else longest
@@ -65,8 +58,7 @@ class ReplicateRun:
         return 8 * n_tested * len(plan.top_k) * (plan.shape.n_columns + 1)
 
     def _locks(self, plan: Plan) -> bool:
-        is_largest = self.splits is plan.splits[-1]
-        return bool(plan.predictors and self._holds_out and is_largest and plan.spec.permutations)
+        return self.replicate in leading.predicted_replicates(plan)
 
     @property
     def _holds_out(self) -> bool:
@@ -79,15 +71,15 @@ class ReplicateRun:
         training = work.training_set(replicate.train, replicate.key)
         kept: dict[str, NDArray[Any]] = {}
         scratch = {f"{address(replicate.id, None)}/candidates": np.array(training.n_features)}
-        if replicate.id == FULL:
-            scratch[SIZES] = _sizes(plan, training)
-        source = work.test or work.data
-        held_out = source.all_rows if work.test else replicate.test
+        if replicate.id == FULL and leading.leader(plan) is None:
+            scratch[leading.SIZES] = leading.z_scores(plan, training)
+        holdout = Holdout.of(work, training, replicate)
+        source, held_out = holdout.source, holdout.rows
+        signing = leading.may_get_a_signature(work) if self._locks(plan) else []
         predicts = plan.predictors and self._holds_out
         compares = predicts and has_baseline(plan) and not only
         unselected = AllFeatures(training, source, held_out) if compares else None
 
-        holdout = Holdout(plan, training, work.data, replicate.train, source, held_out)
         for permutation in self.permutations:
             everyone = plan.samples.outcome
             if permutation is not None:
@@ -100,13 +92,18 @@ class ReplicateRun:
             for position in positions:
                 work.checkpoint()
                 selector = plan.selectors[position]
-                chosen = select(selector, training, outcome, permutation)
                 prefix = address(replicate.id, position, permutation)
+                led = leading.led(work, replicate.id, position) if permutation is None else None
+                if led and not selector.groups:
+                    ranking = Ranking.from_arrays(led, prefix)
+                    chosen = Selection(ranking, training, training.positions_of(ranking.order))
+                else:
+                    chosen = select(selector, training, outcome, permutation)
                 if permutation is None:
                     kept.update(chosen.ranking.to_arrays(prefix))
                     if selector.groups:
                         scratch[f"{prefix}/ungrouped"] = np.array(chosen.n_ungrouped)
-                    if self._locks(plan):
+                    if position in signing and not led:
                         scratch |= holdout.predictions(prefix, selector, chosen.ranking.order)
                 else:
                     scratch.update(_as_needed(plan, selector, chosen.ranking).to_arrays(prefix))
@@ -126,15 +123,6 @@ class ReplicateRun:
                 if len(figures) > len(plan.top_k):
                     scratch[f"{prefix}/{WHOLE_SET}"] = figures[-1:]
         return ShardOutput(kept, scratch)
-
-
-def _sizes(plan: Plan, whole: TrainingSet) -> Floats:
-    """Each feature's absolute z-score on all samples; NaN for one that is idle."""
-    sizes = np.full(len(plan.outline.features), np.nan)
-    if whole.n_features:
-        targets = whole.targets(plan.samples.outcome)
-        sizes[whole.features] = Prior.of(whole, targets, whole.counted).sizes
-    return sizes
 
 
 def _predict(plan: Plan, lists: Lists, outcome: Outcome) -> Floats:

@@ -1,4 +1,4 @@
-"""Add the tasks of outside selectors, and count a running job's scratch."""
+"""Add the tasks of outside selectors and a job's early answer, and count its scratch."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,6 +8,8 @@ down_revision = "0005"
 
 
 def upgrade() -> None:
+    op.add_column("jobs", sa.Column("answer", sa.JSON))
+    op.add_column("jobs", sa.Column("answer_position", sa.Integer))
     op.add_column("jobs", sa.Column("waiting", sa.JSON))
     op.add_column("jobs", sa.Column("answers_due", sa.Double))
     op.add_column(
