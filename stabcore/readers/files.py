@@ -43,11 +43,11 @@ def read_raw(
     file: File, annotations: File | None, options: Options, limits: Limits
 ) -> tuple[RawTable, SampleSheet | ClassList | None]:
     """The table in a file of any supported format, and its annotations, not yet joined."""
-    with _opened(file) as values:
+    with opened(file) as values:
         about = None
         doubts: list[Notice] = []
         if annotations is not None:
-            with _opened(annotations) as sheet:
+            with opened(annotations) as sheet:
                 about, doubts = _read_annotations(sheet, options, limits)
         source = Source(values, limits, options.encoding)
         raw = _read(source, options, about)
@@ -64,14 +64,14 @@ def read_block(
     """
     known = SampleSheet({"sample": first.samples}, [])
     own = options.model_copy(update=dict.fromkeys(ABOUT_ONE_FILE))
-    with _opened(file) as values:
+    with opened(file) as values:
         source = Source(values, limits, options.encoding)
         raw = _read(source, own, sheet if isinstance(sheet, SampleSheet) else known)
         raw.warnings += source.doubts()
         return raw
 
 
-def _opened(file: File) -> AbstractContextManager[IO[bytes]]:
+def opened(file: File) -> AbstractContextManager[IO[bytes]]:
     if isinstance(file, io.TextIOBase):
         raise TypeError("The file is open as text. Pass its path, or open it with mode 'rb'.")
     return open(file, "rb") if isinstance(file, str | PathLike) else nullcontext(file)
@@ -99,7 +99,7 @@ def _read(source: Source, options: Options, about: SampleSheet | ClassList | Non
         case "cls":
             message = "A CLS file holds only labels. Send it in `annotations`, beside the values."
             raise InputError("unreadable-file", message, pointer="/file")
-    grid, format, worksheet = _read_grid(source, kind, options)
+    grid, format, worksheet = grid_of(source, kind, options)
     grid.vocabulary.treat_as_missing([*options.missing, *grid.vendor.missing])
     if columns := long_columns(grid, options):
         raw = described_by(grid, pivot(grid, format, columns, options, source.limits))
@@ -125,7 +125,7 @@ def _read_annotations(
         if kind in FIXED:
             message = "Send a sample sheet as CSV, TSV, a workbook or Parquet, or labels as CLS."
             raise InputError("unreadable-file", message)
-        grid, _, _ = _read_grid(source, kind, None, besides=options.sheet)
+        grid, _, _ = grid_of(source, kind, None, besides=options.sheet)
         return SampleSheet.of(grid), source.doubts()
     except InputError as error:
         message = f"In the annotations: {error}"
@@ -136,7 +136,7 @@ def _read_annotations(
         ) from error
 
 
-def _read_grid(
+def grid_of(
     source: Source, kind: str, options: Options | None, besides: str | None = None
 ) -> tuple[Grid, Format, str | None]:
     """Without `options`, it is a sample sheet, whose cells all keep their spelling."""

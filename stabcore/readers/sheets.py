@@ -1,0 +1,73 @@
+"""Tell a sample sheet from a table of measurements by what it holds."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from math import inf
+
+import numpy as np
+
+from stabcore.base.errors import InputError
+from stabcore.readers import names
+from stabcore.readers.files import FIXED, File, grid_of, opened
+from stabcore.readers.grid import Grid
+from stabcore.readers.long_tables import long_columns
+from stabcore.readers.options import LIMITS, Limits, Options
+from stabcore.readers.orientation import infer_orientation
+from stabcore.readers.raw_table import MOST_FIELDS
+from stabcore.readers.recognition import recognise
+from stabcore.readers.source import Source
+
+# A sheet has numbers too, such as a weight, but no more than this many for each other column.
+MOST_NUMBERS_A_COLUMN = 4
+
+
+def find_sheet(files: Sequence[File], limits: Limits = LIMITS) -> int | None:
+    """The place of the file that describes the samples, or None if none stands out as that.
+
+    Neither a file's name nor its size counts, as a panel is often smaller than its sheet.
+    """
+    ratios = [_numbers_a_column(file, limits) for file in files]
+    least = min(ratios, default=inf)
+    stands_out = least <= MOST_NUMBERS_A_COLUMN and ratios.count(least) == 1
+    return ratios.index(least) if stands_out else None
+
+
+def _numbers_a_column(file: File, limits: Limits) -> float:
+    """Columns that could be features, for each that names or describes the samples."""
+    # What cannot be read as a sheet is none. The upload will say what is wrong with it.
+    with suppress(InputError), opened(file) as stream:
+        source = Source(stream, limits.for_annotations(), None)
+        if (kind := recognise(source)) == "cls":
+            return 0
+        if kind in FIXED:
+            return inf
+        grid, _, _ = grid_of(source, kind, Options())
+        if len(grid.header) > MOST_FIELDS:
+            return inf
+        n_numbers = _count_measurements(grid)
+        if not (n_numbers and _is_laid_out_as_data(grid)):
+            return n_numbers / (len(grid.header) - n_numbers)
+    return inf
+
+
+def _count_measurements(grid: Grid) -> int:
+    """Columns of numbers, or of TRUE and FALSE, whose names give them no other role."""
+    n_words = np.bincount(grid.words[1], minlength=len(grid.header))
+    are_text = n_words > np.count_nonzero(~np.isnan(grid.values), axis=0)
+    is_about = names.role_test(Options())
+    return sum(
+        not are_text[at] or grid.column(at)[0].casefold() in ("true", "false")
+        for at, name in enumerate(grid.header)
+        if at and not is_about(name)
+    )
+
+
+def _is_laid_out_as_data(grid: Grid) -> bool:
+    """An instrument's export, a long table and a table of genes all have many columns of text."""
+    with suppress(InputError):
+        return bool(
+            grid.vendor.name
+            or long_columns(grid, Options())
+            or infer_orientation(grid, Options(), None) == "features_in_rows"
+        )
+    return False
