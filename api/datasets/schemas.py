@@ -12,6 +12,18 @@ from stabcore.store.tables import DatasetRow
 
 Title = Annotated[str, Field(max_length=255, pattern=r"^[^\x00]*$")]
 File = Annotated[InstanceOf[UploadFile], WithJsonSchema({"type": "string", "format": "binary"})]
+# Without an example of its own, /docs would fill in every field of a body.
+JSON_EXAMPLE: dict[str, Any] = {
+    "name": "Colon biopsies",
+    "features": ["TP53", "MYC"],
+    "samples": ["S1", "S2", "S3", "S4", "S5", "S6"],
+    "labels": ["tumour", "normal", "tumour", "normal", "tumour", "normal"],
+    "values": [[7.1, 2.0], [3.2, 2.6], [6.8, 2.4], [2.9, 2.2], [7.4, 1.9], [3.5, 2.1]],
+}
+COMBINATION_EXAMPLE: dict[str, Any] = {
+    "dataset_ids": ["ds_0665c1a2b3c4d59f8e7d6c5b4a392817", "ds_0665c1b7e8f9a04d3c2b1a0f9e8d7c6b"],
+    "cohorts": ["Vienna", "Paris"],
+}
 
 
 def as_blank_form(schema: dict[str, Any]) -> None:
@@ -62,7 +74,9 @@ class FileUpload(Options):
 class JsonUpload(KnownFeatures, BulkModel):
     """A data set in full. Ids and labels may be numbers, and are kept as text."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        coerce_numbers_to_str=True, json_schema_extra={"examples": [JSON_EXAMPLE]}
+    )
 
     features: list[Name] = Field(examples=[["TP53", "BRCA1"]])
     """Names of the columns."""
@@ -103,6 +117,8 @@ class JsonUpload(KnownFeatures, BulkModel):
 
 class Combination(Model):
     """Stored data sets that are to be the cohorts of a new one."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [COMBINATION_EXAMPLE]})
 
     dataset_ids: list[Title] = Field(min_length=2, max_length=100)
     cohorts: list[Annotated[Title, Field(min_length=1)]] | None = Field(

@@ -6,7 +6,7 @@ from stabcore.base.results import FeatureRecord
 
 
 class RankingFilter(Model):
-    selector: str | None = Field(default=None, examples=["E-svm_rfe"])
+    selector: str | None = Field(default=None, examples=["f_statistic"])
     """A selector's name. By default, all of them."""
     replicate: str | None = Field(default=None, pattern=r"^([0-9]{1,9}|full)$", examples=["full"])
     """A number from 0, or `full` for the ranking on all samples. By default, all of them."""
@@ -15,9 +15,9 @@ class RankingFilter(Model):
 
 
 class FeatureFilter(Model):
-    selector: str | None = Field(default=None, examples=["E-svm_rfe"])
+    selector: str | None = Field(default=None, examples=["f_statistic"])
     """A selector's name. By default, the recommended one."""
-    k: int | None = Field(default=None, ge=1, examples=[50])
+    k: int | None = Field(default=None, ge=1, examples=[10])
     """One of the job's `top_k`. By default, the recommended one."""
     sample_size: int | None = Field(default=None, ge=1)
     """One of the job's `sample_sizes`. By default, the largest."""

@@ -3,7 +3,7 @@
 from typing import Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from stabcore.base.model import Model
 from stabcore.base.vocabulary import OutcomeKind
@@ -23,6 +23,8 @@ class SyntheticSpec(Model):
 
     One seed gives one structure at every sample size, and a smaller set is the start of a larger.
     """
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"n_features": 200, "seed": 1}]})
 
     outcome: OutcomeKind = "classes"
     """The sum's sign is the class. A response is the sum plus noise with half its spread. For

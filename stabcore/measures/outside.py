@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field, StrictInt, StrictStr
+from pydantic import ConfigDict, Field, StrictInt, StrictStr
 from scipy.special import ndtr, ndtri
 
 from stabcore.base.bulk import BulkModel
@@ -23,10 +23,13 @@ MAX_SECONDS = 20
 MAX_SIMILARITY_FEATURES = 2000
 
 Lists = Annotated[list[list[StrictInt | StrictStr]], Field(min_length=2, max_length=10_000)]
+EXAMPLE: dict[str, Any] = {"n_features": 2000, "sets": [["TP53", "MYC"], ["TP53", "EGFR"]]}
 
 
 class Selections(BulkModel):
     """Feature sets or rankings. A feature is its index, counted from 0, or its name."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [EXAMPLE]})
 
     n_features: int | None = Field(default=None, ge=1, le=MAX_FEATURES, examples=[2000])
     """The number of features that there were to choose from. Not needed beside `features`."""
