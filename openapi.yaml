@@ -1607,7 +1607,7 @@ paths:
           - type: 'null'
           description: A selector's name. By default, all of them.
           examples:
-          - E-svm_rfe
+          - f_statistic
           title: Selector
         description: A selector's name. By default, all of them.
       - name: replicate
@@ -1860,7 +1860,7 @@ paths:
           - type: 'null'
           description: A selector's name. By default, the recommended one.
           examples:
-          - E-svm_rfe
+          - f_statistic
           title: Selector
         description: A selector's name. By default, the recommended one.
       - name: k
@@ -1873,7 +1873,7 @@ paths:
           - type: 'null'
           description: One of the job's `top_k`. By default, the recommended one.
           examples:
-          - 50
+          - 10
           title: K
         description: One of the job's `top_k`. By default, the recommended one.
       - name: sample_size
@@ -2436,7 +2436,7 @@ paths:
           - type: 'null'
           description: A selector's name. By default, the recommended one.
           examples:
-          - E-svm_rfe
+          - f_statistic
           title: Selector
         description: A selector's name. By default, the recommended one.
       - name: k
@@ -2449,7 +2449,7 @@ paths:
           - type: 'null'
           description: One of the job's `top_k`. By default, the recommended one.
           examples:
-          - 50
+          - 10
           title: K
         description: One of the job's `top_k`. By default, the recommended one.
       - name: sample_size
@@ -2640,7 +2640,7 @@ paths:
           - type: 'null'
           description: A selector's name. By default, all of them.
           examples:
-          - E-svm_rfe
+          - f_statistic
           title: Selector
         description: A selector's name. By default, all of them.
       - name: replicate
@@ -3789,6 +3789,13 @@ components:
       - dataset_ids
       title: Combination
       description: Stored data sets that are to be the cohorts of a new one.
+      examples:
+      - cohorts:
+        - Vienna
+        - Paris
+        dataset_ids:
+        - ds_0665c1a2b3c4d59f8e7d6c5b4a392817
+        - ds_0665c1b7e8f9a04d3c2b1a0f9e8d7c6b
     Comparison:
       properties:
         metric:
@@ -5330,6 +5337,38 @@ components:
     JsonUpload:
       additionalProperties: false
       description: A data set in full. Ids and labels may be numbers, and are kept as text.
+      examples:
+      - features:
+        - TP53
+        - MYC
+        labels:
+        - tumour
+        - normal
+        - tumour
+        - normal
+        - tumour
+        - normal
+        name: Colon biopsies
+        samples:
+        - S1
+        - S2
+        - S3
+        - S4
+        - S5
+        - S6
+        values:
+        - - 7.1
+          - 2.0
+        - - 3.2
+          - 2.6
+        - - 6.8
+          - 2.4
+        - - 2.9
+          - 2.2
+        - - 7.4
+          - 1.9
+        - - 3.5
+          - 2.1
       properties:
         true_features:
           anyOf:
@@ -7724,6 +7763,13 @@ components:
       type: object
       title: Selections
       description: Feature sets or rankings. A feature is its index, counted from 0, or its name.
+      examples:
+      - n_features: 2000
+        sets:
+        - - TP53
+          - MYC
+        - - TP53
+          - EGFR
     SelectorEntry:
       properties:
         name:
@@ -8182,6 +8228,9 @@ components:
 
 
         One seed gives one structure at every sample size, and a smaller set is the start of a larger.'
+      examples:
+      - n_features: 200
+        seed: 1
     Task:
       properties:
         id:

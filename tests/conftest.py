@@ -18,13 +18,15 @@ def pytest_addoption(parser):
     parser.addoption(
         "--cluster",
         action="store_true",
-        help="Run tests/cluster, and each test that has a back end, on Redis, PostgreSQL and S3.",
+        help="Run tests/cluster, the thorough tests and each test that has a back end, on Redis, "
+        "PostgreSQL and S3.",
     )
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
     """Every run draws the same examples, unless `--hypothesis-seed` asks for others."""
+    config.addinivalue_line("markers", "thorough: costly, so it runs only with --cluster")
     if config.option.hypothesis_seed is None:
         config.option.hypothesis_seed = "0"
     # On CI, Hypothesis would turn to a fixed seed of its own, and ignore the option.
@@ -39,11 +41,11 @@ def pytest_make_parametrize_id(val, argname):
 
 def pytest_collection_modifyitems(config, items):
     def is_wanted(item):
-        needs_servers = CLUSTER_TESTS in item.path.parents
+        is_extra = CLUSTER_TESTS in item.path.parents or bool(item.get_closest_marker("thorough"))
         if config.getoption("cluster"):
             has_backend = "new_backend" in item.fixturenames and "browser" not in item.fixturenames
-            return needs_servers or (has_backend and item.path.parent.name in ON_ANY_BACKEND)
-        return not needs_servers
+            return is_extra or (has_backend and item.path.parent.name in ON_ANY_BACKEND)
+        return not is_extra
 
     config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
     items[:] = filter(is_wanted, items)

@@ -4,10 +4,10 @@ from fastapi import APIRouter, HTTPException
 from fastapi.responses import FileResponse
 
 import stabcore.report
-from stabcore.report.words.formatting import METHOD_TITLES
-from stabcore.selectors import SELECTORS
+from api.console.advice import router as advice
 
 router = APIRouter(include_in_schema=False)
+router.include_router(advice)
 
 STATIC = Path(__file__).parent / "static"
 # Named here, since the system's own table has `.js` as plain text on some machines.
@@ -37,15 +37,6 @@ async def get_console() -> FileResponse:
 @router.get("/report")
 async def get_report_page() -> FileResponse:
     return await get_console_file("report.html")
-
-
-@router.get("/console/selectors.json")
-async def get_console_selectors() -> dict[str, dict[str, object]]:
-    """What the console calls each selector, and the outcomes that it offers it for."""
-    return {
-        name: {"title": METHOD_TITLES.get(name, name), "outcomes": list(selector.outcomes)}
-        for name, selector in SELECTORS.items()
-    }
 
 
 @router.get("/console/{name}")

@@ -8,6 +8,7 @@ from stabcore.data.table import SampleTable, columns_of
 from stabcore.engine.schedule import Schedule
 from stabcore.planning.plan import make_plan
 from stabcore.planning.spec import StudySpec
+from tests.report.making import write_table
 from worker.settings import Settings
 
 
@@ -43,3 +44,9 @@ def test_the_defaults_admit_ensembles_on_a_methylation_array(dataset):
     plan = Schedule(make_plan(StudySpec(selectors=selectors), outline))
     assert 2e9 < plan.memory_bytes < Settings().max_job_memory_gb * 1e9
     assert plan.seconds < Settings().max_job_cpu_hours * 3600
+
+
+def test_a_validation_takes_a_file_as_large_as_an_upload(client, job_id, tmp_path):
+    path = write_table(tmp_path / "wide.csv", n_samples=60, n_features=3000)
+    assert path.stat().st_size > 1_000_000
+    assert client.validate(job_id, path).n_samples == 60

@@ -1,12 +1,14 @@
 // The list of data sets that the service holds: use one again, or delete it.
 
-import { erase, list } from "./api.js";
-import { attempt, button, byId, element, showProblem } from "./dom.js";
+import { ask, erase, list } from "./api.js";
+import { attempt, button, byId, element, redraw, showProblem } from "./dom.js";
 import { forgetDataset, useStored } from "./upload.js";
 import { counted, nameOf, summaryOf, when } from "./words.js";
 
 const PAGE_SIZE = 10, LARGE_PAGE = 100;
 let onDeleted, pages = 1, latest;
+// The ids of those that are ticked to be combined.
+let ticked = new Set();
 
 export function watchDatasets(listener) {
   onDeleted = listener;
@@ -14,7 +16,19 @@ export function watchDatasets(listener) {
     pages += 1;
     refreshDatasets();
   };
+  byId("combine").onclick = attempt(byId("combine-problem"), async () => {
+    if (ticked.size < 2) throw new Error("Tick two data sets or more.");
+    const combined = await ask("datasets/combined", { method: "POST", json: { dataset_ids: [...ticked] } });
+    ticked.clear();
+    await refreshDatasets();
+    study(combined);
+  });
   refreshDatasets();
+}
+
+function study(dataset) {
+  useStored(dataset);
+  byId("step-file").focus();
 }
 
 export async function refreshDatasets() {
@@ -22,7 +36,10 @@ export async function refreshDatasets() {
   try {
     const { items, hasMore } = await list("datasets", PAGE_SIZE, pages);
     if (turn !== latest) return;
-    byId("datasets").replaceChildren(...items.map(row));
+    const ids = items.map(({ id }) => id);
+    ticked = new Set([...ticked].filter((id) => ids.includes(id)));
+    redraw(byId("datasets"), ids, () => items.map(row));
+    byId("combining").hidden = items.length < 2;
     byId("no-datasets").hidden = items.length > 0;
     byId("more-datasets").hidden = !hasMore;
     showProblem(byId("datasets-problem"), null);
@@ -54,16 +71,14 @@ export async function deleteDataset(dataset) {
 
 function row(dataset) {
   const note = element("div");
-  const use = () => {
-    useStored(dataset);
-    byId("step-study").focus();
-  };
+  const onchange = ({ target }) => ticked[target.checked ? "add" : "delete"](dataset.id);
+  const box = element("input", { type: "checkbox", checked: ticked.has(dataset.id), onchange });
   return element("li", { className: "card slim" },
     element("div", { className: "job-head" },
       element("div", {},
-        element("h3", {}, nameOf(dataset)),
+        element("h3", {}, element("label", {}, box, " ", nameOf(dataset))),
         element("p", { className: "quiet" }, summaryOf(dataset), element("br"), when(dataset.created_at))),
       element("div", { className: "actions" },
-        button("New study", use), button("Delete", attempt(note, () => deleteDataset(dataset)), "link"))),
+        button("New study", () => study(dataset)), button("Delete", attempt(note, () => deleteDataset(dataset)), "link"))),
     note);
 }

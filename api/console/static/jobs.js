@@ -2,28 +2,30 @@
 
 import { ask, erase, list, send } from "./api.js";
 import { deleteDataset, studiesOf } from "./datasets.js";
-import { attempt, button, byId, element, save, showProblem } from "./dom.js";
-import { scoringButton } from "./scoring.js";
-import { resetStudy } from "./study.js";
-import { useStored } from "./upload.js";
+import { attempt, button, byId, element, redraw, save, showProblem } from "./dom.js";
 import { showRivals } from "./rivals.js";
-import { VERDICTS, counted, nameOf, plain, summaryOf, when } from "./words.js";
+import { scoringButtons } from "./scoring.js";
+import { repeatStudy } from "./study.js";
+import { phrasesFor } from "./summary.js";
+import { useStored } from "./upload.js";
+import { METRICS, VERDICTS, counted, nameOf, plain, summaryOf, when } from "./words.js";
 
 const PAGE_SIZE = 10;
 const POLL_MILLISECONDS = 700;
 const RETRY_MILLISECONDS = 5000;
-const MOST_NAMED_SELECTORS = 3;
 const STATUSES = {
   waiting: "Waiting for answers", queued: "Waiting for a worker", running: "Running", canceling: "Stopping",
   succeeded: "Done", failed: "Failed", canceled: "Canceled",
 };
 const hasSignal = ({ verdict }) => verdict?.conclusion === "signal";
+// An interaction, or a design that scores no list, has a signal and no signature.
+const hasSignature = (job) => hasSignal(job) && job.spec.classifiers.length > 0;
 // Each download's title, its route, the end of its file's name, and which jobs have it.
 const DOWNLOADS = [
   ["Report", "report", "report.html", () => true],
   ["Shortlist", "features.csv", "shortlist.csv", (job) => !job.verdict || hasSignal(job)],
   ["Every feature's test", "associations.csv", "tests.csv", (job) => job.verdict],
-  ["Signature", "signature", "signature.json", hasSignal],
+  ["Signature", "signature", "signature.json", hasSignature],
   ["Metrics", "metrics.csv", "metrics.csv", () => true],
   ["Rankings", "rankings.csv", "rankings.csv", () => true],
 ];
@@ -42,7 +44,7 @@ export async function refreshJobs() {
   const turn = (latest = Symbol());
   try {
     const { items: jobs, hasMore } = await list("jobs", PAGE_SIZE, pages);
-    const unknown = new Set(jobs.map((job) => job.dataset_id).filter((id) => !datasets.has(id)));
+    const unknown = new Set(jobs.flatMap((job) => [job.dataset_id, job.test_dataset_id]).filter((id) => id && !datasets.has(id)));
     await Promise.all([...unknown].map(async (id) => datasets.set(id, await ask(`datasets/${id}`))));
     if (turn !== latest) return;
     draw(jobs);
@@ -75,18 +77,31 @@ function draw(jobs) {
   byId("no-jobs").hidden = jobs.length > 0;
 }
 
-function newRow({ dataset_id, spec: { selectors, top_k, seed }, created_at }) {
+function newRow({ dataset_id, test_dataset_id, spec, created_at }) {
   const dataset = datasets.get(dataset_id);
-  const tried = selectors.length > MOST_NAMED_SELECTORS ? counted(selectors.length, "selector") : selectors.map(({ name }) => name).join(", ");
-  const about = [tried, `k = ${top_k.join(", ")}`, seed && `seed ${seed}`, when(created_at)].filter(Boolean);
+  const about = [...phrasesFor(spec, dataset, test_dataset_id && nameOf(datasets.get(test_dataset_id))), when(created_at)];
   const status = element("span", { role: "status" });
   const bar = element("progress", { max: 1, ariaLabel: "Progress" });
-  const [verdict, rivals, actions, note] = [element("p"), element("div"), element("div"), element("div")];
+  const [verdict, answer, rivals, actions, note, scoring] = ["p", "div", "div", "div", "div", "div"].map((tag) => element(tag));
   const item = element("li", { className: "card", tabIndex: -1 },
     element("div", { className: "job-head" }, element("h3", {}, nameOf(dataset)), status),
-    element("p", { className: "quiet" }, summaryOf(dataset), element("br"), about.join(" · ")),
-    bar, verdict, rivals, actions, note);
-  return { item, status, bar, verdict, rivals, note, actions };
+    element("p", { className: "quiet about" }, summaryOf(dataset), element("br"), about.join(" · ")),
+    verdict, answer, bar, rivals, actions, note, scoring);
+  return { item, status, bar, verdict, answer, rivals, note, actions, scoring };
+}
+
+/** The list to take, which is known before the job is done. */
+function shownAnswer({ answer, verdict, done }) {
+  const { features = [], labels, performance } = answer ?? {};
+  const [value, low, high] = ["value", "low", "high"].map((name) => performance?.[name].toFixed(2));
+  const names = features.map((name, at) => element("li", {}, labels?.[at] ? `${labels[at]} (${name})` : name));
+  return [
+    features.length && element("p", {},
+      element("strong", {}, `The list to take has ${counted(features.length, "feature")}.`),
+      performance && ` On held-out samples its ${METRICS[performance.metric]} is ${value} (95% interval ${low} to ${high}).`),
+    features.length && element("ol", { className: "answer" }, names),
+    verdict && !done && element("p", { className: "quiet" }, "The rest of the study is still running. The report comes when it is done."),
+  ].filter(Boolean);
 }
 
 function update(row, job) {
@@ -95,26 +110,28 @@ function update(row, job) {
   row.bar.hidden = job.done;
   const awaited = waiting && `It needs the answers to ${open.map(([name, count]) => `${counted(count, "task")} of ${name}`).join(" and ")},
     from the program that submitted it. It fails if none comes by ${when(waiting.until)}.`;
-  const text = awaited ?? job.verdict?.text ?? (job.error ? plain(job.error.detail) : "");
-  if (job.verdict && !row.rivals.hasChildNodes()) showRivals(row.rivals, job.id);
+  const text = awaited ?? plain(job.error?.detail ?? job.verdict?.text ?? "");
   if (row.verdict.textContent !== text) row.verdict.textContent = text;
-  if (row.shown === job.status) return;
-  row.shown = job.status;
-  row.status.textContent = VERDICTS[job.verdict?.conclusion] ?? STATUSES[job.status];
-  row.status.className = `status ${job.verdict?.conclusion ?? job.status}`;
+  redraw(row.answer, [job.answer, text, job.done], () => shownAnswer(job));
+  const conclusion = ["running", "succeeded"].includes(job.status) && job.verdict?.conclusion;
+  if (row.shown === job.status + conclusion) return;
+  row.shown = job.status + conclusion;
+  row.status.textContent = VERDICTS[conclusion] ?? STATUSES[job.status];
+  row.status.className = `status ${conclusion || job.status}`;
+  if (conclusion && job.done) showRivals(row.rivals, job.id);
   if (!job.done && row.actions.hasChildNodes()) return;
   if (row.actions.contains(document.activeElement)) row.item.focus();
   row.actions.replaceChildren(...actionsFor(job, row).map((line) => element("div", { className: "actions" }, line)));
 }
 
 /** One line of buttons, and for a finished study a second of downloads. */
-function actionsFor(job, { note }) {
+function actionsFor(job, { note, scoring }) {
   const path = `jobs/${job.id}`, dataset = datasets.get(job.dataset_id);
   const cancel = () => send(`${path}/cancel`, { method: "POST" }).then(refreshJobs);
   if (!job.done) return [[button("Cancel", attempt(note, cancel))]];
   const again = button("Run again with changes", () => {
     useStored(dataset);
-    resetStudy(job);
+    repeatStudy(job);
     byId("step-study").focus();
   });
   const remove = button("Delete", attempt(note, () => deleteJob(job, dataset)), "link apart");
@@ -126,7 +143,7 @@ function actionsFor(job, { note }) {
     button(title, attempt(note, async () => save(await (await send(`${path}/${part}`)).blob(), `${stem}-${end}`)), "link"));
   const report = element("a", { href: `report?job=${job.id}`, target: "_blank", className: "button primary" }, "Open the report");
   return [
-    [report, hasSignal(job) && scoringButton(job, note, `${stem}-predictions.csv`), again],
+    [report, ...(hasSignature(job) ? scoringButtons(job, dataset, scoring, stem) : []), again],
     [element("span", { className: "quiet" }, "Save:"), ...downloads, remove],
   ];
 }

@@ -3,7 +3,7 @@ import { refreshDatasets, watchDatasets } from "./datasets.js";
 import { byId } from "./dom.js";
 import { refreshJobs } from "./jobs.js";
 import "./key.js";
-import { offerStudy, resetStudy, watchStudy } from "./study.js";
+import { offerStudy, pauseStudy, resetStudy, watchStudy } from "./study.js";
 import { watchUploads } from "./upload.js";
 
 byId("forget-key").onclick = () => {
@@ -11,7 +11,7 @@ byId("forget-key").onclick = () => {
   location.reload();
 };
 
-watchUploads({ onNew: resetStudy, onRead: offerStudy, onStored: refreshDatasets });
+watchUploads({ onNew: resetStudy, onStale: pauseStudy, onRead: offerStudy, onStored: refreshDatasets });
 watchStudy(async () => {
   await refreshJobs();
   byId("jobs-title").focus();

@@ -2,6 +2,7 @@
 
 import { ask } from "./api.js";
 import { attempt, element, table } from "./dom.js";
+import { plain } from "./words.js";
 
 const USES = {
   term: "Adjusted for", unit: "Unit of evidence", restates_outcome: "Restates the outcome", none: "Left alone",
@@ -13,7 +14,7 @@ export function showRivals(place, jobId) {
   const fold = element("details", {}, element("summary", {}, "Could something else explain it?"), body);
   fold.addEventListener("toggle", attempt(body, async () => {
     const { rivals } = await ask(`jobs/${jobId}/result`);
-    const rows = rivals.map(({ column, use, reason }) => [column, USES[use], reason]);
+    const rows = rivals.map(({ column, use, reason }) => [column, USES[use], plain(reason)]);
     body.replaceChildren(rows.length
       ? table("Rival explanations", ["Column", "Use", "Why"], rows)
       : element("p", { className: "quiet" }, "No column about the samples was examined."));

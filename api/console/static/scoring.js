@@ -1,44 +1,79 @@
-// Scoring new samples with a study's signature.
+// New samples for a study's signature: score them, or validate it on those whose outcome is known.
 
 import { ask } from "./api.js";
-import { attempt, button, element, save, table, warning } from "./dom.js";
-import { formWith, onFiles, sortFiles } from "./files.js";
-import { counted } from "./words.js";
+import { button, element, save, showProblem, tick } from "./dom.js";
+import { filesForm } from "./files.js";
+import { fieldsOf, labelled, layoutFold, remediesFor } from "./layout.js";
+import { shownPredictions, spreadsheet } from "./predictions.js";
+import { shownValidation } from "./validation.js";
+import { titleOf } from "./words.js";
 
-const MOST_SHOWN = 50;
+const OUTCOME_FIELDS = { classes: ["label"], continuous: ["response"], survival: ["time", "event"] };
+const ROUTES = {
+  predictions: {
+    title: "Score new samples", hint: "Nothing is stored.", shown: shownPredictions,
+    ending: "csv", file: ({ items }) => spreadsheet(items),
+  },
+  validation: {
+    title: "Validate", hint: "The samples need their outcome. Nothing is refitted or stored.", shown: shownValidation,
+    ending: "json", file: (found) => new Blob([JSON.stringify(found, null, 2)], { type: "application/json" }),
+  },
+};
 
-/** A button that takes a file, and shows its predictions in `place`. */
-export function scoringButton(job, place, fileName) {
-  const input = element("input", { type: "file", multiple: true });
-  onFiles(input, attempt(place, async (files) => {
-    place.append(element("p", { className: "quiet", role: "status" }, "Scoring…"));
-    const body = await formWith(sortFiles(files));
-    const { items, warnings } = await ask(`jobs/${job.id}/predictions`, { method: "POST", body });
-    const some = items.length > MOST_SHOWN ? ` These are the first ${MOST_SHOWN}.` : "";
-    place.replaceChildren(
-      table(`${counted(items.length, "new sample")}. Nothing was stored.${some}`,
-        ["Sample", "Predicted", items[0]?.probabilities ? "Probability" : "Score", "Note"],
-        items.slice(0, MOST_SHOWN).map(shown)),
-      ...warnings.map(warning),
-      element("p", {}, button("Save the predictions", () => save(spreadsheet(items), fileName))));
-  }));
-  return element("label", { className: "button picker" }, "Score new samples", input);
+/** Two buttons that open one form in `place`. `stem` starts the name of what is saved. */
+export function scoringButtons(job, dataset, place, stem) {
+  let route, panel;
+  const buttons = Object.entries(ROUTES).map(([name, { title }]) =>
+    Object.assign(button(title, ({ target }) => {
+      route = route === name ? null : name;
+      for (const each of buttons) each.ariaExpanded = String(each === target && Boolean(route));
+      place.hidden = !route;
+      if (route) (panel ??= newPanel(job, dataset, place, stem)).open(route);
+    }), { ariaExpanded: "false" }));
+  return buttons;
 }
 
-function shown({ sample, predicted, score, probabilities, outlier, n_missing }) {
-  const short = (value) => (typeof value === "number" ? String(Number(value.toPrecision(4))) : value);
-  const notes = [outlier && "Far from the training data", n_missing && `${counted(n_missing, "value")} missing`];
-  const figure = probabilities ? Math.min(probabilities[predicted], 0.999).toFixed(3) : short(score);
-  return [sample, short(predicted), figure, notes.filter(Boolean).join("; ")];
-}
+function newPanel(job, dataset, place, stem) {
+  let route, turn = 0;
+  const [heading, note, result] = [element("h4"), element("p", { className: "quiet" }), element("div")];
+  const files = filesForm("In any format that a study takes, with a sample sheet if need be.", (areNew) => {
+    if (areNew) form.reset();
+    send();
+  });
+  const outcome = element("div", { className: "fields" },
+    [...OUTCOME_FIELDS[dataset.outcome], "subject"].map((name) => labelled(name, element("input", { placeholder: "Its column, if not as in the study" }))));
+  const layout = layoutFold(["keep", "label_pattern"]);
+  layout.append(outcome);
+  const form = element("form", { onchange: send, onsubmit: (event) => event.preventDefault() },
+    tick(`${titleOf("align")}: give a whole new batch the study’s means. It must have about the study’s mix of outcomes.`, { name: "align" }),
+    layout);
+  place.className = "panel";
+  place.append(heading, note, files.element, form, result);
 
-function spreadsheet(items) {
-  const classes = Object.keys(items[0]?.probabilities ?? {});
-  const columns = ["sample", "predicted", "score", "outlier", "n_missing"];
-  const rows = items.map((item) => [...columns.map((name) => item[name]), ...classes.map((name) => item.probabilities[name])]);
-  // As in the service's own files, an apostrophe keeps a name from being run as a formula.
-  const cell = (value) =>
-    typeof value === "string" ? `"${value.replace(/^\s*[=+\-@＝＋－＠]/, "'$&").replaceAll('"', '""')}"` : value;
-  const lines = [[...columns, ...classes.map((name) => `probability_${name}`)], ...rows].map((row) => `${row.map(cell)}\r\n`);
-  return new Blob(["\ufeff", ...lines], { type: "text/csv" });
+  async function send() {
+    const mine = ++turn, { shown, file, ending } = ROUTES[route], name = route;
+    form.hidden = !files.names().length;
+    if (form.hidden) return result.replaceChildren();
+    result.replaceChildren(element("p", { className: "quiet", role: "status" }, "Scoring…"));
+    try {
+      const found = await ask(`jobs/${job.id}/${name}`, { method: "POST", body: await files.body(fieldsOf(form)) });
+      const keep = button(`Save the ${name}`, () => save(file(found), `${stem}-${name}.${ending}`));
+      if (mine === turn) result.replaceChildren(...shown(found), element("p", {}, keep));
+    } catch (problem) {
+      if (mine !== turn) return;
+      const remedies = remediesFor(problem, form);
+      showProblem(result, problem, ...(remedies.length ? remedies : [button("Try again", send)]));
+    }
+  }
+
+  return {
+    open(name) {
+      if (name === route) return;
+      route = name;
+      heading.textContent = ROUTES[name].title;
+      note.textContent = ROUTES[name].hint;
+      outcome.hidden = name !== "validation";
+      send();
+    },
+  };
 }

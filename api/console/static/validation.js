@@ -1,8 +1,8 @@
 // Judging a study's signature on new samples whose outcome is known.
-import { element, table, warning } from "./dom.js";
-import { counted } from "./words.js";
 
-const SCORES = { auc: "AUC", r2: "R²", c_index: "C-index" };
+import { element, table, warning } from "./dom.js";
+import { METRICS, counted, percent } from "./words.js";
+
 const RATES = {
   sensitivity: "Sensitivity", specificity: "Specificity",
   positive_predictive_value: "Positive predictive value", negative_predictive_value: "Negative predictive value",
@@ -14,14 +14,19 @@ const ranged = ({ value, low, high }) => [fixed(value), `${fixed(low)} to ${fixe
 export function shownValidation(found) {
   const { performance, clinical_performance: clinical, decision, calibration, net_benefit: benefits } = found;
   const figures = [
-    performance && [SCORES[performance.metric], ...ranged(performance)],
-    clinical && [`${SCORES[clinical.metric]} of the clinical predictors alone`, ...ranged(clinical)],
+    performance && [METRICS[performance.metric], ...ranged(performance)],
+    clinical && [`${METRICS[clinical.metric]} of the clinical predictors alone`, ...ranged(clinical)],
     ...Object.entries(RATES).map(([name, title]) => decision?.[name] && [title, ...ranged(decision[name])]),
     ["Calibration slope, where 1 is right", fixed(calibration.slope), ""],
   ];
   const sizes = found.samples_needed.map(({ width, n_samples }) => `${n_samples} for ${width}`).join(", ");
+  const threshold = decision
+    ? ` A sample is called ${decision.positive} from a probability of ${fixed(decision.threshold, 3)},
+      and the predictive values are for a prevalence of ${percent(decision.prevalence)}.`
+    : "";
   return [
-    table(`${counted(found.n_samples, "new sample")}: ${found.outcome_summary}. Nothing was refitted or stored.`,
+    ...found.warnings.map(warning),
+    table(`${counted(found.n_samples, "new sample")}: ${found.outcome_summary}.${threshold}`,
       ["Figure", "Value", "95% interval"], figures.filter(Boolean)),
     calibration.groups.length && table(`Calibration, of ${calibration.about}`,
       ["Samples", "Predicted", "Observed", "95% interval"],
@@ -30,6 +35,5 @@ export function shownValidation(found) {
       ["Risk", "Signature", "Act on everyone", ...(clinical ? ["Clinical predictors"] : [])],
       benefits.map((row) => [row.risk, row.signature, row.treat_all, ...(clinical ? [row.clinical] : [])].map((each) => fixed(each, 3)))),
     sizes && element("p", { className: "quiet" }, `Samples needed, by the width of the interval: ${sizes}.`),
-    ...found.warnings.map(warning),
   ].filter(Boolean);
 }

@@ -5,8 +5,8 @@ export const OUTCOME_ROLES = {
   time: "Survival time", event: "Survival event",
 };
 export const ROLES = {
-  ...OUTCOME_ROLES, subject: "Subject", batch: "Batch", cohort: "Cohort",
-  covariates: "Covariate", ignore: "Not used", keep: "A feature",
+  ...OUTCOME_ROLES, subject: "Subject", batch: "Batch", cohort: "Cohort", visit: "Visit",
+  covariates: "Covariate", clinical: "Clinical predictor", ignore: "Left out", keep: "A feature",
 };
 export const ASSAYS = {
   counts: "Counts, as from RNA-seq", sparse_counts: "Sparse counts, as from 16S or single cells",
@@ -17,20 +17,36 @@ export const VERDICTS = {
   signal: "Signal", no_signal: "No signal", confounded: "Confounded", too_few_samples: "Too few samples",
 };
 export const ORIENTATIONS = { samples_in_rows: "A row is a sample", features_in_rows: "A row is a feature" };
+export const PATTERNS = { level: "Only each subject’s level", change: "Only each subject’s change" };
+export const METRICS = { auc: "AUC", r2: "R²", c_index: "C-index" };
 const FIELDS = {
   ...ROLES, ...ASSAYS, ...ORIENTATIONS,
-  file: "Data file", annotations: "Sample sheet", assay: "Kind of measurement", classes: "Classes",
+  file: "Data files", assay: "Kind of measurement", block_assays: "Kind of measurement", classes: "Classes",
   orientation: "Layout", sheet: "Worksheet", decimal: "Decimal mark", n_features: "Width of an svmlight file",
   missing: "Marks for a missing value", header_row: "Header row", sample_ids: "Column of sample ids",
-  feature_names: "Column of feature names", long_values: "Column of values", layer: "Layer",
-  sample_columns: "Pattern for the samples’ columns", label_pattern: "Pattern for the class",
-  top_k: "List lengths", selectors: "Selectors", seed: "Seed", preprocessing: "Preprocessing",
+  feature_names: "Column of feature names", long_values: "Column of values, in a long table", layer: "Layer of an h5ad file",
+  sample_columns: "Pattern for the samples’ columns", label_pattern: "Pattern for the class in a sample’s id",
+  encoding: "Encoding of the text", align: "Align",
+  contrast: "Question", pattern: "Visits", decision: "Class to find", horizon: "Horizon", panel_only: "Panel only",
+  test_dataset_id: "Test set", preset: "Design", top_k: "List lengths", max_features: "Most features to recommend",
+  selectors: "Selectors", seed: "Seed", preprocessing: "Preprocessing",
   binarize: "Cut into 0 and 1 at the median", cv: "cross-validation",
 };
+// Where the page has no field of the name, but another way to do it.
+const PHRASES = [
+  [/name it in the job's `decline`/g, "run the study again and untick it under “Adjust for”"],
+  [/ in `(annotations|blocks)`/g, " with “Add a file”"],
+  [/\b(In|the) (the )?annotations\b/g, "$1 $2sample sheet"],
+  [/'(samples_in_rows|features_in_rows)'/g, "`$1`"],
+  [/ \(STABCORE_\w+\)/g, ""],
+  [/ Send a data set in JSON[^.]*\./g, ""],
+];
 
 export const counted = (number, noun, plural = `${noun}s`) =>
   `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
 
+export const listed = (names) => new Intl.ListFormat("en-GB").format(names);
+export const percent = (share) => share.toLocaleString("en", { style: "percent", maximumSignificantDigits: 3 });
 export const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 export const nameOf = (dataset) => dataset.name ?? "Unnamed data";
 
@@ -40,13 +56,16 @@ export const outcomeOf = ({ outcome_summary, classes }) =>
 export const summaryOf = (dataset) =>
   `${counted(dataset.n_samples, "sample")} (${outcomeOf(dataset)}) · ${counted(dataset.n_features, "feature")}`;
 
-const titleOf = (field) => (Object.hasOwn(FIELDS, field) ? FIELDS[field] : field.replaceAll("_", " "));
+export const titleOf = (field) => (Object.hasOwn(FIELDS, field) ? FIELDS[field] : field.replaceAll("_", " "));
+
+export const fieldsIn = (message) => [...message.matchAll(/`(\w+)`/g)].map(([, field]) => field);
 
 /** The service writes for programs: a JSON pointer in front, and fields in backticks. */
 export const plain = (message) =>
-  message
+  PHRASES.reduce((text, [theirs, ours]) => text.replace(theirs, ours), message)
     .replace(/^\/(\w+)\S*: (Input )?/, (_, field, input) => titleOf(field) + (input ? " " : ": "))
     .split(/(?<=\.) /).filter((sentence) => !/`[^`]*[{"][^`]*`/.test(sentence)).join(" ")
     .replace(/\b(?:in|with) (?:the fields? |the upload's )?`(\w+)`/g, (_, field) =>
       `${Object.hasOwn(ROLES, field) ? "as" : "under"} “${titleOf(field)}”`)
-    .replace(/(?:the fields? |the upload's )?`(\w+)`/g, (_, field) => `“${titleOf(field)}”`);
+    .replace(/(?:the fields? |the upload's )?`(\w+)`/g, (_, field) => `“${titleOf(field)}”`)
+    .replace(/`([^`]*)`/g, "“$1”");
