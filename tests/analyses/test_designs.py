@@ -193,6 +193,15 @@ def test_a_signature_of_change_scores_subjects_and_says_which_visits_it_needs(tm
     assert "of baseline and week12" in page
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_block_that_was_measured_at_one_visit_is_tested_on_its_level():
+    table = trial(0)
+    blocks = {"both": table.iloc[:, :43], "baseline": table.iloc[::2, 43:63]}
+    found = stabcore.evaluate(blocks, "class", **BRIEF).associations
+    assert set(found[found.feature.str.startswith("baseline:")].pattern) == {"level"}
+    assert set(found.pattern[:10]) == {"change"}
+
+
 def omics(n, seed):
     """Counts with three markers, 12 proteins with two and some samples lacking, and noise."""
     rng, is_case, ids = np.random.default_rng(seed), np.arange(n) % 2, [f"s{at}" for at in range(n)]

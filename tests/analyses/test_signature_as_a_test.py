@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
 import stabcore
+from stabcore.analyses.signature.decision import with_figures
 from stabcore.outcomes.survival import Survival
 from tests.analyses.test_signature import BRIEF, by_the_manual, quietly
 
@@ -92,6 +93,23 @@ def test_the_threshold_keeps_its_specificity_and_a_validation_counts_as_anyone_w
     assert next(r.signature for r in validation.net_benefit if r.risk == 0.1) == pytest.approx(
         by_hand
     )
+
+
+@pytest.mark.parametrize(("found", "cleared"), [(0.9, 0.9), (0.6, 0.97), (0.97, 0.7)])
+def test_the_predictive_values_intervals_cover_the_truth_in_small_studies(found, cleared):
+    rng, is_positive, rule = (
+        np.random.default_rng(0),
+        np.arange(50) < 20,
+        classifier().signature().decision,
+    )
+    truths = found / (found + 19 * (1 - cleared)), cleared / (cleared + (1 - found) / 19)
+    covered = []
+    for _ in range(300):
+        called = 1.0 * (rng.random(50) < np.where(is_positive, found, 1 - cleared))
+        own = with_figures(rule, called, is_positive, np.arange(50))
+        values = own.positive_predictive_value, own.negative_predictive_value
+        covered.append([v.low <= true <= v.high for v, true in zip(values, truths, strict=True)])
+    assert (np.mean(covered, axis=0) > 0.91).all()
 
 
 def test_a_validation_of_the_size_that_is_advised_has_about_that_width():

@@ -58,7 +58,8 @@ class UnitDesign:
         if matched_sets is not None:
             cells = np.where(matched_sets > 0, -matched_sets, cells)
         averaging = summaries[-1] if len(first) < n_all else None
-        adjustment = Adjustment.of(terms, matched_sets)
+        # In a block or a cohort, it may be that nobody came back.
+        adjustment = Adjustment.of(terms, matched_sets) if len(first) else Adjustment(first, terms)
         return cls(samples.outcome.take(first), adjustment, cells, averaging, course)
 
     def means(self, values: Floats) -> Floats:

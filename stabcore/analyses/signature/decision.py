@@ -1,5 +1,7 @@
 """Where to cut a probability, and what a test with that cut finds and clears."""
 
+from math import sqrt
+
 import numpy as np
 from scipy.special import expit, logit
 
@@ -7,7 +9,7 @@ from stabcore.analyses.signature.performance import WIDENING
 from stabcore.base.validation import Decision, Estimate, Threshold
 from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Flags, Floats, Ints
-from stabcore.outcomes.scoring import Z, wilson
+from stabcore.outcomes.scoring import wilson
 
 FIGURES = "sensitivity", "specificity", "positive_predictive_value", "negative_predictive_value"
 
@@ -69,14 +71,20 @@ def _predictive_value(
 ) -> tuple[float, float, float] | None:
     """Of a call for one side, from each side's share that is called rightly and its size.
 
-    The interval is that of the log likelihood ratio, with two samples added to each count
-    (Mercaldo, Lau and Zhou 2007).
+    The interval is that of the likelihood ratio, from the two shares' own (Donner and Zou 2012).
     """
     hits, alarms = prevalence * own[0], (1 - prevalence) * (1 - other[0])
     if not hits + alarms:
         return None
-    value, sizes = hits / (hits + alarms), np.array([own[1], other[1]])
-    rates = (np.array([own[0], 1 - other[0]]) * sizes + 2) / (sizes + 4)
-    margin = Z * np.sqrt(((1 - rates) / (rates * (sizes + 4))).sum())
-    low, high = expit(logit(prevalence) + np.log(rates[0] / rates[1]) + np.array([-margin, margin]))
-    return value, min(value, float(low)), max(value, float(high))
+    right, wrong, odds = wilson(*own), wilson(1 - other[0], other[1]), prevalence / (1 - prevalence)
+    lowest = odds * _least_ratio(right, wrong)
+    return hits / (hits + alarms), lowest / (1 + lowest), odds / (odds + _least_ratio(wrong, right))
+
+
+def _least_ratio(above: tuple[float, float, float], below: tuple[float, float, float]) -> float:
+    """The lower end for a ratio of two shares, each given with its interval."""
+    (first, low, _), (second, _, high) = above, below
+    own, other = low * (2 * first - low), high * (2 * second - high)
+    if own <= 0:
+        return 0
+    return own / (first * second + sqrt(max(0, (first * second) ** 2 - own * other)))
