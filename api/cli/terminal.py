@@ -10,14 +10,14 @@ from stabcore.base.model import Notice
 from stabcore.base.resources import DatasetInfo
 from stabcore.base.results import LEVEL, FeatureRecord, Metric
 from stabcore.base.signature import Signature
-from stabcore.report.findings import Findings
+from stabcore.report.findings import Findings, standing
 from stabcore.report.labels import Labels
 from stabcore.report.words.answer import answer, cautions
+from stabcore.report.words.effects import kind_of
 from stabcore.report.words.formatting import (
     capital,
     counted,
     decimal,
-    direction,
     metric_title,
     percent,
     printable,
@@ -56,7 +56,7 @@ def print_findings(
     shortlist: list[FeatureRecord],
     signature: Signature | None = None,
 ) -> None:
-    """With the `signature`, it also says what the features add to the covariates."""
+    """With the `signature`, it also says what new samples need, and what the list adds."""
     labels = Labels({each.feature: each.label for each in shortlist if each.label})
     told = answer(Findings(findings.result, signature, labels))
     console.print()
@@ -68,6 +68,8 @@ def print_findings(
     console.print()
     if listed := findings.the_list(shortlist):
         console.print(_features(findings, listed, labels, console.width))
+        if told.remarks:
+            console.print(_text(" ".join(told.remarks)))
         console.print()
     for point in told.points:
         console.print(_text(point.question, "bold"))
@@ -75,6 +77,7 @@ def print_findings(
         console.print()
     if blocks := design.blocks_table(findings):
         table = _table(blocks.header[0], blocks.header[1:], blocks.title)
+        table.columns[-1].max_width = None
         for name, _, cells in blocks.rows:
             table.add_row(_text(name), *cells)
         console.print(table)
@@ -106,10 +109,13 @@ def _comparison(findings: Findings) -> Table:
 def _features(
     findings: Findings, listed: list[FeatureRecord], labels: Labels, console_width: int
 ) -> Table:
-    outcome = findings.outcome_type
-    effect = outcome.wording.standardized_effect if outcome else "effect size"
-    tested = findings.has_signal
-    titles = ["Direction", capital(effect), *["q-value", "Replication"] * tested, "Picked in"]
+    words, tested = findings.words_for(kind_of(listed[0])), findings.has_signal
+    titles = [
+        "Direction",
+        capital(words.standardized),
+        *["q-value", "Replication"] * tested,
+        "Picked in",
+    ]
     title = "The list to take" if tested else f"The shortlist of {findings.selector}"
     table = _table("Feature", titles, title)
     table.columns[1].justify, table.columns[1].max_width = "left", None
@@ -126,7 +132,7 @@ def _features(
         tests = ["? " * is_weak + probability(each.q_value), percent(each.replication)] * tested
         table.add_row(
             _text(name),
-            _text(direction(each)),
+            _text(words.direction(each)),
             decimal(each.standardized_effect),
             *tests,
             percent(each.frequency),
@@ -152,7 +158,7 @@ def _table(first: str, others: list[str], title: str) -> Table:
 
 
 def _cell(row: Metric | None) -> str:
-    star = "*" if row and row.standing in ("best", "tied") else " "
+    star = "*" if standing(row) in ("best", "tied") else " "
     flag = "!" if row and row.above_chance is False else " "
     return f"{star}{flag}".strip().rjust(2) + " " + decimal(row.value if row else None)
 

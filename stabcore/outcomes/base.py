@@ -39,7 +39,6 @@ class Wording:
     effect: str
     """What a record's `effect` is."""
     standardized_effect: str
-    test: str
     model: str
 
 

@@ -13,9 +13,12 @@ from stabcore.base.results import (
     SampleSizeNeed,
 )
 from stabcore.base.signature import Signature
+from stabcore.data.design_words import pairing
+from stabcore.data.samples import Samples
 from stabcore.outcomes import OUTCOMES, Outcome
 from stabcore.planning.spec import StudySpec
 from stabcore.report.labels import Labels
+from stabcore.report.words.effects import EffectWords
 from stabcore.report.words.formatting import selector_title
 
 
@@ -50,6 +53,15 @@ class Findings:
         self.accuracy_metric = recommendation.accuracy_metric if recommendation else None
 
     @property
+    def is_earlier(self) -> bool:
+        """Whether version 0.1 or 0.2 ran the study, told by a setting that they lacked."""
+        return "max_features" not in self.job
+
+    def words_for(self, kind: type[Outcome]) -> EffectWords:
+        units = {each.column for each in self.result.rivals if each.use == "unit"}
+        return EffectWords(kind, self.spec.contrast, bool(set(self.spec.covariates or ()) - units))
+
+    @property
     def stability_metric(self) -> str:
         """The measure to tell the story in. Dice, a plain share, reads most easily."""
         chosen_by = self.result.recommendation and self.result.recommendation.stability_metric
@@ -58,7 +70,7 @@ class Findings:
     def named(self, selector: str) -> str:
         """Its title, with the name that the API knows it by."""
         title = self.titles[selector]
-        return title if title == selector else f"{title} ({selector})"
+        return title if title.lower() == selector.lower() else f"{title} ({selector})"
 
     @cached_property
     def outcome_type(self) -> type[Outcome] | None:
@@ -125,12 +137,51 @@ class FullFindings(Findings):
         self.shortlist = self.labels.on(records)
         self.listed = self.the_list(self.shortlist)
         self.cohorts = archive.cohorts if self.offers_list else None
+        self.design = Samples.of(self.outline.table, adjusted=self.spec.covariates or ()).design
+        self.terms = list(dict.fromkeys(term.column for term in self.design.terms))
+        """The columns that were adjusted for. Subjects and other units are not among them."""
+        self.pairing = pairing(self.design) if len(archive.associations) else ""
+        """Where the tests compared within subjects, that in words."""
+        self.words = EffectWords(
+            type(self.outcome), self.spec.contrast, bool(self.terms or self.pairing)
+        )
+
+    def in_chart(self, feature: str) -> str:
+        """Where room is short: without the words that all blocks' names start with."""
+        first, *others = (block.name and f"{block.name}:" for block in self.outline.blocks)
+        ends = (at + 1 for at, letter in enumerate(first) if not letter.isalnum())
+        start = max((at for at in ends if all(o.startswith(first[:at]) for o in others)), default=0)
+        return self.labels.beside(feature) if feature in self.labels.by_name else feature[start:]
+
+    @property
+    def strata(self) -> list[str]:
+        """The batch and the cohort, where the study adjusts for them."""
+        columns = self.outline.table.column("batch"), self.outline.table.column("cohort")
+        return [column.name for column in columns if column and column.name in self.terms]
+
+    @property
+    def n_untested(self) -> int:
+        is_tested = self.verdict and self.verdict.test
+        return len(self.outline.features) - len(self.archive.associations) if is_tested else 0
+
+    @cached_property
+    def uploaded_outcome(self) -> Outcome:
+        """The studied samples' own, where the question made a response of it."""
+        if not self.spec.contrast or self.outcome.class_sizes:
+            return self.outcome
+        table, studied = self.archive.whole_outline.table, set(self.outline.samples)
+        return table.take(at for at, name in enumerate(table.ids) if name in studied).outcome()
 
     @cached_property
     def replicates(self) -> list[int]:
         """Those at the answer's sample size."""
         records = self.archive.replicates()
         return [each.replicate for each in records if each.sample_size == self.sample_size]
+
+
+def standing(row: Metric | None) -> str | None:
+    """Versions before 0.3 called a figure `tied` even where it had no repeats to test."""
+    return row.standing if row and (row.standing != "tied" or row.low is not None) else None
 
 
 def defined(rows: Sequence[Metric | None]) -> list[Metric]:

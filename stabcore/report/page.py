@@ -9,18 +9,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from stabcore.analyses.archive import Archive
 from stabcore.base.model import Notice
-from stabcore.base.results import LEVEL, Result
+from stabcore.base.results import Result
 from stabcore.report import spreadsheets
 from stabcore.report.charts import CHARTS
-from stabcore.report.findings import FullFindings
-from stabcore.report.words import comparison, formatting
+from stabcore.report.findings import FullFindings, standing
+from stabcore.report.words import comparison, formatting, listing
 from stabcore.report.words.answer import answer, cautions, notices
-from stabcore.report.words.topics import TOPICS, rivals
+from stabcore.report.words.topics import PARAGRAPHS, TOPICS, data, rivals
 from stabcore.sampling.resampling import FULL
 
-MOST_LISTED = 100
+POINTS_SHOWN = 3
 FILTERS = (
-    *("capital", "counted", "decimal", "direction", "metric_title", "effect", "percent"),
+    *("capital", "counted", "decimal", "metric_title", "effect", "percent"),
     *("first_of", "probability", "series", "why_undefined"),
 )
 
@@ -32,6 +32,7 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters |= {name: getattr(formatting, name) for name in FILTERS}
+_templates.filters["standing"] = standing
 
 
 def render_report(
@@ -53,22 +54,30 @@ def render_report(
         for topic in TOPICS
         for section in topic.sections(findings)
     ]
-    if findings.spec.steps.library_size or findings.spec.steps.normalization:
+    if all(findings.spec.steps.of(block).normalizes for block in findings.outline.blocks):
         # The upload warned that the values would not be normalised, and this job normalised them.
         audit = [notice for notice in audit if notice.code != "raw_counts"]
+    told, rows = answer(findings), listing.rows(findings)
+    methods = {
+        title: " ".join(sentence for topic in topics for sentence in topic.methods(findings))
+        for title, topics in PARAGRAPHS.items()
+    }
     return _templates.get_template("report.html").render(
         name=name or "Unnamed data",
         job_id=job_id,
         tags=tags or {},
         findings=findings,
-        answer=answer(findings),
-        rivals=rivals.summary(result.rivals),
+        answer=told,
+        points=told.points[:POINTS_SHOWN],
+        more_points=told.points[POINTS_SHOWN:],
+        ruled_out=" ".join(rivals.ruled_out(findings)),
+        what_went_in=list(data.what_went_in(findings)),
         cautions=beside_answer,
         audit=audit,
         notes=_by_code(notice for notice in notices(findings) if notice not in beside_answer),
-        listed=listed[:MOST_LISTED],
-        in_list=archive.ranking(findings.selector, FULL, findings.k).features,
-        level=LEVEL,
+        rows=rows,
+        key=list(listing.key(findings, rows)),
+        n_in_list=len(archive.ranking(findings.selector, FULL, findings.k).features),
         list_csv="".join(spreadsheets.features(*focus, listed[: comparison.MOST_ATTACHED])),
         sections=sections,
         comparisons=comparisons,
@@ -76,7 +85,7 @@ def render_report(
         rankings=rankings,
         rankings_csv="".join(spreadsheets.rankings(rankings, findings.labels)),
         steps=partial(comparison.steps, findings),
-        methods=" ".join(sentence for topic in TOPICS for sentence in topic.methods(findings)),
+        methods=methods,
         job_json=json.dumps(findings.job, indent=1, ensure_ascii=False),
         data_url=_data_url,
     )

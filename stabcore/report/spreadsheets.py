@@ -15,16 +15,16 @@ from stabcore.report.labels import Labels
 # Without it, Excel reads UTF-8 as the local code page.
 BYTE_ORDER_MARK = "\ufeff"
 ROWS_A_PIECE = 5000
-# Columns are only ever added at the end, for programs that read them by position.
+# First what the report's table has. `higher_in` may be another class than `stands_apart`.
 FEATURE_COLUMNS = (
-    *("feature", "frequency", "median_rank", "rank_low", "rank_high", "higher_in"),
-    *("mean_difference", "effect_size", "substitutes", "expected_false", "assumption"),
-    *("selector", "k", "sample_size", "place", "q_value", "stands_apart", "direction"),
-    *("effect", "standardized_effect", "replication", "label", "pattern"),
+    *("feature", "place", "stands_apart", "direction", "effect", "standardized_effect"),
+    *("q_value", "replication", "frequency", "substitutes", "median_rank", "rank_low"),
+    *("rank_high", "expected_false", "assumption", "higher_in", "mean_difference", "effect_size"),
+    *("selector", "k", "sample_size", "label", "pattern"),
 )
 ASSOCIATION_COLUMNS = (
-    *("feature", "statistic", "p_value", "q_value", "effect", "higher_in", "stands_apart"),
-    *("direction", "standardized_effect", "replication"),
+    *("feature", "statistic", "p_value", "q_value", "stands_apart", "direction", "effect"),
+    *("standardized_effect", "replication", "higher_in"),
 )
 
 

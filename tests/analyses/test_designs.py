@@ -190,7 +190,7 @@ def test_a_signature_of_change_scores_subjects_and_says_which_visits_it_needs(tm
     of_trial().report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "The listed features over the visits" in page
-    assert "of baseline and week12" in page
+    assert "needs both visits, baseline and week12" in page
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

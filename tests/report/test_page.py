@@ -129,15 +129,20 @@ def test_of_four_classes_the_one_that_stands_apart_is_named():
     assert {"a", "b", "c", "d"} <= set(charts(report(done))["held-out"])
 
 
-def test_or_names_no_feature_of_the_list(monkeypatch):
+def test_or_names_no_feature_of_the_list_and_gives_a_direction_that_differs(monkeypatch):
     done = known_study("classes")
     findings = Findings(done.result)
     records = done.archive.shortlist(findings.selector, findings.k)
     names = [done.result.recommendation.features[-1], "outsider"]
     others = [Substitute(feature=name, correlation=0.9, frequency=0.5) for name in names]
     records = [each.model_copy(update={"substitutes": others}) for each in records]
+    marker = next(each for each in records if each.feature == "g5")
+    records.append(marker.model_copy(update={"feature": "outsider", "place": None}))
     monkeypatch.setattr(done.archive, "shortlist", lambda *_: records)
-    assert set(re.findall("<small>or (.*?)</small>", report(done))) == {"outsider"}
+    assert set(re.findall("<small>or (.*?)</small>", report(done))) == {
+        "outsider",
+        "outsider (lower in c)",
+    }
 
 
 @pytest.mark.parametrize(

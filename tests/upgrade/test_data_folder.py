@@ -1,5 +1,6 @@
 """A data folder that an earlier release wrote opens whole."""
 
+import re
 import shutil
 
 import pytest
@@ -58,6 +59,7 @@ def test_each_report_names_its_shortlist(old):
         shortlist = reply(old.owner, f"/v1/jobs/{job_id}/features.csv")["body"]
         assert shortlist
         assert [row["feature"] for row in shortlist[:5] if row["feature"] not in page] == []
+        assert not re.search("outcome in it|widened by|was calibrated|only within each", page)
 
 
 def test_the_waiting_job_gives_what_its_release_gave(old):

@@ -64,7 +64,7 @@ def in_context(
         pattern = "change" if design.on_change else "level"
         nouns = {"level": "level", "change": f"change over {design.table.visit!r}"}
         tested = [f"{nouns[name]} ({_p(p)})" for name, p in by_pattern.items() if p is not None]
-        both = ", and either must be 0.025 or less" * (len(tested) > 1)
+        both = ". A signal takes 0.025 or less in one" * (len(tested) > 1)
         if tested:
             text.append(f"The test is of each subject's {' and of their '.join(tested)}{both}.")
         if len(tested) > 1 and verdict.conclusion == "signal":

@@ -40,7 +40,6 @@ class Classes(Outcome):
         noun="the class",
         effect="difference in means",
         standardized_effect="difference in SDs",
-        test="a moderated t- or F-test (Smyth 2004)",
         model="ridge logistic regression",
     )
     usual_predictors = ("ridge", "svm", "knn")

@@ -38,7 +38,6 @@ class Continuous(Outcome):
         noun="the response",
         effect="slope",
         standardized_effect="correlation",
-        test="a moderated t-test of its slope (Smyth 2004)",
         model="ridge regression",
     )
     scores = (R2,)

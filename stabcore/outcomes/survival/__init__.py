@@ -53,7 +53,6 @@ class Survival(Outcome):
         noun="survival",
         effect="hazard ratio",
         standardized_effect="hazard ratio per SD",
-        test="the score test of a Cox model (Cox 1972)",
         model="ridge Cox regression",
     )
     scores = (C_INDEX,)

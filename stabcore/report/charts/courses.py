@@ -24,7 +24,7 @@ def courses(findings: FullFindings) -> Iterator[Chart]:
         return
     table = table_of(projection, findings)
     texts = table.texts(table.visit or "") or []
-    names, grouping = in_order(texts), plots_of(table.outcome()).grouping()
+    names, grouping = in_order(texts), plots_of(table.outcome(), findings).grouping()
     known = np.flatnonzero(list(map(bool, texts)))
     ranks = np.array([names.index(texts[at]) for at in known])
     is_pooled = len(names) > MOST_VISITS
@@ -39,7 +39,7 @@ def courses(findings: FullFindings) -> Iterator[Chart]:
         ]
         for own in projection.courses.values()
     ]
-    canvas, shown = Canvas(), list(map(findings.labels.beside, projection.courses))
+    canvas, shown = Canvas(), list(map(findings.in_chart, projection.courses))
     canvas.legend(grouping.keys)
     axes = [(x, Axis.around(np.array(each), 3)) for each in found]
     plots = canvas.panels(

@@ -26,10 +26,10 @@ def calibration(findings: FullFindings) -> Iterator[Chart]:
     for at, low, high in zip(expected, lows, highs, strict=True):
         canvas.line(*plot.place(at, [low, high]), BLUE, stroke_width=7, opacity=0.25)
     plot.dots(expected, observed, SIGNATURE)
-    caption = (
-        f"Held-out samples are grouped by what was predicted of {found.about}, with 95% intervals. "
-        "The signature's scale was set on them, so only the shape is a check."
-    )
+    about = findings.words.noun if findings.words.order else found.about
+    caption = f"Held-out samples are grouped by what was predicted of {about}, with 95% intervals."
+    if findings.outcome.kind != "continuous":
+        caption += " The signature's scale was set on them, so only the shape is a check."
     yield Chart("calibration", "Calibration", caption, canvas.svg())
 
 

@@ -24,14 +24,20 @@ def forest(findings: FullFindings) -> Iterator[Chart]:
         return
     # Features × cohorts × the effect and the ends of its interval.
     cells = [[(e.effect, e.low, e.high) for e in item.effects[:n_shown]] for item in items]
-    effects, is_ratio = np.array(cells, float).swapaxes(0, 1), plots_of(outcome).effect_is_ratio
+    effects, is_ratio = (
+        np.array(cells, float).swapaxes(0, 1),
+        plots_of(outcome, findings).effect_is_ratio,
+    )
     canvas = Canvas()
     looks = [Look.numbered(at) for at in range(len(items))]
     canvas.legend(zip(labels([item.cohort for item in items], 22), looks, strict=True))
     height = 8 * len(items) + 14
-    names = [findings.labels.beside(each.feature) for each in items[0].effects[:n_shown]]
+    names = [findings.in_chart(each.feature) for each in items[0].effects[:n_shown]]
     left, top, rows = name_rows(canvas, names, height)
     effects = np.log2(np.clip(effects, 1e-9, 1e9)) if is_ratio else effects
+    if findings.is_earlier:
+        # It gave an effect of 0 to a feature that a cohort never saw.
+        effects[np.abs(effects[..., 0]) < 1e-9] = np.nan
     axis = Axis.around(np.append(effects, 0))
     if is_ratio:
         axis = Axis(axis.low, axis.high, {tick: number(2.0**tick, 2) for tick in axis.ticks})
@@ -46,11 +52,12 @@ def forest(findings: FullFindings) -> Iterator[Chart]:
             y = -row - (at - (len(items) - 1) / 2) * 8 / height
             canvas.line(*plot.place(ends, y), looks[at].colour, stroke_width=1.3)
             plot.dots(effect, y, looks[at])
-    title = capital(outcome.wording.standardized_effect)
+    title = capital(findings.words.standardized)
     canvas.text(left + plot.width / 2, canvas.bottom + 32, title, "middle")
     canvas.bottom += 44
     of_class = any(each.stands_apart for each in findings.listed)
-    about = " It is that of the class named in the list." * of_class
+    about = " It is that of the group named in the list." * of_class
+    about += " A cohort in which it does not vary has no mark." * bool(np.isnan(effects).any())
     yield Chart(
         "forest",
         "Each feature in each cohort",

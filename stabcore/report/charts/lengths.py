@@ -21,9 +21,9 @@ def lengths(findings: FullFindings) -> Iterator[Chart]:
     yield Chart(
         "lengths",
         "What each further feature buys",
-        f"The signature's {score} {BASES[found[0].basis]} is {figures}. The pale band is its 95% "
-        "interval. Where the curve levels off, a shorter list serves as well, but the best point "
-        "of the curve owes something to luck.",
+        f"Taken {BASES[found[0].basis]}, the signature's {score} is {figures}. The pale band is "
+        "its 95% interval. Where the curve levels off, a shorter list serves as well, but the best "
+        "point of the curve owes something to luck.",
         curves(
             [(findings.titles[findings.selector], [Curve("Signature", rows)])],
             "k",

@@ -29,7 +29,8 @@ from stabcore.report.charts.svg import (
     Plot,
     panel_letters,
 )
-from stabcore.report.words.formatting import capital, labels, number
+from stabcore.report.findings import FullFindings
+from stabcore.report.words.formatting import labels, number
 
 # A curve is drawn through this many points at most.
 MOST_POINTS = 1500
@@ -37,6 +38,8 @@ MOST_GROUPS = 12
 UNIT = Axis(-0.03, 1.03, {0: "0", 0.5: "0.5", 1: "1"})
 BASELINE = re.compile(r"control|ctrl|normal|healthy|untreated|placebo|wt\b", re.IGNORECASE)
 LOW, HIGH = Look(BLUE, None), Look(VERMILION, None)
+# Blue and vermilion stand for good and poor survival, and a feature's high values may be either.
+LOW_VALUES, HIGH_VALUES = Look(GREY, None, dashes="4 2"), Look(INK, None)
 
 
 @dataclass(frozen=True)
@@ -80,14 +83,14 @@ class OutcomePlots(ABC):
 
     @abstractmethod
     def signed(self, effects: Floats, higher_in: Ints, sides: list[str]) -> tuple[Floats, str]:
-        """The features' effects on an axis with 0 for none, and that axis's title."""
+        """The features' effects on an axis with 0 for none, and its title, with {} for theirs."""
 
 
 @dataclass(frozen=True)
 class ClassPlots(OutcomePlots):
     outcome: Classes
 
-    features_caption = "A dot is a sample, and the bar is its class's median."
+    features_caption = "A dot is a sample, and a bar is a median. Groups are in the legend's order."
     held_out_caption = (
         "The ROC curve shows how many samples of a class are caught, for each share of the others "
         "that is wrongly taken with them."
@@ -97,14 +100,7 @@ class ClassPlots(OutcomePlots):
         return Grouping.of([self.outcome.names[code] for code in self.outcome.codes])
 
     def features(self, values: Mapping[str, Floats]) -> Markup:
-        canvas, grouping = Canvas(), self.grouping()
-        canvas.legend((label, Look(look.colour)) for label, look in grouping.keys)
-        x = Axis(-0.6, len(grouping.names) - 0.4, {})
-        axes = [(x, Axis.around(own, 3)) for own in values.values()]
-        plots = canvas.panels(_names(values), axes, ("", "Value"))
-        for plot, own in zip(plots, values.values(), strict=True):
-            _strips(plot, own, grouping)
-        return canvas.svg()
+        return _strip_panels(values, self.grouping(), "Value")
 
     def held_out(self, predictions: Floats, columns: list[str]) -> Markup:
         canvas, titles = Canvas(), ("1 − specificity", "Sensitivity")
@@ -123,18 +119,18 @@ class ClassPlots(OutcomePlots):
         return canvas.svg()
 
     def signed(self, effects: Floats, higher_in: Ints, sides: list[str]) -> tuple[Floats, str]:
-        title = capital(self.outcome.wording.effect)
         if len(sides) > 2:
-            return effects, f"{title}, for the class that stands apart"
+            return effects, "{}, for the group that stands apart"
         names = _baseline_first(sides)
         signs = np.where(higher_in == sides.index(names[1]), 1, -1)
         first, second = labels(names, 16)
-        return signs * np.abs(effects), f"{title}, {second} − {first}"
+        return signs * np.abs(effects), f"{{}}, {second} − {first}"
 
 
 @dataclass(frozen=True)
 class ContinuousPlots(OutcomePlots):
     outcome: Continuous
+    title: str = "Response"
 
     features_caption = "A dot is a sample."
     held_out_caption = "A perfect model would put every dot on the line."
@@ -153,7 +149,7 @@ class ContinuousPlots(OutcomePlots):
     def features(self, values: Mapping[str, Floats]) -> Markup:
         canvas, response = Canvas(), self.outcome.response
         axes = [(Axis.around(response, 3), Axis.around(own, 3)) for own in values.values()]
-        plots = canvas.panels(_names(values), axes, ("Response", "Value"))
+        plots = canvas.panels(_names(values), axes, (self.title, "Value"))
         for plot, own in zip(plots, values.values(), strict=True):
             plot.dots(response, own, Look(BLUE, DOT), opacity=0.6)
         return canvas.svg()
@@ -167,7 +163,28 @@ class ContinuousPlots(OutcomePlots):
         return canvas.svg()
 
     def signed(self, effects: Floats, higher_in: Ints, sides: list[str]) -> tuple[Floats, str]:
-        return effects, capital(self.outcome.wording.effect)
+        return effects, "{}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class OrderedPlots(ContinuousPlots):
+    """The response is a class's place in the `order`, from 1."""
+
+    order: list[str]
+
+    features_caption = ClassPlots.features_caption
+    held_out_caption = "A dot is a sample, and the bar is its class's median prediction."
+
+    def grouping(self) -> Grouping:
+        places, codes = np.unique(self.outcome.response.astype(np.int64), return_inverse=True)
+        names = [self.order[place - 1] for place in places]
+        return Grouping(names, codes, list(map(Look.numbered, range(len(names)))))
+
+    def features(self, values: Mapping[str, Floats]) -> Markup:
+        return _strip_panels(values, self.grouping(), "Value")
+
+    def held_out(self, predictions: Floats, columns: list[str]) -> Markup:
+        return _strip_panels({"": predictions[:, 0]}, self.grouping(), "Predicted place")
 
 
 @dataclass(frozen=True)
@@ -187,11 +204,11 @@ class SurvivalPlots(OutcomePlots):
 
     def features(self, values: Mapping[str, Floats]) -> Markup:
         canvas = Canvas()
-        canvas.legend([("Low values", LOW), ("High values", HIGH)])
+        canvas.legend([("Low values", LOW_VALUES), ("High values", HIGH_VALUES)])
         axes = [(self._time_axis(3), UNIT)] * len(values)
         plots = canvas.panels(_names(values), axes, ("Time", "Without an event"))
         for plot, own in zip(plots, values.values(), strict=True):
-            self._halves(plot, own, with_ticks=False)
+            self._halves(plot, own, (LOW_VALUES, HIGH_VALUES), with_ticks=False)
         return canvas.svg()
 
     def held_out(self, predictions: Floats, columns: list[str]) -> Markup:
@@ -200,19 +217,19 @@ class SurvivalPlots(OutcomePlots):
             [(f"Lower risk ({(~upper).sum():,})", LOW), (f"Higher risk ({upper.sum():,})", HIGH)]
         )
         plot = canvas.plot(self._time_axis(5), UNIT, ("Time", "Share without an event"))
-        self._halves(plot, predictions[:, 0], with_ticks=True)
+        self._halves(plot, predictions[:, 0], (LOW, HIGH), with_ticks=True)
         return canvas.svg()
 
     def signed(self, effects: Floats, higher_in: Ints, sides: list[str]) -> tuple[Floats, str]:
         ratios = np.where(effects > 0, effects, np.nan)
-        return np.log2(ratios), f"log₂ {self.outcome.wording.effect}"
+        return np.log2(ratios), "log₂ {}"
 
     def _time_axis(self, n_ticks: int) -> Axis:
         return Axis.around([0, self.outcome.times.max()], n_ticks, 0.02)
 
-    def _halves(self, plot: Plot, values: Floats, with_ticks: bool) -> None:
+    def _halves(self, plot: Plot, values: Floats, looks: Sequence[Look], with_ticks: bool) -> None:
         upper = _upper_half(values)
-        for members, look in ((~upper, LOW), (upper, HIGH)):
+        for members, look in zip((~upper, upper), looks, strict=True):
             times, events = self.outcome.times[members], self.outcome.events[members]
             steps, shares = _thinned(*kaplan_meier(times, events))
             plot.curve(np.r_[0, steps.repeat(2)], np.r_[1, shares].repeat(2)[:-1], look)
@@ -221,9 +238,13 @@ class SurvivalPlots(OutcomePlots):
                 plot.dots(steps[censored], shares[censored], Look(look.colour, "m-.5-3.5h1v7h-1z"))
 
 
-def plots_of(outcome: Outcome) -> OutcomePlots:
+def plots_of(outcome: Outcome, findings: FullFindings) -> OutcomePlots:
+    """`outcome` is that of some of the study's samples."""
     if isinstance(outcome, Continuous):
-        return ContinuousPlots(outcome)
+        if order := findings.words.order:
+            return OrderedPlots(outcome, order=order)
+        is_product = findings.words.interaction
+        return ContinuousPlots(outcome, "Product of the two" if is_product else "Response")
     if isinstance(outcome, Survival):
         return SurvivalPlots(outcome)
     assert isinstance(outcome, Classes)
@@ -241,6 +262,16 @@ def kaplan_meier(times: Floats, events: Flags) -> tuple[Floats, Floats]:
     """Each distinct time, and the share that is without an event just after it."""
     steps, places, leaving = np.unique(times, return_inverse=True, return_counts=True)
     return steps, np.cumprod(1 - np.bincount(places, events) / leaving[::-1].cumsum()[::-1])
+
+
+def _strip_panels(values: Mapping[str, Floats], grouping: Grouping, title: str) -> Markup:
+    canvas, x = Canvas(), Axis(-0.6, len(grouping.names) - 0.4, {})
+    canvas.legend((label, Look(look.colour)) for label, look in grouping.keys)
+    axes = [(x, Axis.around(own, 3)) for own in values.values()]
+    plots = canvas.panels(_names(values), axes, ("", title))
+    for plot, own in zip(plots, values.values(), strict=True):
+        _strips(plot, own, grouping)
+    return canvas.svg()
 
 
 def _strips(plot: Plot, values: Floats, grouping: Grouping) -> None:

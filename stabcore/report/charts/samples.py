@@ -17,12 +17,20 @@ from stabcore.report.words.formatting import BASES, counted, first_of, percent, 
 def held_out(findings: FullFindings) -> Iterator[Chart]:
     if not (record := findings.archive.held_out):
         return
-    plots = plots_of(findings.outcome.parse(record.outcomes, record.samples))
+    plots = plots_of(findings.outcome.parse(record.outcomes, record.samples), findings)
+    pooled = ""
+    if findings.strata and not findings.is_earlier:
+        score = findings.outcome.performance.title
+        pooled = (
+            f" The chart pools all samples, whereas the {score} compares them only within each "
+            f"{series(findings.strata)}."
+        )
     yield Chart(
         "held-out",
         "Predictions for unseen samples",
-        f"{plots.held_out_caption} The predictions were made {BASES[record.basis]}. They are "
-        "those of the linear model on the winning list, with no correction for picking it.",
+        f"{plots.held_out_caption} The predictions were made {BASES[record.basis]}. Each "
+        f"training set picked its own top {findings.k:,} with {findings.titles[findings.selector]} "
+        f"and fitted its own model, so none is of the very list that this report gives.{pooled}",
         plots.held_out(np.array(record.predictions), record.columns),
     )
 
@@ -31,20 +39,25 @@ def features(findings: FullFindings) -> Iterator[Chart]:
     projection = findings.archive.record(PROJECTION, Projection)
     if not projection or not projection.values:
         return
-    outcome, adjusted = table_of(projection, findings).outcome(), findings.spec.covariates
-    plots = plots_of(outcome)
+    table, about = table_of(projection, findings), "Values are preprocessed"
+    about += f", and adjusted for {series(findings.terms)}." if findings.terms else "."
+    about += " They are not taken within subjects, as the tests are." * bool(findings.pairing)
+    rows = np.arange(len(table.ids))
+    if findings.verdict and findings.verdict.pattern == "change":
+        # All of a subject's samples hold its change.
+        _, firsts, sizes = np.unique(table.get("subject") or table.ids, True, return_counts=True)
+        rows = np.sort(firsts[sizes > 1])
+        about += " Here a sample stands for a subject who came back, and the value is their change."
+    plots = plots_of(table.take(rows.tolist()).outcome(), findings)
     yield Chart(
         "features",
-        f"The listed features and {outcome.wording.noun}",
-        f"{plots.features_caption} Values are preprocessed"
-        + ", summed up as each subject's change"
-        * bool(findings.verdict and findings.verdict.pattern == "change")
-        + (f", and adjusted for {series(adjusted)}." if adjusted else ".")
+        f"The listed features and {findings.words.noun}",
+        f"{plots.features_caption} {about}"
         + first_of(len(projection.values), len(findings.listed), "features")
-        + first_of(len(outcome), len(findings.outline.samples), "samples"),
+        + first_of(len(table.ids), len(findings.outline.samples), "samples"),
         plots.features(
             {
-                findings.labels.beside(name): np.array(values)
+                findings.in_chart(name): np.array(values)[rows]
                 for name, values in projection.values.items()
             }
         ),
@@ -58,19 +71,22 @@ def principal_components(findings: FullFindings) -> Iterator[Chart]:
     table = table_of(projection, findings)
     outcome = table.outcome()
     plots, some = (
-        plots_of(outcome),
+        plots_of(outcome, findings),
         first_of(len(outcome), len(findings.outline.samples), "samples"),
     )
+    by = outcome.wording.noun.removeprefix("the ")
+    if findings.spec.contrast:
+        by = next(column.name for column in table.columns if column.role in outcome.roles)
     yield Chart(
         "components",
-        f"The samples, by {outcome.wording.noun.removeprefix('the ')}",
+        f"The samples, by {by}",
         "These are the first two principal components of "
         f"{counted(projection.n_features, 'feature')}, chosen for varying most and without a look "
         f"at the outcome. A few markers need not show here.{some}",
         _scatter(projection, plots.grouping()),
     )
     for column in filter(None, (table.column("batch"), table.column("cohort"))):
-        if column.role == "cohort" and column.name in (findings.spec.covariates or ()):
+        if column.role == "cohort" and findings.design.cohorts:
             caption = "The same samples. Each cohort has been put on one scale, so they should mix."
         else:
             caption = (

@@ -9,11 +9,16 @@ from stabcore.report.charts.svg import BLUE, FAINT, QUIET, WIDTH, Canvas
 from stabcore.report.findings import FullFindings
 from stabcore.report.words.formatting import first_of, percent
 
-MOST_FEATURES, MOST_REPLICATES = 20, 100
+MOST_LISTED, MOST_REPLICATES = 40, 100
+# Features outside the list fill the chart up to this many rows, and get a few in any case.
+USUAL_ROWS, FEWEST_OTHERS = 20, 5
 
 
 def selection_map(findings: FullFindings) -> Iterator[Chart]:
-    if not (records := findings.shortlist[:MOST_FEATURES]):
+    listed = findings.listed[:MOST_LISTED]
+    others = [each for each in findings.shortlist if not each.place]
+    others = others[: max(FEWEST_OTHERS, USUAL_ROWS - len(listed))]
+    if not (records := listed + others):
         return
     archive, shown = findings.archive, findings.replicates[:MOST_REPLICATES]
     lists = [set(archive.ranking(findings.selector, each, findings.k).features) for each in shown]
@@ -21,7 +26,7 @@ def selection_map(findings: FullFindings) -> Iterator[Chart]:
     canvas = Canvas()
     canvas.text(WIDTH - 1, 8, "Picked in", "end", 11, fill=QUIET)
     canvas.bottom = 16
-    left, top, _ = name_rows(canvas, [findings.labels.beside(each.feature) for each in records])
+    left, top, _ = name_rows(canvas, [findings.in_chart(each.feature) for each in records])
     cell = (WIDTH - 42 - left) / picked.shape[1]
     gap = min(1, cell / 5)
     for row, (flags, record) in enumerate(zip(picked, records, strict=True)):
@@ -31,6 +36,8 @@ def selection_map(findings: FullFindings) -> Iterator[Chart]:
             boxes = (f"M{left + at * cell:.2f}{box}" for at in np.flatnonzero(places))
             canvas.add("path", d="".join(boxes), fill=colour)
         canvas.text(WIDTH - 1, y + ROW_HEIGHT / 2, percent(record.frequency), "end", fill=QUIET)
+    if listed and others:
+        canvas.line([0, WIDTH], [top + len(listed) * ROW_HEIGHT] * 2, QUIET, stroke_width=0.8)
     canvas.text((left + WIDTH - 42) / 2, canvas.bottom + 12, "A column a resample", "middle")
     canvas.bottom += 24
     yield Chart(
@@ -39,6 +46,8 @@ def selection_map(findings: FullFindings) -> Iterator[Chart]:
         f"A cell is blue where {findings.titles[findings.selector]} had that feature in its top "
         f"{findings.k:,}. A solid row does not hang on a few samples, but is no proof: noise can "
         "be picked every time."
+        + " The list stands above the line, and the most picked of the rest below it."
+        * bool(listed and others)
         + first_of(len(records), len(findings.shortlist), "features that were ever picked")
         + first_of(len(shown), len(findings.replicates), "resamples"),
         canvas.svg(),

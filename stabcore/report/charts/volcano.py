@@ -22,7 +22,7 @@ from stabcore.report.charts.svg import (
     text_width,
 )
 from stabcore.report.findings import FullFindings
-from stabcore.report.words.formatting import labels
+from stabcore.report.words.formatting import capital, labels
 
 MOST_LABELLED = 12
 # Where a label may stand, from its dot.
@@ -34,9 +34,11 @@ def volcano(findings: FullFindings) -> Iterator[Chart]:
         return
     tests = findings.archive.associations
     sides = json.loads(tests.column("sides").tobytes())
-    effects, title = plots_of(findings.outcome).signed(
+    effects, title = plots_of(findings.outcome, findings).signed(
         tests.column("effect"), tests.column("higher_in"), sides
     )
+    title = title.replace("{}", findings.words.effect, 1)
+    title = title if title.startswith("log") else capital(title)
     heights = -np.log10(np.maximum(tests.column("p_value"), 1e-300))
     if not (known := np.isfinite(effects + heights)).any():
         return
@@ -61,7 +63,7 @@ def volcano(findings: FullFindings) -> Iterator[Chart]:
     places = np.column_stack(plot.place(effects[[*listed.values()]], heights[[*listed.values()]]))
     for name, (x, y_place) in zip(listed, places, strict=True):
         canvas.markers(x, y_place, Look(VERMILION), name)
-    _label(plot, labels(list(map(findings.labels.beside, listed))[:MOST_LABELLED], 18), places)
+    _label(plot, labels(list(map(findings.in_chart, listed))[:MOST_LABELLED], 18), places)
     yield Chart(
         "volcano",
         "Every feature's test",

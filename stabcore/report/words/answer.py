@@ -15,8 +15,8 @@ HEADLINE_LETTERS = 36
 WITHOUT_A_LIST = {
     "no_signal": (
         "No signal was found.",
-        "Take no list from this study. A selector always returns a list, and here it would be "
-        "noise. To look for smaller effects, use more samples or fewer candidate features.",
+        "Take no list from this study. A selector always returns a list, and nothing tells this "
+        "one from noise. To look for smaller effects, use more samples or fewer candidates.",
     ),
     "confounded": (
         "The study is confounded.",
@@ -28,7 +28,7 @@ WITHOUT_A_LIST = {
     ),
 }
 REASONS = {
-    "panel": "It reproduces a model of all features, and is as long as the evidence calls for.",
+    "panel": "It reproduces a model of all features.",
     "most_stable": "It is the most stable of those that predict{} about as well as the best.",
     "pair": "It holds the features that matter only together.",
     "shortest": "It is the shortest that predicts{} about as well as the best, and of those the "
@@ -44,15 +44,18 @@ class Answer:
     reason: str
     advice: str
     points: list[Point]
+    remarks: list[str]
+    """To stand with the list."""
 
 
 def answer(findings: Findings) -> Answer:
     verdict = findings.verdict
     if verdict and not findings.has_signal:
         headline, advice = WITHOUT_A_LIST[verdict.conclusion]
-        return Answer(headline, verdict.text, advice, [])
+        return Answer(headline, verdict.text, advice, [], [])
     words = _with_signal(findings, verdict) if verdict else _without_verdict(findings)
-    return Answer(*words, [point for topic in TOPICS for point in topic.points(findings)])
+    points = [point for topic in TOPICS for point in topic.points(findings)]
+    return Answer(*words, points, [each for topic in TOPICS for each in topic.remarks(findings)])
 
 
 def cautions(findings: Findings) -> list[Notice]:
@@ -96,9 +99,12 @@ def _with_signal(findings: Findings, verdict: Verdict) -> tuple[str, str, str]:
             advice = (
                 f"The list comes from {name}, the most stable. Prediction played no part in this."
             )
+    if findings.spec.max_features == len(features) < findings.top_k[-1]:
+        advice += " It is as long as the job allows."
     if core := recommendation.core:
         are = "are" if len(core) > 1 else "is"
-        part = "All of it is" if len(core) == len(features) else f"{len(core):,} of them {are}"
+        some = f"Of its features, {len(core):,} {are}"
+        part = "All of it is" if len(core) == len(features) else some
         advice += f" {part} picked in at least four resamples of five."
     ties = [findings.named(each) for each in recommendation.near_ties]
     if ties and recommendation.rule != "panel":

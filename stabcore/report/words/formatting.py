@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from stabcore.base.results import CROSS_COHORT, FeatureRecord, Metric
+from stabcore.base.results import CROSS_COHORT, Metric
 from stabcore.measures import MEASURES
 
 METHOD_TITLES = {
@@ -66,14 +66,6 @@ def selector_title(selector: Mapping[str, Any]) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def direction(feature: FeatureRecord) -> str:
-    """With several classes, it names the one that stands apart."""
-    lead = "change " * (feature.pattern == "change")
-    if feature.stands_apart:
-        return f"{lead}{feature.direction} in {feature.stands_apart}"
-    return f"{lead}higher with {feature.higher_in}"
 
 
 def measure_name(measure: str) -> str:

@@ -46,7 +46,10 @@ def test_the_methods_paragraph_covers_the_tests_the_signature_and_the_cohorts():
     done = known_study("cohorts")
     text = methods(done)
     for said in (
-        f"(Smyth 2004), with terms for {' and '.join(done.result.provenance.job['covariates'])}.",
+        f"with terms for {' and '.join(done.result.provenance.job['covariates'])}.",
+        "For prediction, that regression had the training samples' outcome in it.",
+        "permuted 999 times, within each cohort.",
+        "It compares samples only within each cohort.",
         "Benjamini and Hochberg",
         "selected and fitted on the others",
         "Its AUC was taken on each cohort in turn",

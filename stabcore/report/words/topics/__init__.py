@@ -14,18 +14,13 @@ from stabcore.report.words.topics import (
     verdict,
 )
 
-TOPICS = (
-    data.TOPIC,
-    rivals.TOPIC,
-    design.TOPIC,
-    verdict.TOPIC,
-    selection.TOPIC,
-    outside.TOPIC,
-    prediction.TOPIC,
-    decision.TOPIC,
-    stability.TOPIC,
-    forecast.TOPIC,
-    cohorts.TOPIC,
-    design.NEEDS,
-    selection.COMPARISON,
-)
+# By the paragraph of the methods that they are in.
+PARAGRAPHS = {
+    "Data": (data.TOPIC,),
+    "Design": (rivals.TOPIC, design.TOPIC),
+    "Tests": (verdict.TOPIC,),
+    "Selection": (selection.TOPIC, outside.TOPIC),
+    "Prediction": (prediction.TOPIC, decision.TOPIC, cohorts.TOPIC),
+    "Stability": (stability.TOPIC, forecast.TOPIC, prediction.COVARIATES, selection.COMPARISON),
+}
+TOPICS = tuple(topic for own in PARAGRAPHS.values() for topic in own)

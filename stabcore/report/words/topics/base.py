@@ -39,6 +39,9 @@ class Topic:
     """Each function yields nothing for a study that lacks the records it reads."""
 
     methods: Callable[[FullFindings], Iterable[str]] = lambda _: ()
-    """Sentences for the methods paragraph."""
+    """Sentences for the methods."""
+    remarks: Callable[[Findings], Iterable[str]] = lambda _: ()
+    """Sentences to stand with the list."""
     points: Callable[[Findings], Iterable[Point]] = lambda _: ()
+    """The first few of all topics stand under the verdict, and the others are folded away."""
     sections: Callable[[FullFindings], Iterable[Section]] = lambda _: ()

@@ -41,10 +41,9 @@ def _sections(findings: FullFindings) -> Iterator[Section]:
 def _methods(findings: FullFindings) -> Iterator[str]:
     if f"{CROSS_COHORT}dice" in findings.metrics:
         yield (
-            "The cohorts were put on one scale, without their outcomes. Lists were also selected "
-            "within each cohort and compared, and each cohort was predicted from a list that was "
-            "selected and fitted on the others."
+            "Lists were also selected within each cohort and compared, and each cohort was "
+            "predicted from a list that was selected and fitted on the others."
         )
 
 
-TOPIC = Topic(_methods, _points, _sections)
+TOPIC = Topic(_methods, points=_points, sections=_sections)

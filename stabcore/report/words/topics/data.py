@@ -2,29 +2,92 @@
 
 from collections.abc import Iterator
 
+from stabcore.data.outline import Block
+from stabcore.preprocessing.block_steps import SEEN_READS
+from stabcore.preprocessing.rare_features import LEAST_SHARE
+from stabcore.preprocessing.settings import Steps
+from stabcore.preprocessing.tmm import WELL_COUNTED
 from stabcore.report.findings import FullFindings
-from stabcore.report.words.formatting import counted, series
-from stabcore.report.words.topics import rivals
+from stabcore.report.words.formatting import capital, counted, percent, series
 from stabcore.report.words.topics.base import Section, Topic
+
+
+def what_went_in(findings: FullFindings) -> Iterator[tuple[str, str]]:
+    """A title and a text for each line of that table."""
+    outline, whole = findings.outline, findings.archive.whole_outline
+    yield "Outcome", findings.uploaded_outcome.describe()
+    if n_left_out := len(whole.samples) - len(outline.samples):
+        yield (
+            "Left out",
+            f"{n_left_out:,} of the data set's {len(whole.samples):,} samples, which the job's "
+            "question or blocks do not cover",
+        )
+    for block in outline.blocks:
+        kind = "0 or 1" if block.binary else "numeric"
+        kind = block.assay.replace("_", " ") if block.assay not in (None, "other") else kind
+        missing = counted(block.n_missing, "value") if block.n_missing else "none"
+        done = findings.spec.steps.of(block).in_words(block)
+        steps = capital(series(done)) if done else "Not preprocessed"
+        yield block.name or "Values", f"{capital(kind)}, with {missing} missing. {steps}."
+    if findings.n_untested:
+        yield (
+            "Not tested",
+            f"{counted(findings.n_untested, 'feature')}, for being too rare, or for not varying "
+            "beyond the design",
+        )
+    subjects = outline.table.get("subject")
+    alone = f"{len(set(subjects)):,}" if subjects else "Not given"
+    yield "Subjects", findings.pairing or alone
 
 
 def _methods(findings: FullFindings) -> Iterator[str]:
     spec, outline = findings.spec, findings.outline
     yield (
-        f"Data on {counted(len(outline.samples), 'sample')} ({findings.outcome.describe()}) and "
+        f"Data on {counted(len(outline.samples), 'sample')} "
+        f"({findings.uploaded_outcome.describe()}) and "
         f"{counted(len(outline.features), 'feature')} were analysed with Stabcore "
         f"{findings.result.provenance.versions['stabcore']} (seed {spec.seed})."
     )
-    steps = [*spec.steps.all_in_words(outline), "min-max scaled for selection"]
-    yield f"Values were {series(steps)}."
-    if spec.steps.normalization == "tmm":
-        yield "The TMM factors follow Robinson and Oshlack (2010)."
-    yield "In resampling, each step was fitted on the training set alone."
-    if terms := rivals.terms(findings):
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for block in outline.blocks:
+        alike.setdefault(tuple(spec.steps.of(block).in_words(block)), []).append(block.name)
+    for steps, names in alike.items():
+        whose = f" of {series(names)}" * (len(alike) > 1)
+        yield f"Values{whose} were {series(steps or ['left as they were'])}."
+    yield from dict.fromkeys(
+        sentence for block in outline.blocks for sentence in _details(spec.steps.of(block), block)
+    )
+    if findings.design.cohorts:
         yield (
-            f"For selection and prediction, the effects of {series(terms)} were "
-            "regressed out of the features, without the outcome."
+            "Each feature was given one mean and about one spread in every cohort, without the "
+            "outcomes."
         )
+    if share := spec.steps.variance_filter:
+        yield f"The {percent(share)} least variable features were kept from the selectors."
+    yield (
+        "For selection, features were min-max scaled. In resampling, each step was fitted on the "
+        "training set alone."
+    )
+
+
+def _details(steps: Steps, block: Block) -> Iterator[str]:
+    is_tmm = steps.normalization == "tmm"
+    if is_tmm:
+        among = f"the features of which a shallow sample has about {WELL_COUNTED} reads or more"
+        yield (
+            "The TMM factors (Robinson and Oshlack 2010) were taken from "
+            f"{among if steps.drop_rare else 'all features'}."
+        )
+    if steps.without_dominant:
+        yield "Features that dominate the reads, if any, did not count towards a sample's depth."
+    if steps.drop_rare:
+        seen = f"reached the equivalent of {SEEN_READS} reads" if is_tmm else "was above zero"
+        yield (
+            f"A feature was set aside if it {seen} in under {percent(LEAST_SHARE)} of the samples, "
+            "or in only one."
+        )
+    if steps.unmeasured_panels and block.n_missing:
+        yield "Where a sample lacked a whole panel of features, those took their means."
 
 
 TOPIC = Topic(_methods, sections=lambda _: [Section("data", "The data")])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from stabcore.base.validation import Estimate, Threshold, Validation
 from stabcore.report.findings import Findings, FullFindings
-from stabcore.report.words.formatting import BASES, decimal, percent, series
+from stabcore.report.words.formatting import BASES, percent, series
 from stabcore.report.words.topics.base import Point, Section, Table, Topic
 
 FIGURES = {
@@ -33,13 +33,12 @@ def threshold_table(rule: Threshold) -> Table:
 
 
 def samples_needed(validation: Validation) -> str:
-    sizes = series(
-        f"{each.n_samples:,} for {each.width:g}" for each in reversed(validation.samples_needed)
-    )
-    return sizes and (
-        "A validation study with this mix of outcomes needs about this many samples, by the width "
-        f"of its 95% interval: {sizes}."
-    )
+    if not validation.samples_needed:
+        return ""
+    first, *others = reversed(validation.samples_needed)
+    sizes = [f"{first.n_samples:,} samples for a 95% interval that is {first.width:g} wide"]
+    sizes += [f"{each.n_samples:,} for {each.width:g}" for each in others]
+    return f"A validation study with this mix of outcomes needs about {series(sizes)}."
 
 
 def _points(findings: Findings) -> Iterator[Point]:
@@ -57,12 +56,8 @@ def _sections(findings: FullFindings) -> Iterator[Section]:
     if not (validation := findings.archive.validation) or not findings.signature:
         return
     note = "These figures are from the study's own held-out samples, and need a validation."
-    if (alone := validation.clinical_performance) and (clinical := findings.signature.clinical):
-        score = findings.outcome.performance.title
-        note += (
-            f" The signature predicts from {series(clinical.columns)} too, which alone have a "
-            f"{score} of {decimal(alone.value)}."
-        )
+    if clinical := findings.signature.clinical:
+        note += f" The signature predicts from {series(clinical.columns)} too."
     table = threshold_table(validation.decision) if validation.decision else None
     yield Section("test", "The signature as a test", f"{note} {samples_needed(validation)}", table)
 
@@ -73,8 +68,9 @@ def _methods(findings: FullFindings) -> Iterator[str]:
     where = BASES[signature.performance.basis]
     if signature.clinical:
         yield (
-            f"It was joined to a ridge model of {series(signature.clinical.columns)}, with weights "
-            f"that were fitted to the two models' predictions {where}."
+            "The list's model was joined to a ridge model of "
+            f"{series(signature.clinical.columns)}, with weights that were fitted to the two "
+            f"models' predictions {where}."
         )
     if findings.spec.panel_only:
         yield (
@@ -90,4 +86,4 @@ def _methods(findings: FullFindings) -> Iterator[str]:
         yield f"Risks by time {signature.horizon.time:g} came from Breslow's baseline hazard."
 
 
-TOPIC = Topic(_methods, _points, _sections)
+TOPIC = Topic(_methods, points=_points, sections=_sections)

@@ -6,8 +6,8 @@ from stabcore.base.results import BlockResult
 from stabcore.base.signature import why_no_signature
 from stabcore.data.visits import in_order
 from stabcore.report.findings import Findings, FullFindings
-from stabcore.report.words.formatting import counted, decimal, probability, series
-from stabcore.report.words.topics.base import Point, Section, Table, Topic
+from stabcore.report.words.formatting import BASES, counted, decimal, probability, series
+from stabcore.report.words.topics.base import Section, Table, Topic
 
 MOST_NAMED_VISITS = 6
 
@@ -19,9 +19,21 @@ def visits_in_words(names: Sequence[str]) -> str:
 
 
 def blocks_table(findings: Findings) -> Table | None:
+    """Without a list to offer it has no figures for prediction, like the rest of the report."""
     if not (blocks := findings.result.blocks):
         return None
-    score = findings.outcome_type.performance.title if findings.outcome_type else "performance"
+    header = ["Block", "p", "Discoveries"] + ["In the list"] * findings.offers_list
+    caption = "The p is that of the verdict's test on this block alone."
+    if findings.offers_list and findings.outcome_type and any(b.performance for b in blocks):
+        header += ["Alone", "Adds"]
+        caption += (
+            f" Alone is the {findings.outcome_type.performance.title} of a model of all that "
+            "block's features, on held-out samples that have it. Adds is what a model of all "
+            "blocks gains there over one of the others, with its 95% interval. A block that "
+            "predicts well may add nothing, if another says the same."
+        )
+        if (overall := findings.result.performance) and overall.basis != "resampling":
+            caption += f" Unlike these, the list's own figure was taken {BASES[overall.basis]}."
     rows = [
         (
             each.name,
@@ -32,16 +44,10 @@ def blocks_table(findings: Findings) -> Table | None:
                 f"{each.n_listed:,}",
                 decimal(each.performance.value if each.performance else None),
                 _gain(each),
-            ],
+            ][: len(header) - 1],
         )
         for each in blocks
     ]
-    caption = (
-        f"Alone is the held-out {score} of a model of all that block's features, among the samples "
-        "that have it. Adds is what a model of all blocks gains there over one of the others, with "
-        "its 95% interval. A block that predicts well may add nothing, if another says the same."
-    )
-    header = ["Block", "p", "Discoveries", "In the list", "Alone", "Adds"]
     return Table("What each block finds", header, rows, caption)
 
 
@@ -51,29 +57,34 @@ def _gain(block: BlockResult) -> str:
     return f"{decimal(gain.value)} ({decimal(gain.low)} to {decimal(gain.high)})"
 
 
-def _points(findings: Findings) -> Iterator[Point]:
+def _remarks(findings: Findings) -> Iterator[str]:
     question, signature = findings.spec.contrast, findings.signature
-    if question and question.interaction:
-        yield Point("Is there a signature?", "No.", why_no_signature(findings.result))
-    if not signature or not (signature.visits or signature.blocks):
-        return
-    figure, texts = "", []
-    if signature.blocks:
-        figure = counted(len(signature.blocks), "block")
-        texts.append(f"of {len(findings.result.blocks) or 1}: {series(signature.blocks)}.")
-    if visits := signature.visits:
-        lead = "And two visits" if figure else "or more"
-        texts.append(
-            f"{lead} of {visits_in_words(visits.names)}, since the signature scores a subject's "
-            "change. The first and the last tell most."
-        )
-    yield Point("What does a new subject need?", figure or "2 visits", " ".join(texts))
+    if question and question.interaction and findings.has_signal:
+        yield why_no_signature(findings.result)
+    if signature and (needed := signature.blocks):
+        n_studied = len(findings.result.blocks)
+        if len(needed) == n_studied:
+            yield f"New samples need {'both' if n_studied == 2 else f'all {n_studied}'} blocks."
+        else:
+            yield f"New samples need only the block{'s' * (len(needed) > 1)} {series(needed)}."
+    if signature and (visits := signature.visits):
+        which = f"{visits_in_words(visits.names)} ({visits.visit_column})"
+        need = f"both visits, {which}."
+        if len(visits.names) > 2:
+            need = f"two or more of {which}. The first and the last tell most."
+        yield f"The signature scores a change, so a new subject needs {need}"
 
 
 def _methods(findings: FullFindings) -> Iterator[str]:
     table, question, verdict = findings.outline.table, findings.spec.contrast, findings.verdict
     if question:
         yield question.in_words()
+    if findings.words.interaction and not findings.outcome.class_sizes:
+        standing_in = ", with martingale residuals for survival"
+        yield (
+            "The product of the two, each centred, took the outcome's place"
+            f"{standing_in * (findings.uploaded_outcome.kind == 'survival')}."
+        )
     if verdict and verdict.pattern and table.visit:
         visits = visits_in_words(in_order(table.texts(table.visit) or ()))
         change = (
@@ -82,10 +93,11 @@ def _methods(findings: FullFindings) -> Iterator[str]:
         )
         tested = {"level": "its level (the mean)", "change": change}
         both = f"{tested['level']} and {change}, each at half the significance level"
+        used = "each subject's change" if verdict.pattern == "change" else "each sample's values"
         yield (
-            f"Each subject was summed up over {visits} by "
-            f"{tested.get(findings.spec.pattern, both)}. Selection and prediction used the "
-            f"{verdict.pattern}."
+            f"Subjects were followed over {visits} ({table.visit}), in that order. For the tests, "
+            f"each was summed up by {tested.get(findings.spec.pattern, both)}. Selection and "
+            f"prediction used {used}."
         )
     if blocks := findings.result.blocks:
         yield (
@@ -101,5 +113,4 @@ def _sections(findings: FullFindings) -> Iterator[Section]:
     yield Section("blocks", "The blocks", table=blocks_table(findings))
 
 
-TOPIC = Topic(_methods, sections=_sections)
-NEEDS = Topic(points=_points)
+TOPIC = Topic(_methods, _remarks, sections=_sections)

@@ -25,16 +25,32 @@ def _points(findings: Findings) -> Iterator[Point]:
     elif need and need.sample_size:
         text += f" Reaching {percent(need.target)} takes about {need.sample_size:,} samples."
     elif need:
-        text += f" These data cannot tell how many samples would reach {percent(need.target)}."
+        text += (
+            f" Reaching {percent(need.target)} takes more than {known[-1].sample_size:,} "
+            f"samples{_with_another_length(findings)}."
+        )
     yield Point(question, percent(row.value), f"{text} Another site tends to agree less.")
+
+
+def _with_another_length(findings: Findings) -> str:
+    """The nearest length that does reach the target, and by preference a shorter one."""
+    needs = findings.result.sample_size_needed
+    reached = [each for each in needs if each.selector == findings.selector and each.sample_size]
+    if not reached:
+        return ""
+    need = min(reached, key=lambda each: (each.k > findings.k, abs(each.k - findings.k)))
+    return f", or about {need.sample_size:,} for a list of {need.k:,}"
 
 
 def _methods(findings: FullFindings) -> Iterator[str]:
     if findings.offers_list and defined(findings.forecast()):
+        source = (
+            "these data" if findings.is_earlier else "that between disjoint halves of the samples"
+        )
         yield (
             "The overlap between the lists of two studies from the same source was forecast from "
-            "these data, with 90% intervals."
+            f"{source}, with 90% intervals."
         )
 
 
-TOPIC = Topic(_methods, _points)
+TOPIC = Topic(_methods, points=_points)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from stabcore.analyses.held_out import DRAWS
+from stabcore.analyses.signature.performance import WIDENING
 from stabcore.base.results import ALL_FEATURES, CROSS_COHORT, Performance
 from stabcore.predictors import PREDICTORS
 from stabcore.predictors.ridge import RIDGE
 from stabcore.report.findings import Findings, FullFindings, defined
-from stabcore.report.words.formatting import BASES, decimal, metric_title, series
+from stabcore.report.words.formatting import BASES, decimal, metric_title, percent, series
 from stabcore.report.words.topics.base import Point, Topic
 
 RULES = {
@@ -17,10 +19,26 @@ RULES = {
     "shortest": "Of the lists, the shortest within one standard error of the best performance was "
     "taken, and of those the most stable",
 }
+CALIBRATIONS = {"classes": "Platt's scaling", "survival": "a Cox model"}
 
 
-def _points(findings: Findings) -> list[Point]:
-    return [*(list(_performance(findings)) or _accuracy(findings)), *_added_value(findings)]
+def _points(findings: Findings) -> Iterator[Point]:
+    yield from list(_performance(findings)) or _accuracy(findings)
+    if _clinical(findings):
+        yield from _added_value(findings)
+
+
+def _beyond_covariates(findings: Findings) -> Iterator[Point]:
+    """A rival that was only found, such as a column of splits, is nobody's predictor."""
+    added = findings.signature.added_value if findings.signature else None
+    found = {each.column for each in findings.result.rivals if each.source == "column"}
+    if added and not _clinical(findings) and not found.issuperset(added.covariates):
+        yield from _added_value(findings)
+
+
+def _clinical(findings: Findings) -> list[str]:
+    model = findings.signature.clinical if findings.signature else None
+    return model.columns if model else []
 
 
 def _performance(findings: Findings) -> Iterator[Point]:
@@ -29,8 +47,9 @@ def _performance(findings: Findings) -> Iterator[Point]:
         return
     score, verdict = outcome.performance, findings.verdict
     corrected = ", corrected for having picked the winner" * _is_corrected(performance)
+    together = f", together with {series(known)}," if (known := _clinical(findings)) else ""
     text = (
-        f"is its {score.title} {BASES[performance.basis]} (95% interval "
+        f"is its {score.title}{together} {BASES[performance.basis]} (95% interval "
         f"{decimal(performance.low)} to {decimal(performance.high)}){corrected}. Guessing gives "
         f"{score.chance:g}"
     )
@@ -42,7 +61,7 @@ def _performance(findings: Findings) -> Iterator[Point]:
         text += (
             " The features bear on the outcome, but the interval is too wide to rely on the model."
         )
-    question = f"How well does the list predict {outcome.wording.noun}?"
+    question = f"How well does the list predict {findings.words_for(outcome).noun}?"
     yield Point(question, decimal(performance.value), text)
 
 
@@ -79,7 +98,7 @@ def _added_value(findings: Findings) -> Iterator[Point]:
         "the list."
     )
     signed = gain if gain.startswith("−") else f"+{gain}"
-    yield Point("What does it add to the covariates?", signed, text)
+    yield Point(f"What does it add to {series(added.covariates)}?", signed, text)
 
 
 def _methods(findings: FullFindings) -> Iterator[str]:
@@ -92,6 +111,8 @@ def _methods(findings: FullFindings) -> Iterator[str]:
             for name in spec.classifiers
         )
         yield f"Each list was scored with {models} on {where}."
+        if findings.design.adjusts_for_subjects:
+            yield "Unlike the selectors, these took each sample by itself."
     recommendation, choice = findings.result.recommendation, findings.choice
     if not findings.has_signal or not recommendation or not choice:
         return
@@ -105,19 +126,32 @@ def _methods(findings: FullFindings) -> Iterator[str]:
             f"shrinkage by empirical Bayes, up to {findings.spec.max_features}."
         )
     yield "Each feature's probability of replication came from an empirical Bayes prior."
-    if (performance := findings.result.performance) and findings.signature:
+    yield from _signature(findings)
+
+
+def _signature(findings: FullFindings) -> Iterator[str]:
+    performance, signature = findings.result.performance, findings.signature
+    if not performance or not signature:
+        return
+    yield (
+        f"The signature, a {signature.model} on that list, was fitted on all samples. Its "
+        f"{findings.outcome.performance.title} was taken {BASES[performance.basis]}, from lists "
+        "and models that were made anew on each training set."
+    )
+    if findings.strata and not findings.is_earlier:
+        yield f"It compares samples only within each {series(findings.strata)}."
+    widened = f", widened by {percent(WIDENING - 1)}" * (not findings.is_earlier)
+    yield f"Its 95% interval came from {DRAWS} bootstrap draws of those predictions{widened}."
+    if _is_corrected(performance):
         yield (
-            f"The signature, a {findings.signature.model} on that list, was fitted on all samples. "
-            f"Its {outcome.performance.title} was taken {BASES[performance.basis]}, and its 95% "
-            "interval from a bootstrap of those predictions."
+            "Both were corrected for the choice of list (Tsamardinos, Greasidou and Borboudakis "
+            "2018)."
         )
-        if _is_corrected(performance):
-            yield (
-                "Both were corrected for the choice of list (Tsamardinos, Greasidou and "
-                "Borboudakis 2018)."
-            )
-    if findings.signature and (added := findings.signature.added_value):
+    if (how := CALIBRATIONS.get(findings.outcome.kind)) and not findings.is_earlier:
+        yield f"The signature's scale was calibrated on the same predictions, by {how}."
+    if added := signature.added_value:
         yield f"Its added value was taken against a model of {series(added.covariates)} alone."
 
 
-TOPIC = Topic(_methods, _points)
+TOPIC = Topic(_methods, points=_points)
+COVARIATES = Topic(points=_beyond_covariates)

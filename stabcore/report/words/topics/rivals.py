@@ -1,11 +1,12 @@
-"""What else in the files was tried as an explanation, and what was used."""
+"""What else in the files was tried as an explanation, and what was adjusted for."""
 
 from collections.abc import Iterator, Sequence
 
 from stabcore.base.model import listing
 from stabcore.base.rivals import Rival
+from stabcore.data.design_words import gaps
 from stabcore.report.findings import FullFindings
-from stabcore.report.words.formatting import counted, percent, probability
+from stabcore.report.words.formatting import counted, decimal, percent, probability, series
 from stabcore.report.words.topics.base import Section, Table, Topic
 
 USES = {
@@ -14,6 +15,7 @@ USES = {
     "restates_outcome": "Restates the outcome",
     "none": "Left alone",
 }
+MOST_NAMED = 8
 
 
 def summary(rivals: Sequence[Rival]) -> str:
@@ -24,10 +26,39 @@ def summary(rivals: Sequence[Rival]) -> str:
     return " ".join([tried, *parts]) if rivals else ""
 
 
-def terms(findings: FullFindings) -> list[str]:
-    """The job's covariates, less the rivals that are units."""
-    units = {each.column for each in findings.result.rivals if each.use == "unit"}
-    return [name for name in findings.spec.covariates or () if name not in units]
+def ruled_out(findings: FullFindings) -> Iterator[str]:
+    """Sentences on what the study took into account, and on what it could not."""
+    rivals, design = findings.result.rivals, findings.design
+    by_use = {use: [each.column for each in rivals if each.use == use] for use in USES}
+    if findings.terms:
+        yield f"It adjusts for {_some(findings.terms)}."
+    if findings.pairing:
+        is_said = findings.verdict and findings.pairing in findings.verdict.text
+        yield "It compares within subjects." if is_said else f"It has {findings.pairing}."
+    elif design.subjects is not None and design.repeats_subjects and findings.verdict:
+        units = counted(design.subjects.max() + 1, "unit" if by_use["unit"] else "subject")
+        shared = _shared_by_units(rivals)
+        how = f"since samples with the same {shared} are one" if shared else "and not each sample"
+        yield f"It counts {units} as evidence, {how}."
+    wanted = {each.column for each in design.table.rivals if each.is_used}
+    if declined := [name for name in by_use["none"] if name in wanted]:
+        yield f"It does not rule out {_some(declined)}, which the job leaves out."
+    if idle := [name for name in by_use["none"] if name not in wanted]:
+        yield f"It examined {_some(idle)}, and left {'them' if idle[1:] else 'that'} alone."
+    if restating := [name for name in by_use["restates_outcome"] if name not in findings.terms]:
+        yield f"It cannot rule out {_some(restating)}, which the outcome nearly coincides with."
+    if not rivals:
+        other = "other " * bool(findings.terms or design.repeats_subjects)
+        yield f"No {other}column about the samples was examined as a rival explanation."
+
+
+def _shared_by_units(rivals: Sequence[Rival]) -> str:
+    return " or ".join("values" if r.joins_copies else r.column for r in rivals if r.use == "unit")
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - MOST_NAMED
+    return series([*names[:MOST_NAMED], f"{more:,} more"] if more > 1 else names)
 
 
 def _sections(findings: FullFindings) -> Iterator[Section]:
@@ -42,18 +73,44 @@ def _sections(findings: FullFindings) -> Iterator[Section]:
         "left is the share of the outcome's variation that adjusting for the column leaves. If a "
         "column is a consequence of the outcome, run the study again and decline it."
     )
+    note = ""
+    if added := findings.signature.added_value if findings.signature else None:
+        note = (
+            f"The held-out {findings.outcome.performance.title} of a model of "
+            f"{series(added.covariates)} is {decimal(added.covariates_alone)}, and "
+            f"{decimal(added.with_features)} with the list."
+        )
     table = Table("Rival explanations", ["Column", "Use", "p", "Outcome left"], rows, caption)
-    yield Section("rivals", "Could something else explain it?", table=table)
+    yield Section("rivals", "Could something else explain it?", note, table)
 
 
 def _methods(findings: FullFindings) -> Iterator[str]:
-    if tried := [each for each in findings.result.rivals if each.source != "declared"]:
+    rivals, design = findings.result.rivals, findings.design
+    if tried := [
+        each.column for each in rivals if each.source != "declared" and not each.joins_copies
+    ]:
         yield (
-            f"Of what was known about the samples, {counted(len(tried), 'column')} had no declared "
-            "role, and each was tested for an effect on the features within the outcomes."
+            f"As possible rival explanations, {_some(tried)} {'were' if tried[1:] else 'was'} "
+            "examined for an effect on the features within the outcomes."
         )
-    if units := [each.column for each in tried if each.use == "unit"]:
-        yield f"Samples with the same {listing(units)} were one unit, in tests and in splits."
+    if shared := _shared_by_units(rivals):
+        yield f"Samples with the same {shared} were treated as one subject's."
+    if findings.pairing:
+        yield f"The study had {findings.pairing}."
+    if not findings.terms:
+        return
+    curves = {
+        each.column: f" (a curve of degree {each.degree})" for each in rivals if each.degree > 1
+    }
+    terms = series(name + curves.get(name, "") for name in findings.terms)
+    yield f"The analysis adjusted for {terms}."
+    yield from gaps(design)
+    predicts = bool(findings.spec.classifiers or design.cohorts)
+    stages = "selection and prediction" if predicts and findings.is_earlier else "selection"
+    yield f"For {stages}, these terms were regressed out of the features, without the outcome."
+    if predicts and not findings.is_earlier and design.clinical != findings.terms:
+        but = f", except for {series(design.clinical)}" if design.clinical else ""
+        yield f"For prediction, that regression had the training samples' outcome in it{but}."
 
 
 TOPIC = Topic(_methods, sections=_sections)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from stabcore.base.results import CROSS_COHORT
 from stabcore.measures import MEASURES
-from stabcore.report.findings import FullFindings
+from stabcore.report.findings import FullFindings, standing
 from stabcore.report.words.formatting import METHOD_TITLES, counted, percent, selector_title, series
 from stabcore.report.words.topics.base import Section, Topic
 from stabcore.selectors import SELECTORS, Selector
@@ -34,8 +35,11 @@ def _methods(findings: FullFindings) -> Iterator[str]:
     if design.compare == "reference":
         compared = "with the selection on all samples"
     yield f"Training sets came from {scheme}, and their selections were compared {compared}."
-    if outline.table.get("subject"):
-        yield "The samples of one subject were kept together."
+    if findings.design.repeats_subjects:
+        within = (
+            ", and the selectors compared within subjects" * findings.design.adjusts_for_subjects
+        )
+        yield f"The samples of one subject were kept together{within}."
     if findings.sample_sizes != [len(outline.samples)]:
         yield f"This was done on subsets of {series(findings.sample_sizes)} samples."
     if own := [each for each in findings.job["selectors"] if each["method"] != "external"]:
@@ -92,16 +96,21 @@ def _comparison_methods(findings: FullFindings) -> Iterator[str]:
             f"The selectors' chance levels came from {counted(shuffles, 'permutation')} of the "
             f"outcome{more}."
         )
-    if findings.offers_list and any(row.standing for row in findings.result.metrics):
-        yield "Selectors were compared with the best by paired t-tests (p = 0.01)."
+    tested = {row.metric for row in findings.result.metrics if standing(row) in ("tied", "worse")}
+    over = {"cohorts" if name.startswith(CROSS_COHORT) else "repeats" for name in tested}
+    if findings.offers_list and over:
+        yield (
+            "Selectors were compared with the best by paired t-tests (p = 0.01) over the "
+            f"{' or the '.join(sorted(over, reverse=True))}."
+        )
 
 
 def _whom_to_trust(findings: FullFindings) -> str:
     """The most stable of those that predict as well as the best, at the answer's length."""
     stable = {row.selector: row for row in findings.column(findings.stability_metric)}
-    good = [row for row in findings.column(findings.accuracy_metric) if row.standing != "worse"]
-    rows = [stable[row.selector] for row in good if row.selector in stable]
-    if len(stable) < 2 or not rows:
+    standings = {row.selector: standing(row) for row in findings.column(findings.accuracy_metric)}
+    rows = [row for name, row in stable.items() if standings.get(name) in ("best", "tied")]
+    if len(stable) < 2 or not rows or None in standings.values():
         return ""
     sign = 1 if MEASURES[findings.stability_metric].higher_is_better else -1
     best = max(rows, key=lambda row: sign * (row.value or 0))
@@ -113,7 +122,8 @@ def _whom_to_trust(findings: FullFindings) -> str:
 
 def _comparison_sections(findings: FullFindings) -> Iterator[Section]:
     if findings.offers_list:
-        yield Section("choice", "Which selector to trust", _whom_to_trust(findings))
+        title = "Which selector to trust" if findings.selectors[1:] else "How stable the list is"
+        yield Section("choice", title, _whom_to_trust(findings))
     else:
         note = "These figures are for the record. None of them is a finding."
         yield Section("choice", "What the selectors did", note)

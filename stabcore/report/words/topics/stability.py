@@ -78,4 +78,4 @@ def _methods(findings: FullFindings) -> Iterator[str]:
         )
 
 
-TOPIC = Topic(_methods, _points)
+TOPIC = Topic(_methods, points=_points)

@@ -1,0 +1,112 @@
+"""The list's rows, and the key to its columns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from stabcore.base.results import LEVEL, FeatureRecord
+from stabcore.data.terms import is_plain_number
+from stabcore.report.findings import FullFindings
+from stabcore.report.words.formatting import series
+
+MOST_LISTED = 100
+UPPER_SIDES = {"continuous": "a higher response", "survival": "shorter survival"}
+
+
+@dataclass(frozen=True)
+class Row:
+    record: FeatureRecord
+    name: str
+    direction: str
+    stand_ins: list[str]
+    """Each with its own direction, where that is another."""
+    is_weak: bool
+    """Whether it is no discovery by itself."""
+    is_core: bool
+
+
+def rows(findings: FullFindings) -> list[Row]:
+    direction, name = findings.words.direction, findings.labels.beside
+    outside = {each.feature: each for each in findings.shortlist if not each.place}
+    core = findings.result.recommendation.core if findings.result.recommendation else []
+
+    def stand_ins(record: FeatureRecord) -> Iterator[str]:
+        for other in filter(None, (outside.get(each.feature) for each in record.substitutes)):
+            own = direction(other)
+            yield name(other.feature) + f" ({own})" * (own != direction(record))
+
+    return [
+        Row(
+            each,
+            name(each.feature),
+            direction(each),
+            list(stand_ins(each)),
+            findings.has_signal and (each.q_value is None or each.q_value > LEVEL),
+            each.feature in core,
+        )
+        for each in findings.listed[:MOST_LISTED]
+    ]
+
+
+def key(findings: FullFindings, shown: list[Row]) -> Iterator[tuple[str, str]]:
+    """A term, and the rest of its sentences."""
+    yield "Effects", _effects(findings)
+    if findings.words.interaction:
+        yield "The interaction", _interaction(findings, findings.words.interaction)
+    if any(row.record.pattern == "change" for row in shown):
+        yield (
+            "Change",
+            "marks a feature whose test and effect are about each subject's change from the first "
+            "visit to the last. The others' are about each subject's mean.",
+        )
+    if findings.has_signal:
+        yield (
+            "The q-value",
+            "is the lowest false discovery rate at which the feature is a discovery.",
+        )
+        yield (
+            "Replication",
+            "is the probability that a second study of this size, from the same source, finds the "
+            "same direction at p\xa0<\xa00.05.",
+        )
+    yield "Picked in", f"is the share of resamples with the feature in their top {findings.k:,}."
+    if any(row.is_core for row in shown):
+        yield (
+            "The core",
+            "is picked in four of five, and is likeliest to be listed by another study.",
+        )
+    if any(row.stand_ins for row in shown):
+        yield (
+            "After “or”",
+            "stand correlated features that are picked in a feature's place. One that has another "
+            "direction has it in brackets.",
+        )
+    if assumptions := dict.fromkeys(filter(None, (row.record.assumption for row in shown))):
+        yield (
+            "False picks",
+            "bounds their mean number among the features that are picked at least as often. It "
+            f"assumes: {' '.join(assumptions)}",
+        )
+
+
+def _effects(findings: FullFindings) -> str:
+    how = ["after preprocessing"]
+    how += ["within subjects"] * bool(findings.pairing)
+    how += [f"adjusted for {series(findings.terms)}"] if findings.terms else []
+    text = f"are {series(how)}"
+    text += ", and so is the spread that standardises them." if len(how) > 1 else "."
+    if findings.outcome.n_contrasts > 1 and not findings.words.interaction:
+        text += " Each is for the class that is named, against all others."
+    return f"{text} Expect smaller ones in new samples, as these samples picked the features."
+
+
+def _interaction(findings: FullFindings, column: str) -> str:
+    if findings.outcome.class_sizes:
+        return (
+            "is how far the named combination lies from what the two factors, each by itself, "
+            "would add up to."
+        )
+    asked = findings.uploaded_outcome
+    side = UPPER_SIDES.get(asked.kind) or max(asked.class_sizes)
+    levels = sorted(set(findings.outline.table.texts(column) or ()))
+    where = "higher" if all(map(is_plain_number, levels)) else levels[-1]
+    return f"is positive if the feature goes more with {side} where {column} is {where}."
