@@ -19,7 +19,8 @@ const STATUSES = {
 };
 const hasSignal = ({ verdict }) => verdict?.conclusion === "signal";
 // An interaction, or a design that scores no list, has a signal and no signature.
-const hasSignature = (job) => hasSignal(job) && job.spec.classifiers.length > 0;
+const hasSignature = (job) =>
+  hasSignal(job) && job.spec.classifiers.length > 0 && (job.status === "succeeded" || (job.status === "running" && Boolean(job.answer)));
 // Each download's title, its route, the end of its file's name, and which jobs have it.
 const DOWNLOADS = [
   ["Report", "report", "report.html", () => true],
@@ -114,21 +115,31 @@ function update(row, job) {
   if (row.verdict.textContent !== text) row.verdict.textContent = text;
   redraw(row.answer, [job.answer, text, job.done], () => shownAnswer(job));
   const conclusion = ["running", "succeeded"].includes(job.status) && job.verdict?.conclusion;
-  if (row.shown === job.status + conclusion) return;
-  row.shown = job.status + conclusion;
+  const state = [job.status, conclusion, hasSignature(job)].join();
+  if (row.shown === state) return;
+  row.shown = state;
   row.status.textContent = VERDICTS[conclusion] ?? STATUSES[job.status];
   row.status.className = `status ${conclusion || job.status}`;
   if (conclusion && job.done) showRivals(row.rivals, job.id);
-  if (!job.done && row.actions.hasChildNodes()) return;
+  if (hasSignature(job)) row.scorers ??= scoringButtons(job, datasets.get(job.dataset_id), row.scoring, stemOf(job));
+  else row.scoring.hidden = true;
+  const offered = [job.done, hasSignature(job)].join();
+  if (row.offered === offered) return;
+  row.offered = offered;
   if (row.actions.contains(document.activeElement)) row.item.focus();
   row.actions.replaceChildren(...actionsFor(job, row).map((line) => element("div", { className: "actions" }, line)));
 }
 
+// The end of the id tells apart two studies of one file on one day.
+const stemOf = (job) =>
+  [nameOf(datasets.get(job.dataset_id)).replace(/(\.[a-z]\w*)+$/i, ""), job.created_at.slice(0, 10), job.id.slice(-4)].join("-");
+
 /** One line of buttons, and for a finished study a second of downloads. */
-function actionsFor(job, { note, scoring }) {
+function actionsFor(job, { note, scorers }) {
+  const scoring = hasSignature(job) ? scorers : [];
   const path = `jobs/${job.id}`, dataset = datasets.get(job.dataset_id);
   const cancel = () => send(`${path}/cancel`, { method: "POST" }).then(refreshJobs);
-  if (!job.done) return [[button("Cancel", attempt(note, cancel))]];
+  if (!job.done) return [[...scoring, button("Cancel", attempt(note, cancel))]];
   const again = button("Run again with changes", () => {
     useStored(dataset);
     repeatStudy(job);
@@ -137,13 +148,11 @@ function actionsFor(job, { note, scoring }) {
   const remove = button("Delete", attempt(note, () => deleteJob(job, dataset)), "link apart");
   if (job.status !== "succeeded") return [[again, remove]];
 
-  // The end of the id tells apart two studies of one file on one day.
-  const stem = [nameOf(dataset).replace(/(\.[a-z]\w*)+$/i, ""), job.created_at.slice(0, 10), job.id.slice(-4)].join("-");
   const downloads = DOWNLOADS.filter(([, , , has]) => has(job)).map(([title, part, end]) =>
-    button(title, attempt(note, async () => save(await (await send(`${path}/${part}`)).blob(), `${stem}-${end}`)), "link"));
+    button(title, attempt(note, async () => save(await (await send(`${path}/${part}`)).blob(), `${stemOf(job)}-${end}`)), "link"));
   const report = element("a", { href: `report?job=${job.id}`, target: "_blank", className: "button primary" }, "Open the report");
   return [
-    [report, ...(hasSignature(job) ? scoringButtons(job, dataset, scoring, stem) : []), again],
+    [report, ...scoring, again],
     [element("span", { className: "quiet" }, "Save:"), ...downloads, remove],
   ];
 }

@@ -30,7 +30,7 @@ export function phrasesFor(spec, dataset, testSet) {
     .flatMap((own) => [own.normalization && "normalised", ...Object.keys(STEPS).map((step) => own[step] && STEPS[step])]);
   const rate = ["specificity", "sensitivity"].find((name) => decision?.[name]);
   return [
-    said("outcome", ["label", "response", "time", "event"].flatMap(having).filter(Boolean)),
+    said("outcome in", ["label", "response", "time", "event"].flatMap(having).filter(Boolean)),
     contrast?.classes?.map((group) => group.join(" + ")).join(" against "),
     contrast?.order && `trend over ${contrast.order.join(", ")}`,
     contrast?.interaction && `interaction with ${contrast.interaction}`,
@@ -51,7 +51,7 @@ export function phrasesFor(spec, dataset, testSet) {
     spec.panel_only && "panel only",
     selectors.length > MOST_NAMED_SELECTORS ? counted(selectors.length, "selector") : selectors.map(({ name }) => name).join(", "),
     `k = ${spec.top_k.join(", ")}`,
-    spec.max_features !== USUAL_LONGEST && `at most ${spec.max_features} recommended`,
+    (spec.max_features ?? USUAL_LONGEST) !== USUAL_LONGEST && `at most ${spec.max_features} recommended`,
     spec.seed && `seed ${spec.seed}`,
   ].filter(Boolean);
 }

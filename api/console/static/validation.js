@@ -7,7 +7,7 @@ const RATES = {
   sensitivity: "Sensitivity", specificity: "Specificity",
   positive_predictive_value: "Positive predictive value", negative_predictive_value: "Negative predictive value",
 };
-const fixed = (value, digits = 2) => value?.toFixed(digits) ?? "–";
+const fixed = (value, digits = 2) => value?.toFixed(digits).replace(/^-(?=[0.]+$)/, "") ?? "–";
 const ranged = ({ value, low, high }) => [fixed(value), `${fixed(low)} to ${fixed(high)}`];
 
 /** The elements that show a validation. */

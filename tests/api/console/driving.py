@@ -17,6 +17,7 @@ at_both_widths = pytest.mark.parametrize(
 def visiting(browser, url, refusals=(), screen=PHONE):
     """A tab that must end with no error, no dialog and no request to anywhere else.
 
+    The console must end within the screen's width, and with no field named as the API names it.
     The browser logs each refused request as an error, so expected `refusals` are named by status.
     """
     faults = []
@@ -42,7 +43,9 @@ def visiting(browser, url, refusals=(), screen=PHONE):
         page = context.new_page()
         page.goto(f"{url}/")
         yield page
-        assert page.is_closed() or "/docs" in page.url or fits_the_screen(page)
+        if not page.is_closed() and page.url == f"{url}/":
+            assert fits_the_screen(page)
+            assert "`" not in page.locator("main").inner_text()
     assert faults == [], faults
 
 

@@ -35,6 +35,7 @@ def written(path, frame):
     return path
 
 
+@pytest.mark.thorough
 @at_both_widths
 def test_a_trial_is_studied_by_its_change(browser, url, tmp_path, screen):
     frame = noise(40, 12, "g") + 3 * np.repeat(noise(20, 12, "g", seed=1).to_numpy(), 2, axis=0)
@@ -163,6 +164,7 @@ def test_survival_gets_a_risk_by_the_horizon(browser, url, tmp_path):
     assert np.corrcoef(found.risk, frame.g0)[0, 1] > 0.8
 
 
+@pytest.mark.thorough
 def test_each_question_reaches_the_job_and_comes_back(browser, url, client, tmp_path):
     frame = noise(36, 10, "g").assign(diet=np.repeat(["fish", "sun"], 18))
     frame["class"] = list("abc") * 12

@@ -39,7 +39,7 @@ def test_from_upload_to_report_by_keyboard(browser, url, table):
             press_by_keyboard(page, newest.get_by_role("link", name="Open the report"))
         expect(newest).to_contain_text("24 samples (<b>case 12, control 12)")
         expect(newest.get_by_role("status")).to_have_text("Signal")
-        assert fits_the_screen(page)
+        assert set(newest.locator(".answer li").all_text_contents()) == set(AWKWARD)
 
         report = opened.value
         expect(report.get_by_role("heading", name="The list to take")).to_be_visible()
@@ -73,6 +73,30 @@ def test_deleting_a_study_says_that_its_data_is_left(browser, url, client, tmp_p
         page.goto(f"{url}/report?job={job.id}")
         expect(page.get_by_role("heading", name="This study is not here")).to_be_visible()
     assert dataset.id not in [each.id for each in client.datasets()]
+
+
+def test_a_running_study_shows_its_answer_and_scores_samples(
+    browser, url, client, wide_id, tmp_path
+):
+    selectors = [{"method": "panel"}, *ENDLESS_STUDY["selectors"]]
+    (new := tmp_path / "new.csv").write_text("sample,g0,g1,g2\nhigh,4,4.2,3.9\nlow,0,0.1,0.2\n")
+    job = client.submit(wide_id, selectors=selectors, top_k=[3])
+    try:
+        with visiting(browser, url) as page:
+            card = page.locator("#jobs > li").first
+            expect(card).to_contain_text(
+                "The list to take has 3 features. On held-out samples its AUC"
+            )
+            expect(card.get_by_role("status")).to_have_text("Signal")
+            assert sorted(card.locator(".answer li").all_text_contents()) == ["g0", "g1", "g2"]
+            card.get_by_role("button", name="Score new samples").click()
+            drop(card, new)
+            expect(card.get_by_role("row", name="high case")).to_be_visible()
+            card.get_by_role("button", name="Cancel").click()
+            expect(card.get_by_role("status")).to_have_text("Canceled")
+            expect(card.get_by_label("Data files")).to_be_hidden()
+    finally:
+        client.cancel(job.id)
 
 
 def test_a_job_says_which_answers_it_waits_for(browser, url, client, toy_id):
