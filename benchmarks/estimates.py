@@ -78,6 +78,7 @@ SHAPES = [
     ),
     (60, 3000, "normal", only("f_statistic", measures=["kendall", "yu", "sechidis"], top_k=[20])),
     (600, 200, "30 classes", BRIEF),
+    (4000, 500, "normal", BRIEF),
 ]
 
 
@@ -126,8 +127,9 @@ def measured(n, p, kind, job):
             return ShardOutput(blobs.arrays(f"a/b/{at}/kept"), blobs.arrays(f"a/b/{at}/scratch"))
 
         for at in range(len(execution.schedule.shards)):
-            for name, arrays in vars(execution.run_shard(at, outputs)).items():
-                blobs.put_arrays(f"a/b/{at}/{name}", arrays)
+            output = execution.run_shard(at, outputs)
+            for name in ("kept", "scratch"):
+                blobs.put_arrays(f"a/b/{at}/{name}", getattr(output, name))
         execution.summarise(outputs)
         stored = sum(blobs.sizes().values())
     peak = 1024 * int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1])

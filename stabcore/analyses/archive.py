@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 
 from stabcore.analyses.associations.procedure import PROCEDURES, Procedure, Procedures
 from stabcore.analyses.associations.table import Associations
+from stabcore.analyses.stored_rankings import ranking_in
 from stabcore.base.errors import InputError
 from stabcore.base.model import Model, listing
 from stabcore.base.results import (
@@ -27,7 +28,6 @@ from stabcore.base.signature import Cohorts, HeldOut, Signature
 from stabcore.base.validation import Validation
 from stabcore.data.outline import Outline
 from stabcore.kernels.arrays import Arrays, Ints
-from stabcore.kernels.ranking import Ranking
 from stabcore.planning.plan import Plan
 
 Record = TypeVar("Record", bound=Model)
@@ -159,7 +159,7 @@ class Archive:
             message = f"There is no replicate {replicate!r}. They are 0 to {last}, and 'full'."
             raise InputError("unknown-replicate", message, pointer="/replicate")
         prefix = address(replicate, self._position(selector))
-        ranking = Ranking.from_arrays(self._kept(self._shards[replicate]), prefix)
+        ranking = ranking_in(self._kept(self._shards[replicate]), prefix)
         order, features = ranking.order[:top], self.outline.features
         groups = (_named(ranking.group(place), features) for place in range(len(order)))
         return RankingRecord(

@@ -17,8 +17,9 @@ from stabcore.preprocessing import Pipeline
 from stabcore.preprocessing.residualization import Regression, Restoration
 from stabcore.reference.model import CLIP, Reference
 from stabcore.reference.prior import Prior
+from stabcore.sampling.projection import projected
 from stabcore.sampling.resampling import Replicate
-from stabcore.sampling.training import TrainingSet, projected
+from stabcore.sampling.training import TrainingSet
 from stabcore.selectors import Selector
 
 ALONE, WITH_COVARIATES, COVARIATES = "predictions", "with covariates", "covariates"

@@ -12,6 +12,7 @@ from scipy import sparse
 from stabcore.data.dataset import Dataset
 from stabcore.data.revealed import revealed_column
 from stabcore.data.samples import Samples
+from stabcore.data.sparse_rows import SparseRows
 from stabcore.kernels.arrays import Flags, Floats, Ints, Matrix, Words, dense, spans
 from stabcore.kernels.randomness import hash_names
 
@@ -66,7 +67,7 @@ class DataView:
             in_a_row = columns[-1] - columns[0] + 1 == len(columns)
             own.values = self.values[:, slice(columns[0], columns[-1] + 1) if in_a_row else columns]
             own.features, own._shared = [self.features[at] for at in columns], {}
-            for cached in ("name_hashes", "totals", "has_values", "_by_column"):
+            for cached in ("name_hashes", "totals", "has_values", "_sparse_rows"):
                 vars(own).pop(cached, None)
             names = [block.name for block in self.outline.blocks]
             own.outline = (
@@ -85,9 +86,11 @@ class DataView:
         """A fresh chunk, samples × features, that may hold NaN."""
         rows = self._stored(rows)
         if self.is_sparse:
-            return cast(Floats, self._by_column[:, features].toarray()[rows])
+            return self._sparse_rows.read(rows, features)
         if isinstance(features, slice):
             return self.values[rows, features]
+        if self.values.flags.c_contiguous and 4 * len(rows) >= len(self.values):
+            return cast(Floats, self.values.take(features, axis=1)[rows])
         return cast(Floats, self.values[np.ix_(rows, features)])
 
     def rows(self, rows: Ints) -> Matrix:
@@ -121,5 +124,5 @@ class DataView:
         return rows if self.samples.order is None else self.samples.order[rows]
 
     @cached_property
-    def _by_column(self) -> sparse.csc_array:
-        return sparse.csc_array(self.values)
+    def _sparse_rows(self) -> SparseRows:
+        return SparseRows(cast(sparse.csr_array, self.values))

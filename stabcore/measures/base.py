@@ -41,6 +41,8 @@ class Measure:
     bounds: tuple[float, float] = (0, 1)
     higher_is_better: bool = True
     uses_similarity: bool = False
+    reads_scores: bool = False
+    """For a measure on rankings: whether it needs more than their order and their ties."""
     compares_all_features: bool = False
     """Its chance level needs the similarity of every pair of features."""
     seconds_per_feature: float = 2e-9

@@ -72,6 +72,7 @@ MEASURES = [
     Measure(
         name="pearson",
         description="Correlation of the scores.",
+        reads_scores=True,
         on="rankings",
         prepare=lambda ranking: _centred_unit(ranking.by_feature(ranking.scores)),
         pair=_dot,

@@ -1,6 +1,7 @@
 """How alike two features are, for the measures that credit a close substitute."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +12,8 @@ from stabcore.kernels.arrays import Floats, Ints, spans
 from stabcore.preprocessing import Pipeline
 
 MAX_SIMILAR_PAIRS = 20_000_000
-CACHED_CELLS = 1 << 22
+CACHED_CELLS = 1 << 23
+MOST_AMONG = 400
 
 
 class Similarity(ABC):
@@ -25,6 +27,11 @@ class Similarity(ABC):
     @abstractmethod
     def between(self, first: Ints, second: Ints) -> Floats:
         """From 0 to 1, and 1 for a feature with itself."""
+
+    def among(self, lists: Sequence[Ints]) -> "Similarity":
+        """The same for the features of these lists alone, found once for all their pairs."""
+        features = np.unique(np.concatenate(lists))
+        return _Among(self, features) if 0 < len(features) <= MOST_AMONG else self
 
     def above_threshold(self, first: Ints, second: Ints) -> Floats:
         values = self.between(first, second)
@@ -57,6 +64,17 @@ class GivenSimilarity(Similarity):
         return self._matrix[first[:, None], second]
 
 
+class _Among(Similarity):
+    def __init__(self, source: Similarity, features: Ints) -> None:
+        super().__init__(source.threshold, features)
+        self._features, self._matrix = features, source.between(features, features)
+
+    def between(self, first: Ints, second: Ints) -> Floats:
+        return self._matrix[self._features.searchsorted(first)][
+            :, self._features.searchsorted(second)
+        ]
+
+
 class Correlations(Similarity):
     """Absolute correlations over all samples."""
 
@@ -80,6 +98,7 @@ class Correlations(Similarity):
         return self._cache[key]
 
     def between(self, first: Ints, second: Ints) -> Floats:
-        left, right = self.directions(first), self.directions(second)
+        left = self.directions(first)
+        right = left if second is first else self.directions(second)
         # Rounded, so that copies reach 1 and equal correlations fall on one side of a threshold.
         return np.where(first[:, None] == second, 1.0, np.abs(left @ right.T).round(13))

@@ -54,12 +54,12 @@ def selection_bytes(plan: Plan, n_train: int) -> int:
     shape = _training_shape(plan, n_train)
     is_dense = shape.density == 1
     columns = 8 * n_train * n_features if is_dense else matrix_bytes(plan.outline, n_train)
+    held_out = is_dense * bool(plan.predictors) * 4 * n_train * n_features
     working = max(each.working_bytes(shape) for each in selectors)
     if plan.predictors and n_train <= MANY_SAMPLES:
-        # Products between samples: on all features, and on each list unless the samples are many.
-        squares = 4 + 2 * len(plan.top_k) * (n_train <= MOST_FOR_GRAM)
-        working = max(working, 8 * squares * n_train**2)
-    return columns + points + scores + working
+        # Products between samples: on all features, and on a list unless the samples are many.
+        working = max(working, 8 * (4 + 2 * (n_train <= MOST_FOR_GRAM)) * n_train**2)
+    return columns + held_out + points + scores + working
 
 
 def _selector_seconds(selector: Selector, shape: JobShape) -> float:

@@ -1,19 +1,21 @@
 """What a predictor is, and what it is handed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg.blas import dgemm
 
 from stabcore.data.view import DataView
-from stabcore.kernels.arrays import Floats, Ints
+from stabcore.kernels.arrays import Floats, Ints, spans
 from stabcore.outcomes.base import Outcome
 from stabcore.outcomes.scoring import Score
 from stabcore.preprocessing.residualization import Restoration
-from stabcore.preprocessing.scaling import standardization
+from stabcore.preprocessing.scaling import standardize
 from stabcore.sampling.training import TrainingSet
 from stabcore.solvers.tall_svm import MOST_FOR_GRAM
 
@@ -47,23 +49,27 @@ class Lists:
 
     @property
     def is_tall(self) -> bool:
-        """Whether there are too many samples for `products`."""
+        """Whether there are too many samples for `grams`."""
         return bool(self.train.shape[1] > MOST_FOR_GRAM)
 
-    @cached_property
-    def products(self) -> tuple[Floats, Floats]:
-        """For each list, the training and the test samples' dot products with the former."""
-        train, test = self.train, self.test
-        return (
-            np.array([train[:k].T @ train[:k] for k in self.sizes]),
-            np.array([test[:k].T @ train[:k] for k in self.sizes]),
-        )
+    def grams(self) -> Iterator[Floats]:
+        """For each list, the training samples' dot products. Each overwrites the one before."""
+        gram = np.zeros((self.train.shape[1],) * 2, order="F")
+        for start, stop in pairwise([0, *self.sizes]):
+            if (added := self.train[start:stop].T).size:
+                gram = dgemm(1, added, added, 1, gram, trans_b=True, overwrite_c=True)
+            yield gram.T
+
+    def scores(self, at: int, duals: Floats) -> Floats:
+        """On one list, the test samples' products with weighted sums of the training samples."""
+        k = self.sizes[at]
+        return self.test[:k].T @ (self.train[:k] @ duals.T)
 
     @cached_property
     def centred(self) -> tuple[Floats, Floats]:
         """Features × samples, each feature with the training mean 0 and variance 1."""
-        means, spreads = standardization(self.train)
-        return (self.train - means) / spreads, (self.test - means) / spreads
+        means, spreads = standardize(train := self.train.copy())
+        return train, (self.test - means) / spreads
 
 
 class AllFeatures(Lists):
@@ -75,29 +81,34 @@ class AllFeatures(Lists):
         self.sizes = [training.n_samples]
         gram = np.zeros((training.n_samples,) * 2) if training.within_subjects else training.gram
         cross = np.zeros((len(rows), training.n_samples))
-        for span, _ in training.chunks(width=2048):
+        for span in spans(training.n_features, 1, 2048):
+            training.checkpoint()
             train, test = training.project(source, rows, span)
             cross += test.T @ train
             if training.within_subjects:
                 gram += train.T @ train
-        self.products = gram[None], cross[None]
+        self.gram, self.cross = gram, cross
+
+    def grams(self) -> Iterator[Floats]:
+        yield self.gram
+
+    def scores(self, at: int, duals: Floats) -> Floats:
+        return self.cross @ duals.T
 
     def restored(self, restoration: Restoration | None) -> Lists:
         """It is linear in the samples, so it can be applied to each side of their products."""
         if not restoration:
             return self
-        (gram,), (cross,) = self.products
-        gram, cross = (each.T for each in restoration.apply(gram, cross.T))
+        gram, cross = (each.T for each in restoration.apply(self.gram, self.cross.T))
         other = copy(self)
         vars(other).pop("centred", None)
-        other.products = restoration.to_training(gram)[None], restoration.to_training(cross)[None]
+        other.gram, other.cross = restoration.to_training(gram), restoration.to_training(cross)
         return other
 
     @cached_property
     def centred(self) -> tuple[Floats, Floats]:
         """Features that have the same dot products, from a Cholesky factor."""
-        (gram,), (cross,) = self.products
-        means = gram.mean(axis=0)
+        gram, cross, means = self.gram, self.cross, self.gram.mean(axis=0)
         gram, cross = (m - means - m.mean(axis=1)[:, None] + means.mean() for m in (gram, cross))
         gram[np.diag_indices_from(gram)] += 1e-9 * (np.trace(gram) + means.mean() + 1)
         upper = cholesky(gram, check_finite=False)

@@ -20,14 +20,12 @@ def _predict(lists: Lists, outcome: Outcome, weights: Floats) -> Floats:
 
 def _by_grams(lists: Lists, problems: Floats, bounds: Floats) -> Floats:
     """Each list's fit starts from that of the shorter list before it."""
-    grams, crosses = lists.products
     samples, sizes = np.arange(len(bounds))[None], np.array([len(bounds)])
-    betas = np.zeros((1, *problems.shape))
-    margins = np.empty((*crosses.shape[:2], len(problems)))
-    for at, cross in enumerate(crosses):
-        biases = svm.solve_all(grams[at : at + 1], problems, bounds[None], samples, sizes, betas)
-        margins[at] = cross @ betas[0].T + biases
-    return margins
+    betas, margins = np.zeros((1, *problems.shape)), []
+    for at, gram in enumerate(lists.grams()):
+        biases = svm.solve_all(gram[None], problems, bounds[None], samples, sizes, betas)
+        margins.append(lists.scores(at, betas[0]) + biases)
+    return np.array(margins)
 
 
 def _by_descent(lists: Lists, problems: Floats, bounds: Floats) -> Floats:

@@ -1,13 +1,13 @@
 """A job's steps, fitted on one set of training rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from stabcore.data.view import DataView
-from stabcore.kernels.arrays import Floats, Ints, unit_rows
+from stabcore.kernels.arrays import CHUNK_CELLS, Floats, Ints, spans, unit_rows
 from stabcore.outcomes.adjustment import Adjustment
 from stabcore.preprocessing.block_steps import BlockSteps
 from stabcore.preprocessing.change import Change
@@ -16,6 +16,9 @@ from stabcore.preprocessing.residualization import Regression
 from stabcore.preprocessing.scaling import RangeScaling
 from stabcore.preprocessing.settings import Preprocessing
 from stabcore.preprocessing.step import Chunk, InBlock, Step
+
+# The matrix is held by row, so narrower chunks are slow to read. Only their size overrules this.
+LEAST_WIDTH, MOST_CELLS = 32, 1 << 21
 
 
 @dataclass(eq=False)
@@ -63,6 +66,12 @@ class Pipeline:
             if block.name and block.absent and own.has_values[rows].any():
                 rows = rows[own.has_values[rows]]
             self.blocks[block.name] = BlockSteps(settings.of(block), own, rows, on_a_panel)
+
+    def spans(self, n_features: int | None = None) -> Iterator[slice]:
+        """So many features, by default all, in chunks to `fit`."""
+        cells = min(max(CHUNK_CELLS, LEAST_WIDTH * len(self.rows)), MOST_CELLS)
+        length = len(self.data.features) if n_features is None else n_features
+        return spans(length, len(self.rows), cells)
 
     def inputs_for(self, features: Ints) -> Ints:
         """The columns that a new sample needs for these features' values."""

@@ -47,10 +47,14 @@ class Standardization(Step):
 
 def standardization(train: Floats) -> tuple[Floats, Floats]:
     """Each row's mean and standard deviation, as columns. A constant row is left unscaled."""
-    means, spreads = train.mean(axis=1, keepdims=True), train.std(axis=1, keepdims=True)
-    return means, np.where(spreads > 1e-12 * np.abs(means), spreads, 1)
+    return standardize(train.copy(order="K"))
 
 
-def standardized(rows: Floats) -> Floats:
-    means, spreads = standardization(rows)
-    return (rows - means) / spreads
+def standardize(rows: Floats) -> tuple[Floats, Floats]:
+    """Overwrite each row with its z-scores, and return its `standardization`."""
+    means = rows.mean(axis=1, keepdims=True)
+    rows -= means
+    spreads = np.sqrt(np.einsum("ij,ij->i", rows, rows) / rows.shape[1])[:, None]
+    spreads[spreads <= 1e-12 * np.abs(means)] = 1
+    rows /= spreads
+    return means, spreads

@@ -10,8 +10,9 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from stabcore.data.sparse_rows import SparseRows
 from stabcore.data.view import DataView
-from stabcore.kernels.arrays import Floats, Ints
+from stabcore.kernels.arrays import Floats, Ints, spans
 from stabcore.kernels.randomness import scramble
 from stabcore.preprocessing.normalization import LibrarySize, Normalization, low_end, usable
 from stabcore.preprocessing.step import Chunk, Step
@@ -42,7 +43,7 @@ class Thinning(Step):
     def apply(self, chunk: Chunk) -> None:
         data = chunk.data
         by_depth = data.shared(Thinning, lambda: lru_cache(2)(partial(_thin, data)))
-        chunk.values = by_depth(self.depth, self.dominant)[:, chunk.features].toarray()[chunk.rows]
+        chunk.values = by_depth(self.depth, self.dominant).read(chunk.rows, chunk.features)
 
     @cached_property
     def for_new_samples(self) -> Step:
@@ -67,12 +68,11 @@ class PartialLibrarySize(Normalization):
 
 def _dominant(data: DataView, rows: Ints) -> tuple[int, ...]:
     """The largest feature, for as long as it dominates what is left."""
-    squares = data.shared(_dominant, lambda: _squares(data))
+    distinct, firsts = np.unique(rows, return_index=True)
     found: tuple[int, ...] = ()
     while len(found) < MOST_DOMINANT:
-        weights = np.zeros(len(data.all_rows))
-        weights[rows] = usable(data.totals[rows] - _reads_of(data, rows, found)) ** -2 / len(rows)
-        shares = np.sqrt(np.minimum(weights, 1) @ squares)
+        weights = usable(data.totals[rows] - _reads_of(data, rows, found)) ** -2 / len(rows)
+        shares = np.sqrt(_sums_of_squares(data, distinct, np.minimum(weights[firsts], 1)))
         shares[list(found)] = 0
         if shares.max() <= DOMINANT_SHARE:
             break
@@ -80,9 +80,13 @@ def _dominant(data: DataView, rows: Ints) -> tuple[int, ...]:
     return tuple(sorted(found))
 
 
-def _squares(data: DataView) -> sparse.csr_array:
-    pieces = [sparse.csr_array(np.nan_to_num(chunk) ** 2) for chunk in data.whole(data.all_rows)]
-    return sparse.csr_array(sparse.vstack(pieces))
+def _sums_of_squares(data: DataView, rows: Ints, weights: Floats) -> Floats:
+    sums = np.zeros(len(data.features))
+    for span in spans(len(rows), data.values.size // len(data.all_rows)):
+        chunk = sparse.csr_array(data.rows(rows[span]))
+        chunk.data = np.nan_to_num(chunk.data) ** 2
+        sums += weights[span] @ chunk
+    return sums
 
 
 def _reads_of(data: DataView, rows: Ints, features: tuple[int, ...]) -> Floats:
@@ -91,7 +95,7 @@ def _reads_of(data: DataView, rows: Ints, features: tuple[int, ...]) -> Floats:
     return np.asarray(np.nansum(data.read(rows, np.array(features)), axis=1))
 
 
-def _thin(data: DataView, depth: float, dominant: tuple[int, ...]) -> sparse.csc_array:
+def _thin(data: DataView, depth: float, dominant: tuple[int, ...]) -> SparseRows:
     """Each sample's draw depends on its own values alone, and not on the order of the columns."""
     pieces, counted = [], np.ones(len(data.features), dtype=bool)
     counted[list(dominant)] = False
@@ -109,4 +113,4 @@ def _thin(data: DataView, depth: float, dominant: tuple[int, ...]) -> sparse.csc
                 counts[drawn] = rng.binomial(counts[drawn].round().astype(np.int64), share)
         piece.eliminate_zeros()
         pieces.append(piece.astype(np.float64))
-    return sparse.csc_array(sparse.vstack(pieces))
+    return SparseRows(sparse.vstack(pieces, format="csr"))

@@ -50,7 +50,8 @@ class Reference:
         n, centred = len(self.targets), self.targets - self.targets.mean(axis=0)
         sizes, vectors = _spectrum(self.values * np.sqrt(self.variances)[:, None])
         kept = sizes / (sizes + NOISES[:, None])
-        residuals = centred - vectors @ (kept[:, :, None] * (vectors.T @ centred))
+        loadings = kept[:, :, None] * (vectors.T @ centred)
+        residuals = centred - np.tensordot(loadings, vectors, (1, 1)).transpose(0, 2, 1)
         leverages = kept @ (vectors**2).T + 1 / n
         scales = np.maximum(centred.std(axis=0), 1e-9)
         left_out = residuals / scales / np.maximum(1 - leverages, 1e-9)[:, :, None]

@@ -94,12 +94,11 @@ class Splits:
 
     def shuffled(self, permutation: int, samples: Samples, seed: int) -> Outcome:
         """Outcomes shuffled inside each batch, cohort and fold, so that the splits stay valid."""
-        parts = samples.design.cells[:, None]
+        cells = samples.design.cells
         for replicate in self.rerun_by(permutation):
             part = np.zeros(len(samples), dtype=np.int8)
             part[replicate.train], part[replicate.test] = 1, 2
-            parts = np.column_stack([parts, part])
-        cells = np.unique(parts, axis=0, return_inverse=True)[1]
+            cells = np.unique(3 * cells + part, return_inverse=True)[1]
         rng = stream(seed, "permutation", self.sample_size, permutation)
         outcome = samples.outcome
         return outcome.take(shuffled_rows(outcome.levels, samples.design.subjects, cells, rng))

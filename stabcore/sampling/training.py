@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
 from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
@@ -14,12 +14,10 @@ from stabcore.kernels.randomness import tie_order
 from stabcore.outcomes import Outcome
 from stabcore.outcomes.adjustment import Adjustment
 from stabcore.preprocessing import Pipeline
-from stabcore.preprocessing.cohort_scaling import onto_scale_of
+from stabcore.preprocessing.step import Step
+from stabcore.sampling.projection import Projection, lay_out
 
 Shared = TypeVar("Shared")
-
-# Up to this size, the held-out samples go through the steps once, and not once for each list.
-PROJECTED_CELLS = 1 << 22
 
 Scaling = Literal["span", "unit", "none"]
 """`span`: each feature's range is 1, and sparse data keeps its zeros. `unit`: each runs from
@@ -170,6 +168,7 @@ def prepare(
     order = tie_order(data.name_hashes, seed, *key)
     samples, is_sparse = data.samples, pipeline.stays_sparse
     design, is_matched = samples.design.adjustment(rows), samples.design.adjusts_for_subjects
+    steps: list[tuple[slice, list[Step]]] = []
     if is_sparse and pipeline.binary and pipeline.changes_nothing and not is_matched:
         columns = sparse.csr_array(data.rows(rows).T)[order]
         ones = np.diff(columns.indptr)
@@ -177,7 +176,9 @@ def prepare(
         origins, ranges = np.zeros(len(order)), np.ones(len(order))
     else:
         within = design if is_matched else None
-        columns, (origins, ranges, spread) = _scaled_columns(pipeline, within, order, checkpoint)
+        columns, (origins, ranges, spread), steps = _scaled_columns(
+            pipeline, within, order, checkpoint
+        )
 
     if n_filtered := int(pipeline.settings.variance_filter * len(order)):
         # As float32, equal variances tie whatever order they were summed in.
@@ -186,24 +187,11 @@ def prepare(
     varies = spread > 0
     features = order[varies]
 
-    refit = partial(projected, pipeline)
-
-    @lru_cache(maxsize=1)
-    def everything(other: DataView, other_rows: bytes) -> tuple[Floats, Floats]:
-        chosen = np.frombuffer(other_rows, dtype=np.int64)
-        parts = [refit(other, chosen, span) for span in spans(len(order), len(rows))]
-        train, rest = (np.concatenate(part)[features] for part in zip(*parts, strict=True))
-        return train, rest
-
-    def project(other: DataView, other_rows: Ints, which: Ints | slice) -> tuple[Floats, Floats]:
-        if len(order) * (len(rows) + len(other_rows)) > PROJECTED_CELLS or is_sparse:
-            return refit(other, other_rows, features[which])
-        train, rest = everything(other, other_rows.astype(np.int64).tobytes())
-        return train[which], rest[which]
-
+    columns = _keep_rows(columns, np.flatnonzero(varies))
+    as_fitted = columns if isinstance(columns, np.ndarray) and not is_matched else None
     subjects = samples.design.subjects
     return TrainingSet(
-        columns=_keep_rows(columns, np.flatnonzero(varies)),
+        columns=columns,
         features=features,
         origins=origins[varies],
         ranges=ranges[varies],
@@ -214,36 +202,25 @@ def prepare(
         adjustment=design,
         block_starts=np.array([span.start for span in data.outline.spans]),
         within_subjects=is_matched,
-        project=project,
+        project=Projection(pipeline, features, as_fitted, steps),
         seed=seed,
         key=key,
         checkpoint=checkpoint,
     )
 
 
-def projected(
-    pipeline: Pipeline, other: DataView, rows: Ints, features: Ints | slice
-) -> tuple[Floats, Floats]:
-    """These features, scaled, in the pipeline's samples and in others: each features × samples."""
-    fitted = pipeline.fit(features, gaps_to_come=other.outline.n_missing > 0)
-    fitted.scale(pipeline.stays_sparse)
-    if not other.has_own_scale:
-        return fitted.values.T, fitted.apply(other, rows).T
-    own = other.shared((Pipeline, rows.tobytes()), lambda: Pipeline(pipeline.settings, other, rows))
-    return fitted.values.T, onto_scale_of(fitted.values, own.fit(features).values).T
-
-
 def _scaled_columns(
     pipeline: Pipeline, within: Adjustment | None, order: Ints, checkpoint: Callable[[], None]
-) -> tuple[Matrix, Floats]:
-    """All features in tie order, with their origins, ranges, and variances if those are wanted."""
+) -> tuple[Matrix, Floats, list[tuple[slice, list[Step]]]]:
+    """All features in tie order, with their origins, ranges, and variances if those are wanted, and
+    each chunk's steps."""
     is_sparse, n_samples = pipeline.stays_sparse and not within, len(pipeline.rows)
     position = np.empty_like(order)
     position[order] = np.arange(len(order))
     origins, ranges, spread = scales = np.empty((3, len(order)))
     columns = np.empty((0 if is_sparse else len(order), n_samples))
-    pieces = []
-    for span in spans(len(order), n_samples):
+    pieces, steps = [], []
+    for span in pipeline.spans():
         checkpoint()
         fitted = pipeline.fit(span)
         if within:
@@ -255,8 +232,25 @@ def _scaled_columns(
         if is_sparse:
             pieces.append(sparse.csr_array(fitted.values.T))
         else:
-            columns[position[span]] = fitted.values.T
-    return sparse.vstack(pieces, format="csr")[order] if pieces else columns, scales[:, order]
+            lay_out(fitted.values, position[span], columns)
+            steps.append((span, fitted.steps))
+    return _interleaved(pieces, position) if pieces else columns, scales[:, order], steps
+
+
+def _interleaved(pieces: list[sparse.csr_array], position: Ints) -> sparse.csr_array:
+    """The pieces' rows, each at its position, with no stacked copy between. Empties the list."""
+    starts = np.zeros(len(position) + 1, dtype=np.int64)
+    starts[position + 1] = np.concatenate([np.diff(piece.indptr) for piece in pieces])
+    starts = starts.cumsum().astype(np.int32 if starts.sum() < 1 << 31 else np.int64)
+    values, samples = np.empty(starts[-1]), np.empty(starts[-1], dtype=starts.dtype)
+    shape, stop = (len(position), pieces[0].shape[1]), len(position)
+    while pieces:
+        piece = pieces.pop()
+        own, stop = position[stop - piece.shape[0] : stop], stop - piece.shape[0]
+        shifts = np.repeat(starts[own] - piece.indptr[:-1], np.diff(piece.indptr))
+        places = shifts + np.arange(piece.nnz)
+        values[places], samples[places] = piece.data, piece.indices
+    return sparse.csr_array((values, samples, starts), shape)
 
 
 def _keep_rows(columns: Matrix, kept: Ints) -> Matrix:

@@ -108,16 +108,19 @@ def _order(
 ) -> tuple[Ints, Floats]:
     perfect = np.array([False])
     if isinstance(outcome, Classes):
-        perfect = _is_the_class(training, outcome.codes)
+        key = ("is the class", outcome.codes.tobytes())
+        perfect = training.shared(key, lambda: _is_the_class(training, outcome.codes))
     if perfect.any() and not perfect.all():
         others = scores[~perfect].max()
         scores[perfect] = max(scores[perfect].max(), others + 1e-6 * max(1, abs(others)))
-    positions, sorted_scores = sort_scores(scores)
     counts_picks = not selector.ranks_all and not (
         selector.ensemble and selector.ensemble.aggregation == "frequency"
     )
-    length = np.count_nonzero(sorted_scores) if counts_picks else len(scores)
-    return positions[:length], sorted_scores[:length]
+    if not counts_picks:
+        return sort_scores(scores)
+    picked = np.flatnonzero(scores)
+    positions, sorted_scores = sort_scores(scores[picked])
+    return picked[positions], sorted_scores
 
 
 def _append_idle(order: Ints, scores: Floats, idle: Ints) -> tuple[Ints, Floats]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from stabcore.kernels.arrays import Floats, dense
 from stabcore.outcomes import OUTCOMES
-from stabcore.preprocessing.scaling import standardized
+from stabcore.preprocessing.scaling import standardize
 from stabcore.reference.model import Reference
 from stabcore.reference.prior import Prior, n_fitted
 from stabcore.sampling.bags import Bags
@@ -31,7 +31,9 @@ class Panel(Picker):
             prior = Prior.of(training, targets, counts)
             features = prior.likeliest(at_least=depth)
             samples = np.repeat(np.arange(len(counts)), counts.astype(np.int64))
-            values = standardized(dense(training.columns[features])[:, samples])
+            values = dense(training.columns[features])
+            values = values if (counts == 1).all() else values.take(samples, axis=1)
+            standardize(values)
             picks = Reference.of(values, targets[samples], prior, features).forward_selection(depth)
             row[features[picks]] = depth - np.arange(depth)
         return share_best(training, scores)

@@ -13,10 +13,10 @@ from stabcore.sampling.bags import Bags
 from stabcore.sampling.training import TrainingSet
 from stabcore.selectors.base import JobShape
 from stabcore.selectors.identical import share_best
-from stabcore.selectors.svm_weights import SvmBased
+from stabcore.selectors.svm_weights import SvmBased, rows_of
 from stabcore.solvers import svm
 from stabcore.solvers.svm import NOISE
-from stabcore.solvers.tall_svm import MOST_FOR_GRAM, Rows
+from stabcore.solvers.tall_svm import MOST_FOR_GRAM
 
 # Subtraction leaves errors of the size of the Gram matrix as it was. Once it has shrunk this many
 # times over, it is built anew.
@@ -122,7 +122,7 @@ class SvmRfe(SvmBased):
         self, training: TrainingSet, bags: Bags, counts: Floats, scores: Floats
     ) -> None:
         targets = svm.one_against_rest(bags.labels, bags.n_classes)
-        rows, betas = Rows.of(training.columns), np.zeros(targets.shape)
+        rows, betas = rows_of(training), np.zeros(targets.shape)
         left = np.arange(training.n_features)
         scores[:] = len(left)
         while len(left) > 1:

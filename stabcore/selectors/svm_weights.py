@@ -42,7 +42,7 @@ class Svm(SvmBased):
     def score(self, training: TrainingSet, bags: Bags) -> Floats:
         targets = svm.one_against_rest(bags.labels, bags.n_classes)
         betas = np.zeros((len(bags), *targets.shape))
-        rows = Rows.of(training.columns) if training.n_samples > MOST_FOR_GRAM else None
+        rows = rows_of(training) if training.n_samples > MOST_FOR_GRAM else None
         for counts, bag_betas in zip(bags.counts, betas, strict=True):
             training.checkpoint()
             for target, beta in zip(targets, bag_betas, strict=True):
@@ -62,6 +62,10 @@ class Svm(SvmBased):
         solving = 2e-5 + held**2 * (3e-9 + 2e-11 * min(held, shape.n_features))
         weighing = 5e-11 * shape.n_values
         return 2.5e-11 * n**2 * shape.n_features + n_bags * shape.n_columns * (solving + weighing)
+
+
+def rows_of(training: TrainingSet) -> Rows:
+    return training.shared(Rows, lambda: Rows.of(training.columns))
 
 
 def squared_weights(training: TrainingSet, betas: Floats) -> Floats:

@@ -31,7 +31,10 @@ class Outputs:
         self._database, self._blobs = database, blobs
 
     def save_shard(self, lease: Lease, output: ShardOutput) -> Saved:
-        kept_bytes = self._blobs.put_arrays(f"{_kept(lease)}/{ARRAYS}", output.kept)
+        """Most shards keep nothing, and then nobody asks for what they kept."""
+        kept_bytes = (
+            self._blobs.put_arrays(f"{_kept(lease)}/{ARRAYS}", output.kept) if output.kept else 0
+        )
         scratch_bytes = self._blobs.put_arrays(f"{_scratch(lease)}/{ARRAYS}", output.scratch)
         return Saved(kept_bytes, output.verdict, scratch_bytes=scratch_bytes, answer=output.answer)
 

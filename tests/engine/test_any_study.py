@@ -116,6 +116,8 @@ def test_a_study_is_refused_or_sound(batch):
             ranking = done.archive.ranking(selector, 0)
             assert len(set(ranking.features)) == len(ranking.features), seed
             assert ranking.scores == sorted(ranking.scores, reverse=True), seed
+            listed = done.archive.ranking(selector, "full", done.result.provenance.job["top_k"][-1])
             for each in done.archive.shortlist(selector):
-                assert 0 < each.frequency <= 1 or (each.place and each.frequency == 0), seed
+                assert 0 <= each.frequency <= 1, seed
+                assert each.frequency or each.feature in listed.features, seed
     assert n_run >= 10

@@ -99,3 +99,36 @@ def test_an_svm_without_free_variables_takes_the_middle_bias_as_libsvm_does():
         n_without += (np.abs(fit.dual_coef_) == 1).all()
         np.testing.assert_allclose(found[1, :, 1], fit.decision_function(test), atol=1e-4)
     assert n_without > 30
+
+
+def plain_votes(train, test, labels):
+    distances = np.rint(1e8 * ((train**2).sum(axis=0) - 2 * test.T @ train))
+    last = np.sort(distances, axis=1)[:, 2:3]
+    nearer, tied = distances < last, distances == last
+    shares = nearer + tied * ((3 - nearer.sum(axis=1)) / tied.sum(axis=1))[:, None]
+    return shares @ np.eye(3)[labels]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        lambda rng, shape: rng.random(shape),
+        lambda rng, shape: rng.integers(3, size=shape) / 2,
+        lambda rng, shape: 30 + rng.integers(64, size=shape) / 4096,
+    ],
+    ids=["distinct", "tied", "closer than single precision can tell"],
+)
+@pytest.mark.parametrize("n", [3, 17, 333])
+def test_knn_finds_the_neighbours_that_double_precision_does(values, n):
+    rng, sizes = np.random.default_rng(n), [1, 2, 9, 40]
+    train, test, labels = values(rng, (30, n)), values(rng, (30, 37)), np.arange(n) % 3
+    found = PREDICTORS["knn"].predict(Lists(train, test, sizes), as_classes(labels), np.ones(n))
+    for k, each in zip(sizes, found, strict=True):
+        np.testing.assert_allclose(each, plain_votes(train[:k], test[:k], labels), atol=1e-7)
+
+
+def test_knn_takes_a_test_value_that_single_precision_cannot_hold():
+    train, labels = np.linspace(0, 1, 100)[None], np.arange(100) // 50
+    lists = Lists(train, np.array([[1e60, -1e60]]), [1])
+    (found,) = PREDICTORS["knn"].predict(lists, as_classes(labels), np.ones(100))
+    np.testing.assert_allclose(found, [[0, 3], [3, 0]], atol=1e-7)

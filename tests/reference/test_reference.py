@@ -5,7 +5,7 @@ import pytest
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
-from stabcore.preprocessing.scaling import standardized
+from stabcore.preprocessing.scaling import standardize
 from stabcore.reference import model
 from stabcore.reference.model import Reference
 from stabcore.reference.prior import Prior
@@ -19,7 +19,8 @@ def fitted(n, d, classes=2):
     training = training_set(values * np.linspace(1, 3, d), labels)
     targets = training.targets(as_classes(labels))
     prior = Prior.of(training, targets, np.ones(n))
-    return Reference.of(standardized(training.columns), targets, prior, np.arange(d))
+    standardize(values := training.columns.copy())
+    return Reference.of(values, targets, prior, np.arange(d))
 
 
 @pytest.mark.parametrize(("n", "d", "classes"), [(18, 40, 2), (24, 8, 3)])

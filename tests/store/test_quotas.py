@@ -47,7 +47,8 @@ def test_a_job_that_would_not_fit_is_refused_at_once(add_job):
 
 def test_scratch_counts_while_the_job_runs(store, add_job):
     job_id = add_job(disk_bytes=0)
-    Runner(store, 60).run(store.leases.claim(60))
+    for _ in range(2):  # The first shard has the tests, and the second the rankings.
+        Runner(store, 60).run(store.leases.claim(60))
     job = store.jobs.get(job_id)
     assert 0 < job.scratch_bytes < job.stored_bytes
     assert job.stored_bytes == pytest.approx(sum(store.blobs.sizes("jobs").values()), rel=0.1)

@@ -12,7 +12,7 @@ from stabcore.analyses.associations.null import NullStatistics
 from stabcore.analyses.associations.units import UnitDesign
 from stabcore.data.assay import MANY_FEATURES
 from stabcore.data.outline import Block
-from stabcore.kernels.arrays import Floats, Ints, Singles, spans
+from stabcore.kernels.arrays import Floats, Ints, Singles
 from stabcore.outcomes.contrast import Effects
 from stabcore.outcomes.moderation import fit_prior, trend_basis
 from stabcore.preprocessing import Pipeline
@@ -164,8 +164,7 @@ class FeatureTests:
         return np.asarray(np.maximum(total - explained, 1e-12 * total))
 
     def _chunks(self) -> Iterator[tuple[slice, Floats, Floats]]:
-        cut = spans(self.block.n_features, len(self.whole.rows), 1 << 18)
-        for span in cut:
+        for span in self.whole.spans(self.block.n_features):
             self.checkpoint()
             yield span, *(self._held.get(span.start) or self._read(span))
 

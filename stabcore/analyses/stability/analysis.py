@@ -146,7 +146,7 @@ class StabilityAnalysis(Analysis[StabilityRecord]):
         ]
 
     def _rerun(self, run: ReplicateRun, work: Workspace) -> ShardOutput:
-        positions = self._close_calls(work)
+        positions = work.data.shared("close calls", lambda: self._close_calls(work))
         return run.compute(work, positions) if positions else ShardOutput()
 
     def _first_runs(self) -> dict[ReplicateId, ReplicateRun]:

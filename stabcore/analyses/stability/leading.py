@@ -15,6 +15,7 @@ from stabcore.analyses.base import Run, ShardOutput, Stage, Workspace
 from stabcore.analyses.held_out import MOST_FOLDS
 from stabcore.analyses.list_models import Holdout
 from stabcore.analyses.recommendation import length_for
+from stabcore.analyses.stored_rankings import ranking_arrays, ranking_in
 from stabcore.base.results import ReplicateId
 from stabcore.kernels.arrays import Arrays, Floats
 from stabcore.kernels.ranking import Ranking
@@ -74,7 +75,7 @@ def led(work: Workspace, replicate: ReplicateId, position: int | None) -> Arrays
 def full_ranking(work: Workspace, position: int) -> Ranking:
     """A selector's ranking on all samples."""
     arrays = led(work, FULL, position) or work.output_of(run_name(FULL)).kept
-    return Ranking.from_arrays(arrays, address(FULL, position))
+    return ranking_in(arrays, address(FULL, position))
 
 
 def held_out_predictions(
@@ -123,7 +124,7 @@ def _compute(work: Workspace, replicate: Replicate, position: int) -> ShardOutpu
     plan, prefix = work.plan, address(replicate.id, position)
     training, selector = work.training_set(replicate.train, replicate.key), plan.selectors[position]
     ranking = select(selector, training, plan.samples.outcome.take(replicate.train)).ranking
-    scratch: dict[str, NDArray[Any]] = dict(ranking.to_arrays(prefix))
+    scratch: dict[str, NDArray[Any]] = dict(ranking_arrays(ranking, prefix))
     if replicate.id == FULL:
         scratch[SIZES] = z_scores(plan, training)
     else:

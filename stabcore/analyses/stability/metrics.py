@@ -1,7 +1,7 @@
 """A selector's metrics at one sample size: stability, performance, and recovery of the truth."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -12,6 +12,7 @@ from stabcore.analyses.measurement import Measurement
 from stabcore.analyses.stability.any_answer import for_any_answer
 from stabcore.analyses.stability.leading import run_name
 from stabcore.analyses.stability.runs import WHOLE_SET
+from stabcore.analyses.stored_rankings import ranking_in
 from stabcore.base.results import ALL_FEATURES, RECOVERY
 from stabcore.kernels.arrays import Floats, Ints, mean_of_defined
 from stabcore.kernels.ranking import Ranking
@@ -52,7 +53,7 @@ class SelectorRuns:
             output = self._output(replicate, permutation)
             arrays = output.kept if permutation is None else output.scratch
             prefix = address(replicate.id, self.position, permutation)
-            loaded[replicate] = Ranking.from_arrays(arrays, prefix)
+            loaded[replicate] = ranking_in(arrays, prefix)
         return loaded
 
     def stacked(
@@ -105,8 +106,17 @@ def stability(
         replicates = splits.rerun_by(rerun)
         rankings = runs.rankings if permutation is None else runs.load(replicates, permutation)
         groups = [[rankings[each] for each in group] for group in splits.collections(replicates)]
+        return list(np.mean([of_group(group) for group in groups], axis=0))
+
+    def of_group(group: list[Ranking]) -> list[float]:
+        near = context
+        if any(_compares_members(measure) for measure, _ in wanted):
+            lists = [each.order[: None if whole else plan.top_k[-1]] for each in group]
+            near = replace(context, similarity=context.similarity.among(lists))
         return [
-            sum(measure.score(_items(each, measure, k), context) for each in groups) / len(groups)
+            measure.score(
+                _items(group, measure, k), near if _compares_members(measure) else context
+            )
             for measure, k in wanted
         ]
 
@@ -190,6 +200,10 @@ def recovery(runs: SelectorRuns, known: dict[str, Ints]) -> Iterator[Measurement
                     repeats=shares.mean(axis=1),
                     undefined="",
                 )
+
+
+def _compares_members(measure: Measure) -> bool:
+    return measure.uses_similarity and not measure.compares_all_features
 
 
 def _items(rankings: list[Ranking], measure: Measure, k: int | None) -> Sequence[Item]:

@@ -12,7 +12,7 @@ from stabcore.base.model import Notice, listing
 from stabcore.base.results import LEVEL
 from stabcore.data.assay import MANY_FEATURES
 from stabcore.data.design import encode
-from stabcore.kernels.arrays import Ints, spans
+from stabcore.kernels.arrays import Ints
 from stabcore.outcomes.classes import Classes
 from stabcore.selection.external import External
 
@@ -138,7 +138,7 @@ def _scan(work: Workspace) -> tuple[list[str], list[str]]:
     features, samples = work.data.features, work.plan.samples
     separating: list[str] = []
     distances = np.zeros(len(samples))
-    for span in spans(len(features), len(samples)):
+    for span in work.whole.spans():
         work.checkpoint()
         values = work.whole.fit(span).values
         separating += [

@@ -11,6 +11,7 @@ from stabcore.analyses.base import ShardOutput, Workspace
 from stabcore.analyses.held_out import Fold, weighted_performance
 from stabcore.analyses.list_models import Holdout
 from stabcore.analyses.stability import leading
+from stabcore.analyses.stored_rankings import bytes_of, ranking_arrays, ranking_in
 from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.kernels.ranking import Ranking
@@ -24,8 +25,8 @@ from stabcore.selection.rules import Selection, select
 from stabcore.selectors.base import DEFAULT_DEPTH, Selector
 
 WHOLE_SET = "performance of the whole set"
-# A ranked feature's column and score, and the headers of a selection's arrays.
-RANKED_BYTES, SELECTION_BYTES = 12, 1000
+# The headers of a selection's arrays.
+SELECTION_BYTES = 1000
 
 
 @dataclass
@@ -46,8 +47,8 @@ class ReplicateRun:
         for selector in plan.selectors:
             real = len(plan.outline.features) if selector.ranks_all else max(DEFAULT_DEPTH, longest)
             shuffled = real if _is_read_whole(plan, selector) else longest
-            ranked = n_real * real + (len(self.permutations) - n_real) * shuffled
-            total += RANKED_BYTES * ranked + SELECTION_BYTES * len(self.permutations)
+            total += n_real * bytes_of(real) + SELECTION_BYTES * len(self.permutations)
+            total += (len(self.permutations) - n_real) * bytes_of(shuffled, _reads_scores(plan))
         return total
 
     def prediction_bytes(self, plan: Plan) -> int:
@@ -95,18 +96,19 @@ class ReplicateRun:
                 prefix = address(replicate.id, position, permutation)
                 led = leading.led(work, replicate.id, position) if permutation is None else None
                 if led and not selector.groups:
-                    ranking = Ranking.from_arrays(led, prefix)
+                    ranking = ranking_in(led, prefix)
                     chosen = Selection(ranking, training, training.positions_of(ranking.order))
                 else:
                     chosen = select(selector, training, outcome, permutation)
                 if permutation is None:
-                    kept.update(chosen.ranking.to_arrays(prefix))
+                    kept.update(ranking_arrays(chosen.ranking, prefix))
                     if selector.groups:
                         scratch[f"{prefix}/ungrouped"] = np.array(chosen.n_ungrouped)
                     if position in signing and not led:
                         scratch |= holdout.predictions(prefix, selector, chosen.ranking.order)
                 else:
-                    scratch.update(_as_needed(plan, selector, chosen.ranking).to_arrays(prefix))
+                    needed = _as_needed(plan, selector, chosen.ranking)
+                    scratch.update(ranking_arrays(needed, prefix, _reads_scores(plan)))
                 if predicts:
                     whole = [[max(1, len(chosen.positions))]] * gives_sets(selector)
                     lists = (
@@ -153,6 +155,10 @@ def _as_needed(plan: Plan, selector: Selector, ranking: Ranking) -> Ranking:
     """As much of a ranking on a shuffled outcome as the measures read."""
     length = None if _is_read_whole(plan, selector) else plan.top_k[-1]
     return Ranking(ranking.order[:length], ranking.scores[:length].copy())
+
+
+def _reads_scores(plan: Plan) -> bool:
+    return any(measure.reads_scores for measure in plan.measures)
 
 
 def _is_read_whole(plan: Plan, selector: Selector) -> bool:
