@@ -187,3 +187,10 @@ def test_the_first_columns_of_the_csv_are_those_of_the_table():
     rows = csv.reader(io.StringIO("".join(spreadsheets.features(*focus, records))))
     _, _, named, direction, effect, *_ = next(row for row in rows if row[0] == "g5")
     assert (named, direction, round(float(effect))) == ("c", "lower", -5)
+
+
+def test_a_column_that_acts_and_is_declined_is_not_ruled_out():
+    half = np.array(["x", "y"])[np.arange(N) // 2 % 2]
+    values = marked(3 * SECOND).add(2 * (half == "x"), axis=0).assign(split=half)
+    text = words(report(evaluated(values, CLASSES, decline=["split"])))
+    assert "It does not rule out split" in text

@@ -8,6 +8,7 @@ from stabcore.data.design_words import gaps
 from stabcore.report.findings import FullFindings
 from stabcore.report.words.formatting import counted, decimal, percent, probability, series
 from stabcore.report.words.topics.base import Section, Table, Topic
+from stabcore.rivals.uses import STRICTEST
 
 USES = {
     "term": "Adjusted for",
@@ -40,10 +41,12 @@ def ruled_out(findings: FullFindings) -> Iterator[str]:
         shared = _shared_by_units(rivals)
         how = f"since samples with the same {shared} are one" if shared else "and not each sample"
         yield f"It counts {units} as evidence, {how}."
-    wanted = {each.column for each in design.table.rivals if each.is_used}
-    if declined := [name for name in by_use["none"] if name in wanted]:
-        yield f"It does not rule out {_some(declined)}, which the job leaves out."
-    if idle := [name for name in by_use["none"] if name not in wanted]:
+    # The job may decline a column that acts, or have too few samples to adjust for it.
+    acting = {each.column for each in design.table.rivals if each.is_used}
+    acting |= {r.column for r in rivals if r.source != "values" and (r.p_value or 1) <= STRICTEST}
+    if unused := [name for name in by_use["none"] if name in acting]:
+        yield f"It does not rule out {_some(unused)}, for which it does not adjust."
+    if idle := [name for name in by_use["none"] if name not in acting]:
         yield f"It examined {_some(idle)}, and left {'them' if idle[1:] else 'that'} alone."
     if restating := [name for name in by_use["restates_outcome"] if name not in findings.terms]:
         yield f"It cannot rule out {_some(restating)}, which the outcome nearly coincides with."

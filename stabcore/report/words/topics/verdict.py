@@ -11,7 +11,10 @@ FDR = "(Benjamini and Hochberg 1995)"
 
 
 def _methods(findings: FullFindings) -> Iterator[str]:
-    if not (verdict := findings.verdict) or not verdict.test:
+    if not (verdict := findings.verdict):
+        return
+    if not verdict.test:
+        yield "The data allowed no test of the study as a whole."
         return
     procedures = findings.archive.procedures
     yield from _tests(findings, procedures)
