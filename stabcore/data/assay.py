@@ -68,6 +68,14 @@ def guess_assay(matrix: Matrix, order: Ints, block: Block) -> Guess:
     return guess
 
 
+def looks_raw(matrix: Matrix, block: Block) -> bool:
+    """Whether values of no known assay may still be counts or intensities, with their depth."""
+    if block.assay != "other" or block.n_features < FEWEST_IN_A_PANEL:
+        return False
+    first = dense(matrix[:10, :1000])
+    return bool(block.is_mostly_positive and (first > 0).any() and np.median(first[first > 0]) > 50)
+
+
 def has_common_core(matrix: Matrix, order: Ints) -> bool:
     """Whether many features are above 0 in each of the first samples."""
     values = dense(matrix[order[: max(3, SAMPLED_CELLS // matrix.shape[1])]])

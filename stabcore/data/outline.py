@@ -45,7 +45,8 @@ class Block(Model):
     has_common_core: bool = False
     """For proportions: whether many features are there in every sample, as genes are."""
     uneven_levels: bool = False
-    """Whether the samples' overall level goes with the outcome, in values of no known assay."""
+    """Whether the samples' overall level goes with the outcome, so that even a small panel or
+    values of no known assay are normalised."""
 
     @property
     def is_mostly_positive(self) -> bool:

@@ -117,6 +117,8 @@ def _assemble(raw: RawTable, options: Options, limits: Limits) -> Reading:
     )
     inferred = {column.name for column in columns} - {name for name, _ in named}
     dataset, notices = examine(dataset, inferred, assay_is_known=bool(options.assay))
+    if dataset.outline.blocks[0].uneven_levels:
+        raw.warnings = [each for each in raw.warnings if each.code != "raw_counts"]
     raw.warnings += notices
     idle = set(unused) - {dataset.outline.table.visit}
     for code, fields, message in raw.if_unused:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from stabcore.base.vocabulary import Role
+from stabcore.data.assay import looks_raw
 from stabcore.data.dataset import Dataset
 from stabcore.data.design import encode
 from stabcore.intake.identifiers import identifiers
@@ -131,17 +132,12 @@ def audit_assay(raw: RawTable, block: Dataset) -> None:
             f"{values} were taken for `{outline.assay}`, but fit `{rival}` too, "
             f"which is treated differently. If they are that, say so in the field `{field}`.",
         )
-    elif outline.assay == "other" and outline.blocks[0].is_mostly_positive:
-        first = dense(block.values[:10, :1000])
-        present = first[first > 0]
-        is_wide = len(outline.features) >= FEWEST_FEATURES
-        if is_wide and present.size and np.median(present) > 50:
-            raw.note(
-                "raw_counts",
-                f"{values} look like raw counts or intensities, but too little shows which, so "
-                f"they will not be normalised. If they are, say so in the field `{field}`, or "
-                "features may be selected for sequencing depth or the amount injected.",
-            )
+    elif looks_raw(block.values, outline.blocks[0]):
+        raw.note(
+            "raw_counts",
+            f"{values} look like raw counts or intensities, but too little shows which, so they "
+            f"are neither logged nor normalised. If they are, say so in the field `{field}`.",
+        )
 
 
 def _drop(raw: RawTable, suspects: list[int], keep: set[str], code: str, why: str) -> None:

@@ -33,7 +33,7 @@ def _steps_of(block: Block) -> dict[str, Any]:
         # One feature that grows lowers all other shares. Among sparse taxa a median is too noisy.
         steps = steps | {"normalization": "median_ratio"}
     if block.uneven_levels:
-        steps = steps | {"normalization": "median_shift"}
+        return {"normalization": "median_shift"} | steps
     if block.n_features >= (
         FEWEST_IN_A_PANEL if block.assay in ("ct", "sparse_counts") else MANY_FEATURES
     ):

@@ -6,10 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from stabcore.base.model import Notice, listing
-from stabcore.data.assay import MANY_FEATURES, NEVER_NEGATIVE, has_loading, sample_levels
+from stabcore.data.assay import (
+    FEWEST_IN_A_PANEL,
+    MANY_FEATURES,
+    NEVER_NEGATIVE,
+    has_loading,
+    looks_raw,
+    sample_levels,
+)
 from stabcore.data.dataset import Dataset
+from stabcore.data.outline import Block
 from stabcore.data.revealed import DEPTH, MISSING, REVEALED, revealed_column
 from stabcore.data.samples import Samples
+from stabcore.kernels.arrays import Floats
 from stabcore.outcomes.adjustment import Adjustment
 from stabcore.rivals.candidates import Candidate, columns_in, groups_in_ids
 from stabcore.rivals.copies import with_copies_joined
@@ -34,13 +43,12 @@ def examine(
     data, notices = with_copies_joined(excerpt)
     if notices:
         excerpt = replace(excerpt, whole=data)
-    if not assay_is_known and _loading_goes_with_outcome(excerpt):
-        blocks = [data.outline.blocks[0].model_copy(update={"uneven_levels": True})]
-        data = Dataset(data.outline.model_copy(update={"blocks": blocks}), data.values)
+    if levelled := _with_uneven_levels(excerpt, assay_is_known):
+        data = Dataset(data.outline.model_copy(update={"blocks": [levelled]}), data.values)
         excerpt = replace(excerpt, whole=data)
         message = (
             "The samples' overall level goes with the outcome, and moves nearly all features "
-            "alike, as the amount loaded does. So each sample is shifted to a common level by "
+            "alike, as the amount loaded does. So each sample is brought to a common level by "
             "default. Name the `assay` as `other` to leave the levels as they are."
         )
         notices.append(Notice(code="uneven_levels", message=message))
@@ -104,12 +112,27 @@ def _revealed(excerpt: Excerpt, model: Model) -> dict[str, list[str]]:
     return found
 
 
-def _loading_goes_with_outcome(excerpt: Excerpt) -> bool:
-    """For values of no known assay, which get no normalisation otherwise."""
-    outline = excerpt.whole.outline
-    if outline.assay != "other" or len(outline.blocks) > 1 or len(outline.features) < MANY_FEATURES:
-        return False
+def _with_uneven_levels(excerpt: Excerpt, assay_is_known: bool) -> Block | None:
+    """The block, marked to be normalised, if its loading would otherwise pass for a signal."""
+    block, *others = excerpt.whole.outline.blocks
+    if others or block.n_features < FEWEST_IN_A_PANEL:
+        return None
+    is_unknown = block.assay == "other" and not assay_is_known
+    is_small = block.n_features < MANY_FEATURES
+    if not (is_unknown or (is_small and block.assay in ("counts", "intensities"))):
+        return None
     values, model = excerpt.first_features(MOST_FEATURES), _given_model(excerpt)
+    marked = block.model_copy(update={"uneven_levels": True})
+    if not is_small and _loading_goes_with_outcome(values, model):
+        return marked
+    is_raw = not is_unknown or looks_raw(values, block)
+    if is_raw and _loading_goes_with_outcome(np.log2(np.where(values > 0, values, np.nan)), model):
+        return marked.model_copy(update={"assay": "intensities"}) if is_unknown else marked
+    return None
+
+
+def _loading_goes_with_outcome(values: Floats, model: Model) -> bool:
+    """`values` are samples × features, on a log scale."""
     levels = sample_levels(values)[:, None]
     beyond_design = Adjustment.of(model.terms).residuals(levels)
     if not model.goes_with_outcome(beyond_design, 2 * LEVEL):
