@@ -120,6 +120,30 @@ def test_a_validation_of_the_size_that_is_advised_has_about_that_width():
     assert found.high - found.low == pytest.approx(0.1, rel=0.25)
 
 
+def test_a_perfect_signature_is_not_promised_a_narrow_interval_from_a_handful():
+    done = stabcore.evaluate(patients(300, 0, effect=4), "class", **BRIEF)
+    size = done.archive.validation.samples_needed[-1]
+    found = validated(done.signature(), patients(size.n_samples + 1, 1, effect=4)).performance
+    assert 0.75 * size.width < found.high - found.low <= size.width
+
+
+def test_a_signature_that_adjusts_for_the_share_missing_can_work_it_out():
+    def drawn(seed):
+        rng, is_case = np.random.default_rng(seed), np.arange(100) % 2
+        decay = rng.uniform(0, 0.3, 100) + 0.08 * is_case
+        values = rng.normal(size=(100, 200)) + np.outer(decay, rng.normal(0, 8, 200))
+        values[:, :4] += 2 * is_case[:, None]
+        return pd.DataFrame(values).add_prefix("g").mask(
+            rng.random((100, 200)) < decay[:, None]
+        ), is_case
+
+    model = stabcore.evaluate(*drawn(0), **BRIEF).signature()
+    assert model.design_columns == ["share missing"]
+    with warnings.catch_warnings(record=True, action="always") as said:
+        model.predict(drawn(0)[0])
+    assert not any("the study's average was used" in str(each.message) for each in said)
+
+
 def test_a_clinical_index_stays_in_the_model_and_the_risks_are_the_true_ones():
     model, (new, hazards) = of_survival().signature(), followed(1500, 1)
     assert sorted(model.features) == ["g0", "g1", "g2", "g3"]

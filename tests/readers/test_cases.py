@@ -98,6 +98,4 @@ def test_a_vendors_case_gives_its_right_result(case):
         "assay": outline.assay,
     }
     right = {name: each for name, each in case["right"].items() if name != "or_else"}
-    if case["file"] in ("one_negative_area.csv", "ct_blank_nondetects.csv"):
-        del right["assay"]  # It is told from the values, and not by a reader.
     assert {name: found[name] for name in right} == right

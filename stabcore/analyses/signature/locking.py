@@ -169,7 +169,11 @@ class Locker:
         steps = sorted(fitted.steps, key=lambda step: not step.keeps_outliers)
         n_first = sum(step.keeps_outliers for step in steps)
         unclipped = apply_steps(steps[:n_first], data, data.all_rows, features)
-        inputs = self._pipeline.inputs_for(features)
+        inputs, n_all = self._pipeline.inputs_for(features), len(data.features)
+        # A term such as the sample's depth is worked out from all its features.
+        is_revealed = any(term.of_features == n_all for term in samples.design.terms)
+        if is_revealed and not self.work.plan.spec.panel_only:
+            inputs = np.arange(n_all)
         names = (block.name for block in data.outline.blocks if block.name)
         blocks = [name for name in names if np.isin(inputs, data.columns_of(name)).any()]
         shown, question = (*samples.outcome.roles, "subject"), self.work.plan.spec.contrast

@@ -59,6 +59,7 @@ def _faults(signature: Signature, steps: list[InBlock]) -> Iterator[str]:
     if lacking := [name for name, is_needed in needed.items() if is_needed and name not in names]:
         yield f"it lacks the step {lacking[0]!r}"
     reads_all = any(isinstance(step, Normalization | MedianShift | PanelImputation) for step in own)
+    reads_all |= any(term.of_features for term in signature.terms)
     n_first = sum(step.keeps_outliers for step in steps)
     if n_first != known.after_steps or (len(signature.inputs) > k and not reads_all):
         yield "one of its first steps is missing"

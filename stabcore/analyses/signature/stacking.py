@@ -10,9 +10,9 @@ from stabcore.kernels.arrays import Floats
 from stabcore.kernels.likelihood import Likelihood, loss_and_residuals
 from stabcore.outcomes import Outcome
 
-# The likelihood ratio's χ² at which a list keeps half its weight. One that just reaches p = 0.05
-# owes much to the luck that gave the study its signal.
-HALF_EVIDENCE = 4
+# The likelihood ratio's χ² from which a list has any weight. One that just reaches p = 0.05 owes
+# that to the luck that gave the study its signal.
+LEAST_EVIDENCE = 4
 # Keeps the weights finite where the predictions separate the classes.
 MOST_WEIGHT = 50
 
@@ -59,7 +59,6 @@ def _weights(own: Floats, known: Floats, model: Likelihood, repeats: float) -> F
         return found.x[:2], found.fun
 
     ((weight, _), with_list), (_, without) = best(0, MOST_WEIGHT), best(0, 0)
-    evidence = max(0, 2 * (without - with_list))
-    weight *= evidence / (evidence + HALF_EVIDENCE)
+    weight *= 1 - LEAST_EVIDENCE / max(LEAST_EVIDENCE, 2 * (without - with_list))
     found = best(weight, weight)[0]
     return found if found.any() else np.ones(2)

@@ -32,7 +32,7 @@ from stabcore.kernels.arrays import Floats, finite_or_none
 from stabcore.outcomes import OUTCOMES, Outcome, outcome_with
 from stabcore.outcomes.base import quantile_groups
 from stabcore.outcomes.classes import Classes
-from stabcore.outcomes.scoring import Event
+from stabcore.outcomes.scoring import Event, Z
 
 MOST_GROUPS, LEAST_IN_GROUP = 10, 20
 RISKS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
@@ -85,7 +85,6 @@ class Trial:
     def validation(self, basis: Basis, warnings: list[Notice]) -> Validation:
         outcome, performance = self.samples.outcome, self._performance(self.linear, basis)
         alone = None if self.clinical is None else self._performance(self.clinical, basis)
-        width = performance.high - performance.low if performance else 0
         return Validation(
             n_samples=len(outcome),
             outcome_summary=outcome.describe(),
@@ -95,11 +94,22 @@ class Trial:
             decision=self._decision(),
             net_benefit=self._net_benefit(),
             samples_needed=[
-                ValidationSize(width=each, n_samples=ceil(len(outcome) * (width / each) ** 2))
-                for each in (WIDTHS if width else ())
+                ValidationSize(width=each, n_samples=self._size_for(each, performance))
+                for each in WIDTHS
+                if performance and performance.high > performance.low
             ],
             warnings=[*warnings, *outcome.scoring.doubts(self._predictions(self.linear))],
         )
+
+    def _size_for(self, width: float, found: Performance) -> int:
+        """A width falls with the root of the size, but near a perfect score with the size."""
+        outcome, ratio = self.samples.outcome, (found.high - found.low) / width
+        size = len(outcome) * ratio**2
+        if np.isfinite(outcome.performance.bounds[0]):
+            # Wilson's interval for a perfect score, which counts twice the smallest group.
+            share = min(1, 2 * min(map(self.samples.units_in, outcome.groups)) / len(outcome))
+            size = max(size, Z**2 * (1 / width - 1) / share)
+        return ceil(size)
 
     def _predictions(self, linear: Floats) -> Floats:
         """A signature's linear predictors are in the outcome's own units already."""

@@ -46,6 +46,7 @@ def test_from_upload_to_report_by_keyboard(browser, url, table):
         assert set(report.locator(".shortlist bdi").all_text_contents()) == set(AWKWARD)
         assert report.locator("body script, img").count() == 0
         expect(report.locator("#answer")).to_contain_text("two studies of 24 such samples")
+        report.locator(".fold:has(#selection-map) > summary").click()
         figure = saved(report, report.locator("#selection-map").get_by_role("link"))
         assert ">=SUM(1,2)</text>" in figure.path().read_text()
         shortlist = saved(page, newest.get_by_role("button", name="Shortlist"))
