@@ -20,12 +20,22 @@ OUTSIDE = OWN | {
 STUDIES = OWN, OUTSIDE
 
 
+def two_blocks():
+    """Of which five samples lack the second."""
+    data = toy_data(n_samples=60, n_features=2000)
+    names = [
+        f"{'rna' if at < 1900 else 'protein'}:{each}" for at, each in enumerate(data["features"])
+    ]
+    values = [row[:1900] + [None] * 100 for row in data["values"][:5]] + data["values"][5:]
+    return data | {"features": names, "values": values}
+
+
 class Deployment:
     """Runs the studies in turn, again and again, and knows the bytes that each should give."""
 
     def __init__(self, stack, client):
         self.client, self.accepted, self.keys = client, {}, itertools.count()
-        self.dataset_id = client.upload_values(**toy_data(n_samples=60, n_features=2000)).id
+        self.dataset_id = client.upload_values(**two_blocks()).id
         self._portal = stack.enter_context(Portal(client.http.base_url))
         self.undisturbed = [outcome(client, self.submit()) for _ in STUDIES]
 
