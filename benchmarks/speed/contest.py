@@ -24,10 +24,11 @@ TEN_SELECTORS = {
     ],
     "top_k": [50],
     "permutations": 0,
+    "forecast": None,
     "classifiers": ["svm", "knn"],
 }
-# With these, a job is what it was in the release before this one.
-AS_RELEASED = {"preprocessing": {}, "class_weight": "none", "sample_order": "file"}
+# The values as they are and every sample of one weight, as the peers have them.
+PLAIN = {"preprocessing": {}, "class_weight": "none", "sample_order": "file"}
 # A peer runs on this many training sets, and this many bags of each; its time is then scaled up.
 SAMPLED_REPLICATES, SAMPLED_BAGS = 2, 1
 # Each fit is timed this often, on both sides, and the least time counts.

@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks import reference
 from benchmarks.speed import peers
-from benchmarks.speed.contest import AS_RELEASED, TEN_SELECTORS, Contest, seconds
+from benchmarks.speed.contest import PLAIN, TEN_SELECTORS, Contest, seconds
 from benchmarks.speed.rows import Row, against, duration
 from benchmarks.speed.versions import CURRENT
 from stabcore.data.synthetic import SyntheticSpec, generate
@@ -19,7 +19,7 @@ from stabcore.selectors.base import Groups
 
 def plain():
     square = generate(SyntheticSpec(n_features=1000, n_samples=1000))[0]
-    job = {"selectors": [{"method": method} for method in CONVENTIONAL]} | AS_RELEASED
+    job = {"selectors": [{"method": method} for method in CONVENTIONAL]} | PLAIN
     for title, data in (("Leukemia", reference.load("leukemia")), ("1,000 × 1,000", square)):
         contest = Contest(data, job)
         packages, by_hand = contest.peers(peers.PACKAGES), contest.peers(peers.BY_HAND)
@@ -49,7 +49,7 @@ def ses():
 
 
 def scaling():
-    spec = StudySpec.model_validate(TEN_SELECTORS | AS_RELEASED | {"resampling": {"repeats": 1}})
+    spec = StudySpec.model_validate(TEN_SELECTORS | PLAIN | {"resampling": {"repeats": 1}})
     times, peaks = [], []
     for n_features in (5000, 50_000):
         data = generate(SyntheticSpec(n_features=n_features, n_samples=100, n_test=20))[0]

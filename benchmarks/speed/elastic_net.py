@@ -5,8 +5,10 @@ from glmnet import LogitNet
 from sksurv.linear_model import CoxnetSurvivalAnalysis
 
 from benchmarks import reference
-from benchmarks.speed.contest import AS_RELEASED, Contest, seconds
-from benchmarks.speed.rows import against
+from benchmarks.speed.contest import PLAIN, Contest, seconds
+from benchmarks.speed.rows import Row, against, duration
+from benchmarks.speed.studies import microarray
+from benchmarks.speed.versions import CURRENT
 from stabcore.intake import read_table
 from stabcore.selection.rules import select
 from stabcore.selectors.elastic_net import follow
@@ -45,6 +47,23 @@ def peer_seconds(peer, selector, training, bags):
     return total
 
 
+def answer():
+    """The peer tunes λ by its own cross-validation, on three of the 30 training sets."""
+    for name in ("leukemia", "lung"):
+        work, (values, labels) = f"The answer, {name.title()}", microarray(name)
+        ours = CURRENT.evaluate(values, labels, {}, 2)
+        detail = f"{duration(ours.answer)} of {duration(ours.cpu)}"
+        yield Row(work, ours.answer / ours.cpu, " of the study's time", detail)
+        contest = Contest(reference.load(name), {})
+        order = contest.plan.samples.order
+        trains = [order[each.train] for each in contest.replicates[:3]]
+        for n_splits in (3, 10):
+            peer = LogitNet(alpha=0.5, n_splits=n_splits, random_state=0)
+            each = [seconds(peer.fit, values[rows], labels[rows]) for rows in trains]
+            total = np.mean(each) * len(contest.replicates)
+            yield against(f"{work}, against glmnet with {n_splits} inner folds", ours.answer, total)
+
+
 def net():
     nki = read_table(reference.folder() / "studies" / "surv_nki.csv.gz").dataset
     for title, data, peer in (
@@ -52,7 +71,7 @@ def net():
         ("NKI survival, against scikit-survival", nki, scikit_survival),
     ):
         selectors = [{"method": "elastic_net", **each} for each in ({}, {"ensemble": {}})]
-        contest = Contest(data, {"selectors": selectors} | AS_RELEASED)
+        contest = Contest(data, {"selectors": selectors} | PLAIN)
         replicate = contest.replicates[0]
         for selector in contest.plan.selectors:
             fresh = (contest.training_set(replicate) for _ in range(5))

@@ -15,7 +15,7 @@ from sklearn.datasets import dump_svmlight_file
 from api.embedded import embedded_service
 from benchmarks import reference
 from benchmarks.harness.service import connect
-from benchmarks.speed.contest import AS_RELEASED, TEN_SELECTORS
+from benchmarks.speed.contest import PLAIN, TEN_SELECTORS
 from benchmarks.speed.rows import Row, duration
 from benchmarks.speed.studies import microarray
 from benchmarks.speed.versions import CURRENT
@@ -52,7 +52,7 @@ def peak_of_workers():
 
 
 def overhead():
-    job = TEN_SELECTORS | AS_RELEASED
+    job = TEN_SELECTORS | PLAIN
     library = CURRENT.evaluate(*microarray("leukemia"), job, 2).elapsed
     with warm_service(1) as client:
         dataset = reference.upload(client, "leukemia")
@@ -65,12 +65,12 @@ def overhead():
 
 
 def workers():
-    job, times = TEN_SELECTORS | {"resampling": {"repeats": 20}}, []
+    job, times = {}, []
     for count in (1, 2):
         with warm_service(count) as client:
-            times.append(seconds(client, reference.upload(client, "lung"), job, 0.2))
+            times.append(seconds(client, reference.upload(client, "lung"), job))
     detail = f"{duration(times[1])} against {duration(times[0])}"
-    yield Row("Two workers against one, Lung", times[0] / times[1], "×", detail)
+    yield Row("Standard study, Lung, two workers against one", times[0] / times[1], "×", detail)
 
 
 def memory():

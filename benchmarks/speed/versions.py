@@ -16,7 +16,7 @@ from types import SimpleNamespace
 
 from benchmarks.reference import RUNS
 
-RELEASE = "9862667"
+RELEASE = "f89c001"
 ROOT = Path(__file__).resolve().parents[2]
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # As in any installation, and as for the libraries that it is compared with.
@@ -43,7 +43,7 @@ class Version:
         return done.stdout, time.perf_counter() - start
 
     def evaluate(self, values, labels, job, runs=1):
-        """The least `cpu` and `elapsed` seconds of some runs, and the process's `peak` bytes."""
+        """The figures that `timed_call` prints."""
         with NamedTemporaryFile() as file:
             pickle.dump((values, labels, job, runs), file, protocol=5)
             file.flush()

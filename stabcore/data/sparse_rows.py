@@ -1,5 +1,10 @@
 """Dense chunks of a matrix that is held by row, with no second copy of it by column."""
 
+from collections.abc import Callable
+from copy import copy
+from itertools import pairwise
+from typing import Self
+
 import numpy as np
 from scipy import sparse
 
@@ -15,7 +20,20 @@ class SparseRows:
             np.require(matrix.data, np.float64, ["C", "W"]),
             np.require(matrix.indices, np.int32, ["C", "W"]),
             matrix.indptr.astype(np.int64),
+            matrix.indptr[:-1].astype(np.int64),
         )
+
+    def changed(self, change: Callable[[Floats, Ints], None]) -> Self:
+        """With each row's stored values as `change` leaves them, given them and their columns.
+
+        Only the values are copied.
+        """
+        values, columns, starts, cursors = self._entries
+        other, values = copy(self), values.copy()
+        other._entries = values, columns, starts, cursors.copy()
+        for start, stop in pairwise(starts.tolist()):
+            change(values[start:stop], columns[start:stop])
+        return other
 
     def read(self, rows: Ints, columns: Ints | slice) -> Floats:
         """A fresh array of these rows × these columns."""
@@ -32,18 +50,36 @@ class SparseRows:
 
 @lean_kernel
 def _fill(
-    values: Floats, columns: Ints, starts: Ints, rows: Ints, first: int, slots: Ints, chunk: Floats
+    values: Floats,
+    columns: Ints,
+    starts: Ints,
+    cursors: Ints,
+    rows: Ints,
+    first: int,
+    slots: Ints,
+    chunk: Floats,
 ) -> None:
-    """From column `first` on, `slots` has each column's place in the chunk, or −1."""
+    """From column `first` on, `slots` has each column's place in the chunk, or −1.
+
+    A row's cursor is where its last read ended, which is where the next chunk most often starts.
+    """
     for at in range(len(rows)):
-        low, stop = starts[rows[at]], starts[rows[at] + 1]
-        high = stop
+        row = rows[at]
+        low, entry = starts[row], cursors[row]
+        high = stop = starts[row + 1]
+        if entry == low or columns[entry - 1] < first:
+            low = entry
+        if entry == stop or columns[entry] >= first:
+            high = entry
         while low < high:
             middle = (low + high) >> 1
-            low, high = (middle + 1, high) if columns[middle] < first else (low, middle)
-        for entry in range(low, stop):
-            offset = columns[entry] - first
-            if offset >= len(slots):
-                break
-            if slots[offset] >= 0:
-                chunk[at, slots[offset]] = values[entry]
+            if columns[middle] < first:
+                low = middle + 1
+            else:
+                high = middle
+        while low < stop and columns[low] - first < len(slots):
+            slot = slots[columns[low] - first]
+            if slot >= 0:
+                chunk[at, slot] = values[low]
+            low += 1
+        cursors[row] = low

@@ -51,6 +51,15 @@ class DataView:
         """For each sample, whether it has any."""
         return np.concatenate([~np.isnan(each).all(axis=1) for each in self.whole(self.all_rows)])
 
+    @cached_property
+    def sparse_rows(self) -> SparseRows:
+        """The values that are not zero, in the order that they are `stored` in."""
+        return SparseRows(sparse.csr_array(self.values))
+
+    def stored(self, rows: Ints) -> Ints:
+        """Where these samples stand in `values`."""
+        return rows if self.samples.order is None else self.samples.order[rows]
+
     def columns_of(self, block: str) -> Ints:
         """Those whose names start with the block's. A block without a name has them all."""
         prefix = block and f"{block}:"
@@ -67,7 +76,7 @@ class DataView:
             in_a_row = columns[-1] - columns[0] + 1 == len(columns)
             own.values = self.values[:, slice(columns[0], columns[-1] + 1) if in_a_row else columns]
             own.features, own._shared = [self.features[at] for at in columns], {}
-            for cached in ("name_hashes", "totals", "has_values", "_sparse_rows"):
+            for cached in ("name_hashes", "totals", "has_values", "sparse_rows"):
                 vars(own).pop(cached, None)
             names = [block.name for block in self.outline.blocks]
             own.outline = (
@@ -84,9 +93,9 @@ class DataView:
 
     def read(self, rows: Ints, features: Ints | slice) -> Floats:
         """A fresh chunk, samples × features, that may hold NaN."""
-        rows = self._stored(rows)
+        rows = self.stored(rows)
         if self.is_sparse:
-            return self._sparse_rows.read(rows, features)
+            return self.sparse_rows.read(rows, features)
         if isinstance(features, slice):
             return self.values[rows, features]
         if self.values.flags.c_contiguous and 4 * len(rows) >= len(self.values):
@@ -95,7 +104,7 @@ class DataView:
 
     def rows(self, rows: Ints) -> Matrix:
         """A fresh copy of these samples with all their features, sparse if the data is."""
-        return self.values[self._stored(rows)]
+        return self.values[self.stored(rows)]
 
     def whole(self, rows: Ints) -> Iterator[Floats]:
         """The same, dense and a few at a time."""
@@ -114,15 +123,8 @@ class DataView:
         names = {term.column for term in design.terms if term.of_features == len(self.features)}
         if not names:
             return
-        rows = self._stored(np.arange(len(self.samples))).tolist()
+        rows = self.stored(np.arange(len(self.samples))).tolist()
         found = {name: revealed_column(name, self.values) for name in names}
         own = {name: [texts[row] for row in rows] for name, texts in found.items()}
         table = design.table.model_copy(update={"unassigned": design.table.unassigned | own})
         self.samples = replace(self.samples, design=replace(design, table=table))
-
-    def _stored(self, rows: Ints) -> Ints:
-        return rows if self.samples.order is None else self.samples.order[rows]
-
-    @cached_property
-    def _sparse_rows(self) -> SparseRows:
-        return SparseRows(cast(sparse.csr_array, self.values))

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 
 from stabcore.kernels.compiling import lean_kernel
-from stabcore.kernels.lanes import DOUBLES, load, store, transposed, zeros
+from stabcore.kernels.lanes import DOUBLES, HOLDS_EIGHT, load, store, transposed, zeros
 
 Floats: TypeAlias = NDArray[np.float64]
 Singles: TypeAlias = NDArray[np.float32]
@@ -72,6 +72,11 @@ def _multiply(chunk: Floats, across: Floats, sums: Floats) -> None:
                 weights = load(across, (group * n + i) * DOUBLES)
                 a, b = a + x[0, i] * weights, b + x[1, i] * weights
                 c, d = c + x[2, i] * weights, d + x[3, i] * weights
+                if HOLDS_EIGHT:
+                    e, f = e + x[4, i] * weights, f + x[5, i] * weights
+                    g, h = g + x[6, i] * weights, h + x[7, i] * weights
+            for i in range(0 if HOLDS_EIGHT else n):
+                weights = load(across, (group * n + i) * DOUBLES)
                 e, f = e + x[4, i] * weights, f + x[5, i] * weights
                 g, h = g + x[6, i] * weights, h + x[7, i] * weights
             row = group * DOUBLES

@@ -11,10 +11,12 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils, codegen, config, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 DOUBLES, SINGLES = 8, 16
+# Whether eight vectors of sums fit the registers. Elsewhere a loop takes four, and runs twice.
+HOLDS_EIGHT = "+avx512f" in (config.CPU_FEATURES or codegen.get_host_cpu_features())
 _FLAGS = ("contract", "nsz")
 _INT = ir.IntType(32)
 

@@ -15,6 +15,7 @@ from stabcore.predictors.base import AllFeatures, Lists, Predictor
 
 # Of more training samples than this, each class gives its share, so that the time is not quadratic.
 MOST_VOTERS = 5000
+SORTED_BY = 5
 # Distances are rounded to this, so that those that are equal on paper tie.
 UNIT = 1e-8
 EPSILON = 2.0**-23
@@ -35,7 +36,11 @@ def _predict(lists: Lists, outcome: Outcome, weights: Floats) -> Floats:
             voters = np.argsort(labels, kind="stable")[spread]
             train, labels, weights = train[:, voters], labels[voters], weights[voters]
         tallies = np.zeros((len(lists.sizes), lists.test.shape[1], 2, n_classes))
-        _search(train, lists.test, np.minimum(lists.sizes, len(train)), labels, weights, tallies)
+        # Equal samples, of which a short list of counts has many, come together and share a vote.
+        order = np.lexsort([np.zeros(lists.test.shape[1]), *lists.test[:SORTED_BY][::-1]])
+        sizes = np.minimum(lists.sizes, len(train))
+        _search(train, lists.test[:, order], sizes, labels, weights, tallies)
+        tallies[:, order] = tallies.copy()
     # The nearest's class settles a tied vote.
     support: Floats = np.round(tallies[:, :, 0], 8) + 1e-9 * tallies[:, :, 1]
     return support
@@ -98,6 +103,8 @@ def _vote_by_blocks(
         _least_of_blocks(rough_voters, rough_lengths, rough_tests[tile], sizes, least)
         for at in range(len(sizes)):
             for i in range(tile * SINGLES, min(len(tests), (tile + 1) * SINGLES)):
+                if i and _has_copied(tests[i - 1], tests[i], sizes[at], tallies[at, i - 1 :]):
+                    continue
                 own, test = least[at, :, i - tile * SINGLES], tests[i]
                 bound, n_near, count = own[n_blocks] + slacks[at, i], 0, n_blocks - n_blocks
                 for block in range(n_blocks):
@@ -116,6 +123,17 @@ def _vote_by_blocks(
                         distances[slot], close[slot] = distance, first + place
                         count += distance <= bound
                 _vote(distances, close, count, labels, weights, tallies[at, i])
+
+
+@inner_kernel
+def _has_copied(before: Floats, test: Floats, k: int, tallies: Floats) -> bool:
+    """Give the second sample the first one's tally, if their first k values are equal."""
+    for j in range(k):
+        if before[j] != test[j]:
+            return False
+    for label in range(tallies.shape[2]):
+        tallies[1, 0, label], tallies[1, 1, label] = tallies[0, 0, label], tallies[0, 1, label]
+    return True
 
 
 @inner_kernel

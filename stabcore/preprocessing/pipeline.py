@@ -18,7 +18,7 @@ from stabcore.preprocessing.settings import Preprocessing
 from stabcore.preprocessing.step import Chunk, InBlock, Step
 
 # The matrix is held by row, so narrower chunks are slow to read. Only their size overrules this.
-LEAST_WIDTH, MOST_CELLS = 32, 1 << 21
+LEAST_WIDTH, MOST_CELLS = 64, 1 << 21
 
 
 @dataclass(eq=False)

@@ -43,7 +43,8 @@ class Thinning(Step):
     def apply(self, chunk: Chunk) -> None:
         data = chunk.data
         by_depth = data.shared(Thinning, lambda: lru_cache(2)(partial(_thin, data)))
-        chunk.values = by_depth(self.depth, self.dominant).read(chunk.rows, chunk.features)
+        thinned = by_depth(self.depth, self.dominant)
+        chunk.values = thinned.read(data.stored(chunk.rows), chunk.features)
 
     @cached_property
     def for_new_samples(self) -> Step:
@@ -97,20 +98,17 @@ def _reads_of(data: DataView, rows: Ints, features: tuple[int, ...]) -> Floats:
 
 def _thin(data: DataView, depth: float, dominant: tuple[int, ...]) -> SparseRows:
     """Each sample's draw depends on its own values alone, and not on the order of the columns."""
-    pieces, counted = [], np.ones(len(data.features), dtype=bool)
+    counted = np.ones(len(data.features), dtype=bool)
     counted[list(dominant)] = False
-    for chunk in data.whole(data.all_rows):
-        piece = sparse.csr_array(chunk)
-        for start, stop in zip(piece.indptr[:-1], piece.indptr[1:], strict=True):
-            counts, names = piece.data[start:stop], data.name_hashes[piece.indices[start:stop]]
-            drawn = np.flatnonzero(counts < 2.0**53)
-            drawn = drawn[np.argsort(names[drawn])]
-            share = depth / usable(counts[drawn] @ counted[piece.indices[start:stop][drawn]])
-            if share >= 1:
-                counts *= share
-            else:
-                rng = np.random.default_rng(scramble(counts.view(np.uint64) ^ names)[drawn].sum())
-                counts[drawn] = rng.binomial(counts[drawn].round().astype(np.int64), share)
-        piece.eliminate_zeros()
-        pieces.append(piece.astype(np.float64))
-    return SparseRows(sparse.vstack(pieces, format="csr"))
+
+    def thin(counts: Floats, features: Ints) -> None:
+        names, drawn = data.name_hashes[features], np.flatnonzero(counts < 2.0**53)
+        drawn = drawn[np.argsort(names[drawn])]
+        share = depth / usable(counts[drawn] @ counted[features[drawn]])
+        if share >= 1:
+            counts *= share
+        else:
+            rng = np.random.default_rng(scramble(counts.view(np.uint64) ^ names)[drawn].sum())
+            counts[drawn] = rng.binomial(counts[drawn].round().astype(np.int64), share)
+
+    return data.sparse_rows.changed(thin)

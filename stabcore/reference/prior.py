@@ -34,6 +34,14 @@ class Prior:
     @classmethod
     def of(cls, training: TrainingSet, targets: Floats, counts: Floats) -> Self:
         """For a bag that holds each sample `counts` times. `targets` is samples × columns."""
+        if not np.array_equal(counts, training.counted):
+            return cls._found(training, targets, counts)
+        # A list's model asks for the same one as its selector.
+        key = "prior", targets.tobytes()
+        return training.shared(key, lambda: cls._found(training, targets, counts))
+
+    @classmethod
+    def _found(cls, training: TrainingSet, targets: Floats, counts: Floats) -> Self:
         n, weights = counts.sum(), counts / counts.sum()
         _, (scales,) = training.moments(weights[None])
         centred = targets - weights @ targets

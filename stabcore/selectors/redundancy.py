@@ -10,7 +10,17 @@ import numpy as np
 
 from stabcore.kernels.arrays import Floats, Ints, Singles, aligned
 from stabcore.kernels.compiling import inner_kernel, lean_kernel
-from stabcore.kernels.lanes import DOUBLES, SINGLES, if_less, load, most, prefetch, store, zeros
+from stabcore.kernels.lanes import (
+    DOUBLES,
+    HOLDS_EIGHT,
+    SINGLES,
+    if_less,
+    load,
+    most,
+    prefetch,
+    store,
+    zeros,
+)
 from stabcore.kernels.ranking import order_of
 from stabcore.sampling.training import TrainingSet
 
@@ -165,6 +175,11 @@ def _catch_up(
                 one, two = load(tile, run[i] * TILE), load(tile, run[i] * TILE + SINGLES)
                 s, t = s + four[0, i] * one, t + four[0, i] * two
                 u, v = u + four[1, i] * one, v + four[1, i] * two
+                if HOLDS_EIGHT:
+                    w, x = w + four[2, i] * one, x + four[2, i] * two
+                    y, z = y + four[3, i] * one, z + four[3, i] * two
+            for i in range(0 if HOLDS_EIGHT or probe + 2 >= last else len(run)):
+                one, two = load(tile, run[i] * TILE), load(tile, run[i] * TILE + SINGLES)
                 w, x = w + four[2, i] * one, x + four[2, i] * two
                 y, z = y + four[3, i] * one, z + four[3, i] * two
             a, b, c, d, e, f, g, h = a + s, b + t, c + u, d + v, e + w, f + x, g + y, h + z

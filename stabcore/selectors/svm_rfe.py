@@ -7,7 +7,16 @@ from pydantic import Field
 
 from stabcore.kernels.arrays import Floats, Ints, Words, aligned, dense, spans
 from stabcore.kernels.compiling import inner_kernel, lean_kernel
-from stabcore.kernels.lanes import DOUBLES, load, load_first, prefetch, store, total, zeros
+from stabcore.kernels.lanes import (
+    DOUBLES,
+    HOLDS_EIGHT,
+    load,
+    load_first,
+    prefetch,
+    store,
+    total,
+    zeros,
+)
 from stabcore.kernels.ranking import POSITION_MASK, order_of, sort_key
 from stabcore.sampling.bags import Bags
 from stabcore.sampling.training import TrainingSet
@@ -224,6 +233,11 @@ def _add_lower_triangle(chunk: Floats, height: int, size: int, sign: float, gram
                 across, down = load(chunk, row * width + j), chunk[row, i:]
                 a, b = a + down[0] * across, b + down[1] * across
                 c, d = c + down[2] * across, d + down[3] * across
+                if HOLDS_EIGHT:
+                    e, f = e + down[4] * across, f + down[5] * across
+                    g, h = g + down[6] * across, h + down[7] * across
+            for row in range(0 if HOLDS_EIGHT or i + 4 >= size else height):
+                across, down = load(chunk, row * width + j), chunk[row, i:]
                 e, f = e + down[4] * across, f + down[5] * across
                 g, h = g + down[6] * across, h + down[7] * across
             at = i * width + j

@@ -15,4 +15,7 @@ def test_a_chunk_equals_that_of_the_dense_matrix(columns):
     rows = np.array([11, 0, 3, 3, 8])
     columns = columns if isinstance(columns, slice) else np.array(columns, dtype=int)
     expected = matrix.toarray()[rows][:, columns]
-    np.testing.assert_array_equal(SparseRows(matrix).read(rows, columns), expected)
+    reader = SparseRows(matrix)
+    for before in (slice(0), slice(7), slice(2), slice(20, 30)):
+        reader.read(rows, before)
+        np.testing.assert_array_equal(reader.read(rows, columns), expected)

@@ -156,17 +156,19 @@ def _by_block(data: DataView, inputs: Ints, listed: Ints, blocks: list[str]) -> 
 def _sample_figures(data: DataView, inputs: Ints, normalizes: bool) -> dict[str, Floats]:
     """What a normalisation or an imputation would hide. Where samples are normalised, a zero is
     a value that was not seen."""
+    if not normalizes:
+        return {"share_seen": (~np.isnan(data.read(data.all_rows, inputs))).mean(axis=1)}
     parts = []
     for whole in data.whole(data.all_rows):
-        chunk = whole[:, inputs]
-        seen = np.abs(chunk) > 0 if normalizes else ~np.isnan(chunk)
-        sizes = np.where(seen, np.abs(chunk), np.nan) if normalizes else np.ones((len(chunk), 1))
-        spreads = np.ma.masked_invalid(np.log(sizes)).std(axis=1).filled(0)
-        parts.append([seen.mean(axis=1), np.nansum(sizes, axis=1), spreads])
+        sizes = np.abs(whole.take(inputs, axis=1))
+        rows, _ = places = np.nonzero(sizes > 0)
+        counts, logs = np.bincount(rows, minlength=len(sizes)), np.log(sizes[places])
+        logs -= np.bincount(rows, logs)[rows] / counts[rows]
+        spreads = np.sqrt(np.bincount(rows, logs**2, len(sizes)) / np.maximum(counts, 1))
+        parts.append([counts / len(inputs), np.bincount(rows, sizes[places], len(sizes)), spreads])
     seen, totals, spreads = np.hstack(parts)
     sizes = np.where(seen > 0, [totals, spreads + 1e-9], np.nan)
-    raw = {"log_total": np.log(sizes[0]), "log_spread": np.log(sizes[1])}
-    return {"share_seen": seen} | (raw if normalizes else {})
+    return {"share_seen": seen, "log_total": np.log(sizes[0]), "log_spread": np.log(sizes[1])}
 
 
 def _beyond(values: Floats, low: Floats | float, high: Floats | float) -> Floats:
