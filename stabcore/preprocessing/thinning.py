@@ -4,7 +4,7 @@ Dividing by the depth would not do for sparse counts: a deeper sample would stil
 """
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -18,7 +18,7 @@ from stabcore.preprocessing.normalization import LibrarySize, Normalization, low
 from stabcore.preprocessing.step import Chunk, Step
 
 # Depths are rounded down to this many steps a doubling, so that training sets share their draws.
-STEPS_AN_OCTAVE = 4
+STEPS_AN_OCTAVE, DRAWS_HELD = 4, 2
 # A feature dominates if its share of the reads, as a root mean square, is above this.
 DOMINANT_SHARE, MOST_DOMINANT = 0.2, 3
 
@@ -41,9 +41,11 @@ class Thinning(Step):
         return cls(float(rounded), dominant)
 
     def apply(self, chunk: Chunk) -> None:
-        data = chunk.data
-        by_depth = data.shared(Thinning, lambda: lru_cache(2)(partial(_thin, data)))
-        thinned = by_depth(self.depth, self.dominant)
+        data, key = chunk.data, (self.depth, self.dominant)
+        latest: dict[object, SparseRows] = data.shared(Thinning, dict)
+        if key not in latest and len(latest) == DRAWS_HELD:
+            del latest[next(iter(latest))]
+        latest[key] = thinned = latest.pop(key, None) or _thin(data, *key)
         chunk.values = thinned.read(data.stored(chunk.rows), chunk.features)
 
     @cached_property

@@ -256,8 +256,12 @@ def _interleaved(pieces: list[sparse.csr_array], position: Ints) -> sparse.csr_a
 def _keep_rows(columns: Matrix, kept: Ints) -> Matrix:
     if len(kept) == columns.shape[0]:
         return columns
-    if sparse.issparse(columns):
-        return columns[kept]
+    if not isinstance(columns, np.ndarray):
+        if np.diff(columns.indptr)[kept].sum() < columns.nnz:
+            return columns[kept]
+        # Only empty rows go, so the values need no copy.
+        parts = columns.data, columns.indices, columns.indptr[np.append(kept, -1)]
+        return sparse.csr_array(parts, (len(kept), columns.shape[1]))
     # In place: a copy would be a third matrix in memory.
     for span in spans(len(kept), columns.shape[1]):
         columns[span] = columns[kept[span]]

@@ -12,6 +12,8 @@ from stabcore.selectors.base import JobShape, Selector
 from stabcore.solvers import svm
 from stabcore.solvers.tall_svm import MOST_FOR_GRAM, Rows
 
+MOST_KEPT = 1 << 22
+
 
 class SvmBased(Selector):
     c: float = Field(default=1, ge=1e-6, le=1000)
@@ -65,6 +67,9 @@ class Svm(SvmBased):
 
 
 def rows_of(training: TrainingSet) -> Rows:
+    """Kept for the next selector or shuffle, unless they would add much to the peak memory."""
+    if training.columns.size > MOST_KEPT:
+        return Rows.of(training.columns)
     return training.shared(Rows, lambda: Rows.of(training.columns))
 
 
