@@ -40,6 +40,12 @@ class SignatureAnalysis(Analysis[SignatureRecord]):
             return []
         return [Run(RUN, 0.01 + self._seconds - self.summary_seconds(), _compute, is_awaited=True)]
 
+    def disk_bytes(self) -> int:
+        """A signature with a normalisation names every feature. It is stored early and again."""
+        plan, steps = self.plan, self.plan.spec.steps
+        inputs = sum(b.n_features for b in plan.outline.blocks if steps.of(b).normalization)
+        return 2 * bool(predicted_replicates(plan)) * (30 * inputs + 60 * len(plan.samples))
+
     def memory_bytes(self) -> int:
         (n_lists, n_rows), n_samples = self._size, len(self.plan.samples)
         assessing = 24 * DRAWS * n_samples + 24 * n_lists * n_rows * (n_rows + DRAWS)

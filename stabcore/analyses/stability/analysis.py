@@ -36,6 +36,8 @@ from stabcore.selection.external import gives_sets
 FEW_LENGTHS = 3
 # The share of the further shuffles that a job is expected to need.
 EXPECTED_CLOSE = 0.2
+# A feature of a shortlist, as JSON.
+LISTED_BYTES = 600
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,11 @@ class StabilityAnalysis(Analysis[StabilityRecord]):
             sum(run.disk_bytes(self.plan) for run in runs.values())
             for runs in (self._first_runs(), self._further_runs())
         )
-        return round(first + EXPECTED_CLOSE * further)
+        plan = self.plan
+        listed = sum(min(len(plan.outline.features), 3 * k) for k in plan.top_k)
+        shortlists = LISTED_BYTES * listed * len(plan.selectors) * len(plan.splits)
+        memberships = 4 * len(plan.samples) * sum(len(each.replicates) for each in plan.splits)
+        return round(first + EXPECTED_CLOSE * further) + shortlists + memberships
 
     def memory_bytes(self) -> int:
         plan, n_features = self.plan, len(self.plan.outline.features)
