@@ -68,7 +68,7 @@ def workers():
     job, times = {}, []
     for count in (1, 2):
         with warm_service(count) as client:
-            times.append(seconds(client, reference.upload(client, "lung"), job))
+            times.append(seconds(client, reference.upload(client, "lung"), job, 0.2))
     detail = f"{duration(times[1])} against {duration(times[0])}"
     yield Row("Standard study, Lung, two workers against one", times[0] / times[1], "×", detail)
 

@@ -130,7 +130,7 @@ def test_an_outage_is_no_crash_even_if_only_the_answer_was_lost(
     job = store.jobs.get(job_id)
     assert job.status == "succeeded"
     store.trash.empty()
-    assert len(store.blobs.keys("jobs")) == job.n_shards + 2, "one a shard, and two of the summary"
+    assert len(store.blobs.keys("jobs")) == 3, "one shard has rankings, and the summary two blobs"
 
 
 def test_a_job_fails_once_the_disk_has_stayed_full(store, add_job, monkeypatch):
