@@ -77,9 +77,7 @@ def test_a_job_starts_anew_after_an_upgrade(store, add_job, old_job, monkeypatch
     store.trash.empty()
     upgraded, fresh = store.jobs.get(job_id), store.jobs.get(fresh)
     assert store.outputs.result_json(upgraded) == store.outputs.result_json(fresh)
-    assert len(store.blobs.keys(f"jobs/{job_id}")) == 3, (
-        "one shard has rankings, and the summary two"
-    )
+    assert len(store.blobs.keys(f"jobs/{job_id}")) == len(store.blobs.keys(f"jobs/{fresh.id}"))
     assert store.blobs.keys(f"jobs/{job_id}/0-1") == []
 
 
