@@ -702,7 +702,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/api__jobs__schemas__Estimate'
+                $ref: '#/components/schemas/Estimate'
         '400':
           description: Bad Request
           content:
@@ -1395,7 +1395,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/api__tasks__schemas__Answer'
+              $ref: '#/components/schemas/TaskAnswer'
       responses:
         '200':
           description: Successful Response
@@ -3267,6 +3267,40 @@ components:
       - high
       title: AddedValue
       description: What the features add to a model of the covariates, by the metric of `performance`.
+    Answer:
+      properties:
+        features:
+          items:
+            type: string
+          type: array
+          title: Features
+          description: Best first, as in the result's recommendation. Empty where the verdict advises
+            none.
+          examples:
+          - - TP53
+            - MYC
+        labels:
+          anyOf:
+          - items:
+              type: string
+            type: array
+          - type: 'null'
+          title: Labels
+          description: What people call each, if the file has that. A feature without a label has its
+            name here.
+        performance:
+          anyOf:
+          - $ref: '#/components/schemas/Performance'
+          - type: 'null'
+          description: That of the signature, if there is one.
+      additionalProperties: false
+      type: object
+      required:
+      - features
+      - labels
+      - performance
+      title: Answer
+      description: The list to take and how well it does, which a study gives before it has finished.
     Association:
       properties:
         feature:
@@ -3442,7 +3476,7 @@ components:
           description: Of a model of this block alone, on held-out samples that have it.
         added:
           anyOf:
-          - $ref: '#/components/schemas/Gain'
+          - $ref: '#/components/schemas/Interval'
           - type: 'null'
           description: What a model of all blocks gains over one of the others, on the same samples.
       additionalProperties: false
@@ -3506,7 +3540,7 @@ components:
           title: Expected
           description: Their mean probability, risk or predicted response.
         observed:
-          $ref: '#/components/schemas/stabcore__base__validation__Estimate'
+          $ref: '#/components/schemas/Interval'
       additionalProperties: false
       type: object
       required:
@@ -4159,6 +4193,65 @@ components:
       type: object
       title: Ensemble
       description: Run the selector on class-stratified bootstrap bags, and merge the results.
+    Estimate:
+      properties:
+        dataset_id:
+          type: string
+          title: Dataset Id
+        test_dataset_id:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Test Dataset Id
+        spec:
+          additionalProperties: true
+          type: object
+          title: Spec
+          description: The study, with every default filled in.
+        cpu_seconds:
+          type: number
+          title: Cpu Seconds
+          description: A rough figure for one core. Workers share it.
+          examples:
+          - 42.5
+        memory_bytes:
+          type: integer
+          title: Memory Bytes
+          description: A rough figure for the peak of each worker.
+          examples:
+          - 450000000
+        disk_bytes:
+          type: integer
+          title: Disk Bytes
+          description: A rough figure for the most that it stores while it runs. That counts toward the
+            quota.
+          examples:
+          - 12000000
+        n_tasks:
+          type: integer
+          title: N Tasks
+          description: The tasks that its outside selectors would have to answer.
+          examples:
+          - 0
+        n_shards:
+          type: integer
+          title: N Shards
+          description: The most workers that the job could use at once.
+          examples:
+          - 31
+      additionalProperties: false
+      type: object
+      required:
+      - dataset_id
+      - test_dataset_id
+      - spec
+      - cpu_seconds
+      - memory_bytes
+      - disk_bytes
+      - n_tasks
+      - n_shards
+      title: Estimate
+      description: What a study would cost. It has passed every check that a submission makes of it.
     External:
       properties:
         method:
@@ -4746,25 +4839,6 @@ components:
       type: object
       title: Forecast
       description: Forecast the Dice overlap between the top-k lists of two new, independent cohorts.
-    Gain:
-      properties:
-        value:
-          type: number
-          title: Value
-        low:
-          type: number
-          title: Low
-        high:
-          type: number
-          title: High
-      additionalProperties: false
-      type: object
-      required:
-      - value
-      - low
-      - high
-      title: Gain
-      description: A difference in performance, with its 95% interval.
     Groups:
       properties:
         finder:
@@ -4853,6 +4927,25 @@ components:
       - hazard
       title: Horizon
       description: The risk of an event by `time` is 1 − exp(−`hazard` · exp(score)).
+    Interval:
+      properties:
+        value:
+          type: number
+          title: Value
+        low:
+          type: number
+          title: Low
+        high:
+          type: number
+          title: High
+      additionalProperties: false
+      type: object
+      required:
+      - value
+      - low
+      - high
+      title: Interval
+      description: A figure with its 95% interval.
     Job:
       properties:
         id:
@@ -4889,7 +4982,7 @@ components:
           description: That of the result, as soon as it is known.
         answer:
           anyOf:
-          - $ref: '#/components/schemas/stabcore__base__results__Answer'
+          - $ref: '#/components/schemas/Answer'
           - type: 'null'
           description: 'Given while the job still runs, unless it depends on the comparison of selectors.
             From then
@@ -8254,6 +8347,23 @@ components:
       - answered
       title: Task
       description: One training set for an outside selector.
+    TaskAnswer:
+      properties:
+        features:
+          items:
+            type: string
+          type: array
+          title: Features
+          description: 'Any number of names, best first unless the selector has `"ranked": false`.'
+          examples:
+          - - TP53
+            - MYC
+      additionalProperties: false
+      type: object
+      required:
+      - features
+      title: TaskAnswer
+      description: What an outside selector chose in one task.
     Term:
       properties:
         column:
@@ -8306,19 +8416,19 @@ components:
           description: What the probabilities are for.
         sensitivity:
           anyOf:
-          - $ref: '#/components/schemas/stabcore__base__validation__Estimate'
+          - $ref: '#/components/schemas/Interval'
           - type: 'null'
         specificity:
           anyOf:
-          - $ref: '#/components/schemas/stabcore__base__validation__Estimate'
+          - $ref: '#/components/schemas/Interval'
           - type: 'null'
         positive_predictive_value:
           anyOf:
-          - $ref: '#/components/schemas/stabcore__base__validation__Estimate'
+          - $ref: '#/components/schemas/Interval'
           - type: 'null'
         negative_predictive_value:
           anyOf:
-          - $ref: '#/components/schemas/stabcore__base__validation__Estimate'
+          - $ref: '#/components/schemas/Interval'
           - type: 'null'
       additionalProperties: false
       type: object
@@ -8692,135 +8802,6 @@ components:
       type: object
       title: Wilcoxon
       description: The rank-sum or Kruskal-Wallis chi-square, or that of Spearman's test for a response.
-    api__jobs__schemas__Estimate:
-      properties:
-        dataset_id:
-          type: string
-          title: Dataset Id
-        test_dataset_id:
-          anyOf:
-          - type: string
-          - type: 'null'
-          title: Test Dataset Id
-        spec:
-          additionalProperties: true
-          type: object
-          title: Spec
-          description: The study, with every default filled in.
-        cpu_seconds:
-          type: number
-          title: Cpu Seconds
-          description: A rough figure for one core. Workers share it.
-          examples:
-          - 42.5
-        memory_bytes:
-          type: integer
-          title: Memory Bytes
-          description: A rough figure for the peak of each worker.
-          examples:
-          - 450000000
-        disk_bytes:
-          type: integer
-          title: Disk Bytes
-          description: A rough figure for the most that it stores while it runs. That counts toward the
-            quota.
-          examples:
-          - 12000000
-        n_tasks:
-          type: integer
-          title: N Tasks
-          description: The tasks that its outside selectors would have to answer.
-          examples:
-          - 0
-        n_shards:
-          type: integer
-          title: N Shards
-          description: The most workers that the job could use at once.
-          examples:
-          - 31
-      additionalProperties: false
-      type: object
-      required:
-      - dataset_id
-      - test_dataset_id
-      - spec
-      - cpu_seconds
-      - memory_bytes
-      - disk_bytes
-      - n_tasks
-      - n_shards
-      title: Estimate
-      description: What a study would cost. It has passed every check that a submission makes of it.
-    api__tasks__schemas__Answer:
-      properties:
-        features:
-          items:
-            type: string
-          type: array
-          title: Features
-          description: 'Any number of names, best first unless the selector has `"ranked": false`.'
-          examples:
-          - - TP53
-            - MYC
-      additionalProperties: false
-      type: object
-      required:
-      - features
-      title: Answer
-      description: What an outside selector chose in one task.
-    stabcore__base__results__Answer:
-      properties:
-        features:
-          items:
-            type: string
-          type: array
-          title: Features
-          description: Best first, as in the result's recommendation. Empty where the verdict advises
-            none.
-          examples:
-          - - TP53
-            - MYC
-        labels:
-          anyOf:
-          - items:
-              type: string
-            type: array
-          - type: 'null'
-          title: Labels
-          description: What people call each, if the file has that. A feature without a label has its
-            name here.
-        performance:
-          anyOf:
-          - $ref: '#/components/schemas/Performance'
-          - type: 'null'
-          description: That of the signature, if there is one.
-      additionalProperties: false
-      type: object
-      required:
-      - features
-      - labels
-      - performance
-      title: Answer
-      description: The list to take and how well it does, which a study gives before it has finished.
-    stabcore__base__validation__Estimate:
-      properties:
-        value:
-          type: number
-          title: Value
-        low:
-          type: number
-          title: Low
-        high:
-          type: number
-          title: High
-      additionalProperties: false
-      type: object
-      required:
-      - value
-      - low
-      - high
-      title: Estimate
-      description: A figure with its 95% interval.
   securitySchemes:
     key:
       type: http

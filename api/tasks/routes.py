@@ -8,7 +8,7 @@ from api.jobs.routes import NamedJob
 from api.paging import Page
 from api.problems import ApiError, problems
 from api.results.routes import CSV
-from api.tasks.schemas import Answer, TaskQuery, present_task
+from api.tasks.schemas import TaskAnswer, TaskQuery, present_task
 from stabcore.base.resources import JobStatus, Task
 from stabcore.data.scope import Scope
 from stabcore.engine.schedule import Schedule
@@ -72,7 +72,7 @@ def download_task(task_id: str, job: JobWithTasks, store: CurrentStore) -> Strea
 
 
 @router.post("/{task_id}/answer", responses=problems(400, 415))
-def answer_task(task_id: str, body: Answer, job: JobWithTasks, store: CurrentStore) -> Task:
+def answer_task(task_id: str, body: TaskAnswer, job: JobWithTasks, store: CurrentStore) -> Task:
     """Safe to repeat: the first answer stands. After the last one, the job is queued."""
     task = store.tasks.get(job.id, task_id)
     features = Scope.of(

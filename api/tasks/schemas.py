@@ -13,7 +13,7 @@ class TaskQuery(PageQuery):
     """False gives only the tasks that are still open."""
 
 
-class Answer(BulkModel):
+class TaskAnswer(BulkModel):
     """What an outside selector chose in one task."""
 
     features: list[str] = Field(examples=[["TP53", "MYC"]])

@@ -11,7 +11,7 @@ from stabcore.analyses.held_out import Fold
 from stabcore.analyses.list_models import Holdout, ListModel
 from stabcore.analyses.signature.analysis import SignatureAnalysis
 from stabcore.analyses.signature.performance import Assessment
-from stabcore.base.results import LEVEL, BlockResult, Gain
+from stabcore.base.results import LEVEL, BlockResult, Interval
 from stabcore.kernels.arrays import Floats, finite_or_none
 from stabcore.planning.costs import selection_bytes, selection_seconds
 from stabcore.reference.prior import Prior
@@ -70,7 +70,7 @@ class BlockAnalysis(Analysis[BlockRecord]):
                     n_listed=len(listed.intersection(outline.features[span])),
                     performance=assessment.performances(alone)[0] if alone else None,
                     added=gain
-                    and Gain(
+                    and Interval(
                         value=gain.with_features - gain.covariates_alone,
                         low=gain.low,
                         high=gain.high,

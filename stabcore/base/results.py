@@ -159,8 +159,8 @@ class LengthPerformance(Performance):
     k: int
 
 
-class Gain(Model):
-    """A difference in performance, with its 95% interval."""
+class Interval(Model):
+    """A figure with its 95% interval."""
 
     value: float
     low: float
@@ -180,7 +180,7 @@ class BlockResult(Model):
     """Its features in the recommended list."""
     performance: Performance | None
     """Of a model of this block alone, on held-out samples that have it."""
-    added: Gain | None
+    added: Interval | None
     """What a model of all blocks gains over one of the others, on the same samples."""
 
 

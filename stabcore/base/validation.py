@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from stabcore.base.model import Model, Notice
-from stabcore.base.results import Performance
+from stabcore.base.results import Interval, Performance
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 
@@ -29,14 +29,6 @@ class Decision(Model):
         return self
 
 
-class Estimate(Model):
-    """A figure with its 95% interval."""
-
-    value: float
-    low: float
-    high: float
-
-
 class Threshold(Model):
     """A threshold, and the test's figures at it. A figure is null where no sample bears on it."""
 
@@ -47,10 +39,10 @@ class Threshold(Model):
     """What the predictive values are for."""
     study_prevalence: float
     """What the probabilities are for."""
-    sensitivity: Estimate | None
-    specificity: Estimate | None
-    positive_predictive_value: Estimate | None
-    negative_predictive_value: Estimate | None
+    sensitivity: Interval | None
+    specificity: Interval | None
+    positive_predictive_value: Interval | None
+    negative_predictive_value: Interval | None
 
 
 class CalibrationGroup(Model):
@@ -59,7 +51,7 @@ class CalibrationGroup(Model):
     n_samples: int
     expected: float
     """Their mean probability, risk or predicted response."""
-    observed: Estimate
+    observed: Interval
 
 
 class Calibration(Model):

@@ -58,3 +58,5 @@ def test_the_openapi_file_has_no_dangling_reference():
     text = subprocess.run([*STABCORE, "openapi"], capture_output=True, check=True).stdout.decode()
     schemas = yaml.safe_load(text)["components"]["schemas"]
     assert set(re.findall(r"#/components/schemas/([\w-]+)", text)) == set(schemas)
+    # Two models of one name get their modules' names, and generators of clients fail on them.
+    assert not [name for name in schemas if "__" in name]

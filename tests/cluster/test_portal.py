@@ -54,8 +54,9 @@ def test_the_console_and_the_docs_load_all_that_they_need(portal, browser):
     page, replies = browser.new_page(), {}
     page.on("response", lambda reply: replies.update({httpx.URL(reply.url).path: reply.status}))
     page.add_init_script(f"sessionStorage.setItem('stabcore-key', '{portal.key}')")
-    for path in ("/stabcore", "/stabcore/docs"):
-        page.goto(portal.site + path, wait_until="networkidle")
+    for path, last in (("/stabcore", "/v1/jobs"), ("/stabcore/docs", "/openapi.json")):
+        with page.expect_response(lambda reply, last=last: last in reply.url):
+            page.goto(portal.site + path, wait_until="networkidle")
     assert replies.pop("/stabcore") == 301
     assert replies.keys() >= {"/stabcore/v1/jobs", "/stabcore/openapi.json"}
     assert set(replies.values()) == {200}

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from stabcore.analyses.signature.performance import WIDENING
-from stabcore.base.validation import Decision, Estimate, Threshold
+from stabcore.base.results import Interval
+from stabcore.base.validation import Decision, Threshold
 from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.outcomes.scoring import wilson
@@ -62,8 +63,8 @@ def units_of(samples: Samples) -> Ints:
     return np.arange(len(samples)) if subjects is None else subjects
 
 
-def estimate(figures: tuple[float, float, float]) -> Estimate:
-    return Estimate(**dict(zip(("value", "low", "high"), figures, strict=True)))
+def estimate(figures: tuple[float, float, float]) -> Interval:
+    return Interval(**dict(zip(("value", "low", "high"), figures, strict=True)))
 
 
 def _predictive_value(

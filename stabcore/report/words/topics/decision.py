@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from stabcore.base.validation import Estimate, Threshold, Validation
+from stabcore.base.results import Interval
+from stabcore.base.validation import Threshold, Validation
 from stabcore.report.findings import Findings, FullFindings
 from stabcore.report.words.formatting import BASES, percent, series
 from stabcore.report.words.topics.base import Point, Section, Table, Topic
@@ -15,7 +16,7 @@ FIGURES = {
 }
 
 
-def interval(figure: Estimate) -> str:
+def interval(figure: Interval) -> str:
     return f"{percent(figure.low)} to {percent(figure.high)}"
 
 
