@@ -6,6 +6,7 @@ manager would. `Cluster.losses` then says which accepted jobs did not end as the
 
 import itertools
 import os
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -219,9 +220,9 @@ def fill_the_disk(cluster):
     spare, job_id = client.upload_values(**toy_data()).id, deployment.submit()
     wait_until(lambda: client.job(job_id).status not in ("waiting", "queued"))
     try:
+        # No more than is free now, or it would also take the reserve that the service gives up.
         with filler.open("wb", buffering=0) as file, suppress(OSError):
-            while True:
-                file.write(bytes(1 << 20))
+            file.write(bytes(shutil.disk_usage(disk).free))
         assert client.http.get("/readyz").status_code == 503
         refusal = client.http.post("/v1/datasets/synthetic", json={"n_features": 200})
         assert refusal.json()["type"].endswith(":storage-full"), refusal.text
