@@ -26,7 +26,7 @@ def run_demo() -> None:
     console.print("Starting the API and the workers. The first start compiles the kernels.")
     with embedded_service() as url, Client(url, trust_env=False) as client:
         wide = client.generate(n_features=1000, n_samples=100, n_true=4)
-        selectors = ["f_statistic", "relieff", "svm_rfe", "mrmr", "E-relieff", "G-f_statistic"]
+        selectors = ["panel", "f_statistic", "svm_rfe", "mrmr", "E-relieff", "G-f_statistic"]
         done = _study(console, client, wide, selectors=list(map(selector_fields, selectors)))
         done.writers["report"](REPORT)
 
