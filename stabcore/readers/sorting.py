@@ -9,29 +9,32 @@ import numpy as np
 
 from stabcore.base.errors import InputError
 from stabcore.base.layout import Format, Orientation
-from stabcore.base.model import Notice, listing
 from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.readers import names
-from stabcore.readers.annotations import SampleSheet, is_row_numbers
-from stabcore.readers.cells import is_undetected, resembles_number
-from stabcore.readers.families import choose_family, find_families
+from stabcore.readers.annotations import SampleSheet
+from stabcore.readers.cells import is_undetected
 from stabcore.readers.grid import Grid
+from stabcore.readers.locating import (
+    are_serials,
+    find_ids,
+    find_samples,
+    is_row_index,
+    is_text,
+    vendors_metadata,
+)
 from stabcore.readers.options import Options
-from stabcore.readers.patterns import captured, first_fitting
+from stabcore.readers.patterns import first_fitting
 from stabcore.readers.raw_table import (
     MOST_FIELDS,
     RawTable,
-    could_be_classes,
     describes_samples,
     numbered,
     take,
     tells_of_features,
 )
-from stabcore.readers.vendors import fits
 
 # A number with its unit, or what an instrument writes in place of a number.
 MEASUREMENT = re.compile(r"[-+]?[\d.,]+\s?[^\d\s_-]{1,10}|[<>].*|-?inf(inity)?", re.IGNORECASE)
-MOST_NAME_COLUMNS = 30
 TRUTHS = {"true": 1.0, "false": 0.0}
 
 
@@ -91,10 +94,10 @@ def _samples_in_rows(
     grid: Grid, format: Format, options: Options, sheet: SampleSheet | None
 ) -> RawTable:
     is_variable = _named_columns(grid)
-    id_at, is_index = grid.find("sample_ids", options), _is_row_index(grid)
+    id_at, is_index = grid.find("sample_ids", options), is_row_index(grid)
     if id_at is None:
-        id_at = _find_ids(grid, options, sheet, is_index)
-    aside = [at for at in _vendors_metadata(grid) if at != id_at]
+        id_at = find_ids(grid, options, sheet, is_index)
+    aside = [at for at in vendors_metadata(grid) if at != id_at]
     is_variable[aside] = False
     is_variable[0] &= not is_index
     samples, unnamed = _filled(numbered(len(grid.lines)), grid.lines)
@@ -115,7 +118,7 @@ def _samples_in_rows(
         raw.fields.setdefault(raw.id_column, samples)
     if is_index and id_at:
         raw.ignored.append(grid.header[0] or "column 1")
-    if id_at is None and raw.features[:1] == grid.header[:1] and _are_serials(grid):
+    if id_at is None and raw.features[:1] == grid.header[:1] and are_serials(grid):
         raw.warn(
             "no_sample_ids",
             grid.header[:1],
@@ -137,7 +140,7 @@ def _features_in_rows(
         name_at, samples = 0, grid.header
         is_sample = is_named & (np.arange(len(samples)) >= declared.columns)
     else:
-        name_at, samples, is_sample = _find_samples(grid, is_named, options, sheet)
+        name_at, samples, is_sample = find_samples(grid, is_named, options, sheet)
     # A row of totals or of classes has its name in the first column, wherever the others are.
     pairs = zip(grid.column(name_at), grid.stub, strict=True) if name_at else ()
     titles = [
@@ -201,7 +204,7 @@ def _sort(
     for rank, at in enumerate(wordy.tolist()):
         own = variables == at
         n_numbers = int(np.count_nonzero(~np.isnan(view.values[kept, at])))
-        if rank >= MOST_FIELDS or not _is_text(codes[own], n_numbers, view.vocabulary):
+        if rank >= MOST_FIELDS or not is_text(codes[own], n_numbers, view.vocabulary):
             raise view.refusal(rows[own][0], at)
         is_field[at] = True
 
@@ -253,61 +256,6 @@ def _are_measurements(codes: Ints, view: _View) -> bool:
     return all(MEASUREMENT.fullmatch(view.vocabulary[code]) for code in np.unique(codes))
 
 
-def _is_text(codes: Ints, n_numbers: int, vocabulary: list[str]) -> bool:
-    """More different words than numbers, so that a column of mostly `<LOD` is not lost."""
-    words = [vocabulary[code] for code in np.unique(codes).tolist()]
-    return len(words) > n_numbers and 2 * sum(bool(resembles_number(w)) for w in words) <= len(
-        words
-    )
-
-
-def _find_samples(
-    grid: Grid, is_named: Flags, options: Options, sheet: SampleSheet | None
-) -> tuple[int, list[str], Flags]:
-    """When rows are features: the column of their names, each column's id, and the samples."""
-    vendor, name_at = grid.vendor, grid.find("feature_names", options)
-    is_free = is_named.copy()
-    is_free[[*range(grid.n_index), *_vendors_metadata(grid)]] = False
-    if options.sample_columns:
-        ids: list[str] | None = captured(options.sample_columns, grid.header, "sample_columns")
-        if not any(ids or ()):
-            message = f"No column fits `sample_columns`. There are {listing(grid.header, 20)}."
-            raise InputError("unknown-column", message, pointer="/sample_columns")
-    else:
-        free = [name if is_open else "" for name, is_open in zip(grid.header, is_free, strict=True)]
-        ids = first_fitting(vendor.sample_columns, free, "sample_columns")
-        is_settled = ids or vendor.is_sample or (sheet and sheet.matched(grid.header[1:]))
-        if not is_settled and (families := find_families(grid)):
-            ids = choose_family(grid, families)
-            message = "Each sample has several columns. Those like {} were read."
-            taken = listing(list(itertools.compress(grid.header, ids))[:1])
-            grid.warnings.append(Notice(code="several_columns", message=message.format(taken)))
-    if ids:
-        is_sample = np.array(list(map(bool, ids)))
-    elif vendor.is_sample and any(stated := vendor.is_sample(grid)):
-        is_sample = is_free & np.array(stated)
-    else:
-        is_sample = is_free & ~_describe_features(grid, options, sheet)
-        if name_at is None:
-            is_sample[0] = False
-            name_at, is_sample[0] = _find_names(grid, is_named & ~is_sample, sheet)
-        elif name_at:
-            is_sample[0] &= not _first_holds_ids(grid) and not names.heads_features(grid.header[0])
-    if name_at is None:
-        others = np.flatnonzero(is_named & ~is_sample).tolist()
-        if not others:
-            raise InputError("empty-cell", "Every column is a sample, and none names the features.")
-        is_full = (at for at in others if np.count_nonzero(grid.words[1] == at) == len(grid.lines))
-        name_at = _telling_apart(grid, others[0] and next(is_full, others[0]), others)
-    is_sample[name_at] = False
-    return name_at, ids or grid.header, is_sample
-
-
-def _vendors_metadata(grid: Grid) -> list[int]:
-    pattern = grid.vendor.metadata
-    return [at for at, name in enumerate(grid.header) if fits(pattern, name)] if pattern else []
-
-
 def _vendors_features(grid: Grid, features: list[str], is_sample: Flags) -> tuple[list[str], Flags]:
     """The rows' names, and which rows are no repeats."""
     parts = [grid.first_of([name]) for name in grid.vendor.name_parts]
@@ -318,62 +266,6 @@ def _vendors_features(grid: Grid, features: list[str], is_sample: Flags) -> tupl
     for at, name in enumerate(features if grid.vendor.repeats_rows else ()):
         is_new[at] = first.setdefault((name, grid.values[at, is_sample].tobytes()), at) == at
     return features, is_new
-
-
-def _describe_features(grid: Grid, options: Options, sheet: SampleSheet | None) -> Flags:
-    """Which columns are no samples, when the rows are features."""
-    rows, columns, codes = grid.words
-    is_number = ~np.isnan(grid.values)
-    has_role = names.role_test(options)
-    # A row of labels puts a word into every sample's column.
-    is_data = np.array([not has_role(name) for name in grid.stub])
-    is_data &= is_number[:, 1:].any(axis=1)
-    is_data &= np.bincount(rows[columns > 0], minlength=len(is_data)) < len(grid.header) - 1
-    n_words = np.bincount(columns[is_data[rows]], minlength=len(grid.header))
-    if sheet:
-        # The join lists the other columns of numbers.
-        is_unknown = ~np.array([False, *sheet.matches(grid.header[1:])])
-        return np.where(is_unknown, n_words > 0, False)
-    described = np.array([bool(names.describes_features(name)) for name in grid.header])
-    for at in np.flatnonzero((n_words > 0) & ~described)[:MOST_FIELDS]:
-        n_numbers = int(np.count_nonzero(is_number[:, at] & is_data))
-        own = codes[(columns == at) & is_data[rows]]
-        described[at] = _is_text(own, n_numbers, grid.vocabulary.texts)
-    return described
-
-
-def _find_names(grid: Grid, is_described: Flags, sheet: SampleSheet | None) -> tuple[int, bool]:
-    """The column of feature names, and whether the first column is a sample instead."""
-    first = grid.header[0]
-    others = [at for at in np.flatnonzero(is_described).tolist() if at]
-    naming = [at for at in others if names.heads_features(grid.header[at])]
-    is_numeric = np.isnan(grid.values[:, 0]).mean() < 0.5
-    if sheet and is_numeric and sheet.matches(grid.header)[0]:
-        if not others:
-            message = f"The first column, {first!r}, is a sample, and no column names the features."
-            raise InputError("empty-cell", message, column=first)
-        return (naming or others)[0], True
-    is_fractional = bool((grid.values[:, 0] % 1 > 0).any()) and not names.describes_features(first)
-    if is_fractional and naming and not names.heads_features(first):
-        return naming[0], True
-    if names.is_index(first) and is_row_numbers(grid.stub) and others[:1] == [1]:
-        return _telling_apart(grid, 1, others), False
-    # A block of descriptions may start with numbers that only sort it.
-    is_order = grid.about and is_numeric and not names.may_head_ids(first)
-    return _telling_apart(grid, naming[0] if naming and is_order else 0, others), False
-
-
-def _telling_apart(grid: Grid, usual: int, others: list[int]) -> int:
-    """The usual column of names, unless most of its cells repeat and another's do not."""
-
-    def share(at: int) -> float:
-        return len(set(grid.column(at)) - {""}) / len(grid.lines)
-
-    if share(usual) > 0.5:
-        return usual
-    wordy = np.bincount(grid.words[1], minlength=len(grid.header)) > len(grid.lines) / 2
-    tried = [at for at in others[:MOST_NAME_COLUMNS] if wordy[at] and share(at) > 0.5]
-    return max(tried, key=lambda at: round(share(at), 1), default=usual)
 
 
 def _named_columns(grid: Grid) -> Flags:
@@ -390,54 +282,6 @@ def _named_columns(grid: Grid) -> Flags:
         message = "The last column has no name. If the header is short, add a cell at its start."
         raise InputError("empty-cell", message)
     return is_named
-
-
-def _is_row_index(grid: Grid) -> bool:
-    """Whether the first column only numbers the rows."""
-    return bool(names.is_index(grid.header[0])) and _are_serials(grid)
-
-
-def _find_ids(
-    grid: Grid, options: Options, sheet: SampleSheet | None, is_index: bool
-) -> int | None:
-    first, label = grid.header[0], (options.label or "").strip().casefold()
-    others = [at for at, name in enumerate(grid.header) if at and names.is_sample_id(name)][:9]
-    is_label = first.casefold() == label if label else names.is_class(first)
-    is_label = is_label or first in (*options.outcome_names, *(options.keep or ()))
-    if sheet:
-        tried = [*others, 0] if is_index else [0, *others]
-        best = max(tried, key=lambda at: sum(sheet.matches(grid.column(at))))
-        if any(sheet.matches(grid.column(best))) and (best or _first_holds_ids(grid, loosely=True)):
-            return best
-    is_outranked = others and (is_index or len(set(grid.stub)) < len(grid.stub))
-    if not (first and is_label) and not is_outranked and _first_holds_ids(grid):
-        return 0
-    wordy = np.flatnonzero(np.bincount(grid.words[1], minlength=1) == len(grid.lines))[:9]
-    for at in (*others, *wordy.tolist()):
-        name, texts = grid.header[at], grid.column(at)
-        is_free = name and name.casefold() != label and not names.is_outcome(name)
-        if at and is_free and len(set(texts)) == len(texts) and names.may_head_ids(name):
-            return at
-    return 0 if is_outranked and _first_holds_ids(grid) else None
-
-
-def _first_holds_ids(grid: Grid, loosely: bool = False) -> bool:
-    if grid.n_index or names.may_head_ids(grid.header[0]):
-        return True
-    numbers = grid.values[:, 0][~np.isnan(grid.values[:, 0])]
-    if (numbers % 1).any():
-        return len(numbers) < len(grid.stub) / 2
-    if loosely or any(len(text) > 1 and text[0] == "0" and text.isdigit() for text in grid.stub):
-        return True
-    if n_words := np.count_nonzero(grid.words[1] == 0):
-        is_unique = len(set(grid.stub)) == len(grid.stub)
-        return bool(n_words >= len(numbers)) and (is_unique or not could_be_classes(grid.stub))
-    return False
-
-
-def _are_serials(grid: Grid) -> bool:
-    """Whether the first column holds whole numbers that never repeat."""
-    return all(map(str.isdigit, grid.stub)) and len(set(grid.stub)) == len(grid.stub)
 
 
 def _ignored(candidates: list[str], options: Options) -> Flags:
