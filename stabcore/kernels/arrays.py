@@ -13,6 +13,7 @@ from stabcore.kernels.lanes import DOUBLES, HOLDS_EIGHT, load, store, transposed
 
 Floats: TypeAlias = NDArray[np.float64]
 Singles: TypeAlias = NDArray[np.float32]
+Shorts: TypeAlias = NDArray[np.int16]
 Ints: TypeAlias = NDArray[np.signedinteger[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
 Words: TypeAlias = NDArray[np.uint64]
@@ -47,6 +48,8 @@ def weighted_sums(chunk: Matrix, weights: Floats) -> Floats:
         return np.asarray(chunk @ weights[0])[None]
     n_features, n = chunk.shape
     is_plain = isinstance(chunk, np.ndarray) and chunk.flags.carray and chunk.dtype == np.float64
+    if is_plain and n_features < DOUBLES and len(weights) < DOUBLES:
+        return np.array([chunk @ each for each in weights])
     if not is_plain or n_features < DOUBLES or weights.size > 8 * CHUNK_CELLS:
         return np.ascontiguousarray(weights @ chunk.T)
     across = aligned((-(-len(weights) // DOUBLES), n, DOUBLES))

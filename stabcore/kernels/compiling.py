@@ -52,6 +52,12 @@ def inner_kernel(function: Function) -> Function:
     return cast(Function, _dispatcher(function, _nrt=False, no_cpython_wrapper=True))
 
 
+def inlined_kernel(function: Function) -> Function:
+    """An inner kernel so short that passing its arrays would cost more than its work."""
+    options = {"_nrt": False, "no_cpython_wrapper": True, "forceinline": True}
+    return cast(Function, _dispatcher(function, **options))
+
+
 @contextmanager
 def on_first_compilation(call: Callable[[], object]) -> Iterator[None]:
     """Make the call once, if and when a kernel turns out not to be cached."""

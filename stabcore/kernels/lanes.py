@@ -1,4 +1,5 @@
-"""Vectors of 64 bytes for kernels: 8 doubles or 16 singles, with `+ - * /` and `abs`.
+"""Vectors of 64 bytes for kernels: 8 doubles or 16 singles, with `+ - * /` and `abs`, or integers
+with `+`.
 
 The compiler vectorises long loops by itself. But it keeps no tile of sums in registers, and the
 rows here are often too short for its loops. LLVM maps these vectors to whatever the processor has.
@@ -72,6 +73,14 @@ def _call(builder: Any, name: str, returned: Any, *values: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
 
+def _is_less(builder: Any, left: Any, right: Any) -> Any:
+    return (builder.icmp_signed if _is_whole(left) else builder.fcmp_ordered)("<", left, right)
+
+
+def _is_whole(vector: Any) -> bool:
+    return isinstance(vector.type.element, ir.IntType)
+
+
 def _suffix(vector: Any) -> str:
     return f"v{vector.count}f{512 // vector.count}"
 
@@ -79,6 +88,8 @@ def _suffix(vector: Any) -> str:
 def _arithmetic(instruction: str, *operators: Any) -> None:
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         operands = _vectors(context, builder, signature, values)
+        if _is_whole(operands[0]):
+            return getattr(builder, instruction.removeprefix("f"))(*operands)
         return getattr(builder, instruction)(*operands, flags=_FLAGS)
 
     for each in operators:
@@ -127,6 +138,19 @@ def load(_: Any, array: Any, offset: Any) -> Any:
 
 
 @_instruction
+def load_shorts(_: Any, array: Any, offset: Any) -> Any:
+    """Sixteen 16-bit integers, as singles."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        start = context.make_array(array)(context, builder, values[0]).data
+        shorts = ir.VectorType(ir.IntType(16), SINGLES).as_pointer()
+        loaded = builder.load(builder.bitcast(builder.gep(start, [values[1]]), shorts), align=2)
+        return builder.sitofp(loaded, context.get_value_type(signature.return_type))
+
+    return _Lanes(types.float32)(array, types.intp), build
+
+
+@_instruction
 def load_first(_: Any, array: Any, offset: Any, count: Any) -> Any:
     """Reads at most `count` values, and gives zeros for the rest."""
 
@@ -168,9 +192,35 @@ def if_less(_: Any, first: Any, second: Any, then: Any, otherwise: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         left, right, *choices = _vectors(context, builder, signature, values)
-        return builder.select(builder.fcmp_ordered("<", left, right), *choices)
+        return builder.select(_is_less(builder, left, right), *choices)
 
     return _kind(first, second, then, otherwise)(first, second, then, otherwise), build
+
+
+@_instruction
+def where_less(_: Any, first: Any, second: Any) -> Any:
+    """A bit for each lane, the lowest for the first."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        flags = _is_less(builder, *_vectors(context, builder, signature, values))
+        return builder.zext(builder.bitcast(flags, ir.IntType(flags.type.count)), ir.IntType(64))
+
+    return types.int64(first, second), build
+
+
+@_instruction
+def pair_products(_: Any, first: Any, second: Any) -> Any:
+    """Reads both as 32 integers of 16 bits, and gives the dot product of each pair of lanes."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        shorts, wide = (ir.VectorType(ir.IntType(bits), 2 * SINGLES) for bits in (16, 32))
+        operands = _vectors(context, builder, signature, values)
+        products = builder.mul(*(builder.sext(builder.bitcast(v, shorts), wide) for v in operands))
+        halves = (list(range(start, 2 * SINGLES, 2)) for start in (0, 1))
+        masks = [ir.Constant(ir.VectorType(_INT, SINGLES), each) for each in halves]
+        return builder.add(*(builder.shuffle_vector(products, products, m) for m in masks))
+
+    return _Lanes(types.int32)(first, second), build
 
 
 @_instruction
@@ -212,6 +262,6 @@ def _reduction(combine: Callable[[Any, Any, Any], Any]) -> Callable[..., Any]:
     return _instruction(reduce)
 
 
-total = _reduction(lambda builder, a, b: builder.fadd(a, b))
+total = _reduction(lambda builder, a, b: (builder.add if _is_whole(a) else builder.fadd)(a, b))
 least = _reduction(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 most = _reduction(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))

@@ -5,8 +5,9 @@ import numpy as np
 from stabcore.kernels.arrays import Floats
 from stabcore.outcomes import Outcome
 from stabcore.predictors.base import Lists, Predictor
-from stabcore.solvers import svm
-from stabcore.solvers.tall_svm import MOST_FOR_GRAM, Rows
+from stabcore.solvers import svm, tall_svm
+from stabcore.solvers.rows import rows_from
+from stabcore.solvers.tall_svm import MOST_FOR_GRAM
 
 
 def _predict(lists: Lists, outcome: Outcome, weights: Floats) -> Floats:
@@ -32,9 +33,9 @@ def _by_descent(lists: Lists, problems: Floats, bounds: Floats) -> Floats:
     betas = np.zeros(problems.shape)
     margins = np.empty((len(lists.sizes), lists.test.shape[1], len(problems)))
     for at, k in enumerate(lists.sizes):
-        rows = Rows.of(lists.train[:k])
+        rows = rows_from(lists.train[:k])
         for problem, (targets, beta) in enumerate(zip(problems, betas, strict=True)):
-            weights, bias = rows.solve(targets, bounds, beta)
+            weights, bias = tall_svm.solve(rows, targets, bounds, beta)
             margins[at, :, problem] = weights @ lists.test[:k] + bias
     return margins
 

@@ -16,6 +16,7 @@ from stabcore.outcomes.adjustment import Adjustment
 from stabcore.preprocessing import Pipeline
 from stabcore.preprocessing.step import Step
 from stabcore.sampling.projection import Projection, lay_out
+from stabcore.solvers.rows import Rows, rows_from
 
 Shared = TypeVar("Shared")
 
@@ -136,6 +137,13 @@ class TrainingSet:
             gram += chunk.T @ chunk
         return gram
 
+    @property
+    def rows(self) -> Rows:
+        """The values by sample. Sparse ones are not kept, as they are nearly as large as these."""
+        if self.is_sparse:
+            return rows_from(self.columns)
+        return self.shared(Rows, lambda: rows_from(self.columns))
+
     def scaled(self, scaling: Scaling) -> "TrainingSet":
         """The same set with its `columns` on another scale."""
         if scaling == "span" or (scaling == "unit" and not self.is_sparse):
@@ -230,11 +238,18 @@ def _scaled_columns(
         if pipeline.settings.variance_filter:
             spread[span] = scaling.ranges**2 * fitted.values.var(axis=0)
         if is_sparse:
-            pieces.append(sparse.csr_array(fitted.values.T))
+            pieces.append(_by_feature(fitted.values))
         else:
             lay_out(fitted.values, position[span], columns)
             steps.append((span, fitted.steps))
     return _interleaved(pieces, position) if pieces else columns, scales[:, order], steps
+
+
+def _by_feature(values: Floats) -> sparse.csr_array:
+    """`csr_array(values.T)`, in a quarter of the time."""
+    n, width = values.shape
+    cells = np.flatnonzero(values != 0).astype(np.int32)
+    return sparse.csr_array((values.take(cells), np.divmod(cells, width)[::-1]), (width, n))
 
 
 def _interleaved(pieces: list[sparse.csr_array], position: Ints) -> sparse.csr_array:

@@ -22,8 +22,9 @@ from stabcore.sampling.bags import Bags
 from stabcore.sampling.training import TrainingSet
 from stabcore.selectors.base import JobShape
 from stabcore.selectors.identical import share_best
-from stabcore.selectors.svm_weights import SvmBased, rows_of
-from stabcore.solvers import svm
+from stabcore.selectors.svm_weights import SvmBased
+from stabcore.solvers import svm, tall_svm
+from stabcore.solvers.rows import only
 from stabcore.solvers.svm import NOISE
 from stabcore.solvers.tall_svm import MOST_FOR_GRAM
 
@@ -131,17 +132,18 @@ class SvmRfe(SvmBased):
         self, training: TrainingSet, bags: Bags, counts: Floats, scores: Floats
     ) -> None:
         targets = svm.one_against_rest(bags.labels, bags.n_classes)
-        rows, betas = rows_of(training), np.zeros(targets.shape)
-        left = np.arange(training.n_features)
+        rows, betas = training.rows, np.zeros(targets.shape)
+        left, bounds = np.arange(training.n_features), self.c * counts
         scores[:] = len(left)
         while len(left) > 1:
             squares = np.zeros(len(left))
             for target, beta in zip(targets, betas, strict=True):
-                squares += rows.solve(target, self.c * counts, beta, training.checkpoint)[0] ** 2
+                weights, _ = tall_svm.solve(rows, target, bounds, beta, training.checkpoint)
+                squares += weights**2
             order = order_of(squares)
             scores[left[order]] = training.n_features - np.arange(len(left))
-            stays = np.argsort(order) < self._kept(len(left))
-            rows, left = rows.only(stays), left[stays]
+            rows, places = only(rows, np.argsort(order) < self._kept(len(left)))
+            left = left[places]
 
     def _kept(self, n_left: int) -> int:
         return n_left - max(1, int(n_left * self.step + 1e-9))

@@ -9,10 +9,8 @@ from stabcore.kernels.arrays import Floats, spans
 from stabcore.sampling.bags import Bags
 from stabcore.sampling.training import TrainingSet
 from stabcore.selectors.base import JobShape, Selector
-from stabcore.solvers import svm
-from stabcore.solvers.tall_svm import MOST_FOR_GRAM, Rows
-
-MOST_KEPT = 1 << 22
+from stabcore.solvers import svm, tall_svm
+from stabcore.solvers.tall_svm import MOST_FOR_GRAM
 
 
 class SvmBased(Selector):
@@ -44,12 +42,12 @@ class Svm(SvmBased):
     def score(self, training: TrainingSet, bags: Bags) -> Floats:
         targets = svm.one_against_rest(bags.labels, bags.n_classes)
         betas = np.zeros((len(bags), *targets.shape))
-        rows = rows_of(training) if training.n_samples > MOST_FOR_GRAM else None
+        rows = training.rows if training.n_samples > MOST_FOR_GRAM else None
         for counts, bag_betas in zip(bags.counts, betas, strict=True):
             training.checkpoint()
             for target, beta in zip(targets, bag_betas, strict=True):
                 if rows:
-                    rows.solve(target, self.c * counts, beta, training.checkpoint)
+                    tall_svm.solve(rows, target, self.c * counts, beta, training.checkpoint)
                     # What is left of Σβ would give weight to the features' means.
                     beta -= beta.mean()
                 else:
@@ -64,13 +62,6 @@ class Svm(SvmBased):
         solving = 2e-5 + held**2 * (3e-9 + 2e-11 * min(held, shape.n_features))
         weighing = 5e-11 * shape.n_values
         return 2.5e-11 * n**2 * shape.n_features + n_bags * shape.n_columns * (solving + weighing)
-
-
-def rows_of(training: TrainingSet) -> Rows:
-    """Kept for the next selector or shuffle, unless they would add much to the peak memory."""
-    if training.columns.size > MOST_KEPT:
-        return Rows.of(training.columns)
-    return training.shared(Rows, lambda: Rows.of(training.columns))
 
 
 def squared_weights(training: TrainingSet, betas: Floats) -> Floats:

@@ -8,141 +8,148 @@ The optimum is approached, and not reached: it stops at liblinear's tolerance.
 """
 
 from collections.abc import Callable
-from typing import Self
 
 import numpy as np
-from scipy import sparse
 
-from stabcore.kernels.arrays import Flags, Floats, Ints, Matrix, Singles, spans
-from stabcore.kernels.compiling import lean_kernel
+from stabcore.kernels.arrays import Floats, Ints, Singles, aligned
+from stabcore.kernels.compiling import inner_kernel, lean_kernel
+from stabcore.kernels.lanes import prefetch
+from stabcore.solvers.rows import Rows, add_row, product, square
 
 # With more training samples than this, a Gram matrix is too slow to solve on.
 MOST_FOR_GRAM = 2000
 # How far the samples' margins may be from those that their β calls for, from end to end.
 TOLERANCE = 0.1
 MOST_PASSES = 1000
+# Values that are read between two checkpoints.
+STRETCH = 1 << 28
+# What is held of each sample, in one cache line. The overlap is its product with the means.
+_TARGET, _BOUND, _ALPHA, _OVERLAP, _REACH = range(5)
+# Σβ, means · w, the bias, and the gradients past which a sample at a bound is set aside.
+_IMBALANCE, _SHIFT, _BIAS, _LOWEST, _HIGHEST, _LEVEL, _STIFFNESS = range(7)
 
 
-class Rows:
-    """Samples × features in single precision, dense or sparse."""
-
-    def __init__(self, values: Singles | sparse.csr_array) -> None:
-        self.values = values
-        self.entries: tuple[Singles, Ints, Ints]
-        n, d = values.shape
-        if isinstance(values, np.ndarray):
-            self.entries = values.reshape(-1), np.empty(0, np.int32), d * np.arange(n + 1)
-            squares = np.vecdot(values, values)
-        else:
-            features = values.indices.astype(np.int32, copy=False)
-            self.entries = values.data, features, values.indptr.astype(int)
-            squares = sparse.csr_array((values.data**2, features, values.indptr), (n, d)).sum(
-                axis=1
-            )
-        self.means = self.weights(np.full(n, 1 / n))
-        self.overlaps = (values @ self.means.astype(np.float32)).astype(np.float64)
-        self.squares = np.maximum(squares - 2 * self.overlaps + self.means @ self.means, 0)
-
-    @classmethod
-    def of(cls, columns: Matrix) -> Self:
-        """From features × samples."""
-        if not isinstance(columns, np.ndarray):
-            parts = columns.data.astype(np.float32), columns.indices, columns.indptr
-            return cls(sparse.csc_array(parts, shape=columns.shape[::-1]).tocsr())
-        values = np.empty(columns.shape[::-1], dtype=np.float32)
-        for span in spans(columns.shape[1], 1, 256):
-            values[span] = columns[:, span].T
-        return cls(values)
-
-    def only(self, features: Flags) -> "Rows":
-        if isinstance(self.values, np.ndarray):
-            return Rows(self.values.compress(features, axis=1))
-        return Rows(self.values[:, features])
-
-    def weights(self, beta: Floats) -> Floats:
-        return np.asarray(beta.astype(np.float32) @ self.values, dtype=np.float64)
-
-    def solve(
-        self,
-        targets: Floats,
-        bounds: Floats,
-        beta: Floats,
-        checkpoint: Callable[[], None] = lambda: None,
-        tolerance: float = TOLERANCE,
-    ) -> tuple[Floats, float]:
-        """Improve `beta` in place, from any start within its bounds. Returns w and the bias."""
-        everyone, rng = np.flatnonzero(bounds), np.random.default_rng(0)
-        weights, level = self.weights(beta).astype(np.float32), float(self.means @ self.means)
-        # A constant feature of this squared size holds Σβ near 0 within a pass.
-        stiffness = 0.05 * self.squares.mean() + 1e-6
-        free = (beta != 0) & (np.abs(beta) < bounds)
-        gaps = targets - self.values @ weights + self.means @ weights
-        bias = np.median(gaps[free]) if free.any() else 0.0
-        # Σβ, means · w, the bias, and the gradients past which a sample at a bound is set aside.
-        state = np.array([beta.sum(), self.overlaps @ beta, bias, -np.inf, np.inf])
-        fixed = (*self.entries, self.overlaps, self.squares, level, stiffness, targets, bounds)
-        active, work = everyone.copy(), 0
-        while work < MOST_PASSES * len(everyone):
-            checkpoint()
-            rng.shuffle(active)
-            is_whole, work = len(active) == len(everyone), work + max(len(active), 100)
-            kept, spread = _sweep(*fixed, active, beta, weights, state)
-            active = active[:kept]
-            if spread <= tolerance:
-                if is_whole:
-                    break
-                active, state[3:] = everyone.copy(), (-np.inf, np.inf)
-        centred = weights - state[0] * self.means
-        return centred, float(state[2] - centred @ self.means)
+def solve(
+    rows: Rows,
+    targets: Floats,
+    bounds: Floats,
+    beta: Floats,
+    checkpoint: Callable[[], None] = lambda: None,
+    tolerance: float = TOLERANCE,
+) -> tuple[Floats, float]:
+    """Improve `beta` in place, from any start within its bounds. Returns w and the bias."""
+    samples, weights = aligned((len(beta), 8)), aligned(rows.means.shape, np.float32)
+    samples[:, _TARGET], samples[:, _BOUND], samples[:, _ALPHA] = targets, bounds, targets * beta
+    active, weights[:] = np.flatnonzero(bounds), 0
+    _start(rows, active, samples, weights, state := np.zeros(7))
+    if free := np.flatnonzero((beta != 0) & (np.abs(beta) < bounds)).tolist():
+        _gaps(rows, np.array(free), samples, weights, state, gaps := np.empty(len(free)))
+        state[_BIAS] = np.median(gaps)
+    stretch = STRETCH * len(beta) // max(1, rows.shorts.size + len(rows.singles)) + 1
+    # The samples that are active, the steps so far, and the state of the shuffling.
+    counts = np.array([len(active), 0, 1], dtype=np.int64)
+    while counts[0] and counts[1] < (most := MOST_PASSES * len(active)):
+        checkpoint()
+        until = min(most, counts[1] + stretch)
+        _descend(rows, active, samples, weights, state, counts, until, tolerance)
+    beta[:] = targets * samples[:, _ALPHA]
+    means = rows.unit * rows.means[: rows.n_features].astype(np.float64)
+    centred = rows.unit * weights[: rows.n_features].astype(np.float64) - state[_IMBALANCE] * means
+    return centred, float(state[_BIAS] - centred @ means)
 
 
 @lean_kernel
-def _sweep(
-    values: Singles,
-    features: Ints,
-    starts: Ints,
-    overlaps: Floats,
-    squares: Floats,
-    level: float,
-    stiffness: float,
-    targets: Floats,
-    bounds: Floats,
+def _start(rows: Rows, active: Ints, samples: Floats, weights: Singles, state: Floats) -> None:
+    """`weights` are in the units of the rows' entries."""
+    scale, level, mean_square = rows.unit * rows.unit, 0.0, 0.0
+    for mean in rows.means:
+        level += scale * mean * mean
+    for place in range(len(active)):
+        i, soon = active[place], active[place + 1 if place + 1 < len(active) else place]
+        beta = samples[i, _TARGET] * samples[i, _ALPHA]
+        overlap = scale * product(rows, i, rows.means, soon)
+        centred = max(0.0, scale * square(rows, i) - 2 * overlap + level)
+        samples[i, _OVERLAP], samples[i, _REACH] = overlap, centred
+        mean_square += centred / len(active)
+        if beta != 0:
+            add_row(rows, i, beta, weights)
+            state[_IMBALANCE] += beta
+            state[_SHIFT] += beta * overlap
+    # A constant feature of this squared size holds Σβ near 0 within a pass.
+    state[_LEVEL], state[_STIFFNESS] = level, 0.05 * mean_square + 1e-6
+    state[_LOWEST], state[_HIGHEST] = -np.inf, np.inf
+    for i in active:
+        samples[i, _REACH] = 1 / (samples[i, _REACH] + state[_STIFFNESS])
+
+
+@lean_kernel
+def _gaps(
+    rows: Rows, free: Ints, samples: Floats, weights: Singles, state: Floats, gaps: Floats
+) -> None:
+    """The bias that each of these samples calls for."""
+    for place, i in enumerate(free):
+        margin = rows.unit * rows.unit * product(rows, i, weights, i) - state[_SHIFT]
+        gaps[place] = samples[i, _TARGET] - margin
+
+
+@lean_kernel
+def _descend(
+    rows: Rows,
     active: Ints,
-    beta: Floats,
+    samples: Floats,
     weights: Singles,
     state: Floats,
+    counts: Ints,
+    until: int,
+    tolerance: float,
+) -> None:
+    """Pass over the active samples, which come first. At the optimum, none is left active."""
+    n_active, random = counts[0], np.uint64(counts[2])
+    while counts[1] < until:
+        for place in range(1, n_active):
+            random = random * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+            other = ((random >> np.uint64(32)) * np.uint64(place + 1)) >> np.uint64(32)
+            active[place], active[other] = active[other], active[place]
+        counts[1] += max(n_active, 100)
+        is_whole = n_active == len(active)
+        n_active, spread = _sweep(rows, active[:n_active], samples, weights, state)
+        if spread <= tolerance and is_whole:
+            counts[0] = 0
+            return
+        if spread <= tolerance or not n_active:
+            n_active, state[_LOWEST], state[_HIGHEST] = len(active), -np.inf, np.inf
+    counts[0], counts[2] = n_active, np.int64(random)
+
+
+@inner_kernel
+def _sweep(
+    rows: Rows, active: Ints, samples: Floats, weights: Singles, state: Floats
 ) -> tuple[int, float]:
-    """One step for each active sample. Returns how many stay active, and the gradients' spread."""
-    imbalance, overlap, bias = state[0], state[1], state[2]
+    """One step for each sample. Returns how many stay active, and the gradients' spread."""
+    imbalance, shift, bias = state[_IMBALANCE], state[_SHIFT], state[_BIAS]
+    scale, level = rows.unit * rows.unit, state[_LEVEL] + state[_STIFFNESS]
     kept, lowest, highest = 0, 0.0, 0.0
+    ahead = 1 if rows.n_features > 256 else 4
     for place in range(len(active)):
-        i, product = active[place], np.float32(0)
-        row, columns = values[starts[i] : starts[i + 1]], features[starts[i] : starts[i + 1]]
-        if len(features):
-            for j in range(len(row)):
-                product += row[j] * weights[np.uint32(columns[j])]
-        else:
-            for j in range(len(row)):
-                product += row[j] * weights[j]
-        margin = product - overlap + imbalance * (level - overlaps[i] + stiffness) + bias
-        slope, alpha = targets[i] * margin - 1, targets[i] * beta[i]
-        if (alpha == 0 and slope > state[4]) or (alpha == bounds[i] and slope < state[3]):
+        i, soon = active[place], active[place + ahead if place + ahead < len(active) else place]
+        prefetch(samples, 8 * soon)
+        own = samples[np.uint64(i)]
+        target, bound, alpha = own[_TARGET], own[_BOUND], own[_ALPHA]
+        margin = scale * product(rows, i, weights, soon)
+        slope = target * (margin - shift + imbalance * (level - own[_OVERLAP]) + bias) - 1
+        is_low, is_high = alpha == 0, alpha == bound
+        if (is_low & (slope > state[_HIGHEST])) | (is_high & (slope < state[_LOWEST])):
             continue
-        active[kept], kept = i, kept + 1
-        better = alpha - slope / (squares[i] + stiffness)
-        better = 0.0 if better < 0 else bounds[i] if better > bounds[i] else better
-        if better != alpha:
-            lowest = slope if slope < lowest else lowest
-            highest = slope if slope > highest else highest
-            change, beta[i] = targets[i] * (better - alpha), targets[i] * better
-            imbalance, overlap = imbalance + change, overlap + change * overlaps[i]
-            factor = np.float32(change)
-            if len(features):
-                for j in range(len(row)):
-                    weights[np.uint32(columns[j])] += factor * row[j]
-            else:
-                for j in range(len(row)):
-                    weights[j] += factor * row[j]
-    state[0], state[1], state[2] = imbalance, overlap, bias + stiffness * imbalance
-    state[3], state[4] = lowest if lowest < 0 else -np.inf, highest if highest > 0 else np.inf
-    return kept, highest - lowest + abs(stiffness * imbalance)
+        active[place], active[kept], kept = active[kept], i, kept + 1
+        if (is_low & (slope >= 0)) | (is_high & (slope <= 0)):
+            continue
+        own[_ALPHA] = min(bound, max(0.0, alpha - slope * own[_REACH]))
+        lowest, highest = min(lowest, slope), max(highest, slope)
+        change = target * (own[_ALPHA] - alpha)
+        imbalance, shift = imbalance + change, shift + change * own[_OVERLAP]
+        add_row(rows, i, change, weights)
+    pull = state[_STIFFNESS] * imbalance
+    state[_IMBALANCE], state[_SHIFT], state[_BIAS] = imbalance, shift, bias + pull
+    state[_LOWEST] = lowest if lowest < 0 else -np.inf
+    state[_HIGHEST] = highest if highest > 0 else np.inf
+    return kept, highest - lowest + abs(pull)

@@ -11,8 +11,8 @@ from stabcore.outcomes.cox import NullModel
 from stabcore.sampling.bags import Bags
 from stabcore.selection.rules import select
 from stabcore.selectors import SELECTORS, elastic_net
-from stabcore.solvers import lbfgs, svm
-from stabcore.solvers.tall_svm import Rows
+from stabcore.solvers import lbfgs, svm, tall_svm
+from stabcore.solvers.rows import rows_from
 from tests.making import quick
 from tests.selectors.references import OUTCOME_KINDS, drawn, unlabelled
 from tests.selectors.test_other_outcomes import FITTING
@@ -103,7 +103,7 @@ def test_both_svms_stay_within_their_bounds(c):
         exact, tall = np.zeros((2, N))
         biases = [
             svm.solve(values @ values.T, targets, bounds, exact),
-            Rows.of(values.T).solve(targets, bounds, tall)[1],
+            tall_svm.solve(rows_from(values.T), targets, bounds, tall)[1],
         ]
         assert np.isfinite(biases).all()
         for beta in (exact, tall):

@@ -5,8 +5,8 @@ import pytest
 from scipy import sparse
 from sklearn.svm import SVC
 
-from stabcore.solvers import svm
-from stabcore.solvers.tall_svm import Rows
+from stabcore.solvers import svm, tall_svm
+from stabcore.solvers.rows import only, rows_from
 from tests.making import draw
 
 
@@ -41,7 +41,22 @@ def test_coordinate_descent_approaches_the_exact_svm(n, d, layout):
     x, targets = np.maximum(values, 0) / 4, 2.0 * labels - 1
     bounds, beta = np.random.default_rng(0).poisson(1, n).astype(float), np.zeros(n)
     bias = svm.solve(x @ x.T, targets, bounds, beta)
-    rows = Rows.of(layout(x.T))
+    rows = rows_from(layout(x.T))
     for tolerance in (0.1, 1e-3):
-        weights, found = rows.solve(targets, bounds, np.zeros(n), tolerance=tolerance)
+        weights, found = tall_svm.solve(rows, targets, bounds, np.zeros(n), tolerance=tolerance)
         np.testing.assert_allclose(x @ weights + found, x @ (beta @ x) + bias, atol=3 * tolerance)
+
+
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+def test_coordinate_descent_on_some_features_in_many_stretches_approaches_libsvm(
+    layout, monkeypatch
+):
+    monkeypatch.setattr(tall_svm, "STRETCH", 1)
+    values, labels = draw(n=530, d=70)
+    x, targets, kept = np.minimum(values, 1) / 4, 2.0 * labels - 1, np.arange(70) % 3 != 1
+    (rows, places), stops = only(rows_from(layout(x.T)), kept), []
+    beta, bounds = np.zeros(530), np.ones(530)
+    weights, bias = tall_svm.solve(rows, targets, bounds, beta, lambda: stops.append(1), 1e-4)
+    expected = SVC(kernel="linear", tol=1e-8).fit(x[:, kept], targets).decision_function(x[:, kept])
+    np.testing.assert_allclose(x[:, places] @ weights + bias, expected, atol=3e-3)
+    assert len(stops) > 10
