@@ -118,7 +118,7 @@ def plain_votes(train, test, labels):
     ],
     ids=["distinct", "tied", "closer than single precision can tell"],
 )
-@pytest.mark.parametrize("n", [3, 17, 333])
+@pytest.mark.parametrize("n", [3, 17, 161, 333])
 def test_knn_finds_the_neighbours_that_double_precision_does(values, n):
     rng, sizes = np.random.default_rng(n), [1, 2, 9, 40]
     train, test, labels = values(rng, (30, n)), values(rng, (30, 37)), np.arange(n) % 3
@@ -127,8 +127,17 @@ def test_knn_finds_the_neighbours_that_double_precision_does(values, n):
         np.testing.assert_allclose(each, plain_votes(train[:k], test[:k], labels), atol=1e-7)
 
 
-def test_knn_takes_a_test_value_that_single_precision_cannot_hold():
-    train, labels = np.linspace(0, 1, 100)[None], np.arange(100) // 50
-    lists = Lists(train, np.array([[1e60, -1e60]]), [1])
-    (found,) = PREDICTORS["knn"].predict(lists, as_classes(labels), np.ones(100))
-    np.testing.assert_allclose(found, [[0, 3], [3, 0]], atol=1e-7)
+@pytest.mark.parametrize("n", [100, 400])
+@pytest.mark.parametrize("far", [2, 30, 1e60])
+def test_knn_takes_test_values_far_from_all_voters(n, far):
+    train, labels = np.linspace(0, 1, n)[None], np.arange(n) // (n // 2)
+    lists = Lists(train, np.array([[far, -far, 0.25]]), [1])
+    (found,) = PREDICTORS["knn"].predict(lists, as_classes(labels), np.ones(n))
+    np.testing.assert_allclose(found, [[0, 3], [3, 0], [3, 0]], atol=1e-7)
+
+
+@pytest.mark.parametrize("n_features", [0, 1])
+def test_knn_gives_all_voters_a_share_where_no_feature_varies(n_features):
+    lists = Lists(np.ones((n_features, 200)), np.ones((n_features, 5)), [1, 2])
+    found = PREDICTORS["knn"].predict(lists, as_classes(np.arange(200) // 150), np.ones(200))
+    np.testing.assert_allclose(found, np.broadcast_to([2.25, 0.75], (2, 5, 2)), atol=1e-7)
