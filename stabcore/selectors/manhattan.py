@@ -13,6 +13,8 @@ from stabcore.sampling.training import TrainingSet
 
 # Features whose values stay in the nearest cache, and features whose distances are summed at once.
 _TILE, _WIDTH = 4 * DOUBLES, 256
+# Samples whose rows of a tile do so too.
+_BAND = 64
 
 
 def distances(training: TrainingSet, probes: Ints) -> Floats:
@@ -45,12 +47,26 @@ def add_differences(
         return
     # A bag has few of the pairs, and with sampled probes the pairs have few of the samples.
     bags, pairs = np.nonzero(weights.T)
-    samples, rows = np.unique([first, second], return_inverse=True)
-    offsets = np.ascontiguousarray(_TILE * rows.reshape(2, -1).T[pairs], dtype=np.int32)
-    terms = np.searchsorted(bags, np.arange(len(totals) + 1)), offsets, weights[pairs, bags]
+    samples, offsets = _in_a_tile(first, second)
+    terms = np.searchsorted(bags, np.arange(len(totals) + 1)), offsets[pairs], weights[pairs, bags]
     tile, sums = aligned((len(samples), _TILE)), np.empty(_TILE)
     for span, chunk in training.chunks(_WIDTH):
         _weigh(np.ascontiguousarray(chunk), samples, *terms, tile, sums, span.start, totals)
+
+
+def of_pairs(training: TrainingSet, first: Ints, second: Ints) -> Floats:
+    """The distance of each pair of samples, as `distances` has it."""
+    (samples, offsets), found = _in_a_tile(first, second), np.zeros(len(first))
+    tile = aligned((len(samples), _TILE))
+    for _, chunk in training.chunks(_WIDTH):
+        _add_pairs(np.ascontiguousarray(chunk), samples, offsets, tile, found)
+    return np.round(found, 8)
+
+
+def _in_a_tile(first: Ints, second: Ints) -> tuple[Ints, Ints]:
+    """The pairs' samples, and for each pair, where its two stand in a tile of those."""
+    samples, rows = np.unique([first, second], return_inverse=True)
+    return samples, np.ascontiguousarray(_TILE * rows.reshape(2, -1).T, dtype=np.int32)
 
 
 def _packed(training: TrainingSet) -> Words:
@@ -147,11 +163,7 @@ def _weigh(
     """A bag's terms run from its start to the next one's. `offsets` point into the tile."""
     for first in range(0, len(columns), _TILE):
         chunk = columns[first : first + _TILE]
-        for start in range(0, len(samples), _WIDTH):
-            some, target = samples[start : start + _WIDTH], tile[start:]
-            for j in range(len(chunk)):
-                for i in range(len(some)):
-                    target[i, j] = chunk[j, np.uint64(some[i])]
+        _fill(chunk, samples, tile)
         for bag in range(len(totals)):
             a = b = c = d = zeros(tile)
             for term in range(np.uint64(starts[bag]), np.uint64(starts[bag + 1])):
@@ -165,3 +177,24 @@ def _weigh(
             target_row = totals[bag, first_feature + first :]
             for j in range(len(chunk)):
                 target_row[j] += sums[j]
+
+
+@lean_kernel
+def _add_pairs(columns: Floats, samples: Ints, offsets: Ints, tile: Floats, found: Floats) -> None:
+    for first in range(0, len(columns), _TILE):
+        _fill(columns[first : first + _TILE], samples, tile)
+        for pair in range(len(found)):
+            one, other, sums = offsets[pair, 0], offsets[pair, 1], zeros(tile)
+            for j in range(0, _TILE, DOUBLES):
+                sums += abs(load(tile, one + j) - load(tile, other + j))
+            found[pair] += total(sums)
+
+
+@inner_kernel
+def _fill(chunk: Floats, samples: Ints, tile: Floats) -> None:
+    """From features × all samples to these samples × features, and zeros after the last."""
+    for start in range(0, len(samples), _BAND):
+        some, target = samples[start : start + _BAND], tile[start:]
+        for j in range(_TILE):
+            for i in range(len(some)):
+                target[i, j] = chunk[j, np.uint64(some[i])] if j < len(chunk) else 0.0
