@@ -10,6 +10,10 @@ from scipy import sparse
 
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.kernels.compiling import lean_kernel
+from stabcore.kernels.lanes import prefetch
+
+# A read takes few values of each row, so it would wait for the memory at each.
+AHEAD = 12
 
 
 class SparseRows:
@@ -64,7 +68,9 @@ def _fill(
     A row's cursor is where its last read ended, which is where the next chunk most often starts.
     """
     for at in range(len(rows)):
-        row = rows[at]
+        row, soon = rows[at], cursors[rows[min(at + AHEAD, len(rows) - 1)]]
+        prefetch(columns, soon)
+        prefetch(values, soon)
         low, entry = starts[row], cursors[row]
         high = stop = starts[row + 1]
         if entry == low or columns[entry - 1] < first:

@@ -31,6 +31,10 @@ class Log2(Step):
         values = chunk.values
         if self.of_reads and chunk.factors is not None:
             values += chunk.factors[:, None] / 2 * (values / (values + self.pseudocount))
+        if self.pseudocount and chunk.data.is_sparse:
+            seen = values != 0
+            values[seen] = np.log2(values[seen] / self.pseudocount + 1)
+            return
         if self.pseudocount:
             values /= self.pseudocount
             values += 1

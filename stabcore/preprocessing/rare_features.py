@@ -31,4 +31,4 @@ class DropRare(Step):
         return 0
 
     def apply(self, chunk: Chunk) -> None:
-        chunk.values[:, ~self.kept] = 0
+        np.copyto(chunk.values, 0, where=~self.kept)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from stabcore.kernels.arrays import Floats
-from stabcore.kernels.compiling import lean_kernel
+from stabcore.preprocessing.extremes import extremes_of
 from stabcore.preprocessing.step import Chunk, Step
 
 # Values that differ by rounding alone must not be stretched into a feature.
@@ -25,8 +25,7 @@ class RangeScaling(Step):
     @classmethod
     def fit(cls, chunk: Chunk, keep_zeros: bool = False) -> Self:
         """Sparse data keeps its zeros. No built-in selector or predictor is changed by a shift."""
-        low, high = ends = np.array([chunk.values[0], chunk.values[0]])
-        _note_ends(np.ascontiguousarray(chunk.values), ends)
+        low, _, _, high = extremes_of(chunk.values, seconds=False)
         ranges = high - low
         ranges[ranges <= ROUNDING * np.abs(high)] = 0
         return cls(np.zeros_like(low) if keep_zeros else low, ranges)
@@ -34,17 +33,6 @@ class RangeScaling(Step):
     def apply(self, chunk: Chunk) -> None:
         chunk.values -= self.origins
         chunk.values /= np.where(self.ranges > 0, self.ranges, np.inf)
-
-
-@lean_kernel
-def _note_ends(values: Floats, ends: Floats) -> None:
-    """The lowest and the highest value of each column, in one pass."""
-    low, high = ends[0], ends[1]
-    for i in range(len(values)):
-        row = values[i]
-        for j in range(len(row)):
-            low[j] = row[j] if row[j] < low[j] else low[j]
-            high[j] = row[j] if row[j] > high[j] else high[j]
 
 
 @dataclass(frozen=True, eq=False)

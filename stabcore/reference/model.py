@@ -48,11 +48,9 @@ class Reference:
     def weights(self) -> Floats:
         """Features × columns. Each ratio of noise counts by its leave-one-out likelihood."""
         n, centred = len(self.targets), self.targets - self.targets.mean(axis=0)
-        sizes, vectors = _spectrum(self.values * np.sqrt(self.variances)[:, None])
-        kept = sizes / (sizes + NOISES[:, None])
-        loadings = kept[:, :, None] * (vectors.T @ centred)
-        residuals = centred - np.tensordot(loadings, vectors, (1, 1)).transpose(0, 2, 1)
-        leverages = kept @ (vectors**2).T + 1 / n
+        fits, leverages = self._ridge_fits(centred)
+        residuals = centred - fits
+        leverages += 1 / n
         scales = np.maximum(centred.std(axis=0), 1e-9)
         left_out = residuals / scales / np.maximum(1 - leverages, 1e-9)[:, :, None]
         errors = (left_out**2).sum(axis=(1, 2)) + 1e-12
@@ -75,8 +73,13 @@ class Reference:
         aims = self.fitted / np.maximum(self.targets.std(axis=0), 1e-9)
         pulls = self.values @ aims * holds[:, None]
         candidates = highest((pulls**2).sum(axis=1), max(CANDIDATES, depth))
-        values, pulls = self.values[candidates] * holds[candidates, None], pulls[candidates]
-        lengths = (values**2).sum(axis=1) + SELECTION_PENALTY * values.shape[1]
+        holds, pulls, values = holds[candidates], pulls[candidates], self.values
+        if self._is_tall:
+            among = self._products[np.ix_(candidates, candidates)] * holds * holds[:, None]
+            lengths = among.diagonal() + SELECTION_PENALTY * values.shape[1]
+        else:
+            values = values[candidates] * holds[:, None]
+            lengths = (values**2).sum(axis=1) + SELECTION_PENALTY * values.shape[1]
         chosen = np.empty(min(depth, len(candidates)), dtype=np.int64)
         factor = np.empty((len(chosen), len(candidates)))
         for step in range(len(chosen)):
@@ -84,7 +87,8 @@ class Reference:
             gains[chosen[:step]] = -1
             chosen[step] = best = gains.argmax()
             root = np.sqrt(lengths[best])
-            factor[step] = (values @ values[best] - factor[:step, best] @ factor[:step]) / root
+            products = among[best] if self._is_tall else values @ values[best]
+            factor[step] = (products - factor[:step, best] @ factor[:step]) / root
             pulls -= factor[step, :, None] * (pulls[best] / root)
             lengths -= factor[step] ** 2
         return candidates[chosen]
@@ -106,12 +110,35 @@ class Reference:
         padded = np.pad(weights, ((0, len(self.values) - len(weights)), (0, 0)))
         return np.vstack([self.targets.mean(axis=0) - self.centres @ padded, padded])
 
+    @property
+    def _is_tall(self) -> bool:
+        return bool(len(self.values) < self.values.shape[1])
 
-def _spectrum(scaled: Floats) -> tuple[Floats, Floats]:
-    """The eigenvalues and vectors of the samples' products, from the shorter side of the matrix."""
-    if len(scaled) >= scaled.shape[1]:
-        sizes, vectors = eigh(scaled.T @ scaled, driver="evd", check_finite=False)
-        return np.maximum(sizes, 0), vectors
-    sizes, loadings = eigh(scaled @ scaled.T, driver="evd", check_finite=False)
-    real = sizes > 1e-10 * sizes.max(initial=0)
-    return sizes[real], scaled.T @ (loadings[:, real] / np.sqrt(sizes[real]))
+    @cached_property
+    def _products(self) -> Floats:
+        """Between features. With more samples than features, all else starts from these."""
+        return self.values @ self.values.T
+
+    def _ridge_fits(self, centred: Floats) -> tuple[Floats, Floats]:
+        """For each ratio of noise, the fitted values, samples × columns, and the leverages."""
+        roots = np.sqrt(self.variances)[:, None]
+        if not self._is_tall:
+            scaled = self.values * roots
+            sizes, vectors = _spectrum(scaled.T @ scaled)
+            kept = sizes / (sizes + NOISES[:, None])
+            return vectors @ (kept[:, :, None] * (vectors.T @ centred)), kept @ (vectors**2).T
+        sizes, loadings = _spectrum(self._products * roots * roots.T)
+        loadings, shrunk = loadings * roots, 1 / (sizes + NOISES[:, None])
+        along = shrunk[:, None, :] * ((self.values @ centred).T @ loadings)
+        fits = (along.reshape(-1, len(sizes)) @ loadings.T @ self.values).reshape(
+            *along.shape[:2], -1
+        )
+        # Leverages only weigh the ratios against each other, for which seven digits are plenty.
+        squares = loadings.T.astype(np.float32) @ self.values.astype(np.float32)
+        squares *= squares
+        return fits.transpose(0, 2, 1), (shrunk.astype(np.float32) @ squares).astype(np.float64)
+
+
+def _spectrum(products: Floats) -> tuple[Floats, Floats]:
+    sizes, vectors = eigh(products, driver="evd", check_finite=False)
+    return np.maximum(sizes, 0), vectors

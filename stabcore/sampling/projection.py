@@ -17,6 +17,8 @@ from stabcore.preprocessing.step import Step
 PROJECTED_CELLS = 1 << 22
 # Fitting the steps again for scattered features costs this many times as much a feature.
 REFITTING_COST = 20
+# Samples that are transposed together, so that they stay in the cache.
+BAND = 256
 
 
 @dataclass(eq=False)
@@ -95,15 +97,16 @@ def lay_out(values: Floats, places: Ints, columns: Floats) -> None:
 def _transpose(values: Floats, places: Ints, columns: Floats) -> None:
     """In squares of eight. The last of a row or a column may overlap the one before it."""
     n, width = values.shape
-    for start in range(0, width, DOUBLES):
-        j = start if start + DOUBLES <= width else width - DOUBLES
-        for top in range(0, n, DOUBLES):
-            i = top if top + DOUBLES <= n else n - DOUBLES
-            at, target = i * width + j, j
-            a, b = load(values, at), load(values, at + width)
-            c, d = load(values, at + 2 * width), load(values, at + 3 * width)
-            e, f = load(values, at + 4 * width), load(values, at + 5 * width)
-            g, h = load(values, at + 6 * width), load(values, at + 7 * width)
-            for feature in transposed((a, b, c, d, e, f, g, h)):
-                store(columns, places[target] * n + i, feature)
-                target += 1
+    for band in range(0, n, BAND):
+        for start in range(0, width, DOUBLES):
+            j = start if start + DOUBLES <= width else width - DOUBLES
+            for top in range(band, min(n, band + BAND), DOUBLES):
+                i = top if top + DOUBLES <= n else n - DOUBLES
+                at, target = i * width + j, j
+                a, b = load(values, at), load(values, at + width)
+                c, d = load(values, at + 2 * width), load(values, at + 3 * width)
+                e, f = load(values, at + 4 * width), load(values, at + 5 * width)
+                g, h = load(values, at + 6 * width), load(values, at + 7 * width)
+                for feature in transposed((a, b, c, d, e, f, g, h)):
+                    store(columns, places[target] * n + i, feature)
+                    target += 1

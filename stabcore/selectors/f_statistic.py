@@ -9,6 +9,8 @@ from stabcore.sampling.bags import Bags
 from stabcore.sampling.training import TrainingSet
 from stabcore.selectors.base import Selector
 
+MOST_KEPT = 1 << 20
+
 
 class FStatistic(Selector):
     """The one-way ANOVA F of each feature, or the F of its regression on a response."""
@@ -27,12 +29,14 @@ def relevance(training: TrainingSet, bags: Bags) -> tuple[Floats, Floats]:
     """The outcome's one-feature statistic, and each feature's sum of squares about its mean.
 
     Both are fresh arrays of bags × features. Several selectors start from them in turn, so the
-    last ones of a single bag are kept.
+    last ones are kept, unless they are of many bags and large.
     """
-    if len(bags) > 1:
+    if len(bags) > 1 and len(bags) * training.n_features > MOST_KEPT:
         return _relevance(training, bags)
     kept: list[Any] = training.shared("relevance", list)
-    if not (kept and kept[0].outcome is bags.outcome and (kept[0].counts == bags.counts).all()):
+    if not (
+        kept and kept[0].outcome is bags.outcome and np.array_equal(kept[0].counts, bags.counts)
+    ):
         kept[:] = bags, *_relevance(training, bags)
     return kept[1].copy(), kept[2].copy()
 

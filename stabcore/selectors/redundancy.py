@@ -31,6 +31,8 @@ TILE = 2 * SINGLES
 # Samples that are summed at a time, which limits the rounding error.
 RUN = 256
 EPSILON = 2.0**-23
+# Samples that are copied at a time, so that their part of a tile stays in the nearest cache.
+BAND = 64
 # The rows of `bounds`, by place in the tiles. Relevance is a little high, and sums a little low.
 _RELEVANCE, _SUM, _SCALE, _ERROR = range(4)
 
@@ -68,14 +70,16 @@ def pick_lazily(
 def _fill(columns: Floats, order: Ints, centres: Floats, tiles: Singles) -> None:
     n = columns.shape[1]
     for tile in range(len(tiles)):
-        for first in range(0, n, RUN):
-            target = tiles[tile, first : first + RUN]
+        for first in range(0, n, BAND):
+            target = tiles[tile, first : first + BAND]
+            is_last = first + BAND >= n
             for slot in range(TILE):
                 place = tile * TILE + slot
                 feature = order[place if place < len(order) else 0]
-                soon = order[place + 8 if place + 8 < len(order) else 0]
-                for i in range(0, len(target), DOUBLES):
-                    prefetch(columns, soon * n + first + i)
+                soon = order[place + TILE if place + TILE < len(order) else 0]
+                ahead = soon * n if is_last else feature * n + first + BAND
+                for i in range(0, BAND, DOUBLES):
+                    prefetch(columns, ahead + i)
                 source, centre = columns[feature, first:], centres[feature]
                 for i in range(len(target)):
                     target[i, slot] = source[i] - centre

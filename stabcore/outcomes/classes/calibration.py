@@ -20,23 +20,20 @@ def platt(log_odds: Floats, codes: Ints, class_sizes: Ints) -> tuple[float, Floa
     if not seen.all():
         return 1, np.log(class_sizes)
     weights, doubt = (class_sizes / seen)[codes], DOUBT / (class_sizes[codes, None] + 2 * DOUBT)
-    targets = np.where(np.eye(n_classes)[codes], 1 - doubt, doubt / (n_classes - 1))
-    # Samples × classes × (slope, then the intercepts).
-    levels = np.broadcast_to(np.eye(n_classes), (len(codes), n_classes, n_classes))
-    design = np.concatenate([log_odds[:, :, None], levels], axis=2)
+    targets = np.where(np.eye(n_classes)[codes], 1 - doubt, doubt / (n_classes - 1)).T.copy()
+    # (Slope, then the intercepts) × classes × samples.
+    design = np.empty((1 + n_classes, n_classes, len(codes)))
+    design[0], design[1:] = log_odds.T, np.eye(n_classes)[:, :, None]
     found = np.array([LEAST_SLOPE, *np.log(class_sizes)])
     for free in (slice(None), slice(1, None)):
         for _ in range(100):
-            shares = softmax(design @ found, axis=1)
-            centred = (design - (shares[:, :, None] * design).sum(axis=1, keepdims=True))[
-                :, :, free
-            ]
-            gradient = np.einsum("i,ic,icp->p", weights, targets - shares, centred)
-            scaled = (np.sqrt(weights[:, None] * shares)[:, :, None] * centred).reshape(
-                -1, len(gradient)
-            )
-            step = np.linalg.pinv(scaled.T @ scaled, 1e-10, hermitian=True) @ gradient
-            found[free] += step / max(1, np.abs(centred @ step).max() / 2)
+            shares = softmax(found[0] * design[0] + found[1:, None], axis=0)
+            centred = design[free] - (shares * design[free]).sum(axis=1, keepdims=True)
+            centred = centred.reshape(len(centred), -1)
+            gradient = centred @ (weights * (targets - shares)).reshape(-1)
+            scaled = centred * np.sqrt(weights * shares).reshape(-1)
+            step = np.linalg.pinv(scaled @ scaled.T, 1e-10, hermitian=True) @ gradient
+            found[free] += step / max(1, np.abs(step @ centred).max() / 2)
             if abs(step @ gradient) < 1e-12:
                 break
         if found[0] >= LEAST_SLOPE:
