@@ -46,6 +46,7 @@ def run(reference_dir, client):
     return run
 
 
+@pytest.mark.thorough
 def test_table_4_is_reproduced(reference_dir, run):
     ours = {name: run(name, STUDY) for name in ("colon", "leukemia", "prostate", "lung")}
     with (reference_dir / "papers" / "table4.csv").open() as file:

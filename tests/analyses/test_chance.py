@@ -24,6 +24,7 @@ def no_signal(seed):
     return dataset(rng.normal(size=(30, 100)) + seed % 2 * factors, np.arange(30) % 2)
 
 
+@pytest.mark.thorough
 def test_p_values_hold_their_level_without_signal():
     job = {"selectors": F_ONLY, "measures": ["dice", "spearman"], "classifiers": ["svm"]}
     p_values = [

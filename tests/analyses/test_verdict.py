@@ -23,6 +23,7 @@ def frame_of(name, seed=0):
     return SCENARIOS[name](np.random.default_rng(seed)).table.set_index("sample")
 
 
+@pytest.mark.thorough
 def test_the_null_scenarios_together_raise_false_alarms_at_about_five_percent():
     alarms = np.array([[not judged(name, seed)[0] for seed in range(5)] for name in NULLS])
     # A true rate of 5% passes each bound 999 times in 1,000, and one of 20% fails the first.

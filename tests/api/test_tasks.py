@@ -33,6 +33,7 @@ def post(client, job, task, features):
     return client.http.post(path, json={"features": features})
 
 
+@pytest.mark.thorough
 def test_a_job_waits_through_a_restart_and_a_t_test_gets_the_figures_of_f(tmp_path, new_backend):
     settings = new_backend()
     with Service("api", tmp_path, **settings) as first:

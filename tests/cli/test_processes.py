@@ -25,6 +25,7 @@ def start_long_job(client, dataset_id):
     return job_id
 
 
+@pytest.mark.thorough
 def test_one_worker_gives_the_bytes_of_two(undisturbed, monkeypatch):
     # An embedded service is private, whatever the environment says.
     monkeypatch.setenv("STABCORE_DATABASE_URL", "sqlite:////no/such/folder/state.sqlite")
@@ -52,6 +53,7 @@ def test_a_job_outlives_kill_9_of_the_whole_service(tmp_path, undisturbed):
         assert outcome(second.client, job_id) == undisturbed
 
 
+@pytest.mark.thorough
 def test_dead_workers_and_a_dead_pool_are_replaced(tmp_path, undisturbed):
     with Service("serve", tmp_path, workers=1, lease_seconds=2) as service:
         client = service.client
@@ -72,7 +74,11 @@ def test_dead_workers_and_a_dead_pool_are_replaced(tmp_path, undisturbed):
 
 @pytest.mark.parametrize(
     ("send", "stop", "exit_code"),
-    [(os.killpg, signal.SIGTERM, 0), (os.killpg, signal.SIGINT, 0), (os.kill, signal.SIGKILL, -9)],
+    [
+        (os.killpg, signal.SIGTERM, 0),
+        pytest.param(os.killpg, signal.SIGINT, 0, marks=pytest.mark.thorough),
+        pytest.param(os.kill, signal.SIGKILL, -9, marks=pytest.mark.thorough),
+    ],
     ids=["sigterm-to-all", "ctrl-c", "kill-9-of-the-parent-alone"],
 )
 def test_a_stop_in_mid_job_leaves_no_process_and_no_lease(tmp_path, capfd, send, stop, exit_code):
@@ -104,6 +110,7 @@ def test_a_pool_that_cannot_start_ends_the_command(tmp_path, monkeypatch):
     assert "Error: The workers failed to start 3 times in a row." in ended.stderr
 
 
+@pytest.mark.thorough
 def test_spawned_workers_load_their_kernels_first_and_log_as_the_others(tmp_path, monkeypatch):
     """As on macOS."""
     (tmp_path / "sitecustomize.py").write_text(
@@ -127,6 +134,8 @@ def test_spawned_workers_load_their_kernels_first_and_log_as_the_others(tmp_path
 @pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGKILL])
 def test_a_temporary_folder_does_not_outlive_its_process(stop):
     program = (
+        # As in a terminal, even if the tests run under `nohup`.
+        "import signal; signal.signal(signal.SIGHUP, signal.SIG_DFL)\n"
         "from stabcore.base.temporary import temporary_folder\n"
         "with temporary_folder() as folder:\n"
         "    (folder / 'study').write_text('patients')\n"

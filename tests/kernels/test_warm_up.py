@@ -5,6 +5,7 @@ import sys
 
 import numba
 import numpy as np
+import pytest
 from scipy import sparse
 
 from stabcore.engine.warmup import warm_up
@@ -54,9 +55,11 @@ def compiled_after_warm_up():
             study(data, selectors=half, **job)
         if d < 100:
             study(data, selectors=selectors[:1], measures=list(MEASURES), forecast={}, **job)
+    study(dataset(*draw(n=400, d=30)), **job)
     return signatures() - ready
 
 
+@pytest.mark.thorough
 def test_no_job_compiles_after_the_warm_up():
     # In a fresh process, since other tests have loaded kernels here.
     code = "from tests.kernels.test_warm_up import *; print(sorted(compiled_after_warm_up()))"

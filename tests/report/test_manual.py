@@ -93,6 +93,7 @@ def test_the_r_client(runnable, program):
     assert "g1_0" in execute(program("Rscript"), "example.R")
 
 
+@pytest.mark.thorough
 def test_the_selector_in_r(runnable, program):
     """With 7 tasks, as each starts R anew."""
     program("Rscript")

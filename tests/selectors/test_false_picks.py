@@ -35,6 +35,7 @@ def test_each_row_of_a_shortlist_has_the_bound_at_its_frequency():
         assert (each.expected_false, each.assumption) == bound
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("method", ["f_statistic", "svm"])
 @pytest.mark.parametrize("signal", [0, 1])
 def test_mean_false_picks_stay_under_the_bound(method, signal):

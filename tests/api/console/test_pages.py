@@ -19,6 +19,7 @@ from tests.api.console.driving import (
 from tests.report.making import known_study
 
 
+@pytest.mark.thorough
 def test_with_a_key_and_a_sub_path_a_report_outlasts_its_tab(browser, table, tmp_path):
     key = run_command("keys", "create", "lab", data_dir=tmp_path).stdout.strip()
     with Service("serve", tmp_path, workers=1, log_level="WARNING", root_path="/lab") as service:
