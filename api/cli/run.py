@@ -5,7 +5,7 @@ import csv
 import gc
 import json
 import os
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
@@ -41,7 +41,9 @@ def _taken(options: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
 
 def _json_object(_context: click.Context, _option: click.Parameter, file: IO[bytes] | None) -> Any:
     try:
-        study = json.load(file) if file else {}
+        # Click would leave it open if the command is refused.
+        with file or nullcontext():
+            study = json.load(file) if file else {}
     except ValueError as error:
         raise click.BadParameter(f"It is not JSON: {error}.") from error
     if not isinstance(study, dict):

@@ -68,7 +68,8 @@ def workers():
     job, times = {}, []
     for count in (1, 2):
         with warm_service(count) as client:
-            times.append(seconds(client, reference.upload(client, "lung"), job, 0.2))
+            dataset = reference.upload(client, "lung")
+            times.append(min(seconds(client, dataset, job, 0.1) for _ in range(2)))
     detail = f"{duration(times[1])} against {duration(times[0])}"
     yield Row("Standard study, Lung, two workers against one", times[0] / times[1], "×", detail)
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from stabcore.analyses.associations.analysis import AssociationAnalysis
-from stabcore.analyses.base import Analysis, Run
+from stabcore.analyses.base import Analysis, Run, Stage
 from stabcore.analyses.blocks import BlockAnalysis
 from stabcore.analyses.cohorts import CohortAnalysis
 from stabcore.analyses.forecast.analysis import ForecastAnalysis
@@ -27,6 +27,8 @@ ANALYSES: tuple[type[Analysis[Any]], ...] = (
 )
 # Runs are bundled up to about this much work, so that a shard outweighs its bookkeeping.
 SHARD_SECONDS = 0.25
+# A stage waits for its last shard, so towards its end they shrink, down to this.
+LAST_SECONDS = 0.08
 # The interpreter, the libraries and the chunks in flight.
 BASE_BYTES = 400 << 20
 # What is stored of each feature's own test.
@@ -40,9 +42,10 @@ class Shard:
     seconds: float = 0
     """Estimated CPU time."""
 
-    def has_room_for(self, run: Run) -> bool:
-        is_open = self.seconds < SHARD_SECONDS and not self.runs[-1].is_awaited
-        return is_open and self.stage == run.stage
+    def has_room_for(self, run: Run, seconds_left: float) -> bool:
+        """`seconds_left` is the work of its stage that no shard has yet."""
+        enough = min(SHARD_SECONDS, max(LAST_SECONDS, seconds_left / 4))
+        return self.seconds < enough and not self.runs[-1].is_awaited and self.stage == run.stage
 
 
 @dataclass(frozen=True)
@@ -56,12 +59,14 @@ class Schedule:
     @cached_property
     def shards(self) -> list[Shard]:
         shards: list[Shard] = []
-        runs = (run for analysis in self.analyses for run in analysis.runs())
+        runs = [run for analysis in self.analyses for run in analysis.runs()]
+        left = {stage: sum(run.seconds for run in runs if run.stage == stage) for stage in Stage}
         for run in sorted(runs, key=lambda run: (run.stage, not run.is_awaited)):
-            if not (shards and shards[-1].has_room_for(run)):
+            if not (shards and shards[-1].has_room_for(run, left[run.stage])):
                 shards.append(Shard(run.stage))
             shards[-1].runs.append(run)
             shards[-1].seconds += run.seconds
+            left[run.stage] -= run.seconds
         return shards
 
     @cached_property

@@ -11,7 +11,7 @@ from stabcore.kernels.compiling import inner_kernel, lean_kernel
 from stabcore.kernels.lanes import DOUBLES, SINGLES, load, store
 from stabcore.outcomes import Outcome
 from stabcore.predictors.base import AllFeatures, Lists, Predictor
-from stabcore.predictors.coarse_search import Grid, in_blocks, least_of_blocks, near_blocks, on_grid
+from stabcore.solvers.coarse_search import Grid, in_blocks, least_of_blocks, near_blocks, on_grid
 
 # Of more training samples than this, each class gives its share, so that the time is not quadratic.
 MOST_VOTERS = 5000
@@ -144,7 +144,7 @@ def _vote(
 
 
 def _seconds(n: int, k: int, n_columns: int) -> float:
-    return 2e-5 + n * (1e-7 + 1e-11 * (k + 10) * min(n, MOST_VOTERS))
+    return 2e-5 + n * (1e-7 + 6e-12 * (k + 10) * min(n, MOST_VOTERS))
 
 
 KNN = Predictor("knn", "3 nearest neighbours", ("classes",), _predict, "knn_", _seconds)

@@ -41,7 +41,7 @@ def _by_descent(lists: Lists, problems: Floats, bounds: Floats) -> Floats:
 
 
 def _seconds(n: int, k: int, n_columns: int) -> float:
-    return n_columns * (2e-5 + 1e-8 * n**2 if n <= MOST_FOR_GRAM else 3e-8 * n * (k + 20))
+    return n_columns * (2e-5 + 1e-8 * n**2 if n <= MOST_FOR_GRAM else 1e-8 * n * (k + 20))
 
 
 SVM = Predictor("svm", "a linear SVM (C = 1)", ("classes",), _predict, "svm_", _seconds)

@@ -30,7 +30,7 @@ class SvmBased(Selector):
 
     def _descent_seconds(self, shape: JobShape) -> float:
         passes = max(1, self.c * shape.n_samples / MOST_FOR_GRAM) ** 0.5
-        each = 1.3e-8 if shape.density == 1 else 6e-8
+        each = 5e-9 if shape.density == 1 else 4e-8
         return float(shape.n_columns * each * passes * shape.n_values)
 
 

@@ -42,8 +42,8 @@ def solve(
     samples[:, _TARGET], samples[:, _BOUND], samples[:, _ALPHA] = targets, bounds, targets * beta
     active, weights[:] = np.flatnonzero(bounds), 0
     _start(rows, active, samples, weights, state := np.zeros(7))
-    if free := np.flatnonzero((beta != 0) & (np.abs(beta) < bounds)).tolist():
-        _gaps(rows, np.array(free), samples, weights, state, gaps := np.empty(len(free)))
+    if len(free := np.flatnonzero((beta != 0) & (np.abs(beta) < bounds))):
+        _gaps(rows, free, samples, weights, state, gaps := np.empty(len(free)))
         state[_BIAS] = np.median(gaps)
     stretch = STRETCH * len(beta) // max(1, rows.shorts.size + len(rows.singles)) + 1
     # The samples that are active, the steps so far, and the state of the shuffling.
