@@ -13,7 +13,7 @@ from stabcore.data.dataset import Dataset
 from stabcore.data.revealed import revealed_column
 from stabcore.data.samples import Samples
 from stabcore.data.sparse_rows import SparseRows
-from stabcore.kernels.arrays import Flags, Floats, Ints, Matrix, Words, dense, spans
+from stabcore.kernels.arrays import Flags, Floats, Ints, Matrix, Words, dense, spans, strip_of
 from stabcore.kernels.randomness import hash_names
 
 Shared = TypeVar("Shared")
@@ -97,7 +97,7 @@ class DataView:
         if self.is_sparse:
             return self.sparse_rows.read(rows, features)
         if isinstance(features, slice):
-            return self.values[rows, features]
+            return strip_of(cast(Floats, self.values), rows, features)
         if self.values.flags.c_contiguous and 4 * len(rows) >= len(self.values):
             return cast(Floats, self.values.take(features, axis=1)[rows])
         return cast(Floats, self.values[np.ix_(rows, features)])

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 from scipy import sparse
 
 from stabcore.kernels.compiling import lean_kernel
-from stabcore.kernels.lanes import DOUBLES, HOLDS_EIGHT, load, store, transposed, zeros
+from stabcore.kernels.lanes import DOUBLES, HOLDS_EIGHT, load, prefetch, store, transposed, zeros
 
 Floats: TypeAlias = NDArray[np.float64]
 Singles: TypeAlias = NDArray[np.float32]
@@ -22,6 +22,7 @@ Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 
 # One megabyte of float64: a chunk stays in cache, and no temporary rivals the matrix.
 CHUNK_CELLS = 1 << 17
+MANY_ROWS = 2000
 
 
 def aligned(shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> NDArray[Any]:
@@ -40,6 +41,26 @@ def spans(length: int, breadth: int, cells: int = CHUNK_CELLS) -> Iterator[slice
 
 def dense(chunk: Matrix) -> Floats:
     return cast(Floats, chunk.toarray()) if sparse.issparse(chunk) else chunk  # type: ignore[union-attr]
+
+
+def strip_of(values: Floats, rows: Ints, columns: slice) -> Floats:
+    """`values[rows, columns]`. Of thousands of short rows, NumPy would wait for each in turn."""
+    first, last, step = columns.indices(values.shape[1])
+    if len(rows) < MANY_ROWS or step != 1 or not values.flags.c_contiguous:
+        return values[rows, columns]
+    _copy_rows(values, rows.astype(np.int64), first, strip := np.empty((len(rows), last - first)))
+    return strip
+
+
+@lean_kernel
+def _copy_rows(values: Floats, rows: Ints, first: int, strip: Floats) -> None:
+    for at in range(len(rows)):
+        soon = rows[min(at + 8, len(rows) - 1)] * values.shape[1] + first
+        for j in range(0, min(strip.shape[1], 64) + DOUBLES, DOUBLES):
+            prefetch(values, soon + j)
+        source, target = values[rows[at], first:], strip[at]
+        for j in range(len(target)):
+            target[j] = source[j]
 
 
 def weighted_sums(chunk: Matrix, weights: Floats) -> Floats:

@@ -80,6 +80,15 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         super().__init__(function)
         self._cache_file._source_stamp = self._cache_file._source_stamp, _SHARED_SOURCES
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except (ImportError, AttributeError):
+            # The index is unpickled before its age is checked, and may name a class that is gone.
+            with suppress(OSError):
+                self.flush()
+            return None
+
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # A full disk costs the next start its time, and no more.
             super().save_overload(signature, compiled)

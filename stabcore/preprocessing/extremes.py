@@ -4,7 +4,7 @@ import numpy as np
 
 from stabcore.kernels.arrays import Floats
 from stabcore.kernels.compiling import lean_kernel
-from stabcore.kernels.lanes import DOUBLES, if_less, load, load_first, store
+from stabcore.kernels.lanes import DOUBLES, if_less, load, load_first, prefetch, store
 
 # Samples that are read between two stores.
 BAND = 8
@@ -29,6 +29,7 @@ def _note(values: Floats, seconds: bool, found: Floats) -> None:
             lowest, low = load(found, j), load(found, row + j)
             high, highest = load(found, 2 * row + j), load(found, 3 * row + j)
             for i in range(top, min(n, top + BAND)):
+                prefetch(values, (i + BAND) * width + j)
                 x = load_first(values, i * width + j, width - j)
                 if seconds:
                     above, below = if_less(x, lowest, lowest, x), if_less(highest, x, highest, x)

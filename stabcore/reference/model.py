@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.linalg import eigh
 
-from stabcore.kernels.arrays import Floats, Ints
+from stabcore.kernels.arrays import MANY_ROWS, Floats, Ints
 from stabcore.reference.prior import Prior, highest
 
 # In standard deviations.
@@ -133,10 +133,11 @@ class Reference:
         fits = (along.reshape(-1, len(sizes)) @ loadings.T @ self.values).reshape(
             *along.shape[:2], -1
         )
-        # Leverages only weigh the ratios against each other, for which seven digits are plenty.
-        squares = loadings.T.astype(np.float32) @ self.values.astype(np.float32)
+        # Among thousands of samples all leverages are small, and seven digits of them are plenty.
+        precision = np.float32 if len(centred) >= MANY_ROWS else np.float64
+        squares = loadings.T.astype(precision) @ self.values.astype(precision)
         squares *= squares
-        return fits.transpose(0, 2, 1), (shrunk.astype(np.float32) @ squares).astype(np.float64)
+        return fits.transpose(0, 2, 1), (shrunk.astype(precision) @ squares).astype(np.float64)
 
 
 def _spectrum(products: Floats) -> tuple[Floats, Floats]:

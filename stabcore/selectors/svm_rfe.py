@@ -142,7 +142,9 @@ class SvmRfe(SvmBased):
                 squares += weights**2
             order = order_of(squares)
             scores[left[order]] = training.n_features - np.arange(len(left))
-            rows, places = only(rows, np.argsort(order) < self._kept(len(left)))
+            # The first rows are the training set's own.
+            stays, in_place = np.argsort(order) < self._kept(len(left)), len(left) < len(scores)
+            rows, places = only(rows, stays, in_place)
             left = left[places]
 
     def _kept(self, n_left: int) -> int:

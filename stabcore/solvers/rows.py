@@ -65,10 +65,10 @@ def rows_from(columns: Matrix) -> Rows:
     return rows
 
 
-def only(rows: Rows, kept: Flags) -> tuple[Rows, Ints]:
+def only(rows: Rows, kept: Flags, in_place: bool = False) -> tuple[Rows, Ints]:
     """With these features alone, and where each of them stood. Those at the end fill the gaps.
 
-    Sparse rows are used up.
+    Sparse rows are always changed `in_place`.
     """
     places = np.arange(n_kept := int(np.count_nonzero(kept)))
     gaps, moved = np.flatnonzero(~kept[:n_kept]), n_kept + np.flatnonzero(kept[n_kept:])
@@ -79,16 +79,20 @@ def only(rows: Rows, kept: Flags) -> tuple[Rows, Ints]:
         _renumber(rows.singles, rows.features, rows.starts, slots)
         singles = rows.singles[: rows.starts[-1]]
         return rows._replace(singles=singles, means=rows.means[places], n_features=n_kept), places
-    fewer = _dense(len(rows.shorts), rows.means[places], rows.unit)
+    fewer = _dense(
+        len(rows.shorts), rows.means[places], rows.unit, rows.shorts if in_place else None
+    )
     _gather(rows.shorts, n_kept, gaps.astype(np.uint32), moved.astype(np.uint32), fewer.shorts)
     return fewer, places
 
 
-def _dense(n: int, means: Floats | Singles, unit: float) -> Rows:
+def _dense(n: int, means: Floats | Singles, unit: float, room: Shorts | None = None) -> Rows:
     padded = np.zeros(-(-len(means) // LINE) * LINE, np.float32)
     padded[: len(means)] = means
     no_entries = np.empty(0, np.float32), np.empty(0, np.int32), np.empty(0, np.int64)
-    return Rows(aligned((n, len(padded)), np.int16), *no_entries, unit, padded, len(means))
+    cells = aligned((n * len(padded),), np.int16) if room is None else room.reshape(-1)
+    shorts = cells[: n * len(padded)].reshape(n, len(padded))
+    return Rows(shorts, *no_entries, unit, padded, len(means))
 
 
 @inlined_kernel
@@ -168,6 +172,7 @@ def _transpose(columns: Floats, factor: float, shorts: Shorts) -> None:
 
 @lean_kernel
 def _gather(shorts: Shorts, n_kept: int, gaps: Ints, moved: Ints, fewer: Shorts) -> None:
+    """Both may start at one address: nothing is written over before it has been read."""
     for i in range(len(shorts)):
         source, target = shorts[i], fewer[i]
         for j in range(0, len(target), LINE):

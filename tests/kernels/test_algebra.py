@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from stabcore.kernels.arrays import aligned, weighted_sums
+from stabcore.kernels.arrays import aligned, strip_of, weighted_sums
 from stabcore.kernels.compiling import lean_kernel
 from stabcore.kernels.factors import SLACK, backward, factorise, forward, remove
 
@@ -46,3 +46,10 @@ def test_the_factors_solve_a_system_with_any_one_variable_removed(size):
 
 def test_an_aligned_array_starts_on_a_cache_line():
     assert {aligned((n, 3), np.float32).ctypes.data % 64 for n in range(1, 20)} == {0}
+
+
+@pytest.mark.parametrize("columns", [slice(None), slice(3, 70), slice(90, 200), slice(1, 9, 2)])
+def test_a_strip_of_many_rows_is_what_numpy_takes(columns):
+    rng = np.random.default_rng(0)
+    values, rows = rng.random((2500, 101)), rng.integers(2500, size=2100)
+    np.testing.assert_array_equal(strip_of(values, rows, columns), values[rows, columns])

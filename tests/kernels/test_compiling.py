@@ -45,6 +45,22 @@ def test_a_kernel_is_compiled_anew_when_one_that_it_calls_has_changed(tmp_path):
     assert answer_and_cache_hits(tmp_path) == [b"2", b"0"]
 
 
+def test_a_cache_that_names_a_class_that_has_moved_is_replaced(tmp_path):
+    kernels = package(tmp_path)
+    for module in ("before", "after"):
+        (kernels / f"{module}.py").write_text(
+            "from collections import namedtuple\nPair = namedtuple('Pair', 'a b')"
+        )
+        (kernels.parent / "caller.py").write_text(
+            f"from stabcore.kernels.{module} import Pair\n"
+            "from stabcore.kernels.compiling import kernel\n"
+            "@kernel\ndef outer(pair=Pair(1, 2)):\n    return pair.b\n"
+        )
+        assert answer_and_cache_hits(tmp_path) == [b"2", b"0"]
+        assert answer_and_cache_hits(tmp_path) == [b"2", b"1"]
+        (kernels / f"{module}.py").unlink()
+
+
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     kernels = package(tmp_path)
     # A file where each folder would go stops root too.

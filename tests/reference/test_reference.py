@@ -36,9 +36,17 @@ def test_the_reference_is_ridge_regressions_weighed_by_leaving_one_out(n, d, cla
     np.testing.assert_allclose(reference.weights, expected, atol=1e-8)
 
 
+def test_single_precision_in_the_leverages_of_many_samples_leaves_the_weights(monkeypatch):
+    single = fitted(2100, 60, 3).weights
+    monkeypatch.setattr(model, "MANY_ROWS", np.inf)
+    double = fitted(2100, 60, 3).weights
+    assert 0 < np.abs(single - double).max() < 1e-6 * np.abs(double).max()
+
+
+@pytest.mark.parametrize("d", [20, 40])
 @pytest.mark.parametrize("classes", [2, 3])
-def test_each_pick_lowers_the_penalised_error_most(classes):
-    reference = fitted(30, 40, classes)
+def test_each_pick_lowers_the_penalised_error_most(classes, d):
+    reference = fitted(30, d, classes)
     x = reference.values.T * 2 * reference.spreads / (1 + reference.spreads)
     aims, penalty = reference.fitted / reference.targets.std(axis=0), model.SELECTION_PENALTY * 30
 
@@ -49,7 +57,7 @@ def test_each_pick_lowers_the_penalised_error_most(classes):
 
     chosen = []
     for _ in range(6):
-        chosen.append(min(set(range(40)) - set(chosen), key=lambda j: error([*chosen, j])))
+        chosen.append(min(set(range(d)) - set(chosen), key=lambda j: error([*chosen, j])))
     assert list(reference.forward_selection(6)) == chosen
 
 
