@@ -1,12 +1,12 @@
 """From a job's row to the plan and the matrices that its shards need."""
 
-import ctypes
 import gc
 from functools import partial
 
 from pydantic import ValidationError
 
 from stabcore.base.errors import InputError
+from stabcore.base.memory import give_back_freed_memory
 from stabcore.data.dataset import Dataset
 from stabcore.engine.execution import Execution
 from stabcore.engine.tasks import Tasks
@@ -29,9 +29,7 @@ class JobLoader:
         self._last, self._datasets = None, {}
         self._store.datasets.forget()
         gc.collect()
-        # glibc keeps freed memory for the next use, unless it is asked.
-        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-            trim(0)
+        give_back_freed_memory()
 
     def load(self, job: JobRow) -> Execution:
         if self._last is not None and self._last[0] == job.id:

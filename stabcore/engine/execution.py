@@ -6,7 +6,6 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from stabcore.analyses.associations.analysis import AssociationAnalysis
@@ -14,6 +13,7 @@ from stabcore.analyses.base import Records, ShardOutput, Workspace
 from stabcore.analyses.blocks import BlockAnalysis
 from stabcore.analyses.forecast.analysis import ForecastAnalysis
 from stabcore.analyses.signature.analysis import SignatureAnalysis
+from stabcore.base.memory import keep_freed_memory
 from stabcore.base.results import Answer, Provenance, Result
 from stabcore.data.dataset import Dataset
 from stabcore.engine.schedule import Schedule
@@ -37,7 +37,7 @@ class Execution:
     often; raise from it to abandon the work."""
 
     def __init__(self, plan: Plan, data: Dataset, test: Dataset | None = None) -> None:
-        _keep_freed_memory()
+        keep_freed_memory()
         self._studied = Studied.of(plan, data, test)
         self.plan, self.schedule = self._studied.plan, Schedule(self._studied.plan)
 
@@ -90,12 +90,6 @@ class Execution:
     ) -> Workspace:
         studied, shard_of = self._studied, self.schedule.shard_of
         return Workspace(self.plan, studied.data, studied.test, shard_of, outputs, checkpoint)
-
-
-def _keep_freed_memory() -> None:
-    """glibc gives large blocks back to the system, and each is then faulted in anew, which took a
-    fifth of some studies. Freeing one block raises that limit to its size, of 32 MB at most."""
-    np.empty(31 << 20, dtype=np.uint8)
 
 
 @cache

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar, cast
 import numpy as np
 from scipy import sparse
 
+from stabcore.base.memory import give_back_freed_memory
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints, Matrix, dense, spans, weighted_sums
 from stabcore.kernels.randomness import tie_order
@@ -19,6 +20,8 @@ from stabcore.sampling.projection import Projection, lay_out
 from stabcore.solvers.rows import Rows, rows_from
 
 Shared = TypeVar("Shared")
+# Arrays of this size get memory of their own, and never reuse that of a sparse set's pieces.
+LARGE_BYTES = 32 << 20
 
 Scaling = Literal["span", "unit", "none"]
 """`span`: each feature's range is 1, and sparse data keeps its zeros. `unit`: each runs from
@@ -265,6 +268,8 @@ def _interleaved(pieces: list[sparse.csr_array], position: Ints) -> sparse.csr_a
         shifts = np.repeat(starts[own] - piece.indptr[:-1], np.diff(piece.indptr))
         places = shifts + np.arange(piece.nnz)
         values[places], samples[places] = piece.data, piece.indices
+    if values.nbytes > LARGE_BYTES:
+        give_back_freed_memory()
     return sparse.csr_array((values, samples, starts), shape)
 
 

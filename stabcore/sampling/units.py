@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from stabcore.kernels.arrays import Floats, Ints
+from stabcore.kernels.arrays import Floats, Ints, spans
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,12 @@ class Units:
     def bootstrap(self, n_draws: int, rng: np.random.Generator) -> Floats:
         """How often each sample is in each stratified draw with replacement: draws × samples."""
         picks = np.hstack([s[rng.integers(len(s), size=(n_draws, len(s)))] for s in self.strata])
-        picks += self.count * np.arange(n_draws)[:, None]
-        counts = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
-        return np.ascontiguousarray(counts[:, self.of_sample], dtype=np.float64)
+        counts = np.empty((n_draws, len(self.of_sample)))
+        for span in spans(*picks.shape):
+            cells = picks[span] + self.count * np.arange(len(picks[span]))[:, None]
+            by_unit = np.bincount(cells.ravel(), minlength=cells.size).reshape(cells.shape)
+            counts[span] = by_unit[:, self.of_sample]
+        return counts
 
 
 def shuffled_rows(

@@ -7,7 +7,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from stabcore.kernels.arrays import Floats, Ints, Words, aligned
-from stabcore.kernels.compiling import inner_kernel, lean_kernel
+from stabcore.kernels.compiling import inlined_kernel, inner_kernel, lean_kernel
 from stabcore.kernels.lanes import DOUBLES, load, store, total, zeros
 from stabcore.sampling.training import TrainingSet
 
@@ -190,11 +190,14 @@ def _add_pairs(columns: Floats, samples: Ints, offsets: Ints, tile: Floats, foun
             found[pair] += total(sums)
 
 
-@inner_kernel
+@inlined_kernel
 def _fill(chunk: Floats, samples: Ints, tile: Floats) -> None:
     """From features × all samples to these samples × features, and zeros after the last."""
     for start in range(0, len(samples), _BAND):
         some, target = samples[start : start + _BAND], tile[start:]
-        for j in range(_TILE):
+        for j in range(len(chunk)):
             for i in range(len(some)):
-                target[i, j] = chunk[j, np.uint64(some[i])] if j < len(chunk) else 0.0
+                target[i, j] = chunk[j, np.uint64(some[i])]
+    for j in range(len(chunk), _TILE):
+        for i in range(len(samples)):
+            tile[i, j] = 0.0

@@ -7,7 +7,6 @@ takes single precision.
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from stabcore.kernels.arrays import Flags, Floats, Ints, Matrix, Shorts, Singles, aligned
 from stabcore.kernels.compiling import inlined_kernel, lean_kernel
@@ -48,13 +47,9 @@ def rows_from(columns: Matrix) -> Rows:
     """From features × samples."""
     d, n = columns.shape
     if not isinstance(columns, np.ndarray):
-        parts = columns.data.astype(np.float32), columns.indices, columns.indptr
-        values = sparse.csc_array(parts, shape=(n, d)).tocsr()
-        entries = (
-            values.data,
-            values.indices.astype(np.int32, copy=False),
-            values.indptr.astype(int),
-        )
+        size, by_feature = columns.nnz, (columns.data, columns.indices, columns.indptr)
+        entries = np.empty(size, np.float32), np.empty(size, np.int32), np.zeros(n + 1, np.int64)
+        _transpose_sparse(*by_feature, *entries)
         means = np.asarray(columns @ np.full(n, 1 / n), np.float32)
         return Rows(np.empty((0, 0), np.int16), *entries, 1.0, means, d)
     columns = np.ascontiguousarray(columns)
@@ -168,6 +163,21 @@ def _transpose(columns: Floats, factor: float, shorts: Shorts) -> None:
                     line[j] = 0
                 for j in range(len(tile)):
                     line[j] = np.int32(np.rint(tile[j, np.uint64(i)] * factor))
+
+
+@lean_kernel
+def _transpose_sparse(
+    values: Floats, samples: Ints, ends: Ints, singles: Singles, features: Ints, starts: Ints
+) -> None:
+    """SciPy would take one more copy of the values, at the peak of a study's memory."""
+    for entry in range(len(singles)):
+        starts[samples[entry]] += 1
+    for i in range(1, len(starts)):
+        starts[i] += starts[i - 1]
+    for j in range(len(ends) - 2, -1, -1):
+        for entry in range(ends[j], ends[j + 1]):
+            starts[samples[entry]] = place = starts[samples[entry]] - 1
+            singles[place], features[place] = values[entry], j
 
 
 @lean_kernel
