@@ -36,6 +36,11 @@ def _by_descent(lists: Lists, problems: Floats, bounds: Floats) -> Floats:
         rows = rows_from(lists.train[:k])
         for problem, (targets, beta) in enumerate(zip(problems, betas, strict=True)):
             weights, bias = tall_svm.solve(rows, targets, bounds, beta)
+            losses = np.maximum(0, 1 - targets * (weights @ lists.train[:k] + bias))
+            # The optimum is often flat. What the solver leaves of w must not then decide a class.
+            lead = np.round(targets @ bounds, 6)
+            if weights @ weights / 2 + bounds @ losses >= bounds.sum() - abs(lead) - 1e-6:
+                weights, bias = 0 * weights, float(np.sign(lead))
             margins[at, :, problem] = weights @ lists.test[:k] + bias
     return margins
 

@@ -101,6 +101,17 @@ def test_an_svm_without_free_variables_takes_the_middle_bias_as_libsvm_does():
     assert n_without > 30
 
 
+def test_a_tall_svm_whose_optimum_is_flat_ties_all_classes_as_the_exact_one_does(monkeypatch):
+    rng = np.random.default_rng(0)
+    outcome = as_classes(rng.choice(3, 600, p=[0.6, 0.3, 0.1]))
+    lists = Lists(rng.random((3, 600)), rng.random((3, 50)), [1, 3])
+    exact = PREDICTORS["svm"].predict(lists, outcome, outcome.balancing_weights)
+    monkeypatch.setattr(Lists, "is_tall", True)
+    tall = PREDICTORS["svm"].predict(lists, outcome, outcome.balancing_weights)
+    assert (exact == -1).all()
+    np.testing.assert_array_equal(tall, exact)
+
+
 def plain_votes(train, test, labels):
     distances = np.rint(1e8 * ((train**2).sum(axis=0) - 2 * test.T @ train))
     last = np.sort(distances, axis=1)[:, 2:3]
