@@ -61,6 +61,18 @@ def test_relieff_on_lower_bounds_equals_the_twin(kind, probes, monkeypatch):
         np.testing.assert_allclose(scores[0], expected, atol=1e-11)
 
 
+def test_bags_get_the_same_neighbours_from_lower_bounds_as_from_exact_distances(monkeypatch):
+    values, labels = draw(n=300, d=40, classes=3)
+    values[-1] = 1e4
+    counts = np.random.default_rng(0).poisson(1, (5, 300)).astype(float)
+    selector, bags = SELECTORS["relieff"](), Bags(as_classes(labels), counts)
+    expected = selector.score(training_set(values, labels), bags)
+    for name, value in {"FEWEST_SAMPLES": 0, "FEWEST_FEATURES": 0, "NEAREST": 12}.items():
+        monkeypatch.setattr(near_distances, name, value)
+    found = selector.score(training_set(values, labels), bags)
+    np.testing.assert_allclose(found, expected, atol=1e-11)
+
+
 def test_a_default_study_keeps_its_selectors_and_predictors_in_little_memory():
     job = {"resampling": {"scheme": "subsample", "fraction": 0.8, "repeats": 2}}
     study(dataset(*draw(n=40, d=10)), **job)
