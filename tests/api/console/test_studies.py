@@ -195,9 +195,11 @@ def test_data_sets_become_cohorts_or_a_test_set(browser, url, client, tmp_path, 
             "button", name="New study"
         ).click()
         unfold(page, "Make the signature a test")
-        page.get_by_label("Test set").select_option(label=south.name)
+        # A listed data set may have those words in its name too.
+        test_set = page.locator("#study").get_by_label("Test set")
+        test_set.select_option(label=south.name)
         expect(page.locator("#plan")).to_contain_text(f"tested on {south.name}")
-        assert page.get_by_label("Test set").locator(f"[value={north.id}]").count() == 0
+        assert test_set.locator(f"[value={north.id}]").count() == 0
         job = run(page)
         client.cancel(job["id"])
         assert (job["dataset_id"], job["test_dataset_id"]) == (north.id, south.id)
