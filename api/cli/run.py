@@ -5,7 +5,7 @@ import csv
 import gc
 import json
 import os
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
 
@@ -40,10 +40,11 @@ def _taken(options: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _json_object(_context: click.Context, _option: click.Parameter, file: IO[bytes] | None) -> Any:
+    if not file:
+        return {}
     try:
-        # Click would leave it open if the command is refused.
-        with file or nullcontext():
-            study = json.load(file) if file else {}
+        with file:  # Click would leave it open if the command is refused.
+            study = json.load(file)
     except ValueError as error:
         raise click.BadParameter(f"It is not JSON: {error}.") from error
     if not isinstance(study, dict):

@@ -65,14 +65,13 @@ class Lists:
         k = self.sizes[at]
         return self.test[:k].T @ (self.train[:k] @ duals.T)
 
-    def distances(self) -> Floats:
-        """Squared, less the test sample's own squared length: lists × test × training samples."""
-        found = np.empty((len(self.sizes), self.test.shape[1], self.train.shape[1]))
-        for at, (start, stop) in enumerate(pairwise([0, *self.sizes])):
+    def distances(self) -> Iterator[Floats]:
+        """For each list, test × training samples: squared, less the test sample's own square."""
+        found = np.zeros((self.test.shape[1], self.train.shape[1]))
+        for start, stop in pairwise([0, *self.sizes]):
             added = self.train[start:stop]
-            found[at] = (added**2).sum(axis=0) - 2 * self.test[start:stop].T @ added
-            found[at] += found[at - 1] if at else 0
-        return found
+            found += (added**2).sum(axis=0) - 2 * self.test[start:stop].T @ added
+            yield found
 
     @cached_property
     def centred(self) -> tuple[Floats, Floats]:
@@ -104,8 +103,8 @@ class AllFeatures(Lists):
     def scores(self, at: int, duals: Floats) -> Floats:
         return self.cross @ duals.T
 
-    def distances(self) -> Floats:
-        return np.asarray(np.diagonal(self.gram) - 2 * self.cross)[None]
+    def distances(self) -> Iterator[Floats]:
+        yield np.diagonal(self.gram) - 2 * self.cross
 
     def restored(self, restoration: Restoration | None) -> Lists:
         """It is linear in the samples, so it can be applied to each side of their products."""

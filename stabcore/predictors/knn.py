@@ -25,9 +25,7 @@ UNIT = 1e-8
 def _predict(lists: Lists, outcome: Outcome, weights: Floats) -> Floats:
     labels, n_classes = outcome.strata, len(outcome.groups)
     if isinstance(lists, AllFeatures) or len(labels) < FEWEST_SEARCHED:
-        distances = np.ascontiguousarray(lists.distances())
-        tallies = np.zeros((*distances.shape[:2], 2, n_classes))
-        _vote_by_all(distances, np.arange(len(labels)), labels, weights, tallies)
+        tallies = np.array([_votes(each, labels, weights, n_classes) for each in lists.distances()])
     else:
         train, test = lists.train, lists.test
         if len(labels) > MOST_VOTERS:
@@ -42,6 +40,12 @@ def _predict(lists: Lists, outcome: Outcome, weights: Floats) -> Floats:
     # The nearest's class settles a tied vote.
     support: Floats = np.round(tallies[:, :, 0], 8) + 1e-9 * tallies[:, :, 1]
     return support
+
+
+def _votes(distances: Floats, labels: Ints, weights: Floats, n_classes: int) -> Floats:
+    tallies = np.zeros((len(distances), 2, n_classes))
+    _vote_by_all(distances.copy(), np.arange(len(labels)), labels, weights, tallies)
+    return tallies
 
 
 def _search(
@@ -62,9 +66,8 @@ def _search(
 def _vote_by_all(
     distances: Floats, voters: Ints, labels: Ints, weights: Floats, tallies: Floats
 ) -> None:
-    for at in range(len(distances)):
-        for i in range(distances.shape[1]):
-            _vote(distances[at, i], voters, len(voters), labels, weights, tallies[at, i])
+    for i in range(len(distances)):
+        _vote(distances[i], voters, len(voters), labels, weights, tallies[i])
 
 
 @lean_kernel

@@ -5,7 +5,7 @@ The others are lower bounds, from the training set's 16-bit rows, which take a f
 
 import numpy as np
 
-from stabcore.kernels.arrays import Floats, Ints, Shorts, spans
+from stabcore.kernels.arrays import MANY_ROWS, Floats, Ints, Shorts, spans
 from stabcore.kernels.compiling import lean_kernel
 from stabcore.kernels.lanes import if_less, load, pair_products, total, zeros
 from stabcore.sampling.training import TrainingSet
@@ -13,7 +13,7 @@ from stabcore.selectors import manhattan
 from stabcore.solvers.rows import LINE
 
 # Below these numbers, computing all distances exactly is as quick.
-FEWEST_SAMPLES, FEWEST_FEATURES = 2000, 200
+FEWEST_SAMPLES, FEWEST_FEATURES = MANY_ROWS, 200
 # So many of a probe's distances are exact from the start. Two classes seldom need more.
 NEAREST = 64
 # Features and samples that are summed at a time. The sums then fit 32 bits, and the rows the cache.
