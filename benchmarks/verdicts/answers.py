@@ -4,7 +4,12 @@ import io
 
 from threadpoolctl import ThreadpoolController
 
-from stabcore.analyses.associations.analysis import AssociationAnalysis, associations_of, verdict_of
+from stabcore.analyses.associations.analysis import (
+    RUN,
+    AssociationAnalysis,
+    associations_of,
+    verdict_of,
+)
 from stabcore.engine.execution import Execution
 from stabcore.intake import read_table
 from stabcore.planning.plan import make_plan
@@ -34,10 +39,10 @@ def uploaded_with_a_sheet(scenario):
 def answer(data, **job):
     """The verdict and the associations of a whole job, without its other analyses."""
     execution, outputs = Execution(make_plan(StudySpec(**LEAST | job), data.outline), data), []
-    work = execution.workspace(lambda _: outputs[0])
-    (run,) = AssociationAnalysis(execution.plan).runs()
     with THREADS.limit(limits=1):
-        outputs.append(run.compute(work))
+        for position in range(1 + execution.schedule.shard_of[RUN]):
+            outputs.append(execution.run_shard(position, outputs.__getitem__))
+    work = execution.workspace(AssociationAnalysis, outputs.__getitem__)
     return verdict_of(work), associations_of(work)
 
 

@@ -1,10 +1,12 @@
 """What an analysis is, and what the engine hands it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, ClassVar, Generic, TypeVar, cast
+
+from numpy.typing import NDArray
 
 from stabcore.base.model import Notice
 from stabcore.base.results import Answer, Metric, Verdict
@@ -15,6 +17,8 @@ from stabcore.planning.plan import Plan
 from stabcore.preprocessing import Pipeline
 from stabcore.sampling.resampling import Splits
 from stabcore.sampling.training import TrainingSet, prepare
+
+Found = TypeVar("Found", bound="Record")
 
 
 @dataclass(frozen=True)
@@ -28,16 +32,38 @@ class ShardOutput:
     """These two are told to whoever waits, as soon as the shard is done."""
 
 
+@dataclass(frozen=True, eq=False)
+class _Prefixed(Mapping[str, NDArray[Any]]):
+    """The arrays whose names start with the prefix, under the rest of their names."""
+
+    arrays: Arrays
+    prefix: str
+
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        return self.arrays[self.prefix + name]
+
+    def __contains__(self, name: object) -> bool:
+        return f"{self.prefix}{name}" in self.arrays  # Without fetching it.
+
+    def __iter__(self) -> Iterator[str]:
+        return (name[len(self.prefix) :] for name in self.arrays if name.startswith(self.prefix))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
 @dataclass(frozen=True)
 class Workspace:
-    """A study's data, and the outputs of its earlier stages."""
+    """All that one analysis may read: the data, and what it and those that it `needs` found."""
 
     plan: Plan
     data: DataView
     test: DataView | None
-    shard_of: dict[str, int]
-    """The shard of each run, by the run's name."""
-    outputs: Callable[[int], ShardOutput]
+    runs: Mapping[str, "Run"]
+    """Those that it may read, by name."""
+    shard_of: Mapping[str, int]
+    _outputs: Callable[[int], ShardOutput]
+    _records: Mapping[type["Analysis[Any]"], "Record"]
     checkpoint: Callable[[], None]
     """Call it often: it raises if the work is no longer wanted."""
     _shared: dict[str, Any] = field(default_factory=dict)
@@ -53,13 +79,22 @@ class Workspace:
         return self.data.shared(Correlations, lambda: Correlations(self.whole, threshold))
 
     def shared(self, name: str, compute: Callable[[], Shared]) -> Shared:
-        """Compute something once for all the runs of a shard."""
+        """Compute something once for all of the analysis's runs in a shard."""
         if name not in self._shared:
             self._shared[name] = compute()
         return cast(Shared, self._shared[name])
 
     def output_of(self, run: str) -> ShardOutput:
-        return self.outputs(self.shard_of[run])
+        """Only the run's own analysis names its arrays, and gives the others typed accessors."""
+        if run not in self.runs:
+            raise LookupError(f"The run {run!r} is not of this analysis, or of one that it needs.")
+        output = self._outputs(self.shard_of[run])
+        return ShardOutput(output.kept, _Prefixed(output.scratch, self.runs[run].prefix))
+
+    def record_of(self, analysis: type["Analysis[Found]"]) -> Found:
+        if analysis not in self._records:
+            raise LookupError(f"Only a `sum_up` that needs {analysis.__name__} has its record.")
+        return cast(Found, self._records[analysis])
 
     def training_set(self, rows: Ints, key: tuple[int, ...]) -> TrainingSet:
         pipeline = Pipeline(self.plan.spec.steps, self.data, rows)
@@ -88,6 +123,11 @@ class Run:
     is_awaited: bool = False
     """Whether users wait for it. It then has a shard of its own, at the head of its stage."""
 
+    @property
+    def prefix(self) -> str:
+        """Keeps its scratch apart from that of the other runs in its shard."""
+        return "" if self.is_awaited else f"{self.name}:"
+
 
 @dataclass(frozen=True, eq=False)
 class Fitting:
@@ -110,16 +150,13 @@ class Record:
     """What an `Archive` needs beside the shards' kept arrays."""
 
 
-Found = TypeVar("Found", bound=Record)
-
-
 @dataclass(frozen=True)
 class Analysis(ABC, Generic[Found]):
     """One question that a study answers."""
 
     plan: Plan
     needs: ClassVar[tuple[type["Analysis[Any]"], ...]] = ()
-    """The analyses whose records `sum_up` may read."""
+    """The analyses whose runs' outputs and records it may read."""
 
     def runs(self) -> list[Run]:
         """Empty if the job did not ask for it. Best with the longest first."""
@@ -138,18 +175,8 @@ class Analysis(ABC, Generic[Found]):
         """Its estimated peak, beside the data."""
 
     @abstractmethod
-    def sum_up(self, work: Workspace, needed: "Records") -> Found:
+    def sum_up(self, work: Workspace) -> Found:
         """Its record, once its runs have finished."""
 
     def summary_seconds(self) -> float:
         return 0
-
-
-@dataclass(frozen=True)
-class Records:
-    """Records, by the analysis that returned each."""
-
-    by_analysis: dict[type[Analysis[Any]], Record]
-
-    def __getitem__(self, analysis: type[Analysis[Found]]) -> Found:
-        return cast(Found, self.by_analysis[analysis])

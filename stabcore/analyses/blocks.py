@@ -5,8 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from stabcore.analyses.associations.analysis import associations_of, p_values_of_blocks
-from stabcore.analyses.base import Analysis, Record, Records, Run, ShardOutput, Workspace
+from stabcore.analyses.associations.analysis import (
+    AssociationAnalysis,
+    associations_of,
+    p_values_of_blocks,
+)
+from stabcore.analyses.base import Analysis, Record, Run, ShardOutput, Workspace
 from stabcore.analyses.held_out import Fold
 from stabcore.analyses.list_models import Holdout, ListModel
 from stabcore.analyses.signature.analysis import SignatureAnalysis
@@ -19,6 +23,7 @@ from stabcore.sampling.resampling import Replicate
 from stabcore.selectors.panel import Panel
 
 MOST_REPLICATES = 15
+PREDICTIONS = "predictions"
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class BlockRecord(Record):
 class BlockAnalysis(Analysis[BlockRecord]):
     """Each replicate fits the reference model on all blocks, on each, and on all but each."""
 
-    needs = (SignatureAnalysis,)
+    needs = (AssociationAnalysis, SignatureAnalysis)
 
     def runs(self) -> list[Run]:
         plan, n_models = self.plan, 1 + 2 * len(self.plan.outline.blocks)
@@ -45,11 +50,11 @@ class BlockAnalysis(Analysis[BlockRecord]):
     def memory_bytes(self) -> int:
         return selection_bytes(self.plan, len(self.plan.samples))
 
-    def sum_up(self, work: Workspace, needed: Records) -> BlockRecord:
+    def sum_up(self, work: Workspace) -> BlockRecord:
         plan, outline = self.plan, self.plan.outline
         if len(outline.blocks) < 2:
             return BlockRecord()
-        recommendation = needed[SignatureAnalysis].recommendation
+        recommendation = work.record_of(SignatureAnalysis).recommendation
         listed = set(recommendation.features if recommendation else ())
         q_values = associations_of(work).column("q_value")
         p_values = finite_or_none(p_values_of_blocks(work))
@@ -93,7 +98,7 @@ class BlockAnalysis(Analysis[BlockRecord]):
         folds = []
         for each in self._replicates:
             if (kept := work.data.block(block).has_values[each.test]).any():
-                predictions = work.output_of(_name(each)).scratch[_name(each)]
+                predictions = work.output_of(_name(each)).scratch[PREDICTIONS]
                 folds.append(Fold(each.test[kept], predictions[[model]][:, kept]))
         return folds
 
@@ -117,4 +122,4 @@ def _compute(replicate: Replicate, work: Workspace) -> ShardOutput:
         prior = whole.only(kept) if whole and kept.any() else None
         likeliest = prior.likeliest() if prior else np.empty(0, dtype=np.int64)
         predictions.append(holdout.of_model(ListModel(likeliest[kept[likeliest]], 0, prior))[1][-1])
-    return ShardOutput(scratch={_name(replicate): np.array(predictions)})
+    return ShardOutput(scratch={PREDICTIONS: np.array(predictions)})

@@ -15,7 +15,6 @@ from stabcore.analyses.base import (
     Analysis,
     Fitting,
     Record,
-    Records,
     Run,
     ShardOutput,
     Stage,
@@ -68,7 +67,7 @@ class CohortAnalysis(Analysis[CrossCohortRecord]):
     def memory_bytes(self) -> int:
         return selection_bytes(self.plan, len(self.plan.samples))
 
-    def sum_up(self, work: Workspace, needed: Records) -> CrossCohortRecord:
+    def sum_up(self, work: Workspace) -> CrossCohortRecord:
         plan = self.plan
         if not plan.samples.design.cohorts:
             return CrossCohortRecord()
@@ -97,7 +96,7 @@ class CohortAnalysis(Analysis[CrossCohortRecord]):
         stability, performance = mean_of_defined(overlaps), mean_of_defined(performances)
         if np.isnan(performance).all():
             return CrossCohortRecord(metrics=rows)
-        within = needed[StabilityAnalysis].comparison
+        within = work.record_of(StabilityAnalysis).comparison
         best = int(np.nan_to_num(np.where(within.eligible, performance, np.nan), nan=-1e9).argmax())
         error = sampling_error(plan.samples, cohort_folds(work, ALONE), best, plan.spec.seed)
         metric = CROSS_COHORT + score.name
@@ -119,9 +118,7 @@ def cohort_folds(work: Workspace, model: str, positions: list[int] | None = None
     folds = []
     for number, rows in enumerate(work.plan.samples.design.cohorts.values()):
         arrays = work.output_of(_name(number)).scratch
-        names = [
-            f"{_name(number)}/{at}/{model}" for at in positions or range(len(work.plan.selectors))
-        ]
+        names = [f"{at}/{model}" for at in positions or range(len(work.plan.selectors))]
         if names[0] in arrays:
             folds.append(Fold(rows, np.concatenate([arrays[name] for name in names]), number))
     return folds
@@ -183,7 +180,7 @@ def _compute(number: int, rows: Ints, work: Workspace) -> ShardOutput:
         training = work.training_set(rows, (ALONE_KEY, number))
         for position, selector in enumerate(plan.selectors):
             order = select(selector, training, everyone.take(rows)).ranking.order
-            scratch[f"{_name(number)}/{position}/list"] = order[: plan.top_k[-1]].copy()
+            scratch[f"{position}/list"] = order[: plan.top_k[-1]].copy()
     if _can_select(plan, others):
         training = work.training_set(others, (OTHERS_KEY, number))
         # The codes that bags are drawn by must not depend on the cohort that is left out.
@@ -191,7 +188,7 @@ def _compute(number: int, rows: Ints, work: Workspace) -> ShardOutput:
         holdout = Holdout(plan, training, work.data, others, foreign, rows)
         for position, selector in enumerate(plan.selectors):
             order = select(selector, training, outcome).ranking.order
-            scratch |= holdout.predictions(f"{_name(number)}/{position}", selector, order)
+            scratch |= holdout.predictions(str(position), selector, order)
     return ShardOutput(scratch=scratch)
 
 
@@ -200,7 +197,7 @@ def _can_select(plan: Plan, rows: Ints) -> bool:
 
 
 def _own_list(work: Workspace, number: int, position: int) -> Ints:
-    arrays, name = work.output_of(_name(number)).scratch, f"{_name(number)}/{position}/list"
+    arrays, name = work.output_of(_name(number)).scratch, f"{position}/list"
     return arrays[name] if name in arrays else np.empty(0, dtype=np.int64)
 
 

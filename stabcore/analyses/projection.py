@@ -8,7 +8,7 @@ from pydantic import Field
 from scipy.linalg import eigh
 
 from stabcore.analyses.archive import as_array
-from stabcore.analyses.base import Analysis, Record, Records, Workspace
+from stabcore.analyses.base import Analysis, Record, Workspace
 from stabcore.analyses.signature.analysis import SignatureAnalysis
 from stabcore.base.model import Model
 from stabcore.kernels.arrays import Floats, Ints, spans
@@ -42,13 +42,13 @@ class ProjectionAnalysis(Analysis[Record]):
     def memory_bytes(self) -> int:
         return 40 * min(MOST_CELLS, len(self.plan.samples) * len(self.plan.outline.features))
 
-    def sum_up(self, work: Workspace, needed: Records) -> Record:
+    def sum_up(self, work: Workspace) -> Record:
         rows, pipeline = self._rows(), work.whole
         if len(rows) < len(self.plan.samples):
             pipeline = Pipeline(pipeline.settings, work.data, rows)
         variable = _most_variable(work, pipeline)
         components, shares = principal_components(variable)
-        recommendation = needed[SignatureAnalysis].recommendation
+        recommendation = work.record_of(SignatureAnalysis).recommendation
         listed = recommendation.features[:MOST_LISTED] if recommendation else []
         positions = np.array([work.data.features.index(name) for name in listed], dtype=np.int64)
         values = pipeline.fit(positions).values.T.tolist() if listed else []

@@ -1,15 +1,16 @@
 """A plan with its data: computes any of its shards, and then its summary."""
 
+from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
-from typing import Any
+from typing import Any, cast
 
 from numpy.typing import NDArray
 
 from stabcore.analyses.associations.analysis import AssociationAnalysis
-from stabcore.analyses.base import Records, ShardOutput, Workspace
+from stabcore.analyses.base import Analysis, Found, Record, ShardOutput, Workspace
 from stabcore.analyses.blocks import BlockAnalysis
 from stabcore.analyses.forecast.analysis import ForecastAnalysis
 from stabcore.analyses.signature.analysis import SignatureAnalysis
@@ -44,37 +45,42 @@ class Execution:
     def run_shard(
         self, position: int, outputs: Outputs, checkpoint: Callable[[], None] = lambda: None
     ) -> ShardOutput:
-        work = self.workspace(outputs, checkpoint)
+        workspace_of = cache(lambda analysis: self.workspace(analysis, outputs, checkpoint))
         kept: dict[str, NDArray[Any]] = {}
         scratch: dict[str, NDArray[Any]] = {}
         for run in self.schedule.shards[position].runs:
-            output = run.compute(work)
+            output = run.compute(workspace_of(self.schedule.analysis_of(run)))
             kept.update(output.kept)
-            scratch.update(output.scratch)
+            scratch |= {run.prefix + name: each for name, each in output.scratch.items()}
         # A run that has something to tell is alone in its shard.
         return replace(output, kept=kept, scratch=scratch)
 
     def summarise(self, outputs: Outputs, checkpoint: Callable[[], None] = lambda: None) -> Summary:
-        plan, work, records = self.plan, self.workspace(outputs, checkpoint), Records({})
+        plan = self.plan
+        records: dict[type[Analysis[Any]], Record] = {}
         for analysis in self.schedule.analyses:
-            needed = Records({each: records[each] for each in analysis.needs})
-            records.by_analysis[type(analysis)] = analysis.sum_up(work, needed)
+            work = self.workspace(type(analysis), outputs, checkpoint, records)
+            records[type(analysis)] = analysis.sum_up(work)
+
+        def record_of(analysis: type[Analysis[Found]]) -> Found:
+            return cast(Found, records[analysis])
+
         provenance = Provenance(
             dataset_sha256=plan.outline.sha256,
             test_dataset_sha256=plan.test_outline.sha256 if plan.test_outline else None,
             job=plan.spec.model_dump(mode="json"),
             versions=_versions(),
         )
-        found, signed = records.by_analysis.values(), records[SignatureAnalysis]
+        found, signed = records.values(), record_of(SignatureAnalysis)
         result = Result(
-            verdict=records[AssociationAnalysis].verdict,
-            rivals=records[AssociationAnalysis].rivals,
+            verdict=record_of(AssociationAnalysis).verdict,
+            rivals=record_of(AssociationAnalysis).rivals,
             recommendation=signed.recommendation,
             performance=signed.figures.performance,
             ceiling=signed.figures.ceiling,
             lengths=signed.figures.lengths,
-            blocks=records[BlockAnalysis].blocks,
-            sample_size_needed=records[ForecastAnalysis].sample_size_needed,
+            blocks=record_of(BlockAnalysis).blocks,
+            sample_size_needed=record_of(ForecastAnalysis).sample_size_needed,
             metrics=[row for record in found for row in record.metrics],
             warnings=[
                 *self._studied.notices,
@@ -86,10 +92,18 @@ class Execution:
         return Summary(result, signed.answer, index)
 
     def workspace(
-        self, outputs: Outputs, checkpoint: Callable[[], None] = lambda: None
+        self,
+        analysis: type[Analysis[Any]],
+        outputs: Outputs,
+        checkpoint: Callable[[], None] = lambda: None,
+        records: dict[type[Analysis[Any]], Record] | None = None,
     ) -> Workspace:
-        studied, shard_of = self._studied, self.schedule.shard_of
-        return Workspace(self.plan, studied.data, studied.test, shard_of, outputs, checkpoint)
+        """What this analysis may read. There are `records` only in the summary."""
+        studied, schedule = self._studied, self.schedule
+        runs = ChainMap(*(schedule.runs[each] for each in (analysis, *analysis.needs)))
+        needed = {each: records[each] for each in analysis.needs} if records else {}
+        data = studied.data, studied.test
+        return Workspace(self.plan, *data, runs, schedule.shard_of, outputs, needed, checkpoint)
 
 
 @cache

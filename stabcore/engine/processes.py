@@ -18,6 +18,7 @@ from loky import get_reusable_executor
 from threadpoolctl import threadpool_limits
 
 from stabcore.analyses.base import ShardOutput
+from stabcore.analyses.stability.analysis import StabilityAnalysis
 from stabcore.base.temporary import temporary_folder
 from stabcore.data.dataset import Dataset
 from stabcore.engine.execution import Execution, Outputs
@@ -85,7 +86,7 @@ def compile_elsewhere(plan: Plan, data: Dataset) -> None:
 
 def _select_backwards(plan: Plan, data: Dataset) -> None:
     replicate = plan.splits[0].replicates[0]
-    work = Execution(plan, data).workspace(lambda _: ShardOutput())
+    work = Execution(plan, data).workspace(StabilityAnalysis, lambda _: ShardOutput())
     training = work.training_set(replicate.train, replicate.key)
     with threadpool_limits(1):
         for selector in reversed(plan.selectors):

@@ -57,9 +57,14 @@ class Schedule:
         return [analysis(self.plan) for analysis in ANALYSES]
 
     @cached_property
+    def runs(self) -> dict[type[Analysis[Any]], dict[str, Run]]:
+        """Each analysis's own, by name."""
+        return {type(each): {run.name: run for run in each.runs()} for each in self.analyses}
+
+    @cached_property
     def shards(self) -> list[Shard]:
         shards: list[Shard] = []
-        runs = [run for analysis in self.analyses for run in analysis.runs()]
+        runs = [run for own in self.runs.values() for run in own.values()]
         left = {stage: sum(run.seconds for run in runs if run.stage == stage) for stage in Stage}
         for run in sorted(runs, key=lambda run: (run.stage, not run.is_awaited)):
             if not (shards and shards[-1].has_room_for(run, left[run.stage])):
@@ -72,6 +77,9 @@ class Schedule:
     @cached_property
     def shard_of(self) -> dict[str, int]:
         return {run.name: at for at, shard in enumerate(self.shards) for run in shard.runs}
+
+    def analysis_of(self, run: Run) -> type[Analysis[Any]]:
+        return next(analysis for analysis, own in self.runs.items() if run.name in own)
 
     @property
     def seconds(self) -> float:

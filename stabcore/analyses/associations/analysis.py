@@ -14,7 +14,7 @@ from stabcore.analyses.associations.procedure import PROCEDURES
 from stabcore.analyses.associations.replication import replication
 from stabcore.analyses.associations.table import Associations
 from stabcore.analyses.associations.testing import HELD_CELLS
-from stabcore.analyses.base import Analysis, Record, Records, Run, ShardOutput, Stage, Workspace
+from stabcore.analyses.base import Analysis, Record, Run, ShardOutput, Stage, Workspace
 from stabcore.base.results import Verdict
 from stabcore.base.rivals import Rival
 from stabcore.data.samples import Samples
@@ -44,7 +44,7 @@ class AssociationAnalysis(Analysis[AssociationRecord]):
         cells = min(HELD_CELLS, 2 * len(self.plan.samples) * len(self.plan.outline.features))
         return shuffles + 8 * cells + 300 * len(self.plan.outline.features)
 
-    def sum_up(self, work: Workspace, needed: Records) -> AssociationRecord:
+    def sum_up(self, work: Workspace) -> AssociationRecord:
         design, stored = self.plan.samples.design, associations_of(work).arrays
         stored = stored | {PROCEDURES: work.output_of(RUN).scratch[PROCEDURES]}
         warnings = unused_rivals(design) if self.plan.spec.permutations else []

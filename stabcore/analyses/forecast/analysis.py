@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from stabcore.analyses.base import Analysis, Fitting, Record, Records, Run, ShardOutput, Workspace
+from stabcore.analyses.base import Analysis, Fitting, Record, Run, ShardOutput, Workspace
 from stabcore.analyses.forecast.curve import outlook, size_for
 from stabcore.analyses.forecast.trials import Trials, disjoint_parts
 from stabcore.base.results import REPLICATION, Metric, SampleSizeNeed
@@ -14,6 +14,7 @@ from stabcore.planning.costs import selection_bytes, selection_seconds
 from stabcore.planning.forecast import SPLITS
 
 BEYOND = "Beyond what this pilot can tell."
+DICE = "dice"
 
 
 @dataclass(frozen=True)
@@ -35,13 +36,12 @@ class ForecastAnalysis(Analysis[ForecastRecord]):
     def memory_bytes(self) -> int:
         return selection_bytes(self.plan, len(self.plan.samples) // 2)
 
-    def sum_up(self, work: Workspace, needed: Records) -> ForecastRecord:
+    def sum_up(self, work: Workspace) -> ForecastRecord:
         plan, n_samples = self.plan, len(self.plan.samples)
         if not plan.forecast:
             return ForecastRecord([])
         rows, needs, target = [], [], plan.forecast.target
-        names = map(_name, range(SPLITS))
-        halves = np.mean([work.output_of(name).scratch[name] for name in names], axis=0)
+        halves = np.mean([work.output_of(_name(at)).scratch[DICE] for at in range(SPLITS)], axis=0)
         for position, selector in enumerate(plan.selectors):
             for column, k in enumerate(plan.top_k):
                 chance, about = k / len(plan.outline.features), {"selector": selector.title, "k": k}
@@ -65,4 +65,4 @@ def _name(number: int) -> str:
 def _split(number: int, work: Workspace) -> ShardOutput:
     plan = work.plan
     trials = Trials(plan.selectors, plan.top_k, plan.spec.seed, work.checkpoint)
-    return ShardOutput(scratch={_name(number): trials.split(work.whole, number)})
+    return ShardOutput(scratch={DICE: trials.split(work.whole, number)})

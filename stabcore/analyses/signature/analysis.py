@@ -6,7 +6,7 @@ import numpy as np
 
 from stabcore.analyses.archive import COHORTS, as_array
 from stabcore.analyses.associations.analysis import AssociationAnalysis
-from stabcore.analyses.base import Analysis, Record, Records, Run, ShardOutput, Workspace
+from stabcore.analyses.base import Analysis, Record, Run, ShardOutput, Workspace
 from stabcore.analyses.cohorts import CohortAnalysis, cohort_records
 from stabcore.analyses.held_out import DRAWS, MOST_ROWS
 from stabcore.analyses.signature.advice import recommend
@@ -54,9 +54,9 @@ class SignatureAnalysis(Analysis[SignatureRecord]):
     def summary_seconds(self) -> float:
         return self._seconds if leader(self.plan) is None else 0
 
-    def sum_up(self, work: Workspace, needed: Records) -> SignatureRecord:
-        plan, verdict = self.plan, needed[AssociationAnalysis].verdict
-        within, across = needed[StabilityAnalysis], needed[CohortAnalysis]
+    def sum_up(self, work: Workspace) -> SignatureRecord:
+        plan, verdict = self.plan, work.record_of(AssociationAnalysis).verdict
+        within, across = work.record_of(StabilityAnalysis), work.record_of(CohortAnalysis)
         comparison = across.comparison or within.comparison
         position, column = comparison.winner()
         if verdict and (early := work.output_of(RUN).scratch):

@@ -12,7 +12,6 @@ from stabcore.analyses.base import (
     Analysis,
     Fitting,
     Record,
-    Records,
     Run,
     ShardOutput,
     Stage,
@@ -98,7 +97,7 @@ class StabilityAnalysis(Analysis[StabilityRecord]):
     def summary_seconds(self) -> float:
         return 0.05 + 5e-8 * len(self.plan.samples) * len(self.plan.outline.features)
 
-    def sum_up(self, work: Workspace, needed: Records) -> StabilityRecord:
+    def sum_up(self, work: Workspace) -> StabilityRecord:
         plan, close = self.plan, self._close_calls(work)
         measurements: list[Measurement] = []
         warnings = list(notices.about_data(work))

@@ -68,7 +68,7 @@ def leading_runs(plan: Plan) -> list[Run]:
 
 def led(work: Workspace, replicate: ReplicateId, position: int | None) -> Arrays | None:
     """What the first stage has found of this selector on this replicate, if it ran there."""
-    ran = position == leader(work.plan) and _name(replicate) in work.shard_of
+    ran = position == leader(work.plan) and _name(replicate) in work.runs
     return work.output_of(_name(replicate)).scratch if ran else None
 
 

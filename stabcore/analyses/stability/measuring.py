@@ -20,6 +20,8 @@ from stabcore.kernels.arrays import Arrays, Ints
 from stabcore.planning.plan import Plan
 from stabcore.sampling.resampling import Splits
 
+FOUND = "found"
+
 
 @dataclass(frozen=True)
 class Measured:
@@ -39,10 +41,7 @@ class Measured:
 
     def shortlists(self, work: Workspace) -> Arrays:
         scratch = work.output_of(self._name).scratch
-        names = (
-            shortlist_arrays(self.position, k, self.splits.sample_size, []) for k in work.plan.top_k
-        )
-        return {name: scratch[name] for (name,) in names}
+        return {name: scratch[name] for name in scratch if name != FOUND}
 
     def measure(self, work: Workspace, n_shuffles: int) -> list[Measurement]:
         return _measure(SelectorRuns(work, self.splits, self.position, n_shuffles))
@@ -52,7 +51,7 @@ class Measured:
         return f"measured/{self.splits.sample_size}/{self.position}"
 
     def _stored(self, work: Workspace) -> dict[str, list[dict[str, Any]]]:
-        return dict(json.loads(work.output_of(self._name).scratch[self._name].tobytes()))
+        return dict(json.loads(work.output_of(self._name).scratch[FOUND].tobytes()))
 
     def _compute(self, work: Workspace) -> ShardOutput:
         plan, splits = work.plan, self.splits
@@ -61,7 +60,7 @@ class Measured:
             "measurements": [each.state() for each in _measure(runs)],
             "notices": [each.model_dump() for each in notices.about_lists(runs)],
         }
-        scratch = {self._name: as_array(json.dumps(found))}
+        scratch = {FOUND: as_array(json.dumps(found))}
         shortlists = Shortlists(
             [runs.rankings[replicate] for replicate in splits.replicates],
             full_ranking(work, self.position),
