@@ -9,7 +9,10 @@ from api.paging import Page
 from api.problems import ApiError, problems
 from api.results.routes import CSV
 from api.tasks.schemas import TaskAnswer, TaskQuery, present_task
+from stabcore.analyses.survey import pattern_of
+from stabcore.base.question import Pattern
 from stabcore.base.resources import JobStatus, Task
+from stabcore.data.dataset import Dataset
 from stabcore.data.scope import Scope
 from stabcore.engine.schedule import Schedule
 from stabcore.engine.tasks import Columns, Tasks
@@ -20,12 +23,24 @@ from stabcore.store.release import RELEASE, is_newer
 from stabcore.store.tables import JobRow
 from worker.loader import spec_of
 
+REMEMBERED_JOBS = 10_000
+_patterns: dict[str, Pattern] = {}
+
 router = APIRouter(prefix="/jobs/{job_id}/tasks", tags=["tasks"], responses=problems(404, 409, 422))
 
 
 def _plan(store: Store, job: JobRow) -> Plan:
     outline, test_id = store.datasets.outline, job.test_dataset_id
     return make_plan(spec_of(job), outline(job.dataset_id), outline(test_id) if test_id else None)
+
+
+def _pattern(job_id: str, plan: Plan, data: Dataset) -> Pattern:
+    """Choosing it may test every feature, and a job has hundreds of files."""
+    if job_id not in _patterns:
+        if len(_patterns) >= REMEMBERED_JOBS:
+            _patterns.clear()
+        _patterns[job_id] = pattern_of(plan, data)
+    return _patterns[job_id]
 
 
 def _job_with_tasks(job: NamedJob, store: CurrentStore) -> JobRow:
@@ -66,7 +81,8 @@ def download_task(task_id: str, job: JobWithTasks, store: CurrentStore) -> Strea
     task = store.tasks.get(job.id, task_id)
     if job.release != RELEASE:
         raise ApiError(409, "other-release", "Another release of Stabcore made this task.")
-    pieces = Tasks(_plan(store, job)).csv(task.number, store.datasets.load(job.dataset_id))
+    plan, data = _plan(store, job), store.datasets.load(job.dataset_id)
+    pieces = Tasks(plan).csv(task.number, data, _pattern(job.id, plan, data))
     headers = {"Content-Disposition": f'attachment; filename="{task.id}.csv"'}
     return StreamingResponse(pieces, headers=headers, media_type="text/csv")
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from stabcore.base.model import Notice
 from stabcore.base.results import Answer, Metric, Verdict
+from stabcore.data.dataset import Dataset
 from stabcore.data.view import DataView, Shared
 from stabcore.kernels.arrays import Arrays, Ints
 from stabcore.measures.similarity import Correlations
@@ -19,6 +20,8 @@ from stabcore.sampling.resampling import Splits
 from stabcore.sampling.training import TrainingSet, prepare
 
 Found = TypeVar("Found", bound="Record")
+# Of the data set, and of its test set.
+Views = tuple[DataView, DataView | None]
 
 
 @dataclass(frozen=True)
@@ -57,8 +60,9 @@ class Workspace:
     """All that one analysis may read: the data, and what it and those that it `needs` found."""
 
     plan: Plan
-    data: DataView
-    test: DataView | None
+    stored: tuple[Dataset, Dataset | None]
+    """The data set and the test set, for the survey. The others read `data` and `test`."""
+    _views: Callable[[], Views]
     runs: Mapping[str, "Run"]
     """Those that it may read, by name."""
     shard_of: Mapping[str, int]
@@ -67,6 +71,16 @@ class Workspace:
     checkpoint: Callable[[], None]
     """Call it often: it raises if the work is no longer wanted."""
     _shared: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def data(self) -> DataView:
+        """Unlike the plan's, its samples know whether the study goes by level or by change."""
+        return self._views()[0]
+
+    @property
+    def test(self) -> DataView | None:
+        """Unlike the plan's, its samples hold no copy of a training sample."""
+        return self._views()[1]
 
     @property
     def whole(self) -> Pipeline:
@@ -102,12 +116,14 @@ class Workspace:
 
 
 class Stage(IntEnum):
-    LEADING = 0
+    SURVEY = 0
+    """What only the values can tell. Most jobs have nothing to ask them."""
+    LEADING = 1
     """All that the answer needs."""
-    COMPARING = 1
+    COMPARING = 2
     """The answer itself, and then every selector on every training set."""
-    MEASURING = 2
-    CLOSE_CALLS = 3
+    MEASURING = 3
+    CLOSE_CALLS = 4
 
 
 @dataclass(frozen=True)

@@ -126,7 +126,7 @@ def cohort_folds(work: Workspace, model: str, positions: list[int] | None = None
 
 def cohort_records(work: Workspace, position: int, column: int, listed: Ints) -> Cohorts:
     """For one selector and list length. `listed` are the features to give the effects of."""
-    plan, samples = work.plan, work.plan.samples
+    plan, samples = work.plan, work.data.samples
     overlaps, performances = (
         each[:, position, column] for each in (_overlaps(work), _performances(work))
     )

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from stabcore.analyses.base import Workspace
+from stabcore.data.samples import Samples
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes import Outcome
@@ -50,15 +51,15 @@ class ListModel:
         """The standardised features are clipped here."""
         return CLIP if self.prior else np.inf
 
-    def fit(self, plan: Plan, standardized: Floats, rows: Ints) -> Floats:
+    def fit(self, plan: Plan, samples: Samples, standardized: Floats, rows: Ints) -> Floats:
         """From positions × these rows to models × (intercept, then positions) × columns.
 
         There is a model for each of the job's lengths, and then the reference, if there is one.
         """
-        outcome = plan.samples.outcome.take(rows)
+        outcome = samples.outcome.take(rows)
         if not self.prior:
             return fit_ridge(standardized, plan.top_k, outcome, plan.weights(outcome))
-        targets, once = outcome.scoring.targets, plan.samples.design.counted_once(rows) > 0
+        targets, once = outcome.scoring.targets, samples.design.counted_once(rows) > 0
         if not once.all():
             standardized, targets = standardized[:, once], targets[once]
         reference = Reference.of(standardized, targets, self.prior, self.positions)
@@ -121,7 +122,8 @@ class Holdout:
             values = self.training.project(self.source, self.rows, model.positions)
         lists = Lists(*values, plan.top_k).restored(self.restoration(outcome))
         train, test = lists.centred
-        weights, test = model.fit(plan, train, self.train), test.clip(-model.limit, model.limit)
+        weights = model.fit(plan, self.data.samples, train, self.train)
+        test = test.clip(-model.limit, model.limit)
         return lists, outcome.scoring.predictions(weights[:, :1] + test.T @ weights[:, 1:])
 
     def _of_terms(self, columns: list[str]) -> Lists:

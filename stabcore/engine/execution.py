@@ -3,22 +3,22 @@
 from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any, cast
 
 from numpy.typing import NDArray
 
 from stabcore.analyses.associations.analysis import AssociationAnalysis
-from stabcore.analyses.base import Analysis, Found, Record, ShardOutput, Workspace
+from stabcore.analyses.base import Analysis, Found, Record, ShardOutput, Views, Workspace
 from stabcore.analyses.blocks import BlockAnalysis
 from stabcore.analyses.forecast.analysis import ForecastAnalysis
 from stabcore.analyses.signature.analysis import SignatureAnalysis
+from stabcore.analyses.survey import SurveyAnalysis, survey_of
 from stabcore.base.memory import keep_freed_memory
 from stabcore.base.results import Answer, Provenance, Result
 from stabcore.data.dataset import Dataset
 from stabcore.engine.schedule import Schedule
-from stabcore.engine.studied import Studied
 from stabcore.kernels.arrays import Arrays
 from stabcore.planning.plan import Plan
 
@@ -39,8 +39,8 @@ class Execution:
 
     def __init__(self, plan: Plan, data: Dataset, test: Dataset | None = None) -> None:
         keep_freed_memory()
-        self._studied = Studied.of(plan, data, test)
-        self.plan, self.schedule = self._studied.plan, Schedule(self._studied.plan)
+        self.plan, self.schedule, self._stored = plan, Schedule(plan), (data, test)
+        self._surveyed: Views | None = None
 
     def run_shard(
         self, position: int, outputs: Outputs, checkpoint: Callable[[], None] = lambda: None
@@ -82,10 +82,7 @@ class Execution:
             blocks=record_of(BlockAnalysis).blocks,
             sample_size_needed=record_of(ForecastAnalysis).sample_size_needed,
             metrics=[row for record in found for row in record.metrics],
-            warnings=[
-                *self._studied.notices,
-                *(notice for each in found for notice in each.warnings),
-            ],
+            warnings=[notice for record in found for notice in record.warnings],
             provenance=provenance,
         )
         index = {name: each.stored[name] for each in found for name in each.stored}
@@ -99,11 +96,18 @@ class Execution:
         records: dict[type[Analysis[Any]], Record] | None = None,
     ) -> Workspace:
         """What this analysis may read. There are `records` only in the summary."""
-        studied, schedule = self._studied, self.schedule
+        schedule, views = self.schedule, partial(self._views, outputs)
         runs = ChainMap(*(schedule.runs[each] for each in (analysis, *analysis.needs)))
         needed = {each: records[each] for each in analysis.needs} if records else {}
-        data = studied.data, studied.test
-        return Workspace(self.plan, *data, runs, schedule.shard_of, outputs, needed, checkpoint)
+        given = runs, schedule.shard_of, outputs, needed, checkpoint
+        return Workspace(self.plan, self._stored, views, *given)
+
+    def _views(self, outputs: Outputs) -> Views:
+        """The same for all shards, as a view remembers what was computed from it."""
+        if not self._surveyed:
+            survey = survey_of(self.workspace(SurveyAnalysis, outputs))
+            self._surveyed = survey.views(self.plan, *self._stored)
+        return self._surveyed
 
 
 @cache

@@ -18,11 +18,13 @@ from loky import get_reusable_executor
 from threadpoolctl import threadpool_limits
 
 from stabcore.analyses.base import ShardOutput
-from stabcore.analyses.stability.analysis import StabilityAnalysis
+from stabcore.analyses.survey import Survey
 from stabcore.base.temporary import temporary_folder
 from stabcore.data.dataset import Dataset
 from stabcore.engine.execution import Execution, Outputs
 from stabcore.planning.plan import Plan
+from stabcore.preprocessing import Pipeline
+from stabcore.sampling.training import prepare
 from stabcore.selection.rules import select
 
 STUDY = "study"
@@ -86,8 +88,8 @@ def compile_elsewhere(plan: Plan, data: Dataset) -> None:
 
 def _select_backwards(plan: Plan, data: Dataset) -> None:
     replicate = plan.splits[0].replicates[0]
-    work = Execution(plan, data).workspace(StabilityAnalysis, lambda _: ShardOutput())
-    training = work.training_set(replicate.train, replicate.key)
+    view, _ = Survey(pattern=plan.patterns[0]).views(plan, data)
+    training = prepare(Pipeline(plan.spec.steps, view, replicate.train), 0, replicate.key)
     with threadpool_limits(1):
         for selector in reversed(plan.selectors):
             select(selector, training, plan.samples.outcome.take(replicate.train))

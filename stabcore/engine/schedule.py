@@ -12,11 +12,13 @@ from stabcore.analyses.forecast.analysis import ForecastAnalysis
 from stabcore.analyses.projection import ProjectionAnalysis
 from stabcore.analyses.signature.analysis import SignatureAnalysis
 from stabcore.analyses.stability.analysis import StabilityAnalysis
+from stabcore.analyses.survey import SurveyAnalysis
 from stabcore.planning.costs import matrix_bytes
 from stabcore.planning.plan import Plan
 
 # In the order in which they sum up: each comes after those that it needs.
 ANALYSES: tuple[type[Analysis[Any]], ...] = (
+    SurveyAnalysis,
     AssociationAnalysis,
     StabilityAnalysis,
     CohortAnalysis,

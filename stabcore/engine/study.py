@@ -76,7 +76,7 @@ def run_study(
         if workers > 1:
             from stabcore.engine.processes import compile_elsewhere
 
-            compile_elsewhere(execution.plan, data)
+            compile_elsewhere(plan, data)
 
     total = schedule.seconds
     # As in a worker: more threads would sum in another order, and change the last digits.

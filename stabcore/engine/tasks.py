@@ -1,6 +1,7 @@
 """What outside selectors are asked, and how their answers enter a plan.
 
-All tasks follow from the plan, so they are offered at once, before any shard runs.
+All tasks follow from the plan, so they are offered at once, before any shard runs. So their
+files cannot wait for the survey, and whoever makes them asks its `pattern_of` once for all.
 """
 
 import csv
@@ -16,13 +17,14 @@ import numpy as np
 from pydantic_core import to_json
 
 from stabcore.analyses.base import Fitting
+from stabcore.analyses.survey import Survey, pattern_of
 from stabcore.base.cells import inert
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
 from stabcore.base.outside import Errand, Programs, run_errands
+from stabcore.base.question import Pattern
 from stabcore.data.dataset import Dataset
 from stabcore.engine.schedule import Schedule
-from stabcore.engine.studied import Studied
 from stabcore.kernels.arrays import Floats, Ints, dense, spans
 from stabcore.kernels.randomness import stream
 from stabcore.planning.plan import Plan
@@ -54,7 +56,7 @@ class Tasks:
         fittings = [each for analysis in Schedule(plan).analyses for each in analysis.fittings()]
         return [Task(selector, fitting) for selector in outside for fitting in fittings]
 
-    def csv(self, number: int, data: Dataset) -> Iterator[bytes]:
+    def csv(self, number: int, data: Dataset, pattern: Pattern) -> Iterator[bytes]:
         """The task's file, in pieces: `sample`, the outcome, and the preprocessed features.
 
         Real ids, or the rows' own order, would show whether the outcome is shuffled. So the rows
@@ -64,7 +66,7 @@ class Tasks:
         seed, outcome = plan.spec.seed, plan.samples.outcome
         if fitting.splits and fitting.shuffle is not None:
             outcome = fitting.splits.shuffled(fitting.shuffle, plan.samples, seed)
-        view = Studied.of(plan, data).data
+        view, _ = Survey(pattern=pattern).views(plan, data)
         training = prepare(Pipeline(plan.spec.steps, view, fitting.rows), seed, fitting.key)
 
         shuffle = 0 if fitting.shuffle is None else 1 + fitting.shuffle
@@ -98,11 +100,11 @@ class Tasks:
             message = f"No command was given for the outside selector {listing(lacking)}."
             raise InputError("no-answers", message, pointer="/external")
         answers: dict[int, Ints] = {}
-        columns = Columns(self._plan.outline.features)
+        columns, pattern = Columns(self._plan.outline.features), pattern_of(self._plan, data)
 
         def save(number: int, path: Path) -> None:
             with path.open("wb") as file:
-                file.writelines(self.csv(number, data))
+                file.writelines(self.csv(number, data, pattern))
 
         def keep(number: int, names: list[str]) -> None:
             answers[number] = columns.of(names, self.all[number].selector.name)

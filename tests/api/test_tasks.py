@@ -9,6 +9,7 @@ from benchmarks.harness.outside import PROGRAMS, T_TEST
 from benchmarks.harness.service import Service
 from benchmarks.harness.studies import toy_data
 from stabcore.client import CommandError
+from tests.analyses.test_designs import trial
 from tests.fixtures.problems import problem
 
 STUDY = {
@@ -59,6 +60,17 @@ def test_a_job_waits_through_a_restart_and_a_t_test_gets_the_figures_of_f(tmp_pa
         assert outside == own
         assert client.answer(job.id, task.id, []).answered
         assert client.http.get(f"/v1/jobs/{job.id}/report").status_code == 200
+
+
+def test_a_trials_tasks_hold_the_change_that_its_workers_go_by(client, tmp_path):
+    trial(0).iloc[:, :43].to_csv(tmp_path / "trial.csv")
+    job = client.submit(client.upload(tmp_path / "trial.csv", label="class").id, **STUDY)
+    assert client.wait(job.id, external=PROGRAMS).verdict.pattern == "change"
+    own, outside = (
+        [set(each.features[:5]) for each in client.rankings(job.id, selector=name)]
+        for name in ("f_statistic", "t")
+    )
+    assert outside == own
 
 
 def test_a_waiting_job_says_what_for_and_offers_workers_nothing(client, toy_id, waiting):

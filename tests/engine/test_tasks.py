@@ -46,7 +46,7 @@ def figures(result, selector):
 
 def files(dataset, **study):
     tasks = Tasks(make_plan(StudySpec(selectors=[T_TEST], **BRIEF | study), dataset.outline))
-    texts = (b"".join(tasks.csv(number, dataset)) for number in range(len(tasks.all)))
+    texts = (b"".join(tasks.csv(number, dataset, "level")) for number in range(len(tasks.all)))
     return tasks.all, [pd.read_csv(io.BytesIO(text)) for text in texts]
 
 

@@ -74,13 +74,13 @@ def p_values_of_blocks(work: Workspace) -> Floats:
 
 
 def _compute(work: Workspace) -> ShardOutput:
-    plan = work.plan
-    pool = _pool(work, plan.samples)
+    plan, samples = work.plan, work.data.samples
+    pool = _pool(work, samples)
     verdict, columns, tested, q_values = pool.verdict, pool.columns, pool.tested, pool.q_values
     if verdict.conclusion in ("no_signal", "too_few_samples"):
         verdict = _naming_the_rivals(work, verdict)
     by_pattern = {pattern: pool.p_value(pattern=pattern) for pattern in plan.patterns}
-    verdict = verdicts.in_context(verdict, plan.samples, plan.spec.contrast, by_pattern)
+    verdict = verdicts.in_context(verdict, samples, plan.spec.contrast, by_pattern)
     statistics, p_values = columns["statistic"][tested], columns["p_value"][tested]
     # A second study is judged by its textbook p. Without a signal, small ones are artefacts.
     judged_by = columns["textbook"][tested] if verdict.conclusion == "signal" else p_values

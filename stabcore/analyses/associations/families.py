@@ -89,7 +89,7 @@ class Family:
 
 
 def families_of(
-    plan: Plan, whole: Pipeline, samples: Samples, checkpoint: Callable[[], None] = lambda: None
+    plan: Plan, whole: Pipeline, samples: Samples, checkpoint: Callable[[], None]
 ) -> list[Family]:
     """Each is tested on the samples that have its block. Every block has at least one."""
     found = []
@@ -113,11 +113,9 @@ def families_of(
     return found
 
 
-def stronger_pattern(plan: Plan, whole: Pipeline) -> Pattern:
+def stronger_pattern(plan: Plan, whole: Pipeline, checkpoint: Callable[[], None]) -> Pattern:
     """The one whose best features have the smaller p-values. It takes no shuffles."""
-    if len(plan.patterns) == 1:
-        return plan.patterns[0]
-    families = families_of(plan, whole, plan.samples)
+    families = families_of(plan, whole, plan.samples, checkpoint)
 
     def evidence(pattern: Pattern) -> float:
         own = np.concatenate([[1], *(f.textbook for f in families if f.pattern == pattern)])

@@ -110,7 +110,7 @@ def _signatures(
 ) -> Answered:
     """One for each length of the winner's ranking."""
     plan, (position, column) = work.plan, winner
-    tested = plan.test_samples if plan.test_samples and basis == "test_set" else plan.samples
+    tested = (work.test if work.test and basis == "test_set" else work.data).samples
     folds_of = cohort_folds if basis == "cohorts" else _replicate_folds
     assessment, selector = Assessment(tested, basis, plan.spec.seed), plan.selectors[position]
     known = folds_of(work, CLINICAL, [position]) if plan.samples.design.clinical else []

@@ -65,7 +65,8 @@ class Locker:
         model = ListModel.of(selector, training, outcome, order[: plan.top_k[-1]])
         features = training.features[model.positions]
         del training
-        models = model.fit(plan, self._standardized(features).values.T, work.data.all_rows)
+        samples, rows = work.data.samples, work.data.all_rows
+        models = model.fit(plan, samples, self._standardized(features).values.T, rows)
         terms, known = self._clinical
         alone = self._calibrated(known, terms, self.clinical_folds, 0) if terms.size else None
         for at, (k, (own, other)) in enumerate(zip(plan.top_k, self.mixes, strict=True)):
