@@ -23,7 +23,7 @@ from stabcore.analyses.base import (
 from stabcore.analyses.held_out import Fold, sampling_error, weighted_performance
 from stabcore.analyses.list_models import ALONE, Holdout
 from stabcore.analyses.measurement import Measurement, tabulate
-from stabcore.analyses.recommendation import Comparison
+from stabcore.analyses.recommendation import ListComparison
 from stabcore.analyses.stability.analysis import StabilityAnalysis
 from stabcore.base.results import CROSS_COHORT
 from stabcore.base.signature import CohortEffect, CohortRecord, Cohorts
@@ -41,7 +41,7 @@ DICE = f"{CROSS_COHORT}dice"
 
 @dataclass(frozen=True)
 class CrossCohortRecord(Record):
-    comparison: Comparison | None = None
+    comparison: ListComparison | None = None
     """By leaving out one cohort at a time, where that gave any performance."""
 
 

@@ -32,7 +32,7 @@ def length_for(sizes: Floats, lengths: list[int]) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class ListComparison:
     """Each selector at each list length, from the shortest up: arrays of selectors × lengths."""
 
     stability_metric: str

@@ -36,7 +36,7 @@ from stabcore.selection.external import External
 DIGITS = 14
 
 
-class Task(NamedTuple):
+class OutsideTask(NamedTuple):
     selector: External
     fitting: Fitting
 
@@ -48,13 +48,13 @@ class Tasks:
         self._plan = plan
 
     @cached_property
-    def all(self) -> list[Task]:
+    def all(self) -> list[OutsideTask]:
         plan = self._plan
         outside = [selector for selector in plan.selectors if isinstance(selector, External)]
         if not outside:
             return []
         fittings = [each for analysis in Schedule(plan).analyses for each in analysis.fittings()]
-        return [Task(selector, fitting) for selector in outside for fitting in fittings]
+        return [OutsideTask(selector, fitting) for selector in outside for fitting in fittings]
 
     def csv(self, number: int, data: Dataset, pattern: Pattern) -> Iterator[bytes]:
         """The task's file, in pieces: `sample`, the outcome, and the preprocessed features.

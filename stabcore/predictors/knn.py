@@ -11,7 +11,7 @@ from stabcore.kernels.compiling import inner_kernel, lean_kernel
 from stabcore.kernels.lanes import DOUBLES, SINGLES, load, store
 from stabcore.outcomes import Outcome
 from stabcore.predictors.base import AllFeatures, Lists, Predictor
-from stabcore.solvers.coarse_search import Grid, in_blocks, least_of_blocks, near_blocks, on_grid
+from stabcore.solvers.coarse_search import OnGrid, in_blocks, least_of_blocks, near_blocks, on_grid
 
 # Of more training samples than this, each class gives its share, so that the time is not quadratic.
 MOST_VOTERS = 5000
@@ -72,7 +72,7 @@ def _vote_by_all(
 
 @lean_kernel
 def _vote_by_blocks(
-    grid: Grid,
+    grid: OnGrid,
     voters: Floats,
     lengths: Floats,
     tests: Floats,

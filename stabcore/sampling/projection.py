@@ -22,7 +22,7 @@ BAND = 256
 
 
 @dataclass(eq=False)
-class Projection:
+class LazyProjector:
     """Fits the steps again for each list, until it is cheaper to hold all features."""
 
     pipeline: Pipeline

@@ -16,7 +16,7 @@ from stabcore.outcomes import Outcome
 from stabcore.outcomes.adjustment import Adjustment
 from stabcore.preprocessing import Pipeline
 from stabcore.preprocessing.step import Step
-from stabcore.sampling.projection import Projection, lay_out
+from stabcore.sampling.projection import LazyProjector, lay_out
 from stabcore.solvers.rows import Rows, rows_from
 
 Shared = TypeVar("Shared")
@@ -213,7 +213,7 @@ def prepare(
         adjustment=design,
         block_starts=np.array([span.start for span in data.outline.spans]),
         within_subjects=is_matched,
-        project=Projection(pipeline, features, as_fitted, steps),
+        project=LazyProjector(pipeline, features, as_fitted, steps),
         seed=seed,
         key=key,
         checkpoint=checkpoint,

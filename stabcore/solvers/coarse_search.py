@@ -28,7 +28,7 @@ RADIUS, FAR = 31_000, np.iinfo(np.int32).max
 OUTLYING = 4
 
 
-class Grid(NamedTuple):
+class OnGrid(NamedTuple):
     """An entry of `voters` and `tests` is a pair of features. No pair straddles a list's end."""
 
     voters: Ints
@@ -45,7 +45,7 @@ class Grid(NamedTuple):
     scale: float
 
 
-def on_grid(train: Floats, tests: Floats, sizes: Ints) -> Grid:
+def on_grid(train: Floats, tests: Floats, sizes: Ints) -> OnGrid:
     """`train` is features × three blocks of samples or more, and `tests` samples × features."""
     centre = train.mean(axis=1, keepdims=True)
     voters, tested = train - centre, np.clip(centre - tests.T, -1e100, 1e100, order="C")
@@ -57,7 +57,9 @@ def on_grid(train: Floats, tests: Floats, sizes: Ints) -> Grid:
     pairs, squares = _rounded(voters, scale, sizes, ends[-1])
     halves = squares // 2
     halves[-1, :, (train.shape[1] - 1) % SINGLES + 1 :] = FAR
-    return Grid(pairs, halves, *_rounded(tested, scale, sizes, ends[-1]), is_outlying, ends, scale)
+    return OnGrid(
+        pairs, halves, *_rounded(tested, scale, sizes, ends[-1]), is_outlying, ends, scale
+    )
 
 
 def _rounded(values: Floats, scale: float, sizes: Ints, n_pairs: int) -> tuple[Ints, Ints]:
@@ -96,7 +98,7 @@ def _round(blocks: Floats, scale: float, sizes: Ints, pairs: Ints, squares: Ints
 
 
 @inner_kernel
-def least_of_blocks(grid: Grid, tile: int, least: Ints) -> None:
+def least_of_blocks(grid: OnGrid, tile: int, least: Ints) -> None:
     """Of |x|² / 2 − x·t: lists × blocks × the tile's test samples."""
     tests, height = grid.tests[tile], least.shape[1]
     for block in range(len(grid.voters)):
@@ -120,7 +122,7 @@ def least_of_blocks(grid: Grid, tile: int, least: Ints) -> None:
 
 @inner_kernel
 def near_blocks(
-    grid: Grid, tile: int, at: int, k: int, slack: float, least: Ints, near: Ints, limits: Floats
+    grid: OnGrid, tile: int, at: int, k: int, slack: float, least: Ints, near: Ints, limits: Floats
 ) -> None:
     """For each of the tile's samples, on one list, whose `least` has a row to spare.
 

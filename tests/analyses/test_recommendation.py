@@ -5,7 +5,7 @@ import pytest
 
 import stabcore
 from benchmarks.lists import JOB
-from stabcore.analyses.recommendation import Comparison, length_for
+from stabcore.analyses.recommendation import ListComparison, length_for
 from tests.making import draw
 
 STABILITY = np.array([[0.9, 0.5, 0.4], [0.6, 0.7, 0.3], [0.2, 0.68, 0.8]])
@@ -16,7 +16,7 @@ BRIEF = {"resampling": {"repeats": 2}, "permutations": 1, "forecast": None}
 
 def comparison(error, performance=PERFORMANCE, sign=1):
     eligible = np.tile([False, True, False], (3, 1))
-    return Comparison("dice", STABILITY, sign, "auc", performance, error, eligible)
+    return ListComparison("dice", STABILITY, sign, "auc", performance, error, eligible)
 
 
 def test_the_winner_is_the_most_stable_eligible_list_near_the_best():

@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 import stabcore
 from benchmarks.verdicts.hard_scenarios import SCENARIOS
 from stabcore.analyses.held_out import Fold
-from stabcore.analyses.recommendation import Comparison
+from stabcore.analyses.recommendation import ListComparison
 from stabcore.analyses.signature.performance import Assessment
 from stabcore.data.design import Design
 from stabcore.data.samples import Samples
@@ -122,7 +122,7 @@ def test_the_luck_of_the_best_of_many_useless_lists_is_taken_out():
         predictions = outcome.scoring.predictions(scores)
         figures = outcome.scoring.assess(predictions)[:, 2:]
         everyone = np.ones((50, 1), dtype=bool)
-        comparison = Comparison("dice", np.zeros((50, 1)), 1, "auc", figures, 0, everyone)
+        comparison = ListComparison("dice", np.zeros((50, 1)), 1, "auc", figures, 0, everyone)
         assessment = Assessment(Samples(outcome, Design.empty(40)), "resampling", 0)
         folds = [Fold(np.arange(40), predictions)]
         optimism = assessment.optimism(folds, comparison)

@@ -7,11 +7,11 @@ import numpy as np
 from stabcore.analyses.archive import as_array
 from stabcore.analyses.associations import verdict as verdicts
 from stabcore.analyses.associations.families import families_of, n_shuffles, shuffle_cells
-from stabcore.analyses.associations.hearing import incomplete_covariates, rivals_in, unused_rivals
 from stabcore.analyses.associations.pairs import MOST_FEATURES
 from stabcore.analyses.associations.pooling import Pool
 from stabcore.analyses.associations.procedure import PROCEDURES
 from stabcore.analyses.associations.replication import replication
+from stabcore.analyses.associations.rivals import incomplete_covariates, rivals_in, unused_rivals
 from stabcore.analyses.associations.table import Associations
 from stabcore.analyses.associations.testing import HELD_CELLS
 from stabcore.analyses.base import Analysis, Record, Run, ShardOutput, Stage, Workspace

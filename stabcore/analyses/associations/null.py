@@ -49,7 +49,7 @@ class NullStatistics:
 
     def p_value(self) -> float:
         """For the study as a whole: the smallest p of three statistics, itself held against the
-        shuffles. The largest sees one marker, the top 20 a panel, and the sum a broad shift."""
+        shuffles. The largest sees one marker, the top 20 a group, and the sum a broad shift."""
         statistics = self._tops.max(axis=1), self._tops.sum(axis=1), self._sums
         ranks = np.array([count_at_least(each) for each in statistics])
         # The sum of the ranks settles ties, of which a small study has many.

@@ -1,7 +1,7 @@
 """Two features can decide the outcome together while neither differs alone.
 
 Their product then bears on the outcome, so all products are tested under the same shuffles. This
-is for panels: among thousands of features there are too many pairs for a pilot to find the one.
+is for few features: among thousands there are too many pairs for a pilot to find the one.
 """
 
 from collections.abc import Callable

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stabcore.analyses.base import Workspace
-from stabcore.analyses.recommendation import Comparison
+from stabcore.analyses.recommendation import ListComparison
 from stabcore.analyses.stability.metrics import SelectorRuns
 from stabcore.base.results import Choice, Metric, Recommendation, Rule, Verdict
 from stabcore.kernels.arrays import Ints, finite_or_none
@@ -15,7 +15,7 @@ CORE_FREQUENCY = 0.8
 def recommend(
     work: Workspace,
     verdict: Verdict | None,
-    comparison: Comparison,
+    comparison: ListComparison,
     metrics: list[Metric],
     size: int,
     features: Ints,
@@ -59,7 +59,7 @@ def recommend(
     )
 
 
-def _note(verdict: Verdict | None, comparison: Comparison) -> str:
+def _note(verdict: Verdict | None, comparison: ListComparison) -> str:
     if verdict and verdict.conclusion != "signal":
         return f"The verdict is `{verdict.conclusion}`. Trust none of these lists."
     if comparison.eligible.sum() == 1:

@@ -13,8 +13,8 @@ from stabcore.analyses.base import Workspace
 from stabcore.analyses.cohorts import cohort_folds, has_cohort_performance
 from stabcore.analyses.held_out import Fold
 from stabcore.analyses.list_models import ALONE, CEILING, CLINICAL, COVARIATES, WITH_COVARIATES
-from stabcore.analyses.recommendation import Comparison
-from stabcore.analyses.signature.locking import Locked, Locker
+from stabcore.analyses.recommendation import ListComparison
+from stabcore.analyses.signature.locking import Locked, SignatureFitter
 from stabcore.analyses.signature.performance import Assessment, Basis
 from stabcore.analyses.signature.stacking import stacked
 from stabcore.analyses.signature.validation import Trial, outcome_of
@@ -82,7 +82,7 @@ def answer_early(work: Workspace) -> Answered | None:
 
 
 def answer_with(
-    work: Workspace, position: int, column: int, won: Comparison | None = None
+    work: Workspace, position: int, column: int, won: ListComparison | None = None
 ) -> Answered:
     """With this selector's list at this length, which may have `won` against others."""
     plan, by_cohort = work.plan, has_cohort_performance(work)
@@ -106,7 +106,7 @@ def ranked_features(work: Workspace, position: int) -> Ints:
 
 
 def _signatures(
-    work: Workspace, basis: Basis, winner: tuple[int, int], won: Comparison | None, order: Ints
+    work: Workspace, basis: Basis, winner: tuple[int, int], won: ListComparison | None, order: Ints
 ) -> Answered:
     """One for each length of the winner's ranking."""
     plan, (position, column) = work.plan, winner
@@ -138,14 +138,14 @@ def _signatures(
     share = len(plan.splits[-1].replicates[0].train) / len(plan.samples)
     if basis == "cohorts":
         share = 1 - 1 / len(plan.samples.design.cohorts)
-    locker = Locker(work, tested, folds, min(share, 1), known, mixes)
-    locked = list(locker.lock(selector, order))
+    fitter = SignatureFitter(work, tested, folds, min(share, 1), known, mixes)
+    locked = list(fitter.lock(selector, order))
     signatures = {
         k: _sealed(selector=selector.title, performance=performance, added_value=gain, **own.fields)
         for k, performance, gain, own in zip(plan.top_k, performances, added, locked, strict=True)
     }
     k, (reference, _) = plan.top_k[column], models(folds_of(work, CEILING, [position]))
-    validation = _on_held_out(signatures[k], tested, locker.rows, locked[column], basis)
+    validation = _on_held_out(signatures[k], tested, fitter.rows, locked[column], basis)
     found = {
         HELD_OUT: _held_out(tested, _only(folds, np.array([column])), basis),
         VALIDATION: validation,

@@ -47,7 +47,7 @@ class Locked(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Locker:
+class SignatureFitter:
     work: Workspace
     tested: Samples
     folds: list[Fold]

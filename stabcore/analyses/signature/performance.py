@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from stabcore.analyses.held_out import MOST_ROWS, Fold, bootstrap_weights, weighted_performance
-from stabcore.analyses.recommendation import Comparison
+from stabcore.analyses.recommendation import ListComparison
 from stabcore.base.results import Performance
 from stabcore.base.signature import AddedValue
 from stabcore.data.samples import Samples
@@ -31,7 +31,7 @@ class Assessment:
     basis: Basis
     seed: int
 
-    def optimism(self, eligible: list[Fold], comparison: Comparison) -> float:
+    def optimism(self, eligible: list[Fold], comparison: ListComparison) -> float:
         """What the winner gains from having been picked. The folds hold the eligible lists."""
         own = comparison.performance[comparison.eligible]
         (plain,) = weighted_performance(self.samples, eligible)

@@ -19,7 +19,7 @@ from stabcore.analyses.base import (
 )
 from stabcore.analyses.held_out import MOST_FOLDS
 from stabcore.analyses.measurement import Measurement, tabulate
-from stabcore.analyses.recommendation import Comparison, stability_criterion
+from stabcore.analyses.recommendation import ListComparison, stability_criterion
 from stabcore.analyses.stability import metrics, notices
 from stabcore.analyses.stability.chance import chance_notices
 from stabcore.analyses.stability.comparison import comparison
@@ -41,7 +41,7 @@ LISTED_BYTES = 600
 
 @dataclass(frozen=True)
 class StabilityRecord(Record):
-    comparison: Comparison
+    comparison: ListComparison
 
 
 class StabilityAnalysis(Analysis[StabilityRecord]):
@@ -130,7 +130,7 @@ class StabilityAnalysis(Analysis[StabilityRecord]):
         measured = self._measured(self.plan.splits[-1])
         return work.shared("measurements", lambda: [each.measurements(work) for each in measured])
 
-    def _comparison(self, work: Workspace) -> Comparison:
+    def _comparison(self, work: Workspace) -> ListComparison:
         name = stability_criterion(self.plan).name
         values = [[m.value for m in own if m.metric == name] for own in self._at_largest_size(work)]
         return work.shared("comparison", lambda: comparison(work, np.array(values)))

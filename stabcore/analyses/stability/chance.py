@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from stabcore.analyses.recommendation import Comparison
+from stabcore.analyses.recommendation import ListComparison
 from stabcore.base.model import Notice
 from stabcore.base.results import ALL_FEATURES, Metric
 from stabcore.planning.plan import Plan
 
 
 def chance_notices(
-    plan: Plan, metrics: list[Metric], comparison: Comparison, has_signal: bool
+    plan: Plan, metrics: list[Metric], comparison: ListComparison, has_signal: bool
 ) -> Iterator[Notice]:
     """A selector is called out where it beats the shuffles at no k, and clearly fails at some.
 

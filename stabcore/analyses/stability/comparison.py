@@ -4,7 +4,7 @@ import numpy as np
 
 from stabcore.analyses.associations.analysis import verdict_of
 from stabcore.analyses.base import Workspace
-from stabcore.analyses.recommendation import Comparison, stability_criterion
+from stabcore.analyses.recommendation import ListComparison, stability_criterion
 from stabcore.analyses.stability.leading import (
     allowed_lengths,
     contenders,
@@ -15,7 +15,7 @@ from stabcore.analyses.stability.metrics import SelectorRuns
 from stabcore.kernels.arrays import Flags, Floats, mean_of_defined
 
 
-def comparison(work: Workspace, stability: Floats) -> Comparison:
+def comparison(work: Workspace, stability: Floats) -> ListComparison:
     """`stability` is selectors × lengths, by the job's criterion at its largest sample size."""
     plan, splits, measure = work.plan, work.plan.splits[-1], stability_criterion(work.plan)
     sign, outcome = 1 if measure.higher_is_better else -1, plan.samples.outcome
@@ -23,7 +23,7 @@ def comparison(work: Workspace, stability: Floats) -> Comparison:
     stability = np.broadcast_to(stability, eligible.shape)
     if not plan.predictors:
         unknown = np.full(stability.shape, np.nan)
-        return Comparison(measure.name, stability, sign, None, unknown, 0, eligible, by_length)
+        return ListComparison(measure.name, stability, sign, None, unknown, 0, eligible, by_length)
     score = outcome.scores.index(outcome.performance)
     everyone = (SelectorRuns(work, splits, at) for at in range(len(plan.selectors)))
     # Replicates × selectors × lengths, by the first predictor.
@@ -38,7 +38,7 @@ def comparison(work: Workspace, stability: Floats) -> Comparison:
     spread = np.sqrt(variance * min(1, n_tested / splits.sample_size))
     error = float(np.fmax(spread, 1 / splits.sample_size))
     metric = plan.predictors[0].metric(outcome.performance)
-    return Comparison(measure.name, stability, sign, metric, means, error, eligible, by_length)
+    return ListComparison(measure.name, stability, sign, metric, means, error, eligible, by_length)
 
 
 def _eligible(work: Workspace) -> Flags:

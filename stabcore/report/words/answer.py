@@ -39,7 +39,7 @@ ROUTINE = ("tie_at_boundary", "ungrouped_features", "imputed", "short_list")
 
 
 @dataclass(frozen=True)
-class Answer:
+class Opening:
     headline: str
     reason: str
     advice: str
@@ -48,14 +48,14 @@ class Answer:
     """To stand with the list."""
 
 
-def answer(findings: Findings) -> Answer:
+def answer(findings: Findings) -> Opening:
     verdict = findings.verdict
     if verdict and not findings.has_signal:
         headline, advice = WITHOUT_A_LIST[verdict.conclusion]
-        return Answer(headline, verdict.text, advice, [], [])
+        return Opening(headline, verdict.text, advice, [], [])
     words = _with_signal(findings, verdict) if verdict else _without_verdict(findings)
     points = [point for topic in TOPICS for point in topic.points(findings)]
-    return Answer(*words, points, [each for topic in TOPICS for each in topic.remarks(findings)])
+    return Opening(*words, points, [each for topic in TOPICS for each in topic.remarks(findings)])
 
 
 def cautions(findings: Findings) -> list[Notice]:

@@ -24,7 +24,7 @@ class MetricTable:
 
 
 @dataclass(frozen=True)
-class Step:
+class ListLength:
     """One selector's list of length k."""
 
     k: int
@@ -64,11 +64,11 @@ def rankings(findings: FullFindings) -> list[RankingRecord]:
     return [findings.archive.ranking(name, FULL, top) for name in names]
 
 
-def steps(findings: Findings, ranking: RankingRecord) -> Iterator[Step]:
+def steps(findings: Findings, ranking: RankingRecord) -> Iterator[ListLength]:
     for start, k in pairwise([0, *findings.top_k]):
         added = ranking.features[start : min(k, MOST_SHOWN)]
         figures = (
             findings.row(metric, ranking.selector, k)
             for metric in (findings.stability_metric, findings.accuracy_metric)
         )
-        yield Step(k, added, len(ranking.features[start:k]) - len(added), *figures)
+        yield ListLength(k, added, len(ranking.features[start:k]) - len(added), *figures)

@@ -13,7 +13,7 @@ UPPER_SIDES = {"continuous": "a higher response", "survival": "shorter survival"
 
 
 @dataclass(frozen=True)
-class Row:
+class ListedFeature:
     record: FeatureRecord
     name: str
     direction: str
@@ -24,7 +24,7 @@ class Row:
     is_core: bool
 
 
-def rows(findings: FullFindings) -> list[Row]:
+def rows(findings: FullFindings) -> list[ListedFeature]:
     direction, name = findings.words.direction, findings.labels.beside
     outside = {each.feature: each for each in findings.shortlist if not each.place}
     core = findings.result.recommendation.core if findings.result.recommendation else []
@@ -35,7 +35,7 @@ def rows(findings: FullFindings) -> list[Row]:
             yield name(other.feature) + f" ({own})" * (own != direction(record))
 
     return [
-        Row(
+        ListedFeature(
             each,
             name(each.feature),
             direction(each),
@@ -47,7 +47,7 @@ def rows(findings: FullFindings) -> list[Row]:
     ]
 
 
-def key(findings: FullFindings, shown: list[Row]) -> Iterator[tuple[str, str]]:
+def key(findings: FullFindings, shown: list[ListedFeature]) -> Iterator[tuple[str, str]]:
     """A term, and the rest of its sentences."""
     yield "Effects", _effects(findings)
     if findings.words.interaction:
