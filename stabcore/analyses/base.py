@@ -60,8 +60,8 @@ class Workspace:
     """All that one analysis may read: the data, and what it and those that it `needs` found."""
 
     plan: Plan
-    stored: tuple[Dataset, Dataset | None]
-    """The data set and the test set, for the survey. The others read `data` and `test`."""
+    datasets: tuple[Dataset, Dataset | None]
+    """The data set and the test set as stored, for the survey. The others read `data` and `test`."""
     _views: Callable[[], Views]
     runs: Mapping[str, "Run"]
     """Those that it may read, by name."""

@@ -95,7 +95,7 @@ def pattern_of(plan: Plan, data: Dataset, checkpoint: Callable[[], None] = lambd
 
 
 def _compute(work: Workspace) -> ShardOutput:
-    plan, (data, test) = work.plan, work.stored
+    plan, (data, test) = work.plan, work.datasets
     found = Survey(pattern=pattern_of(plan, data, work.checkpoint))
     if test and plan.test_scope:
         copies = _copies(plan.scope.applied_to(data), plan.test_scope.applied_to(test))

@@ -39,7 +39,7 @@ class Execution:
 
     def __init__(self, plan: Plan, data: Dataset, test: Dataset | None = None) -> None:
         keep_freed_memory()
-        self.plan, self.schedule, self._stored = plan, Schedule(plan), (data, test)
+        self.plan, self.schedule, self._datasets = plan, Schedule(plan), (data, test)
         self._surveyed: Views | None = None
 
     def run_shard(
@@ -100,13 +100,13 @@ class Execution:
         runs = ChainMap(*(schedule.runs[each] for each in (analysis, *analysis.needs)))
         needed = {each: records[each] for each in analysis.needs} if records else {}
         given = runs, schedule.shard_of, outputs, needed, checkpoint
-        return Workspace(self.plan, self._stored, views, *given)
+        return Workspace(self.plan, self._datasets, views, *given)
 
     def _views(self, outputs: Outputs) -> Views:
         """The same for all shards, as a view remembers what was computed from it."""
         if not self._surveyed:
             survey = survey_of(self.workspace(SurveyAnalysis, outputs))
-            self._surveyed = survey.views(self.plan, *self._stored)
+            self._surveyed = survey.views(self.plan, *self._datasets)
         return self._surveyed
 
 
