@@ -61,7 +61,7 @@ class Workspace:
 
     plan: Plan
     datasets: tuple[Dataset, Dataset | None]
-    """The data set and the test set as stored, for the survey. The others read `data` and `test`."""
+    """As stored, with any test set, for the survey. The others read `data` and `test`."""
     _views: Callable[[], Views]
     runs: Mapping[str, "Run"]
     """Those that it may read, by name."""
