@@ -11,7 +11,7 @@ from stabcore.outcomes.base import quantile_groups
 from stabcore.report.charts.base import Chart
 from stabcore.report.charts.outcomes import plots_of
 from stabcore.report.charts.samples import table_of
-from stabcore.report.charts.svg import Axis, Canvas, panel_letters
+from stabcore.report.charts.svg import Axis, Canvas, facet_letters
 from stabcore.report.findings import FullFindings
 from stabcore.report.words.formatting import first_of, labels
 
@@ -42,8 +42,8 @@ def courses(findings: FullFindings) -> Iterator[Chart]:
     canvas, shown = Canvas(), list(map(findings.in_chart, projection.courses))
     canvas.legend(grouping.keys)
     axes = [(x, Axis.around(np.array(each), 3)) for each in found]
-    plots = canvas.panels(
-        labels(shown, panel_letters(len(shown))), axes, (table.visit or "", "Mean")
+    plots = canvas.facets(
+        labels(shown, facet_letters(len(shown))), axes, (table.visit or "", "Mean")
     )
     for plot, own in zip(plots, found, strict=True):
         for look, (low, mean, high) in zip(grouping.looks, own, strict=True):

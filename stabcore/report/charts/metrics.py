@@ -1,4 +1,4 @@
-"""Two ways to draw the result's metrics: a row for each selector, or a panel of curves for each."""
+"""Two ways to draw the result's metrics: a row for each selector, or a facet of curves for each."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from stabcore.report.charts.svg import (
     Canvas,
     Look,
     Plot,
-    panel_letters,
+    facet_letters,
 )
 from stabcore.report.words.formatting import labels
 
@@ -40,7 +40,7 @@ class Curve:
 
 
 @dataclass(frozen=True)
-class Column:
+class MetricColumn:
     """One figure of each selector, or None where it has none."""
 
     title: str
@@ -48,7 +48,7 @@ class Column:
     guessing: float | None = None
 
 
-def dot_plot(names: Sequence[str], columns: Sequence[Column], chosen: int | None) -> Markup:
+def dot_plot(names: Sequence[str], columns: Sequence[MetricColumn], chosen: int | None) -> Markup:
     """A line a selector, so that none can hide behind another."""
     canvas = Canvas()
     figures = [_figures(column.rows) for column in columns]
@@ -75,19 +75,19 @@ def dot_plot(names: Sequence[str], columns: Sequence[Column], chosen: int | None
 
 
 def curves(
-    panels: Sequence[tuple[str, Sequence[Curve]]],
+    facets: Sequence[tuple[str, Sequence[Curve]]],
     along: str,
     titles: tuple[str, str],
     guide: tuple[str, float] | None = None,
     chosen: Metric | None = None,
 ) -> Markup:
-    """A panel a selector, on shared scales. `along` is the column of the rows for the x axis."""
-    drawn = [curve for _, panel in panels for curve in panel if curve.rows]
+    """A facet a selector, on shared scales. `along` is the column of the rows for the x axis."""
+    drawn = [curve for _, facet in facets for curve in facet if curve.rows]
     everything = [row for curve in drawn for row in curve.rows]
     ticks = {float(np.log(at)): f"{at:,}" for at in sorted({getattr(r, along) for r in everything})}
     margin = 0.08 * (max(ticks) - min(ticks)) or 1
     x = Axis(min(ticks) - margin, max(ticks) + margin, ticks)
-    y = _unit_axis(_figures(everything), 2 if len(panels) > 2 else 5)
+    y = _unit_axis(_figures(everything), 2 if len(facets) > 2 else 5)
     shuffled = Look(GREY, DOT, hollow=True, dashes="3 2")
     keys = {curve.label: curve.look for curve in drawn}
     if any(row.chance is not None for curve in drawn if curve.with_chance for row in curve.rows):
@@ -95,12 +95,12 @@ def curves(
     keys |= ({guide[0]: GUIDE} if guide else {}) | ({"Recommended": RING} if chosen else {})
     canvas = Canvas()
     canvas.legend(keys.items())
-    names = labels([name for name, _ in panels], panel_letters(len(panels)) + 3)
-    plots = canvas.panels(names, [(x, y)] * len(panels), titles)
-    for plot, (_, panel) in zip(plots, panels, strict=True):
+    names = labels([name for name, _ in facets], facet_letters(len(facets)) + 3)
+    plots = canvas.facets(names, [(x, y)] * len(facets), titles)
+    for plot, (_, facet) in zip(plots, facets, strict=True):
         if guide:
             plot.rule(GUIDE, y=guide[1])
-        for curve in panel:
+        for curve in facet:
             xs = np.log([getattr(row, along) for row in curve.rows])
             value, low, high, chance = _figures(curve.rows)
             if chosen and chosen in curve.rows:

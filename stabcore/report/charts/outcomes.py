@@ -27,7 +27,7 @@ from stabcore.report.charts.svg import (
     Canvas,
     Look,
     Plot,
-    panel_letters,
+    facet_letters,
 )
 from stabcore.report.findings import FullFindings
 from stabcore.report.words.formatting import labels, number
@@ -43,13 +43,13 @@ LOW_VALUES, HIGH_VALUES = Look(GREY, None, dashes="4 2"), Look(INK, None)
 
 
 @dataclass(frozen=True)
-class Grouping:
+class SampleGroups:
     names: list[str]
     codes: Ints
     looks: list[Look]
 
     @classmethod
-    def of(cls, values: Sequence[str]) -> "Grouping":
+    def of(cls, values: Sequence[str]) -> "SampleGroups":
         """The smallest of very many groups are drawn as one."""
         names = sorted(name for name, _ in Counter(values).most_common(MOST_GROUPS))
         codes = {name: code for code, name in enumerate(names)}
@@ -72,7 +72,7 @@ class OutcomePlots(ABC):
     effect_is_ratio: ClassVar[bool] = False
 
     @abstractmethod
-    def grouping(self) -> Grouping:
+    def grouping(self) -> SampleGroups:
         """What the samples are coloured by."""
 
     @abstractmethod
@@ -96,11 +96,11 @@ class ClassPlots(OutcomePlots):
         "that is wrongly taken with them."
     )
 
-    def grouping(self) -> Grouping:
-        return Grouping.of([self.outcome.names[code] for code in self.outcome.codes])
+    def grouping(self) -> SampleGroups:
+        return SampleGroups.of([self.outcome.names[code] for code in self.outcome.codes])
 
     def features(self, values: Mapping[str, Floats]) -> Markup:
-        return _strip_panels(values, self.grouping(), "Value")
+        return _strip_facets(values, self.grouping(), "Value")
 
     def held_out(self, predictions: Floats, columns: list[str]) -> Markup:
         canvas, titles = Canvas(), ("1 − specificity", "Sensitivity")
@@ -111,7 +111,7 @@ class ClassPlots(OutcomePlots):
             plots = [canvas.plot(UNIT, UNIT, titles)]
         else:
             canvas.legend([("Each class against the others", LOW), ("Guessing", GUIDE)])
-            plots = canvas.panels(_names(names), [(UNIT, UNIT)] * len(names), titles)
+            plots = canvas.facets(_names(names), [(UNIT, UNIT)] * len(names), titles)
         for plot, name in zip(plots, names, strict=True):
             members = self.outcome.codes == self.outcome.names.index(name)
             plot.curve([0, 1], [0, 1], GUIDE, width=1)
@@ -135,7 +135,7 @@ class ContinuousPlots(OutcomePlots):
     features_caption = "A dot is a sample."
     held_out_caption = "A perfect model would put every dot on the line."
 
-    def grouping(self) -> Grouping:
+    def grouping(self) -> SampleGroups:
         response = self.outcome.response
         codes = quantile_groups(response, 3)
         parts = [response[codes == code] for code in range(codes.max() + 1)]
@@ -144,12 +144,12 @@ class ContinuousPlots(OutcomePlots):
             Look(colour, Look.numbered(at).shape)
             for at, colour in enumerate((BLUE, GREY, VERMILION))
         ]
-        return Grouping(names, codes, looks[: len(names)])
+        return SampleGroups(names, codes, looks[: len(names)])
 
     def features(self, values: Mapping[str, Floats]) -> Markup:
         canvas, response = Canvas(), self.outcome.response
         axes = [(Axis.around(response, 3), Axis.around(own, 3)) for own in values.values()]
-        plots = canvas.panels(_names(values), axes, (self.title, "Value"))
+        plots = canvas.facets(_names(values), axes, (self.title, "Value"))
         for plot, own in zip(plots, values.values(), strict=True):
             plot.dots(response, own, Look(BLUE, DOT), opacity=0.6)
         return canvas.svg()
@@ -175,16 +175,16 @@ class OrderedPlots(ContinuousPlots):
     features_caption = ClassPlots.features_caption
     held_out_caption = "A dot is a sample, and the bar is its class's median prediction."
 
-    def grouping(self) -> Grouping:
+    def grouping(self) -> SampleGroups:
         places, codes = np.unique(self.outcome.response.astype(np.int64), return_inverse=True)
         names = [self.order[place - 1] for place in places]
-        return Grouping(names, codes, list(map(Look.numbered, range(len(names)))))
+        return SampleGroups(names, codes, list(map(Look.numbered, range(len(names)))))
 
     def features(self, values: Mapping[str, Floats]) -> Markup:
-        return _strip_panels(values, self.grouping(), "Value")
+        return _strip_facets(values, self.grouping(), "Value")
 
     def held_out(self, predictions: Floats, columns: list[str]) -> Markup:
-        return _strip_panels({"": predictions[:, 0]}, self.grouping(), "Predicted place")
+        return _strip_facets({"": predictions[:, 0]}, self.grouping(), "Predicted place")
 
 
 @dataclass(frozen=True)
@@ -198,15 +198,15 @@ class SurvivalPlots(OutcomePlots):
     )
     effect_is_ratio = True
 
-    def grouping(self) -> Grouping:
+    def grouping(self) -> SampleGroups:
         looks = [Look(BLUE, hollow=True), Look(VERMILION)]
-        return Grouping(["Censored", "Event"], self.outcome.events.astype(np.int64), looks)
+        return SampleGroups(["Censored", "Event"], self.outcome.events.astype(np.int64), looks)
 
     def features(self, values: Mapping[str, Floats]) -> Markup:
         canvas = Canvas()
         canvas.legend([("Low values", LOW_VALUES), ("High values", HIGH_VALUES)])
         axes = [(self._time_axis(3), UNIT)] * len(values)
-        plots = canvas.panels(_names(values), axes, ("Time", "Without an event"))
+        plots = canvas.facets(_names(values), axes, ("Time", "Without an event"))
         for plot, own in zip(plots, values.values(), strict=True):
             self._halves(plot, own, (LOW_VALUES, HIGH_VALUES), with_ticks=False)
         return canvas.svg()
@@ -264,17 +264,17 @@ def kaplan_meier(times: Floats, events: Flags) -> tuple[Floats, Floats]:
     return steps, np.cumprod(1 - np.bincount(places, events) / leaving[::-1].cumsum()[::-1])
 
 
-def _strip_panels(values: Mapping[str, Floats], grouping: Grouping, title: str) -> Markup:
+def _strip_facets(values: Mapping[str, Floats], grouping: SampleGroups, title: str) -> Markup:
     canvas, x = Canvas(), Axis(-0.6, len(grouping.names) - 0.4, {})
     canvas.legend((label, Look(look.colour)) for label, look in grouping.keys)
     axes = [(x, Axis.around(own, 3)) for own in values.values()]
-    plots = canvas.panels(_names(values), axes, ("", title))
+    plots = canvas.facets(_names(values), axes, ("", title))
     for plot, own in zip(plots, values.values(), strict=True):
         _strips(plot, own, grouping)
     return canvas.svg()
 
 
-def _strips(plot: Plot, values: Floats, grouping: Grouping) -> None:
+def _strips(plot: Plot, values: Floats, grouping: SampleGroups) -> None:
     """Each group's values side by side, with a bar at their median."""
     for code, look in enumerate(grouping.looks):
         own = values[grouping.codes == code]
@@ -296,7 +296,7 @@ def _thinned(xs: Floats, ys: Floats) -> tuple[Floats, Floats]:
 
 
 def _names(names: Collection[str]) -> list[str]:
-    return labels(list(names), panel_letters(len(names)))
+    return labels(list(names), facet_letters(len(names)))
 
 
 def _baseline_first(classes: list[str]) -> list[str]:

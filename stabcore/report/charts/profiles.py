@@ -9,7 +9,7 @@ from stabcore.kernels.ranking import Ranking
 from stabcore.measures import MEASURES, Context, Measure
 from stabcore.measures.similarity import GivenSimilarity
 from stabcore.report.charts.base import Chart
-from stabcore.report.charts.svg import Axis, Canvas, Look, panel_letters
+from stabcore.report.charts.svg import Axis, Canvas, Look, facet_letters
 from stabcore.report.findings import FullFindings
 from stabcore.report.words.formatting import first_of, labels, metric_title, series
 from stabcore.sampling.resampling import FULL
@@ -35,8 +35,8 @@ def profiles(findings: FullFindings) -> Iterator[Chart]:
         (Axis.around([0, max(5, values.shape[1] - 1)], 3, 0.02), Axis.around(values, 3))
         for values in (np.array(list(lines.values())) for lines in found.values())
     ]
-    titles = labels([metric_title(name) for name in found], panel_letters(len(found)))
-    plots = canvas.panels(titles, axes, ("Resample", "Against the whole data set"))
+    titles = labels([metric_title(name) for name in found], facet_letters(len(found)))
+    plots = canvas.facets(titles, axes, ("Resample", "Against the whole data set"))
     for plot, lines in zip(plots, found.values(), strict=True):
         for name, values in lines.items():
             plot.curve(np.arange(len(values)), values, looks[name], width=1)

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from stabcore.analyses.projection import PROJECTION, Projection
 from stabcore.data.table import SampleTable
 from stabcore.report.charts.base import Chart
-from stabcore.report.charts.outcomes import Grouping, plots_of
+from stabcore.report.charts.outcomes import SampleGroups, plots_of
 from stabcore.report.charts.svg import Axis, Canvas
 from stabcore.report.findings import FullFindings
 from stabcore.report.words.formatting import BASES, counted, first_of, percent, series
@@ -97,7 +97,7 @@ def principal_components(findings: FullFindings) -> Iterator[Chart]:
             f"components-by-{column.role}",
             f"The samples, by {column.name}",
             caption,
-            _scatter(projection, Grouping.of(column.values)),
+            _scatter(projection, SampleGroups.of(column.values)),
         )
 
 
@@ -106,7 +106,7 @@ def table_of(projection: Projection, findings: FullFindings) -> SampleTable:
     return findings.outline.table.take(row_of[sample] for sample in projection.samples)
 
 
-def _scatter(projection: Projection, grouping: Grouping) -> Markup:
+def _scatter(projection: Projection, grouping: SampleGroups) -> Markup:
     """A sample shows its name under the pointer."""
     canvas, shares, samples = Canvas(), projection.shares, projection.samples
     scores = np.array(projection.components)

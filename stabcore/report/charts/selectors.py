@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from stabcore.base.results import CROSS_COHORT, Metric
 from stabcore.measures import MEASURES
 from stabcore.report.charts.base import Chart
-from stabcore.report.charts.metrics import Column, Curve, curves, dot_plot
+from stabcore.report.charts.metrics import Curve, MetricColumn, curves, dot_plot
 from stabcore.report.charts.svg import DOT, VERMILION, Look
 from stabcore.report.findings import FullFindings, defined
 from stabcore.report.words.formatting import axis_title, counted, first_of, metric_title, percent
 
-# Past this, a chart has a panel for the answer's selector and for the first of the others.
-MOST_PANELS = 18
+# Past this, a chart has a facet for the answer's selector and for the first of the others.
+MOST_FACETS = 18
 FORECAST = Look(VERMILION, DOT)
 LENGTH, SIZE = "Features in the list, k", "Samples in the study"
 
@@ -25,7 +25,7 @@ def performance_against_k(findings: FullFindings) -> Iterator[Chart]:
         "performance-against-k",
         "Prediction against list length",
         "Once a curve levels off, a longer list adds nothing. These figures are not corrected "
-        f"for picking the winner.{_interval_note(rows)}{_panel_note(findings)}",
+        f"for picking the winner.{_interval_note(rows)}{_facet_note(findings)}",
         curves(
             _by_k(findings, metric),
             "k",
@@ -45,7 +45,7 @@ def stability_against_k(findings: FullFindings) -> Iterator[Chart]:
         "stability-against-k",
         "Stability against list length",
         f"This is how well resamples agree on the top k.{_chance_note(findings, rows)}"
-        f"{_interval_note(rows)}{_panel_note(findings)}",
+        f"{_interval_note(rows)}{_facet_note(findings)}",
         curves(
             _by_k(findings, metric),
             "k",
@@ -59,7 +59,7 @@ def side_by_side(findings: FullFindings) -> Iterator[Chart]:
     metric, names = findings.stability_metric, findings.selectors
     if not (rows := findings.column(metric)):
         return
-    columns = [Column(metric_title(metric), [findings.row(metric, name) for name in names])]
+    columns = [MetricColumn(metric_title(metric), [findings.row(metric, name) for name in names])]
     what = f"its top {findings.k:,}" if rows[0].k else "the order of all features"
     caption = f"A line is a selector, and shows how well resamples agree on {what}."
     if not MEASURES[metric].higher_is_better:
@@ -67,7 +67,7 @@ def side_by_side(findings: FullFindings) -> Iterator[Chart]:
     accuracy = findings.accuracy_metric
     if findings.offers_list and accuracy and findings.column(accuracy):
         figures = [findings.row(accuracy, name) for name in names]
-        columns.append(Column(metric_title(accuracy), figures, _guessing(findings)))
+        columns.append(MetricColumn(metric_title(accuracy), figures, _guessing(findings)))
         caption += " A list can be stable and useless, so beside that is how well it predicts."
     has_winner = findings.above_chance and len(names) > 1
     yield Chart(
@@ -83,22 +83,22 @@ def side_by_side(findings: FullFindings) -> Iterator[Chart]:
 
 
 def stability_against_sample_size(findings: FullFindings) -> Iterator[Chart]:
-    metric, names, sizes = findings.stability_metric, _panel_names(findings), findings.sample_sizes
+    metric, names, sizes = findings.stability_metric, _facet_names(findings), findings.sample_sizes
     measured = {n: defined([findings.row(metric, n, None, size) for size in sizes]) for n in names}
     if findings.offers_list and len(sizes) > 1 and any(measured.values()):
         at_k = f" Lists hold {counted(findings.k, 'feature')}." * (MEASURES[metric].on == "sets")
-        panels = [(findings.titles[n], [Curve("Real outcome", measured[n])]) for n in names]
+        facets = [(findings.titles[n], [Curve("Real outcome", measured[n])]) for n in names]
         yield Chart(
             "stability-against-sample-size",
             "Stability against sample size",
             "This is the agreement among resamples of a subset of that size. If it still climbs, "
-            f"more samples would help.{at_k}{_panel_note(findings)}",
-            curves(panels, "sample_size", (SIZE, axis_title(metric))),
+            f"more samples would help.{at_k}{_facet_note(findings)}",
+            curves(facets, "sample_size", (SIZE, axis_title(metric))),
         )
 
 
 def forecast(findings: FullFindings) -> Iterator[Chart]:
-    rows = {name: defined(findings.forecast(name)) for name in _panel_names(findings)}
+    rows = {name: defined(findings.forecast(name)) for name in _facet_names(findings)}
     if not findings.offers_list or not any(rows.values()):
         return
     caption = (
@@ -113,7 +113,7 @@ def forecast(findings: FullFindings) -> Iterator[Chart]:
     yield Chart(
         "forecast",
         "Would more samples help?",
-        caption + _panel_note(findings),
+        caption + _facet_note(findings),
         curves(
             [(findings.titles[n], [Curve("Forecast", rows[n], FORECAST, False)]) for n in rows],
             "sample_size",
@@ -126,7 +126,7 @@ def forecast(findings: FullFindings) -> Iterator[Chart]:
 def _by_k(findings: FullFindings, metric: str) -> list[tuple[str, list[Curve]]]:
     return [
         (findings.titles[name], [Curve("Real outcome", defined(rows))])
-        for name in _panel_names(findings)
+        for name in _facet_names(findings)
         for rows in [[findings.row(metric, name, k) for k in findings.top_k]]
     ]
 
@@ -137,13 +137,13 @@ def _guessing(findings: FullFindings) -> float | None:
     return score.chance if (findings.accuracy_metric or "").endswith(score.name) else None
 
 
-def _panel_names(findings: FullFindings) -> list[str]:
-    names = list(dict.fromkeys([findings.selector, *findings.selectors]))[:MOST_PANELS]
+def _facet_names(findings: FullFindings) -> list[str]:
+    names = list(dict.fromkeys([findings.selector, *findings.selectors]))[:MOST_FACETS]
     return sorted(names, key=findings.selectors.index)
 
 
-def _panel_note(findings: FullFindings) -> str:
-    return first_of(len(_panel_names(findings)), len(findings.selectors), "selectors")
+def _facet_note(findings: FullFindings) -> str:
+    return first_of(len(_facet_names(findings)), len(findings.selectors), "selectors")
 
 
 def _chance_note(findings: FullFindings, rows: list[Metric]) -> str:

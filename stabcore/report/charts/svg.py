@@ -162,10 +162,10 @@ class Canvas:
         self.axis_titles(titles, plot.top, plot.top + height, left)
         return plot
 
-    def panels(
+    def facets(
         self, names: Sequence[str], axes: Sequence[tuple[Axis, Axis]], titles: tuple[str, str]
     ) -> list["Plot"]:
-        """A grid of plots. Each name must fit `panel_letters`."""
+        """A grid of plots. Each name must fit `facet_letters`."""
         n_columns = n_columns_for(len(names))
         height = {1: 190, 2: 120, 3: 84}[n_columns]
         gutter = 8 + max(text_width(label) for _, y in axes for label in y.ticks.values())
@@ -256,12 +256,12 @@ class Plot:
         self.canvas.markers(*self.place(xs, ys), look, opacity=opacity)
 
 
-def n_columns_for(n_panels: int) -> int:
-    return 1 if n_panels == 1 else 2 if n_panels in (2, 4) else 3
+def n_columns_for(n_facets: int) -> int:
+    return 1 if n_facets == 1 else 2 if n_facets in (2, 4) else 3
 
 
-def panel_letters(n_panels: int) -> int:
-    return 54 // n_columns_for(n_panels)
+def facet_letters(n_facets: int) -> int:
+    return 54 // n_columns_for(n_facets)
 
 
 def _points(xs: ArrayLike, ys: ArrayLike) -> list[str]:
