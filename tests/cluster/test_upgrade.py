@@ -12,6 +12,8 @@ from tests.upgrade.replies import (
     changed_figures,
     changed_predictions,
     changed_replies,
+    changed_reruns,
+    changed_validations,
     unpack,
 )
 
@@ -34,5 +36,7 @@ def test_old_tables_give_the_same_replies_and_their_waiting_job_runs(
     ):
         assert changed_replies(client, record) == []
         assert changed_predictions(client, record, tmp_path) == []
+        assert changed_validations(client, record, tmp_path) == []
         with Service("worker", data_dir, **settings):
-            assert changed_figures(client, record) == []
+            assert changed_figures(client, record, release) == []
+            assert changed_reruns(client, record, tmp_path) == []

@@ -11,7 +11,7 @@ from stabcore.store import folders, schema
 from stabcore.store.errors import DamagedError, SetupError
 from stabcore.store.outlines import VERSION
 from tests.fixtures.files import holding, readable_by_others
-from tests.upgrade.replies import NAMES, RELEASES, unpack
+from tests.upgrade.replies import BEFORE_0_3, RELEASES, unpack
 from worker.broker import create_celery
 from worker.settings import Settings
 
@@ -80,7 +80,7 @@ def test_only_a_command_that_says_so_migrates(old, tmp_path):
     old.set_up()
 
 
-@pytest.mark.parametrize("release", NAMES)
+@pytest.mark.parametrize("release", BEFORE_0_3)
 def test_what_a_release_left_becomes_private_and_leaves_the_database(release, tmp_path):
     unpack(RELEASES / f"{release}-sqlite.tar.xz", tmp_path)
     folder = tmp_path / "data"

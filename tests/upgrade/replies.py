@@ -12,7 +12,8 @@ import pytest
 from benchmarks.harness.calls import await_done, get_items, get_json
 
 RELEASES = Path(__file__).parent / "releases"
-NAMES = ["9862667", "f89c001"]
+BEFORE_0_3 = ["9862667", "f89c001"]
+NAMES = [*BEFORE_0_3, "bc277f3"]
 FIGURES = ("value", "low", "high", "chance")
 
 
@@ -21,6 +22,20 @@ def unpack(tarball, folder):
     with tarfile.open(tarball) as files:
         files.extractall(folder, filter="data")
     return json.loads((folder / "record.json").read_text())
+
+
+def new_files(study, folder):
+    """Write a recorded study's new samples. Returns the first file and the further blocks'."""
+    texts = {"genes": study["new_samples"]} | study.get("new_blocks", {})
+    for name, text in texts.items():
+        (folder / f"{name}.csv").write_text(text)
+    first, *further = (folder / f"{name}.csv" for name in texts)
+    return first, further
+
+
+def studies_with(field, record):
+    """The first release had no signatures, and the second no validations or designs."""
+    return {name: own for name, own in record.get("signatures", {}).items() if field in own}
 
 
 def reply(client, path):
@@ -74,18 +89,38 @@ def changed_replies(client, record):
     return list(differences(record["replies"], now))
 
 
-def changed_figures(client, record):
+def changed_figures(client, record, release):
     """Of the job that was waiting. It runs as it was accepted, whatever the defaults are now.
 
-    Two methods have been replaced since, so their figures need only be there: the forecast, and the
-    adjustment of what predictors get. Another processor may round its sums differently.
+    Version 0.3 replaced two methods, so their earlier figures need only be there: the forecast, and
+    the adjustment of what predictors get. Another processor may round its sums differently.
     """
     now, then = computed(client, record["jobs"]["waiting"]), record["waiting"]
     replaced = "replication" + "|accuracy|auc" * bool(then.get("spec", {}).get("covariates"))
     metrics = {
-        name: {} if re.search(replaced, name) else own for name, own in then["metrics"].items()
+        name: {} if release in BEFORE_0_3 and re.search(replaced, name) else own
+        for name, own in then["metrics"].items()
     }
     return list(differences(then | {"metrics": metrics}, now, tolerance=1e-9))
+
+
+def changed_reruns(client, record, folder):
+    """Each design's waiting job ends as the same job did that the release ran to its end."""
+
+    def found(job_id, study):
+        figures, url = computed(client, job_id), f"/v1/jobs/{job_id}"
+        file, further = new_files(study, folder)
+        return figures | {
+            "rivals": get_json(client, f"{url}/result")["rivals"],
+            "associations": get_items(client, f"{url}/associations"),
+            "scores": client.predict(job_id, file, blocks=further).model_dump()["items"],
+        }
+
+    return [
+        change
+        for name, own in studies_with("waiting", record).items()
+        for change in differences(found(own["job"], own), found(own["waiting"], own), name, 1e-9)
+    ]
 
 
 def changed_scores(study, predictions):
@@ -98,9 +133,19 @@ def changed_scores(study, predictions):
 
 
 def changed_predictions(client, record, folder):
-    """Of the stored jobs' signatures, over HTTP. The first release had none."""
-    changes, file = [], folder / "new.csv"
-    for study in record.get("signatures", {}).values():
-        file.write_text(study["new_samples"])
-        changes += changed_scores(study, client.predict(study["job"], file).model_dump()["items"])
+    """Of the stored jobs' signatures, over HTTP."""
+    changes = []
+    for name, study in studies_with("scores", record).items():
+        file, further = new_files(study, folder)
+        scores = client.predict(study["job"], file, blocks=further).model_dump()["items"]
+        changes += [name + change for change in changed_scores(study, scores)]
+    return changes
+
+
+def changed_validations(client, record, folder):
+    changes = []
+    for name, study in studies_with("validation", record).items():
+        file, further = new_files(study, folder)
+        now = client.validate(study["job"], file, blocks=further).model_dump(mode="json")
+        changes += differences(study["validation"], now, name, tolerance=1e-9)
     return changes

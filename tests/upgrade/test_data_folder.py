@@ -8,11 +8,14 @@ import pytest
 from benchmarks.harness.service import Service, connect, run_command
 from tests.fixtures.problems import problem
 from tests.upgrade.replies import (
+    BEFORE_0_3,
     NAMES,
     RELEASES,
     changed_figures,
     changed_predictions,
     changed_replies,
+    changed_reruns,
+    changed_validations,
     differences,
     reply,
     unpack,
@@ -31,6 +34,7 @@ def old(request, tmp_path_factory):
         connect(service.client.http.base_url, record["key"]) as client,
     ):
         service.record, service.owner, service.untouched = record, client, folder / "untouched"
+        service.release = request.param
         yield service
 
 
@@ -38,8 +42,9 @@ def test_every_reply_is_the_same(old):
     assert changed_replies(old.owner, old.record) == []
 
 
-def test_stored_signatures_give_the_same_scores(old, tmp_path):
+def test_stored_signatures_give_the_same_scores_and_validations(old, tmp_path):
     assert changed_predictions(old.owner, old.record, tmp_path) == []
+    assert changed_validations(old.owner, old.record, tmp_path) == []
 
 
 def test_the_key_is_still_needed(old):
@@ -52,22 +57,25 @@ def test_an_order_that_is_sent_again_finds_its_job(old):
 
 
 def test_each_report_names_its_shortlist(old):
+    studies = old.record.get("signatures", ())
     finished = [job.id for job in old.owner.jobs(status="succeeded")]
-    assert len(finished) == 8 + len(old.record.get("signatures", ()))
+    assert len(finished) == 8 + ("interaction" in old.record["jobs"]) + len(studies)
     for job_id in finished:
         page = old.owner.http.get(f"/v1/jobs/{job_id}/report").raise_for_status().text
         shortlist = reply(old.owner, f"/v1/jobs/{job_id}/features.csv")["body"]
         assert shortlist
         assert [row["feature"] for row in shortlist[:5] if row["feature"] not in page] == []
-        assert not re.search("outcome in it|widened by|was calibrated|only within each", page)
+        if old.release in BEFORE_0_3:  # They did none of this.
+            assert not re.search("outcome in it|widened by|was calibrated|only within each", page)
 
 
-def test_the_waiting_job_gives_what_its_release_gave(old):
+def test_the_waiting_jobs_give_what_their_release_gave(old, tmp_path):
     with (
         Service("serve", old.untouched, workers=1) as service,
         connect(service.client.http.base_url, old.record["key"]) as client,
     ):
-        assert changed_figures(client, old.record) == []
+        assert changed_figures(client, old.record, old.release) == []
+        assert changed_reruns(client, old.record, tmp_path) == []
 
 
 def test_the_comparison_allows_new_fields_and_nothing_else():

@@ -27,7 +27,8 @@ from benchmarks.harness.servers import Postgres, program
 from benchmarks.harness.service import Service, connect, wait_until
 from benchmarks.harness.studies import toy_data
 from tests.fixtures.receiver import Receiver
-from tests.upgrade.replies import RELEASES, computed, reply
+from tests.upgrade.design_studies import run_an_interaction, run_design_studies, submit_again
+from tests.upgrade.replies import RELEASES, changed_reruns, computed, reply
 from tests.upgrade.signature_studies import run_signature_studies, write_sparse_arff
 
 PLAIN = {
@@ -117,7 +118,8 @@ def paths(client):
         if job.status != "succeeded":
             continue
         yield from (f"{url}/{table}" for table in TABLES)
-        optional = (f"{url}/signature", f"{url}/cohorts")
+        shortest = f"signature?k={job.spec['top_k'][0]}"
+        optional = (f"{url}/{part}" for part in ("signature", shortest, "validation", "cohorts"))
         yield from (path for path in optional if client.http.get(path).is_success)
         selectors = sorted({each["selector"] for each in get_items(client, f"{url}/rankings")})
         sizes = ["", *(f"&sample_size={size}" for size in job.spec["sample_sizes"] or ())]
@@ -136,14 +138,19 @@ def running(command, data_dir, **settings):
         service.process.wait()
 
 
-def forget_the_host(data_dir):
-    """Queued messages name the machine that sent them."""
-    with closing(sqlite3.connect(data_dir / "queue.sqlite", isolation_level=None)) as queue:
-        host = f"@{socket.gethostname()}"
-        queue.execute("UPDATE kombu_message SET payload = replace(payload, ?, '@host')", [host])
-    for file in data_dir.glob("*.sqlite"):
-        with closing(sqlite3.connect(file)) as database:
+def forget_the_host(kept):
+    """Queued messages name the machine that sent them, and shards the one that ran them."""
+    host = socket.gethostname()
+    updates = {
+        "queue": "UPDATE kombu_message SET payload = replace(payload, '@' || ?, '@host')",
+        "state": "UPDATE shards SET worker = replace(worker, ? || ':', 'host:')",
+    }
+    for file in kept.glob("data/*.sqlite"):
+        with closing(sqlite3.connect(file, isolation_level=None)) as database:
+            database.execute(updates[file.stem], [host])
             database.execute("VACUUM")
+    for dump in kept.glob("*.sql"):
+        dump.write_text(dump.read_text().replace(f"\t{host}:", "\thost:"))
 
 
 def anonymous(member):
@@ -160,7 +167,8 @@ def write(tarball, folder, **settings):
         with connect(service.client.http.base_url, key) as client:
             datasets = upload_all(client, folder)
             jobs = run_all(client, datasets, receiver.webhook("/"))
-            signatures = run_signature_studies(client, folder)
+            signatures = run_signature_studies(client, folder) | run_design_studies(client, folder)
+            jobs["interaction"] = run_an_interaction(client, signatures)
             jobs["failed"] = fail_a_job(client, data_dir, datasets["json"])
 
     with (
@@ -170,20 +178,22 @@ def write(tarball, folder, **settings):
         jobs["canceled"] = client.cancel(client.submit(datasets["cohort"], **PLAIN).id).id
         order = {"idempotency_key": "order 1"} | WAITING
         jobs["waiting"] = client.submit(datasets["design"], **order).id
+        submit_again(client, signatures)
         record = {"key": key, "jobs": jobs, "order": order, "signatures": signatures}
         record["replies"] = {path: reply(client, path) for path in paths(client)}
 
     shutil.copytree(data_dir, kept / "data", ignore=shutil.ignore_patterns("*-reserve"))
-    forget_the_host(kept / "data")
     if url := settings.get("database_url"):
         dump = [program("pg_dump"), "--no-owner", "--no-privileges", "-f", kept / "dump.sql", url]
         subprocess.run(dump, check=True)
+    forget_the_host(kept)
 
     with (
         running("serve", data_dir, **settings) as service,
         connect(service.client.http.base_url, key) as client,
     ):
         record["waiting"] = computed(client, jobs["waiting"])
+        assert changed_reruns(client, record, folder) == []
     (kept / "record.json").write_text(json.dumps(record))
     with tarfile.open(tarball, "w:xz") as files:
         for path in sorted(kept.iterdir()):
