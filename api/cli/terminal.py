@@ -36,12 +36,15 @@ def print_reading(console: Console, dataset: DatasetInfo) -> None:
     console.print(_text(f"Read {shape} and {counted(dataset.n_features, 'feature')}."))
     if roles := [f"{name} ({role})" for name, role in dataset.roles.items()]:
         console.print(_text(f"Columns used: {', '.join(roles)}."))
+    if dataset.reading and dataset.reading.visits:
+        console.print(_text(f"Visits, in order: {', '.join(dataset.reading.visits)}."))
     for block in dataset.blocks:
         size = f"{counted(block.n_features, 'feature')} in {counted(block.n_samples, 'sample')}"
         console.print(_text(f"Block {block.name} ({block.assay}): {size}."))
     if dataset.assay and dataset.preprocessing:
         steps = f"By default, values are {series(dataset.preprocessing)}."
-        console.print(_text(steps if dataset.blocks else f"Assay: {dataset.assay}. {steps}"))
+        is_one = not (dataset.blocks or dataset.cohort_assays)
+        console.print(_text(f"Assay: {dataset.assay}. {steps}" if is_one else steps))
     print_notices(console, dataset.warnings)
 
 

@@ -80,7 +80,7 @@ def list_offers(chosen: Chosen, store: CurrentStore, settings: CurrentSettings) 
     safe = own | {name: usual.get(name) for name in ("covariates", "sample_order")}
     designs = {name: {"preset": name} | safe for name in PRESETS if own["preprocessing"]}
     table = store.datasets.outline(dataset.id).table
-    columns = [*(column.name for column in table.columns), *sorted(table.unassigned)]
+    columns = [column.name for column in table.columns if column.varies]
     named = filter(None, (dataset.test_dataset_id, chosen.test_dataset_id))
     others = [*map(store.datasets.get, named), *store.datasets.newest(MOST_DATASETS)]
     return Offers(

@@ -125,6 +125,8 @@ class Combination(Model):
         default=None, examples=[["Vienna", "Paris"]]
     )
     """A name for each. By default, the data sets' own names."""
+    visit_order: list[Title] = Field(default=[], max_length=1000)
+    """The visits from the first to the last, where no one data set has them all."""
     name: Title | None = Field(default=None, examples=["Colon biopsies, two sites"])
     """For your own use."""
 

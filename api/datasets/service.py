@@ -71,7 +71,7 @@ def add_json(store: Store, body: bytes, limits: Limits) -> DatasetRow:
     raw = RawTable("json", values, upload.features, upload.samples, fields, id_column="samples")
     options = Options(**roles, **upload.model_dump(include=set(KnownFeatures.model_fields)))
     try:
-        reading = assemble(raw, options, limits)
+        reading = assemble({"": raw}, options, limits)
     except InputError as error:
         # The form's `event` is `events` here.
         for role, field in LISTS.items():
@@ -108,7 +108,7 @@ def add_combined(store: Store, request: Combination, limits: Limits) -> DatasetR
         raise InputError("shape-mismatch", message, pointer="/cohorts")
     limits.check("cells", sum(row.n_samples * row.n_features for row in rows))
     cohorts = {name: store.datasets.load(row.id) for name, row in zip(names, rows, strict=True)}
-    dataset, warnings = combine(cohorts)
+    dataset, warnings = combine(cohorts, request.visit_order, limits)
     name = request.name or " + ".join(names)[:255]
     return store.datasets.add(dataset, name=name, warnings=warnings)
 

@@ -125,7 +125,7 @@ class Archive:
     def __init__(self, outline: Outline, index: Arrays, kept: Callable[[int], Arrays]) -> None:
         self._index = index
         self._kept = kept
-        self.outline = self.record(OUTLINE, Outline) or outline
+        self.outline = self._read_outline(index[OUTLINE].tobytes()) if OUTLINE in index else outline
         """Of the part of the data set that was studied."""
         self.whole_outline = outline
 
@@ -214,6 +214,9 @@ class Archive:
         return (
             model.model_validate_json(self._index[name].tobytes()) if name in self._index else None
         )
+
+    def _read_outline(self, content: bytes) -> Outline:
+        return Outline.model_validate_json(content)
 
     def _position(self, selector: str) -> int:
         if selector not in self.selectors:

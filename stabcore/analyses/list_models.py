@@ -115,7 +115,7 @@ class Holdout:
         """Its inputs, and its predictions: models × samples × columns."""
         plan, outcome = self.plan, self.plan.samples.outcome.take(self.train)
         if plan.spec.panel_only:
-            pipeline = Pipeline(plan.spec.steps, self.data, self.train, on_a_panel=True)
+            pipeline = Pipeline(plan.spec.steps, self.data, self.train, by_anchors=True)
             features = self.training.features[model.positions]
             values = projected(pipeline, self.source, self.rows, features)
         else:

@@ -19,7 +19,7 @@ from stabcore.planning.plan import Plan
 from stabcore.preprocessing import Pipeline
 from stabcore.preprocessing.other_scale import is_on_another_scale
 from stabcore.rivals.copies import COMPARED_FEATURES, repeated_in
-from stabcore.rivals.excerpt import Excerpt
+from stabcore.rivals.subset import Subset
 
 RUN = "survey"
 
@@ -108,7 +108,7 @@ def _compute(work: Workspace) -> ShardOutput:
 
 
 def _copies(data: Dataset, test: Dataset) -> tuple[int, ...]:
-    own = Excerpt.of(data).columns(COMPARED_FEATURES)
+    own = Subset.of(data).columns(COMPARED_FEATURES)
     place = {name: at for at, name in enumerate(test.outline.features)}
     theirs = [place[data.outline.features[at]] for at in own]
     return tuple(repeated_in(test.values[:, theirs], data.values[:, own]).tolist())

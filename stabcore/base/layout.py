@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from stabcore.base.model import Model
+from stabcore.base.vocabulary import ColumnKind, Role
 
 Format = Literal[
     "csv", "tsv", "geo", "gct", "adat", "arff", "svmlight", "json", "memory",
@@ -20,6 +21,18 @@ class Origin(Model):
     """The form field that brought it."""
     name: str = Field(examples=["class"])
     """Its column, row or characteristic; empty if that has no name."""
+
+
+class ColumnReading(Model):
+    """What was made of a column about the samples."""
+
+    name: str = Field(examples=["run_date"])
+    role: Role | None
+    kind: ColumnKind
+    technical: bool
+    """Whether it says how, where or when a sample was measured."""
+    reason: str
+    """Why it has this role or none, in plain words."""
 
 
 class Preview(Model):
@@ -55,9 +68,14 @@ class Layout(Model):
     event: Origin | None = None
     subject: Origin | None = None
     batch: Origin | None = None
+    """The first, where there are several."""
     cohort: Origin | None = None
     visit: Origin | None = None
     covariates: list[Origin] = Field(default=[])
+    columns: list[ColumnReading] = Field(default=[])
+    """The columns about the samples that the data set stores. The first 100."""
+    visits: list[str] = Field(default=[], examples=[["baseline", "week 12"]])
+    """From the first to the last. The first 100."""
     metadata: list[str] = Field(default=[], examples=[["Description"]])
     """Columns and rows that describe samples or features, and are neither. The first 100."""
     ignored: list[str] = Field(default=[], examples=[["age"]])

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, get_args, get_origin
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 from pydantic.fields import FieldInfo
 
 from stabcore.base.layout import Orientation
@@ -10,9 +10,14 @@ from stabcore.base.model import Model
 from stabcore.base.vocabulary import Assay
 
 DecimalMark = Literal["point", "comma"]
+DateOrder = Literal["day_first", "month_first", "year_first"]
 Name = Annotated[str, Field(min_length=1)]
-BlockAssay = Annotated[str, Field(pattern=f"^.+=({'|'.join(get_args(Assay))})$")]
+NamedAssay = Annotated[str, Field(pattern=f"^.+=({'|'.join(get_args(Assay))})$")]
 Pattern = Annotated[str, Field(max_length=200)]
+
+
+def _as_list(given: Any) -> Any:
+    return [given] * bool(given) if isinstance(given, str | None) else given
 
 
 class KnownFeatures(Model):
@@ -28,6 +33,14 @@ class KnownFeatures(Model):
     """The kind of measurement. By default, it is told from the file and its values."""
     classes: list[Name] = Field(default=[], examples=[["tumor", "normal"]])
     """Keep only the samples of these classes. It also confirms that numbers are classes."""
+    date_order: DateOrder | None = None
+    """The order of a date's parts, where `03/04/2024` could be read either way."""
+    visit_order: list[Name] = Field(default=[], examples=[["early", "late"]])
+    """The visits, from the first to the last. By default, their names must show the order."""
+
+    @property
+    def kept(self) -> set[str]:
+        return {*(self.keep or ()), *(self.true_features or ()), *(self.relevant_features or ())}
 
 
 class FileOptions(Model):
@@ -53,6 +66,8 @@ class FileOptions(Model):
     """The worksheet of a workbook."""
     decimal: DecimalMark | None = None
     """The decimal mark, for a table in which `1,234` or `1.234` could be read either way."""
+    date_order: DateOrder | None = None
+    """The order of a date's parts, where `03/04/2024` could be read either way."""
     encoding: str | None = Field(default=None, max_length=40, examples=["cp1250"])
     """The encoding of text that is not UTF-8. By default, it is told from the text."""
     n_features: int | None = Field(default=None, ge=1, examples=[784])
@@ -79,8 +94,10 @@ class OutcomeOptions(FileOptions):
 class Options(OutcomeOptions, KnownFeatures):
     """How to read a file, and what its columns are for."""
 
-    batch: str | None = Field(default=None, examples=["plate"])
-    """The column of batches, which jobs adjust for."""
+    batch: Annotated[list[Name], BeforeValidator(_as_list)] = Field(
+        default=[], examples=[["plate"]]
+    )
+    """The columns of batches, which jobs adjust for."""
     cohort: str | None = Field(default=None, examples=["study"])
     """The column of independent cohorts, which jobs adjust for and compare."""
     visit: str | None = Field(default=None, examples=["week"])
@@ -89,8 +106,10 @@ class Options(OutcomeOptions, KnownFeatures):
     """Columns that jobs adjust for, besides those with names such as `age` and `sex`."""
     clinical: list[Name] = Field(default=[], examples=[["stage"]])
     """Known predictors. Jobs adjust for them, and the signature predicts from them too."""
-    block_assays: list[BlockAssay] = Field(default=[], examples=[["mirna=counts"]])
+    block_assays: list[NamedAssay] = Field(default=[], examples=[["mirna=counts"]])
     """The assay of a block, as `NAME=ASSAY`. `assay` is that of the first file."""
+    cohort_assays: list[NamedAssay] = Field(default=[], examples=[["Pune=ct"]])
+    """The assay of a cohort in the first file, as `NAME=ASSAY`."""
     label_pattern: Pattern | None = Field(default=None, examples=["^([A-Za-z]+)"])
     """A regular expression whose group finds each sample's class in its id."""
 
@@ -105,6 +124,12 @@ class Options(OutcomeOptions, KnownFeatures):
     @property
     def outcome_names(self) -> list[str]:
         return [name.strip() for name in (self.label, self.response, self.time, self.event) if name]
+
+    @property
+    def chosen_names(self) -> list[str]:
+        """The columns that any field gives a role."""
+        design = self.subject, *self.batch, self.cohort, self.visit, self.sample_ids
+        return self.outcome_names + [name.strip() for name in (*design, *self.covariates) if name]
 
 
 def is_repeatable(field: FieldInfo) -> bool:

@@ -24,6 +24,8 @@ class BlockInfo(Model):
     name: str = Field(examples=["mrna"])
     """Each of its features is called `BLOCK:NAME`."""
     assay: Assay
+    cohort_assays: dict[str, Assay] = Field(default={})
+    """Each cohort's, where they differ."""
     n_samples: int
     """Those that have it."""
     n_features: int
@@ -45,6 +47,8 @@ class DatasetInfo(Model):
     """Samples in each class. Empty for other kinds of outcome."""
     assay: Assay | None = None
     """The kind of measurement, which decides a job's default preprocessing."""
+    cohort_assays: dict[str, Assay] = Field(default={}, examples=[{"Pune": "ct"}])
+    """Each cohort's, where they differ. `assay` is then `other`."""
     blocks: list[BlockInfo] = Field(default=[])
     """Empty where the data set is one table of one kind. Where they differ, `assay` is `other`."""
     preprocessing: list[str] = Field(default=[], examples=[["TMM normalisation"]])

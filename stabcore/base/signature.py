@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -93,6 +94,24 @@ class Visits(Model):
     """In their order."""
 
 
+class Inputs(NamedTuple):
+    """What a signature reads of new samples."""
+
+    features: Sequence[str]
+    columns: Mapping[str, Sequence[str] | None] = {}
+    """Each with its levels, or None for numbers and dates."""
+    blocks: Sequence[str] = ()
+    optional_blocks: Sequence[str] = ()
+    """Those that some of the study's own samples lacked."""
+    subject: str | None = None
+
+    @property
+    def kept(self) -> list[str]:
+        """The features, with their blocks' names and without."""
+        plain = [name.partition(":")[2] for name in self.features] if self.blocks else []
+        return list(filter(None, [*self.features, *plain]))
+
+
 class Signature(Model):
     """The model on the recommended list, fitted on all samples. It holds all that scoring needs."""
 
@@ -140,9 +159,19 @@ class Signature(Model):
         return hashlib.sha256(json.dumps(rounded, sort_keys=True).encode()).hexdigest()
 
     @property
-    def design_columns(self) -> list[str]:
-        own = (self.visits.subject_column, self.visits.visit_column) if self.visits else ()
-        return list(dict.fromkeys([*(term.column for term in self.terms), *own]))
+    def needs(self) -> Inputs:
+        columns: dict[str, list[str] | None] = {}
+        for term in self.terms:
+            levels = columns.setdefault(term.column, [])
+            is_number = levels is None or term.level is None
+            columns[term.column] = None if is_number else [*(levels or ()), term.level or ""]
+        if visits := self.visits:
+            columns.setdefault(visits.visit_column, visits.names)
+            columns[visits.subject_column] = []
+        ranges = self.training_range.samples
+        lacked = [name for name in self.blocks if ranges.get(f"{name}:share_seen", (1,))[0] == 0]
+        subject = visits.subject_column if visits else None
+        return Inputs(self.inputs, columns, self.blocks, lacked, subject)
 
 
 def _rounded(number: str) -> str:

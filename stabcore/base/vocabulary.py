@@ -12,6 +12,7 @@ Assay = Literal[
     "binary",
     "other",
 ]
+ColumnKind = Literal["numbers", "dates", "levels"]
 OutcomeKind = Literal["classes", "continuous", "survival"]
 Role = Literal[
     "label", "response", "time", "event", "subject", "batch", "cohort", "visit", "covariate"

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtri
 
 from stabcore.base.errors import InputError
 from stabcore.base.vocabulary import Assay
+from stabcore.data.loading import has_loading, medians
 from stabcore.data.outline import Block
 from stabcore.kernels.arrays import Floats, Ints, Matrix, dense, spans
 
@@ -18,8 +18,8 @@ MIXED_TABLE_FEATURES = 200
 SAMPLED_CELLS = 250_000
 # Ct values and sparse counts are told, and normalised, from this many features.
 FEWEST_IN_A_PANEL = 20
-# Under a common offset, the features' slopes on it differ by no more than this and their errors.
-SLOPES_APART = 0.15
+# Logarithms of intensities lie in this range, and those of counts start below it.
+LOWEST_LOGARITHM, HIGHEST_LOGARITHM = 3, 50
 NEVER_NEGATIVE: tuple[Assay, ...] = ("counts", "sparse_counts", "proportions", "intensities")
 
 
@@ -42,7 +42,7 @@ def guess_assay(matrix: Matrix, order: Ints, block: Block) -> Guess:
         return Guess("ct")
     if FEWEST_IN_A_PANEL <= n_features < MANY_FEATURES and _are_reads_of_taxa(values, minimum):
         return Guess("sparse_counts")
-    if n_features < MANY_FEATURES or not len(positive) or _is_mixed(values):
+    if n_features < MANY_FEATURES or not len(positive) or is_mixed(values):
         return Guess("other")
 
     if block.is_mostly_positive:
@@ -70,7 +70,7 @@ def guess_assay(matrix: Matrix, order: Ints, block: Block) -> Guess:
 
 def looks_raw(matrix: Matrix, block: Block) -> bool:
     """Whether values of no known assay may still be counts or intensities, with their depth."""
-    if block.assay != "other" or block.n_features < FEWEST_IN_A_PANEL:
+    if block.assay != "other" or block.uneven_levels or block.n_features < FEWEST_IN_A_PANEL:
         return False
     first = dense(matrix[:10, :1000])
     return bool(block.is_mostly_positive and (first > 0).any() and np.median(first[first > 0]) > 50)
@@ -80,40 +80,6 @@ def has_common_core(matrix: Matrix, order: Ints) -> bool:
     """Whether many features are above 0 in each of the first samples."""
     values = dense(matrix[order[: max(3, SAMPLED_CELLS // matrix.shape[1])]])
     return bool((values > 0).all(axis=0).sum() >= MANY_FEATURES)
-
-
-def sample_levels(values: Floats) -> Floats:
-    """How far each row of samples × features lies above the features' medians, as a median."""
-    return medians((values - medians(values)).T)
-
-
-def has_loading(values: Floats) -> bool:
-    """Whether complete samples × features are logarithms that share an offset in each sample.
-
-    Such features differ in level, and rise by 1 with the offset that the other features show.
-    """
-    values = values[:, np.ptp(values, axis=0) > 1e-9]
-    if min(len(values) - 3, values.shape[1] // 20) < 1 or not 1.5 < np.ptp(values) < 100:
-        return False
-    if values.mean(axis=0).std() < np.median(values.std(axis=0)):
-        return False
-    own, other = values[:, ::2], sample_levels(values[:, 1::2])
-    offsets = other - other.mean()
-    if not offsets.any():
-        return False
-    slopes = offsets @ own / (offsets @ offsets)
-    # A factor of the biology moves some features much and others not at all.
-    errors = (own - np.outer(offsets, slopes)).var(axis=0) / (offsets @ offsets)
-    scatter = np.median((slopes - np.median(slopes)) ** 2 / (errors + SLOPES_APART**2))
-    return bool(np.median(slopes) > 0.6 and scatter < 2 * chdtri(1, 0.5))
-
-
-def medians(values: Floats) -> Floats:
-    """Of what is present in each column, and 0 where nothing is."""
-    ordered, columns = np.sort(values, axis=0), np.arange(values.shape[1])
-    present = (~np.isnan(ordered)).sum(axis=0)
-    lower, upper = ordered[(present - 1) // 2, columns], ordered[present // 2, columns]
-    return np.asarray(np.nan_to_num((lower + upper) / 2))
 
 
 def _are_reads_of_taxa(values: Floats, minimum: float) -> bool:
@@ -142,15 +108,31 @@ def _are_cycles(values: Floats) -> bool:
 
 def check_assay(assay: Assay, block: Block) -> None:
     """Refuse a named assay that the values contradict."""
-    minimum, is_stray = block.minimum, assay == "intensities" and block.is_mostly_positive
-    if assay in NEVER_NEGATIVE and minimum < 0 and not is_stray:
+    if _is_centred(assay, block):
         message = (
-            f"`{assay}` are never negative, and the lowest value is {minimum:g}. The data may be "
-            "logged or centred already; name `log_intensities` or `other`."
+            f"`{assay}` are never negative, and the lowest value is {block.minimum:g}. The data "
+            "may be logged or centred already; name `log_intensities` or `other`."
         )
         raise InputError("negative-values", message, pointer="/assay")
     if assay == "binary" and not block.binary:
         raise InputError("invalid-field", "`binary` data holds only 0 and 1.", pointer="/assay")
+
+
+def contradicts(matrix: Matrix, block: Block, assay: Assay) -> bool:
+    """Whether values that a vendor wrote as this assay have been logged or normalised since."""
+    first = dense(matrix[:10])
+    positive = first[first > 0]
+    highest = positive.max(initial=0)
+    is_logged = assay in ("counts", "intensities") and highest < HIGHEST_LOGARITHM
+    is_unlogged = assay in ("proportions", "log_intensities") and highest > 100
+    # Estimated counts have fractions, but those of genes without shared reads are whole.
+    is_scaled = assay.endswith("counts") and 5 * np.count_nonzero(positive % 1 == 0) < len(positive)
+    return bool(is_logged or is_unlogged or is_scaled or _is_centred(assay, block))
+
+
+def _is_centred(assay: Assay, block: Block) -> bool:
+    is_stray = assay == "intensities" and block.is_mostly_positive
+    return assay in NEVER_NEGATIVE and block.minimum < 0 and not is_stray
 
 
 def _sum_to_a_whole(values: Floats) -> bool:
@@ -163,7 +145,7 @@ def _sum_to_a_whole(values: Floats) -> bool:
     )
 
 
-def _is_mixed(values: Floats) -> bool:
+def is_mixed(values: Floats) -> bool:
     """Whether a narrow table has codes or whole numbers beside measurements with decimals."""
     if values.shape[1] >= MIXED_TABLE_FEATURES:
         return False

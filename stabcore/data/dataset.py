@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -12,16 +12,14 @@ from scipy import sparse
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
 from stabcore.base.vocabulary import Assay
-from stabcore.data.assay import Guess, check_assay, guess_assay, has_common_core
+from stabcore.data.block_assays import Statement, Statements, with_assays
+from stabcore.data.description import describe
 from stabcore.data.design import ADJUSTABLE
 from stabcore.data.order import canonical_order
-from stabcore.data.outline import Block, Outline, Truth
+from stabcore.data.outline import Outline, Truth
 from stabcore.data.table import Column, SampleTable, columns_of
-from stabcore.kernels.arrays import Floats, Matrix, spans
+from stabcore.kernels.arrays import Matrix
 from stabcore.kernels.ranking import MAX_FEATURES
-
-# Squares of larger values, summed over many samples, would overflow.
-MAX_MAGNITUDE = 1e100
 
 
 @dataclass(frozen=True)
@@ -37,30 +35,24 @@ class Dataset:
         values: Any,
         *,
         features: Sequence[str],
-        samples: Sequence[str],
+        table: SampleTable | None = None,
+        samples: Sequence[str] = (),
         columns: Sequence[Column] = (),
-        unassigned: Mapping[str, list[str]] | None = None,
-        visit: str | None = None,
         feature_labels: Sequence[str] | None = None,
         blocks: Mapping[str, int] | None = None,
         truth: Truth | None = None,
-        assay: Assay | Mapping[str, Assay] | None = None,
+        assay: Assay | Statements | None = None,
         **fields: Sequence[str] | None,
     ) -> Self:
         """Check the parts against each other. Values in float64, dense or CSR, are not copied.
 
-        What is known of the samples comes as named `columns`, or as `fields` such as `labels`.
-        `blocks` gives each block's name and number of features, if there are several.
+        What is known of the samples comes as a `table`, or as their ids with named `columns` or
+        `fields` such as `labels`. `blocks` gives each block's name and number of features.
         """
-        table = SampleTable(
-            ids=list(samples),
-            columns=[*columns, *columns_of(fields)],
-            unassigned=dict(unassigned or {}),
-            visit=visit,
-        )
+        table = table or SampleTable(ids=list(samples), columns=[*columns, *columns_of(fields)])
         data = cls.unlabelled(values, features, table, truth, blocks)
         table.outcome().check()
-        if data.outline.n_missing == len(samples) * len(features):
+        if data.outline.n_missing == len(table.ids) * len(features):
             raise InputError("no-values", "Every value is missing.", pointer="/values")
         labels = None if feature_labels is None else list(feature_labels)
         return data._with(feature_labels=labels).with_order().with_assay(assay)
@@ -86,7 +78,7 @@ class Dataset:
             span, start = slice(start, start + width), start + width
             digest.update(name.encode())
             own = _columns(matrix, span)
-            described.append(_describe(name, own, digest, features[span], samples))
+            described.append(describe(name, own, features[span], samples, digest.update))
         outline = Outline(
             blocks=described,
             features=list(features),
@@ -107,21 +99,13 @@ class Dataset:
         order = canonical_order(self.values, self.outline.features, self.outline.table)
         return self._with(order=order.tolist())
 
-    def with_assay(self, assay: Assay | Mapping[str, Assay] | None = None) -> Self:
-        """The assay of all blocks, or of some by name. The others' is told from their values."""
-        blocks, everyone = [], np.array(self.outline.order)
-        for number, block in enumerate(self.outline.blocks):
-            values = _columns(self.values, self.outline.spans[number])
-            order = everyone[~np.isin(everyone, block.absent)] if block.n_samples else everyone
-            if given := assay.get(block.name) if isinstance(assay, Mapping) else assay:
-                check_assay(given, block)
-                guess = Guess(given)
-            else:
-                guess = guess_assay(values, order, block)
-            found = {"assay": guess.assay, "rival_assay": guess.rival}
-            if guess.assay == "proportions":
-                block = block.model_copy(update={"has_common_core": has_common_core(values, order)})
-            blocks.append(block.model_copy(update=found))
+    def with_assay(self, assay: Assay | Statements | None = None) -> Self:
+        """With the assay of each block in each cohort: as it was stated, or else by its values."""
+        outline = self.outline
+        if isinstance(assay, str):
+            assay = {(block.name, None): Statement(assay, "declared") for block in outline.blocks}
+        parts = map(self.block, range(len(outline.blocks)))
+        blocks = [with_assays(each.outline, each.values, assay or {}) for each in parts]
         return self._with(blocks=blocks)
 
     def with_table(self, table: SampleTable) -> Self:
@@ -137,44 +121,6 @@ def _columns(matrix: Matrix, span: slice) -> Matrix:
     return matrix if span.stop - span.start == matrix.shape[1] else matrix[:, span]
 
 
-def _describe(
-    name: str,
-    matrix: Any,
-    digest: "hashlib._Hash",
-    features: Sequence[str],
-    samples: Sequence[str],
-) -> Block:
-    """One pass over a block's values, which also hashes them."""
-    n_samples, n_features = matrix.shape
-    is_sparse = sparse.issparse(matrix)
-    n_negative = 0
-    gaps, binary, minimum = [], True, 0.0 if is_sparse else np.inf
-    for chunk in _stored_chunks(matrix, digest):
-        missing = np.isnan(chunk)
-        present = chunk[~missing]
-        if present.size and np.abs(present).max() > MAX_MAGNITUDE:
-            raise _too_large(matrix, features, samples)
-        if is_sparse:
-            gaps.append(np.diff(np.searchsorted(np.flatnonzero(missing), matrix.indptr)))
-        else:
-            gaps.append(missing.sum(axis=1))
-        binary = binary and bool(((present == 0) | (present == 1)).all())
-        n_negative += int(np.count_nonzero(present < 0))
-        minimum = min(minimum, present.min(initial=np.inf))
-    by_sample = np.concatenate(gaps)
-    absent = np.flatnonzero(by_sample == n_features)
-    return Block(
-        name=name,
-        n_features=n_features,
-        n_samples=n_samples - len(absent),
-        absent=absent.tolist(),
-        n_missing=int(by_sample.sum()) - len(absent) * n_features,
-        binary=binary,
-        n_negative=n_negative,
-        minimum=float(minimum) if minimum < np.inf else 0,
-    )
-
-
 def _as_matrix(values: Any) -> Matrix:
     if not sparse.issparse(values):
         return np.asarray(values, dtype=np.float64)
@@ -184,30 +130,6 @@ def _as_matrix(values: Any) -> Matrix:
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
     return matrix
-
-
-def _stored_chunks(matrix: Any, digest: "hashlib._Hash") -> Iterator[Floats]:
-    """Yield the stored values in row order, hashing them and their places on the way."""
-    if sparse.issparse(matrix):
-        for part in (matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), matrix.data):
-            digest.update(part)
-        yield matrix.data
-        return
-    for rows in spans(*matrix.shape):
-        chunk = np.ascontiguousarray(matrix[rows])
-        digest.update(chunk.data)
-        yield chunk
-
-
-def _too_large(matrix: Matrix, features: Sequence[str], samples: Sequence[str]) -> InputError:
-    rows, columns = ((matrix > MAX_MAGNITUDE) + (matrix < -MAX_MAGNITUDE)).nonzero()
-    feature = features[columns[0]]
-    return InputError(
-        "value-out-of-range",
-        f"Sample {samples[rows[0]]!r} has the value {matrix[rows[0], columns[0]]} for feature "
-        f"{feature!r}. Values must be finite and within ±{MAX_MAGNITUDE:g}.",
-        column=feature,
-    )
 
 
 def _check_shape(matrix: Matrix, features: Sequence[str], table: SampleTable) -> None:

@@ -18,6 +18,7 @@ from stabcore.outcomes.adjustment import Adjustment
 from stabcore.outcomes.scoring import Within
 
 ADJUSTABLE = ("batch", "cohort", "covariate")
+FEWEST_IN_CELL = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,14 +40,13 @@ class Design:
         """`levels` are the outcome's. Subjects are numbered by name, or else as they appear."""
         names = table.get("subject")
         subjects = None if names is None else encode(names, alphabetical)
-        chosen = [c for c in table.columns if c.name in adjusted and c.role in ADJUSTABLE]
-        units = [rival.column for rival in table.rivals if rival.use == "unit"]
-        for name, texts in sorted(table.unassigned.items()):
-            if name in adjusted and name in units:
-                groups = own_groups(texts)
+        chosen, units = [], [rival.column for rival in table.rivals if rival.use == "unit"]
+        for column in (each for each in table.columns if each.name in adjusted):
+            if column.name in units and not column.role:
+                groups = own_groups(column.values)
                 subjects = groups if subjects is None else joined(groups, subjects)
-            elif name in adjusted:
-                chosen.append(Column(name=name, role="covariate", values=texts))
+            elif column.role in (*ADJUSTABLE, None):
+                chosen.append(column)
         terms = terms_of(chosen, table.rivals)
         matched = None if subjects is None else _matched_sets(subjects, levels)
         return cls(table, tuple(adjusted), terms, subjects, matched)
@@ -72,10 +72,17 @@ class Design:
 
     @cached_property
     def cells(self) -> Ints:
-        """A number for each combination of batch and cohort. Shuffles stay inside them."""
-        parts = [c.values for c in self._used if c.role in ("batch", "cohort")]
-        keys = list(map(repr, zip(*parts, strict=True))) or [""] * len(self.table.ids)
-        return encode(keys, alphabetical=False)
+        """A number for each combination of cohort and batches. Shuffles stay inside them.
+
+        A further batch that would leave too few samples to shuffle is only adjusted for.
+        """
+        cells, first = np.zeros(len(self.table.ids), dtype=np.int64), self.table.column("batch")
+        for column in (c for c in self._used if c.role in ("batch", "cohort")):
+            finer = encode(list(map(repr, zip(cells, column.values, strict=True))), False)
+            is_further = column.role == "batch" and column is not first
+            if not is_further or FEWEST_IN_CELL * (finer.max() + 1) <= len(cells):
+                cells = finer
+        return cells
 
     def within(self, rows: Ints) -> Within:
         """Which of these samples a measure of performance may compare."""
@@ -101,7 +108,7 @@ class Design:
         """Where subjects keep one outcome, and a third of them or more come back."""
         if not self.table.visit or self.matched_sets is not None:
             return None
-        course = Course.of(*self.followed)
+        course = Course.of(self.table.visits, *self.followed)
         return course if 3 * np.mean(course.centred(*self.followed)[1] > 0) >= 1 else None
 
     def counted_once(self, rows: Ints) -> Floats:

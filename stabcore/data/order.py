@@ -19,7 +19,7 @@ def canonical_order(matrix: Matrix, features: list[str], table: SampleTable) -> 
         hashes[rows] = scramble(chunk.view(np.uint64) ^ salts).sum(axis=1)
     # Samples of equal values are told apart by the company that they keep in each column.
     keys = [hashes]
-    for column in table.columns:
+    for column in (each for each in table.columns if each.role):
         groups = np.unique(column.values, return_inverse=True)[1]
         sums = np.zeros(groups.max() + 1, dtype=np.uint64)
         np.add.at(sums, groups, hashes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -11,6 +11,7 @@ from stabcore.base.vocabulary import Assay
 from stabcore.data.table import SampleTable
 
 STRAY_NEGATIVES = 0.05
+AssaySource = Literal["declared", "vendor", "values"]
 
 
 class Truth(Model):
@@ -39,6 +40,7 @@ class Block(Model):
     minimum: float
     assay: Assay | None = None
     """None for samples that are only to be scored."""
+    assay_source: AssaySource = "values"
     rival_assay: Assay | None = None
     """Another assay that the values fit."""
     n_negative: int | None = None
@@ -47,6 +49,14 @@ class Block(Model):
     uneven_levels: bool = False
     """Whether the samples' overall level goes with the outcome, so that even a small panel or
     values of no known assay are normalised."""
+    cohorts: list[str] = Field(default=[])
+    """For one of a block's `parts`, the cohorts whose samples it describes."""
+    parts: list["Block"] = Field(default=[])
+    """Where the cohorts were measured in several ways: one for each assay."""
+
+    @property
+    def cohort_assays(self) -> dict[str, Assay]:
+        return {name: part.assay or "other" for part in self.parts for name in part.cohorts}
 
     @property
     def is_mostly_positive(self) -> bool:

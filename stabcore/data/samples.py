@@ -39,9 +39,8 @@ class Samples:
         outcome = table.outcome(like.outcome if like else None)
         if like:
             # Its terms are the data set's, so its own columns need not have their form.
-            adjusted = [r.column for r in like.design.rivals if r.use == "unit"] + [
-                name for name in adjusted if name not in table.unassigned
-            ]
+            units = [r.column for r in like.design.rivals if r.use == "unit"]
+            adjusted = units + [c.name for c in table.columns if c.role and c.name in adjusted]
         design = Design.of(table, outcome.levels, adjusted, alphabetical=order is None)
         return cls(
             outcome if order is None or like else outcome.renumbered(),

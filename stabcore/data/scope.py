@@ -14,9 +14,9 @@ from stabcore.base.errors import InputError
 from stabcore.base.model import listing
 from stabcore.base.question import Question
 from stabcore.data.dataset import Dataset
+from stabcore.data.numbers import is_plain_number
 from stabcore.data.outline import Outline
 from stabcore.data.table import Column, SampleTable
-from stabcore.data.terms import is_plain_number
 from stabcore.kernels.arrays import Ints
 
 # A column of numbers with no more values than this is a factor, and its cells are classes.
@@ -87,7 +87,7 @@ def _bears_on(question: Question, table: SampleTable) -> list[bool]:
             _refuse("`classes` and `order` are for classes, and this outcome has none.")
         return [label in question.outcomes for label in labels]
     own = (*table.outcome().roles, "subject")
-    known = [*(c.name for c in table.columns if c.role not in own), *sorted(table.unassigned)]
+    known = [c.name for c in table.columns if c.role not in own and (c.role or c.varies)]
     if question.interaction not in known:
         message = f"The data set has no column {question.interaction!r} for an interaction. " + (
             f"It has {listing(known, 20)}." if known else "Name it in the upload's `covariates`."
@@ -139,7 +139,6 @@ def _interaction(table: SampleTable, name: str) -> tuple[SampleTable, tuple[str,
         others.append(Column(name=name, role="covariate", values=second))
     fields = {
         "columns": [asked, Column(name=own.name, role="covariate", values=first), *others],
-        "unassigned": {key: each for key, each in table.unassigned.items() if key != name},
         "rivals": [rival for rival in table.rivals if rival.column != name],
     }
     return table.model_copy(update=fields), (own.name, name)

@@ -1,20 +1,19 @@
 """Batches, cohorts, covariates and rivals as the terms of a linear model."""
 
-import re
 from collections.abc import Sequence
-from datetime import datetime, timedelta
 
 import numpy as np
 
 from stabcore.base.errors import InputError
 from stabcore.base.rivals import Rival
 from stabcore.base.signature import Term
+from stabcore.data.levels import as_known
+from stabcore.data.numbers import numbers_of
 from stabcore.data.table import Column, SampleTable
 from stabcore.kernels.arrays import Floats
 
 # Each level is a column of a dense matrix.
 MAX_TERMS = 2000
-ISO_DATE, EPOCH = re.compile(r"\d{4}-\d\d-\d\d"), datetime(1970, 1, 1)
 
 
 def terms_of(columns: Sequence[Column], rivals: Sequence[Rival] = ()) -> list[Term]:
@@ -25,8 +24,7 @@ def terms_of(columns: Sequence[Column], rivals: Sequence[Rival] = ()) -> list[Te
     terms, degrees = [], {rival.column: rival.degree for rival in rivals}
     for column in columns:
         levels = list(dict.fromkeys(column.values))
-        is_slope = column.role == "covariate" and all(map(is_plain_number, filter(None, levels)))
-        if degree := degrees.get(column.name, int(is_slope)):
+        if degree := degrees.get(column.name, int(column.kind != "levels")):
             terms.append(Term(column=column.name))
             levels = [level for level in levels if not level]
         if degree > 1:
@@ -46,13 +44,12 @@ def terms_of(columns: Sequence[Column], rivals: Sequence[Rival] = ()) -> list[Te
 def encode_terms(terms: Sequence[Term], table: SampleTable) -> Floats:
     """Samples × terms. NaN where a value is missing, is a new level, or has no column."""
     encoded = np.full((len(table.ids), len(terms)), np.nan)
-    given = table.unassigned | {column.name: column.values for column in table.columns}
+    given = {column.name: column.values for column in table.columns}
     for name in given.keys() & {term.column for term in terms}:
         own = [(at, term) for at, term in enumerate(terms) if term.column == name]
         levels = [term.level for _, term in own]
-        # A covariate that only numbers its levels was stored with its name, as in "lane 2".
-        spelled = {text: f"{name} {text}" for text in given[name] if text not in levels}
-        values = np.array([spelled.get(text, text) for text in given[name]], dtype=object)
+        spelled = as_known(given[name], list(filter(None, levels)), name)
+        values = np.array(spelled, dtype=object)
         known = np.isin(values, np.array(levels, dtype=object)) | (None in levels)
         for at, term in own:
             if term.level is None:
@@ -60,28 +57,6 @@ def encode_terms(terms: Sequence[Term], table: SampleTable) -> Floats:
             else:
                 encoded[known, at] = values[known] == term.level
     return encoded
-
-
-def numbers_of(texts: Sequence[str]) -> Floats:
-    """Numbers, and dates such as 2024-06-11 as days since 1970. Anything else is NaN."""
-    found = {text: _number(text) for text in set(texts)}
-    return np.array([found[text] for text in texts])
-
-
-def is_plain_number(text: str) -> bool:
-    try:
-        return "_" not in text and bool(np.isfinite(float(text)))
-    except ValueError:
-        return False
-
-
-def _number(text: str) -> float:
-    if not ISO_DATE.match(text):
-        return float(text) if is_plain_number(text) else np.nan
-    try:
-        return (datetime.fromisoformat(text).replace(tzinfo=None) - EPOCH) / timedelta(days=1)
-    except ValueError:
-        return np.nan
 
 
 def _checked_numbers(texts: Sequence[str], name: str) -> Floats:

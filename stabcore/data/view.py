@@ -13,6 +13,7 @@ from stabcore.data.dataset import Dataset
 from stabcore.data.revealed import revealed_column
 from stabcore.data.samples import Samples
 from stabcore.data.sparse_rows import SparseRows
+from stabcore.data.table import Column
 from stabcore.kernels.arrays import Flags, Floats, Ints, Matrix, Words, dense, spans, strip_of
 from stabcore.kernels.randomness import hash_names
 
@@ -125,6 +126,8 @@ class DataView:
             return
         rows = self.stored(np.arange(len(self.samples))).tolist()
         found = {name: revealed_column(name, self.values) for name in names}
-        own = {name: [texts[row] for row in rows] for name, texts in found.items()}
-        table = design.table.model_copy(update={"unassigned": design.table.unassigned | own})
+        table = design.table.with_columns(
+            Column(name=name, values=[texts[row] for row in rows], source="values")
+            for name, texts in found.items()
+        )
         self.samples = replace(self.samples, design=replace(design, table=table))

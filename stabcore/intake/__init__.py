@@ -1,7 +1,6 @@
 """The one way in: from a raw table to a data set, for files, JSON and frames alike.
 
-`assembly` chooses the outcome, the design and the assay, and runs the audit. `frames` needs
-pandas, so only the library imports it.
+`assembly` has the steps in their order. `frames` needs pandas, so only the library imports it.
 """
 
 from stabcore.intake.assembly import assemble

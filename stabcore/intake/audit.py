@@ -1,28 +1,21 @@
 """Look a table over for what would mislead a study."""
 
-import itertools
 import math
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from stabcore.base.vocabulary import Role
-from stabcore.data.assay import looks_raw
-from stabcore.data.dataset import Dataset
 from stabcore.data.design import encode
-from stabcore.intake.identifiers import identifiers
 from stabcore.kernels.arrays import Flags, Floats, Ints, dense, spans
 from stabcore.readers import names
-from stabcore.readers.cells import spelled
 from stabcore.readers.raw_table import RawTable
 
 SMALLEST_CLASS = 5
-# With fewer samples than these, a real feature fits the pattern by chance.
-FEWEST_FOR_INDEX_AT_EDGE, FEWEST_FOR_INDEX, FEWEST_FOR_SHUFFLED_INDEX = 5, 10, 30
 FEWEST_FOR_LABEL_COPY = 6
 CHANCE_OF_COPY = 0.01
 MOST_SUSPECTS = 100
@@ -36,20 +29,6 @@ DATE = re.compile(
 )
 # Excel's day numbers for the years 1995 to 2036.
 DAY_NUMBER = re.compile(r"(3[5-9]|4\d)\d\d\d")
-
-
-def drop_bookkeeping(raw: RawTable, keep: set[str]) -> None:
-    """Leave out running indices and tallies, while the samples are still as in the file."""
-    _drop(raw, _running_indices(raw.values), keep, "running_index", "only number the samples")
-    tallies = [at for at, name in enumerate(raw.features) if names.is_tally(name)]
-    _drop(raw, tallies, keep, "tally", "are named like totals of the other features")
-    ids = [at for at in identifiers(raw) if raw.features[at] not in keep]
-    for at in ids:
-        # One that repeats may be the subject.
-        texts = list(map(spelled, dense(raw.values[:, [at]]).ravel().tolist()))
-        if len(set(texts)) < len(texts):
-            raw.fields.setdefault(raw.features[at], texts)
-    _drop(raw, ids, keep, "identifier", "hold numbers that identify samples or subjects")
 
 
 def drop_non_samples(raw: RawTable) -> None:
@@ -75,7 +54,6 @@ def audit(raw: RawTable, outcome: dict[Role, str], keep: set[str]) -> None:
     groups = outcome.get("label") or outcome.get("event")
     codes = encode(raw.fields[groups] if groups else [""] * len(raw.samples))
     low, high, follows_class = _ranges(raw.values, codes)
-    named = raw.features
     constant = [raw.features[at] for at in np.flatnonzero(~(low < high))]
     copies = _label_copies(raw.values, codes, np.flatnonzero(follows_class & (low < high)))
     if copies and _could_be_chance(raw.values, codes, low, high, len(copies)):
@@ -86,19 +64,14 @@ def audit(raw: RawTable, outcome: dict[Role, str], keep: set[str]) -> None:
             "chance, so they were kept. Leave out any that derives from the label.",
         )
     else:
-        _drop(raw, copies, keep, "label_copy", "have one value in each class, as a label does")
-    raw.warn(
-        "constant_features",
-        constant,
-        "These features never vary, and so tell nothing of the outcome: {}.",
-    )
-    if raw.sheet is not None:
-        raw.warn(
-            "empty_features",
-            list(itertools.compress(named, np.isnan(low))),
-            "These features have no value at all: {}. If they are formulas, the workbook holds no "
-            "results for them. Open it in a spreadsheet program, and save it again.",
+        drop(raw, copies, keep, "label_copy", "have one value in each class, as a label does")
+    message = "These features never vary, and so tell nothing of the outcome: {}."
+    if raw.sheet is not None and np.isnan(low).any():
+        message += (
+            " If they are formulas, the workbook holds no results for them. Open it in a "
+            "spreadsheet program, and save it again."
         )
+    raw.warn("constant_features", constant, message)
     known = set(raw.features) if any("|" in name for name in raw.features) else set()
     raw.warn(
         "nested_features",
@@ -122,25 +95,7 @@ def audit(raw: RawTable, outcome: dict[Role, str], keep: set[str]) -> None:
         )
 
 
-def audit_assay(raw: RawTable, block: Dataset) -> None:
-    """Say where the assay that was told from one block's values is in doubt."""
-    outline, name = block.outline, block.outline.blocks[0].name
-    values, field = (f"The values of {name!r}", "block_assays") if name else ("The values", "assay")
-    if rival := outline.blocks[0].rival_assay:
-        raw.note(
-            "ambiguous_assay",
-            f"{values} were taken for `{outline.assay}`, but fit `{rival}` too, "
-            f"which is treated differently. If they are that, say so in the field `{field}`.",
-        )
-    elif looks_raw(block.values, outline.blocks[0]):
-        raw.note(
-            "raw_counts",
-            f"{values} look like raw counts or intensities, but too little shows which, so they "
-            f"are neither logged nor normalised. If they are, say so in the field `{field}`.",
-        )
-
-
-def _drop(raw: RawTable, suspects: list[int], keep: set[str], code: str, why: str) -> None:
+def drop(raw: RawTable, suspects: list[int], keep: Collection[str], code: str, why: str) -> None:
     if unwanted := {at for at in suspects if raw.features[at] not in keep}:
         dropped = raw.keep_features([at not in unwanted for at in range(len(raw.features))])
         raw.ignored += dropped
@@ -148,7 +103,7 @@ def _drop(raw: RawTable, suspects: list[int], keep: set[str], code: str, why: st
         raw.warn(code, dropped, message)
 
 
-def _extremes(values: Any) -> tuple[Floats, Floats]:
+def extremes(values: Any) -> tuple[Floats, Floats]:
     if sparse.issparse(values):
         # SciPy's own would copy the matrix, column by column.
         n_samples, n_features = values.shape
@@ -168,34 +123,15 @@ def _ranges(values: Any, codes: Ints) -> tuple[Floats, Floats, Flags]:
     for code in range(codes.max() + 1):
         members = np.flatnonzero(codes == code)
         if sparse.issparse(values):
-            own_low, own_high = _extremes(values[members])
+            own_low, own_high = extremes(values[members])
         else:
             own_low, own_high = np.full((2, n_features), np.nan)
             for span in spans(len(members), n_features):
-                chunk_low, chunk_high = _extremes(values[members[span]])
+                chunk_low, chunk_high = extremes(values[members[span]])
                 own_low, own_high = np.fmin(own_low, chunk_low), np.fmax(own_high, chunk_high)
         follows_class &= own_low == own_high
         low, high = np.fmin(low, own_low), np.fmax(high, own_high)
     return low, high, follows_class
-
-
-def _running_indices(values: Any) -> list[int]:
-    n_samples, n_features = values.shape
-    if n_samples < FEWEST_FOR_INDEX_AT_EDGE:
-        return []
-    low, high = _extremes(values)
-    suspects = np.flatnonzero((high == low + n_samples - 1) & (np.floor(low) == low))
-    in_order, shuffled = [], []
-    for span in spans(len(suspects), n_samples):
-        at = suspects[span]
-        steps = dense(values[:, at]) - low[at]
-        count = np.arange(n_samples)[:, None]
-        in_order += at[(steps == count).all(axis=0)].tolist()
-        shuffled += at[(np.sort(steps, axis=0) == count).all(axis=0)].tolist()
-    # A table may have been sorted since it was numbered. But if many fit, the data are ranks.
-    if n_samples >= FEWEST_FOR_SHUFFLED_INDEX and len(shuffled) <= 2 < n_features:
-        return shuffled
-    return [at for at in in_order if n_samples >= FEWEST_FOR_INDEX or at in (0, n_features - 1)]
 
 
 def _label_copies(values: Any, codes: Ints, suspects: Ints) -> list[int]:

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from itertools import compress, groupby
 from pathlib import PureWindowsPath
 from typing import Any
@@ -12,9 +14,9 @@ from scipy import sparse
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
-from stabcore.intake.codes import HIGHEST_LOGARITHM
+from stabcore.data.assay import HIGHEST_LOGARITHM
 from stabcore.kernels.arrays import dense
-from stabcore.readers import Limits, RawTable, names
+from stabcore.readers import Limits, Options, RawTable, names
 from stabcore.readers.matching import spellings
 
 MOST_BLOCKS = 20
@@ -47,93 +49,64 @@ def joined(tables: Mapping[str, RawTable], limits: Limits) -> RawTable:
             for notice in raw.warnings
             if notice.code != "not_in_file"
         ]
-    first.values = _side_by_side(each, list(rows.values()), len(samples), limits)
-    first.features = [qualified(name, own) for name, raw in tables.items() for own in raw.features]
-    first.blocks = {name: raw.assay for name, raw in tables.items()}
-    first.samples, first.fields, first.warnings, first.is_borrowed = (
-        samples,
-        fields,
-        warnings,
-        False,
+    whole = replace(
+        first,
+        values=_side_by_side(each, list(rows.values()), len(samples), limits),
+        features=[qualified(name, own) for name, raw in tables.items() for own in raw.features],
+        samples=samples,
+        fields=fields,
+        warnings=warnings,
+        is_borrowed=False,
+        about_features={"symbol": labels} if any(labels) else {},
+        metadata=[name for raw in each for name in raw.metadata],
+        ignored=[name for raw in each for name in raw.ignored],
+        set_aside=[name for raw in each for name in raw.set_aside],
+        annotated={name for raw in each for name in raw.annotated},
     )
-    first.about_features = {"symbol": labels} if any(labels) else {}
-    for raw in each[1:]:
-        first.metadata += raw.metadata
-        first.ignored += raw.ignored
-        first.annotated |= raw.annotated
     for name, own in rows.items():
         message = f"These samples lack the block {name!r}, and are studied on the others: {{}}."
-        first.warn("missing_block", np.delete(samples, own).tolist(), message)
-    return first
+        whole.warn("missing_block", np.delete(samples, own).tolist(), message)
+    return whole
+
+
+def for_block(options: Options, name: str) -> Options:
+    """A feature may be named with its block or without."""
+    lists = {field: getattr(options, field) for field in ("ignore", "keep", "true_features")}
+    plain = {f: own and [n.removeprefix(f"{name}:") for n in own] for f, own in lists.items()}
+    return options.model_copy(update=plain) if name else options
+
+
+@contextmanager
+def in_block(name: str) -> Iterator[None]:
+    """An error names the block, if that has a name."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"In the block {name!r}: {error}",) if name else error.args
+        raise
 
 
 def qualified(block: str, feature: str) -> str:
     return feature if feature.startswith(f"{block}:") else f"{block}:{feature}"
 
 
-def split(raw: RawTable) -> None:
-    """Make blocks of a table whose features' names or values show that it holds several kinds."""
+def split(raw: RawTable) -> list[str]:
+    """The blocks of a table whose features' names or values show that it holds several kinds."""
     kinds = _by_prefix(raw.features) or _by_values(raw)
     if not kinds:
-        return
+        return []
     places = {kind: at for at, kind in enumerate(dict.fromkeys(kinds))}
     order = np.argsort([places[kind] for kind in kinds], kind="stable")
     if (np.diff(order) < 0).any():
         raw.values, raw.is_borrowed = raw.values[:, order], False
         raw.about_features = {n: [t[at] for at in order] for n, t in raw.about_features.items()}
     raw.features = [qualified(kinds[at], raw.features[at]) for at in order]
-    raw.blocks = dict.fromkeys(places)
     message = (
         "The table holds several kinds of feature, so it was split into the blocks {}, and each "
         "feature is called BLOCK:NAME. Name the `assay` to keep it whole."
     )
     raw.warn("split_into_blocks", list(places), message)
-
-
-def for_signature(
-    tables: Mapping[str, RawTable], inputs: Sequence[str], blocks: Sequence[str], limits: Limits
-) -> RawTable:
-    """The new samples' tables, whatever they are called, with the features named as the study's."""
-    taken: dict[str, dict[str, str]] = {name: {} for name in tables}
-    for block in blocks:
-        wanted = {name for name in inputs if name.startswith(f"{block}:")}
-        held = {
-            name: [
-                f for f in raw.features if qualified(block, f) in wanted and f not in taken[name]
-            ]
-            for name, raw in tables.items()
-        }
-        # Copy numbers and expression may be of the same genes, and then only a name can tell.
-        merits = {name: (len(own), _likeness(name, block)) for name, own in held.items()}
-        best, *ties = (name for name in tables if merits[name] == max(merits.values()))
-        if ties and held[best]:
-            message = (
-                f"The files {listing([best, *ties])} each have the features of the block "
-                f"{block!r}. Name each file after its block."
-            )
-            raise InputError("ambiguous-block", message, pointer="/blocks")
-        if not held[best]:
-            message = (
-                f"The signature needs the blocks {listing(list(blocks), MOST_BLOCKS)}, and no file "
-                f"has the features of {block!r}. Send each further file in `blocks`."
-            )
-            raise InputError("missing-feature", message, pointer="/blocks", column=min(wanted))
-        taken[best] |= {feature: qualified(block, feature) for feature in held[best]}
-    features = []
-    for name, raw in tables.items():
-        if blocks or name != next(iter(tables)):
-            raw.keep_features([feature in taken[name] for feature in raw.features])
-        features += [taken[name].get(feature, feature) for feature in raw.features]
-    raw = joined(tables, limits) if len(tables) > 1 else next(iter(tables.values()))
-    raw.features = features
-    raw.warnings = [notice for notice in raw.warnings if notice.code != "missing_block"]
-    return raw
-
-
-def _likeness(file: str, block: str) -> int:
-    """How many words the two names share."""
-    first, second = (set(re.findall(r"[^\W_]+", name.casefold())) for name in (file, block))
-    return len(first & second)
+    return list(places)
 
 
 def _shared_ids(tables: Mapping[str, RawTable]) -> dict[str, list[str]]:
@@ -142,7 +115,7 @@ def _shared_ids(tables: Mapping[str, RawTable]) -> dict[str, list[str]]:
     known: set[str] = set()
     for name, raw in tables.items():
         if raw.id_column is None and (
-            raw.format != "memory" or len({len(each.samples) for each in tables.values()}) > 1
+            raw.format != "memory" or len({len(each.samples) for each in tables.values()} - {0}) > 1
         ):
             message = f"The block {name!r} has no sample ids, and blocks are joined by them."
             raise InputError("no-sample-ids", message, pointer="/blocks")
@@ -151,7 +124,7 @@ def _shared_ids(tables: Mapping[str, RawTable]) -> dict[str, list[str]]:
             message = f"The block {name!r} has these samples twice: {listing(repeated)}."
             raise InputError("repeated-name", message, pointer="/blocks")
         matched = spellings(ids, known)
-        if known and not any(matched) and not raw.annotation_id_column:
+        if known and ids and not any(matched) and not raw.annotation_id_column:
             message = (
                 f"The block {name!r} has no sample in common with the others. It has "
                 f"{listing(ids)}, and they have {listing(sorted(known))}."

@@ -4,8 +4,9 @@ from collections.abc import Collection
 
 import numpy as np
 
+from stabcore.data import column_names
+from stabcore.data.assay import HIGHEST_LOGARITHM, LOWEST_LOGARITHM
 from stabcore.kernels.arrays import Flags, Floats
-from stabcore.readers import names
 from stabcore.readers.cells import is_number, spelled
 from stabcore.readers.raw_table import RawTable
 
@@ -15,8 +16,6 @@ CODES = (-99999.0, -9999.0, -999.0, -99.0, -9.0, 99999.0, 9999.0, 999.0)
 SPIKE = 5
 FEWEST_OTHERS = 5
 MOST_CELLS = 2_000_000
-# Logarithms of intensities lie in this range, and those of counts start below it.
-LOWEST_LOGARITHM, HIGHEST_LOGARITHM = 3, 50
 FEWEST_LOGGED_FEATURES = 20
 
 
@@ -44,7 +43,7 @@ def blank_codes_in_fields(raw: RawTable, keep: Collection[str]) -> None:
     """The same for outcomes and covariates. A subject or a batch may have any number."""
     found = []
     for name, texts in raw.fields.items():
-        if texts == raw.samples or names.role_of(name) not in (None, "covariate"):
+        if texts == raw.samples or column_names.role_of(name) not in (None, "covariate"):
             continue
         if not any(text.lstrip("-−").startswith("9") for text in set(texts)):
             continue

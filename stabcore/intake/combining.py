@@ -1,7 +1,6 @@
 """Several data sets as the cohorts of one."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,66 +8,57 @@ from scipy import sparse
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
-from stabcore.base.vocabulary import Role
+from stabcore.data.block_assays import Statement, Statements
 from stabcore.data.dataset import Dataset
+from stabcore.data.levels import level_key
 from stabcore.data.outline import Outline
-from stabcore.data.table import Column
+from stabcore.data.table import Column, SampleTable
+from stabcore.intake.assembly import study_data
 from stabcore.kernels.arrays import dense
-from stabcore.readers.names import folded, made_unique
-from stabcore.rivals import examine
+from stabcore.readers import LIMITS, Limits, Options, RawTable
+from stabcore.readers.names import made_unique
 
 POINTER = "/dataset_ids"
 
 
-def combine(cohorts: Mapping[str, Dataset]) -> tuple[Dataset, list[Notice]]:
-    """The cohorts' samples, on the features that all of them have, and what was left out."""
+def combine(
+    cohorts: Mapping[str, Dataset], visit_order: Sequence[str] = (), limits: Limits = LIMITS
+) -> tuple[Dataset, list[Notice]]:
+    """Their samples, on the features that all of them have, taken in as one file of them would be.
+
+    What was declared of a data set still holds for its cohort.
+    """
     outlines = {name: data.outline for name, data in cohorts.items()}
     _check_outcomes(outlines)
     features = _shared_features(outlines)
-    warnings = []
-    for name, outline in outlines.items():
-        if lost := sorted(set(outline.features).difference(features)):
-            message = f"Features of {name!r} that another cohort lacks were left out: "
-            message += f"{listing(lost, 20)}."
-            warnings.append(Notice(code="unshared_features", message=message, count=len(lost)))
-    first, *others = outlines.values()
-    has_blocks = all(each.blocks[0].name for each in outlines.values())
-    blocks = Counter(name.partition(":")[0] for name in features if has_blocks)
-    assays = {outline.assay for outline in outlines.values()}
-    if is_mixed := len(assays) > 1 and not has_blocks:
-        message = (
-            f"The cohorts hold different assays, {listing(sorted(map(str, assays)))}, so the "
-            "data set is `other`, and no assay's own steps apply. Normalise each cohort first."
-        )
-        warnings.append(Notice(code="mixed_assays", message=message))
-
     samples = [sample for outline in outlines.values() for sample in outline.samples]
     if len(set(samples)) < len(samples):
         samples = [f"{name}: {s}" for name, outline in outlines.items() for s in outline.samples]
     chunks: list[Any] = []
+    labels: dict[str, str] = {}
     for data in cohorts.values():
         column_of = {feature: at for at, feature in enumerate(data.outline.features)}
         chunks.append(data.values[:, [column_of[feature] for feature in features]])
+        known = zip(data.outline.features, data.outline.feature_labels or (), strict=False)
+        labels = {feature: label for feature, label in known if label} | labels
     is_sparse = all(map(sparse.issparse, chunks))
-    columns = _columns(outlines)
-    dataset = Dataset.build(
-        sparse.vstack(chunks) if is_sparse else np.vstack([dense(chunk) for chunk in chunks]),
-        features=features,
-        samples=made_unique(samples)[0],
-        columns=columns,
-        unassigned=_unassigned(outlines, folded(column.name for column in columns)),
-        visit=first.table.visit
-        if all(o.table.visit == first.table.visit for o in others)
-        else None,
-        blocks=blocks,
-        assay=None if blocks else assays.pop() if len(assays) == 1 else "other",
+    fields, options = _fields({name: outline.table for name, outline in outlines.items()})
+    raw = RawTable(
+        "memory",
+        sparse.vstack(chunks, format="csr") if is_sparse else np.vstack(list(map(dense, chunks))),
+        features,
+        made_unique(samples)[0],
+        fields,
+        about_features={"symbol": [labels.get(each, "") for each in features]} if labels else {},
     )
-    declared = {
-        r.column for o in outlines.values() for r in o.table.rivals if r.source == "declared"
-    }
-    named = {r.column for o in outlines.values() for r in o.table.rivals if r.source == "named"}
-    dataset, notices = examine(dataset, named - declared, assay_is_known=is_mixed)
-    return dataset, warnings + notices
+    for name, outline in outlines.items():
+        message = f"Features of {name!r} that another cohort lacks were left out: {{}}."
+        raw.warn("unshared_features", sorted(set(outline.features).difference(features)), message)
+    has_blocks = all(each.blocks[0].name for each in outlines.values())
+    blocks = list(dict.fromkeys(name.partition(":")[0] for name in features if has_blocks))
+    options |= {"visit_order": list(visit_order)} if visit_order else {}
+    reading = study_data(raw, Options(**options), limits, blocks, _statements(outlines))
+    return reading.dataset, reading.warnings
 
 
 def _shared_features(outlines: Mapping[str, Outline]) -> list[str]:
@@ -86,7 +76,7 @@ def _check_outcomes(outlines: Mapping[str, Outline]) -> None:
         message = "Two of the data sets are the same, and a copy is no second cohort."
         raise InputError("repeated-name", message, pointer=POINTER)
     outcomes = {name: outline.table.outcome() for name, outline in outlines.items()}
-    classes = [set(outcome.class_sizes) for outcome in outcomes.values()]
+    classes = [set(map(level_key, outcome.class_sizes)) for outcome in outcomes.values()]
     # A class that one cohort alone has is most often another spelling.
     widest = max(classes, key=len)
     if len({each.kind for each in outcomes.values()}) > 1 or any(c - widest for c in classes):
@@ -95,48 +85,67 @@ def _check_outcomes(outlines: Mapping[str, Outline]) -> None:
         raise InputError("outcome-mismatch", message, pointer=POINTER)
 
 
-def _unassigned(outlines: Mapping[str, Outline], taken: set[str]) -> dict[str, list[str]]:
-    """Matched by name, and missing in a cohort that lacks one."""
-    titles: dict[str, str] = {}
-    for outline in outlines.values():
-        # What was read from the ids or the values is worked out anew.
-        taken = taken | folded(
-            r.column for r in outline.table.rivals if r.source in ("ids", "values")
+def _statements(outlines: Mapping[str, Outline]) -> Statements:
+    """An assay that only the values told is told again, beside the other cohorts."""
+    found: dict[tuple[str, str | None], Statement] = {}
+    for name, outline in outlines.items():
+        for block in outline.blocks:
+            for part in block.parts or [block]:
+                for cohort in part.cohorts or set(outline.table.get("cohort") or [""]):
+                    if part.assay and part.assay_source != "values":
+                        found[block.name, _within(name, cohort)] = Statement(
+                            part.assay, part.assay_source
+                        )
+    return found
+
+
+def _within(cohort: str, level: str) -> str:
+    """Patient 1 and plate 1 of one cohort are not those of another."""
+    return f"{cohort}: {level}" if level else cohort
+
+
+def _fields(tables: Mapping[str, SampleTable]) -> tuple[dict[str, list[str]], dict[str, Any]]:
+    """The stacked columns, and the options that give back their roles.
+
+    Outcomes, subjects, cohorts and visits are matched by role, and the others by name. What was
+    read from the ids or the values is worked out anew.
+    """
+
+    def key(column: Column, table: SampleTable) -> tuple[str, str]:
+        if column.name == table.visit:
+            return "visit", ""
+        is_one_of_many = column.role in ("batch", "covariate", None)
+        return ("", column.name.casefold()) if is_one_of_many else (str(column.role), "")
+
+    by_key: dict[tuple[str, str], dict[str, Column]] = {("cohort", ""): {}}
+    for cohort, table in tables.items():
+        for column in (c for c in table.columns if c.role or c.source not in ("ids", "values")):
+            by_key.setdefault(key(column, table), {})[cohort] = column
+    units = {r.column for table in tables.values() for r in table.rivals if r.use == "unit"}
+    titles = [next(iter(own.values())).name if own else "cohort" for own in by_key.values()]
+    fields: dict[str, list[str]] = {}
+    options: dict[str, Any] = {"batch": [], "covariates": [], "clinical": []}
+    for title, ((role, _), own) in zip(made_unique(titles)[0], by_key.items(), strict=True):
+        roles = {role, *(column.role for column in own.values())}
+        fields[title] = []
+        for cohort, table in tables.items():
+            lacking = table.ids if role == "subject" else [""] * len(table.ids)
+            texts = own[cohort].values if cohort in own else lacking
+            if roles & {"subject", "batch", "cohort"} and role != "visit":
+                texts = [_within(cohort, text) for text in texts]
+            elif title in units:
+                texts = [text and _within(cohort, text) for text in texts]
+            fields[title] += texts
+        declared = {column.role for column in own.values() if column.source == "declared"}
+        options |= {role: title} if role else {}
+        options["batch"] += [title] * ("batch" in roles)
+        options["covariates"] += [title] * ("covariate" in declared and "batch" not in roles)
+        options["clinical"] += [title] * any(column.clinical for column in own.values())
+    if "label" in options:
+        options["classes"] = max(
+            (sorted(set(t.get("label") or ())) for t in tables.values()), key=len
         )
-        titles = {name.casefold(): name for name in outline.table.unassigned} | titles
-    values: dict[str, list[str]] = {key: [] for key in sorted(titles.keys() - taken)}
-    for cohort, outline in outlines.items():
-        own = {name.casefold(): texts for name, texts in outline.table.unassigned.items()}
-        for unit in folded(rival.column for rival in outline.table.rivals if rival.use == "unit"):
-            own[unit] = [text and f"{cohort}: {text}" for text in own[unit]]
-        for key, texts in values.items():
-            texts += own.get(key, [""] * len(outline.samples))
-    return {titles[key]: texts for key, texts in values.items()}
-
-
-def _columns(outlines: Mapping[str, Outline]) -> list[Column]:
-    """Covariates are matched by name, and other columns by role."""
-
-    def key(column: Column) -> tuple[Role, str]:
-        return column.role, column.name.casefold() if column.role == "covariate" else ""
-
-    titles: dict[tuple[Role, str], str] = {("cohort", ""): "cohort"}
-    for outline in outlines.values():
-        for column in outline.table.columns:
-            titles.setdefault(key(column), column.name)
-    values: dict[tuple[Role, str], list[str]] = {each: [] for each in titles}
-    for cohort, outline in outlines.items():
-        own = {key(column): column.values for column in outline.table.columns}
-        for (role, name), texts in values.items():
-            lacking = outline.samples if role == "subject" else [""] * len(outline.samples)
-            found = own.get((role, name), lacking)
-            # Patient 1 and plate 1 of one cohort are not those of another.
-            if role in ("subject", "batch", "cohort"):
-                found = [f"{cohort}: {text}" if text else cohort for text in found]
-            texts += found
-    unique, _ = made_unique(list(titles.values()))
-    clinical = {key(c) for each in outlines.values() for c in each.table.columns if c.clinical}
-    return [
-        Column(name=title, role=role, values=texts, clinical=(role, name) in clinical)
-        for title, ((role, name), texts) in zip(unique, values.items(), strict=True)
-    ]
+    orders = [table.visits for table in tables.values()]
+    if set(longest := max(orders, key=len)).issuperset(each for own in orders for each in own):
+        options["visit_order"] = longest
+    return fields, options

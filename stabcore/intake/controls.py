@@ -35,7 +35,7 @@ def drop_marked_features(raw: RawTable, keep: set[str]) -> None:
 
 def drop_marked_samples(raw: RawTable, options: Options) -> None:
     """Controls and failures, unless the column that marks them has been given a role."""
-    chosen = names.folded(names.chosen_names(options))
+    chosen = names.folded(options.chosen_names)
     columns = {name: texts for name, texts in raw.fields.items() if name.casefold() not in chosen}
     is_left = np.ones(len(raw.samples), bool)
     for name, is_marked in marks.marked(marks.SAMPLES, columns, raw.vendor):

@@ -5,19 +5,14 @@ from os import PathLike, fspath
 from typing import Any
 
 from stabcore.base.errors import InputError
-from stabcore.intake.assembly import (
-    assemble,
-    assemble_blocks,
-    check_ignored,
-    for_block,
-    in_block,
-    prepare,
-)
-from stabcore.intake.blocks import MOST_BLOCKS, block_names, for_signature
-from stabcore.intake.new_samples import NewSamples, known_outcome, new_samples
+from stabcore.base.signature import Inputs
+from stabcore.intake.assembly import assemble
+from stabcore.intake.blocks import MOST_BLOCKS, block_names, for_block, in_block
+from stabcore.intake.new_samples import SamplesToScore, new_samples
+from stabcore.intake.parsing import AGE_FROM
 from stabcore.intake.reading import Reading
+from stabcore.intake.tidying import Annotations, tidy
 from stabcore.readers import LIMITS, File, Limits, Options, RawTable, read_block, read_raw
-from stabcore.readers.annotations import ClassList, SampleSheet
 
 
 def read_table(
@@ -38,9 +33,7 @@ def read_table(
     options = Options(**fields)
     tables, about = _read([file, *blocks], file_names, annotations, options, limits)
     try:
-        if blocks:
-            return assemble_blocks(tables, options, limits, about)
-        return assemble(next(iter(tables.values())), options, limits, about)
+        return assemble(tables if blocks else {"": tables.popitem()[1]}, options, limits, about)
     except InputError as error:
         if error.pointer in ("/values", "/features"):
             error.pointer = None  # A file comes with no such fields.
@@ -51,33 +44,27 @@ def read_samples(
     file: File,
     annotations: File | None = None,
     *,
-    features: Sequence[str],
-    of_blocks: Sequence[str] = (),
-    columns: Sequence[str] = (),
+    inputs: Inputs,
     outcome: Mapping[str, str] | None = None,
     blocks: Sequence[File] = (),
     file_names: Sequence[str] = (),
     limits: Limits = LIMITS,
     **fields: Any,
-) -> NewSamples:
+) -> SamplesToScore:
     """Read samples that are to be scored, with or without an outcome.
 
-    A study's `features`, which are `of_blocks`, show which way round a table is. Those of its
-    design's `columns` that the files have come along as covariates; give them in the study's order.
-    With the study's `outcome`, its columns by role, the samples must have one, there or wherever an
-    upload finds it.
+    The features of a signature's `inputs` show which way round a table is. With the study's
+    `outcome`, its columns by role, the samples must have one, there or wherever an upload finds it.
     """
-    plain = [name.partition(":")[2] for name in features] if of_blocks else []
-    options = Options(**fields | {"keep": [*features, *plain], "covariates": list(columns)})
+    columns = [name.removeprefix(AGE_FROM) for name in inputs.columns]
+    options = Options(**fields | {"keep": inputs.kept, "covariates": columns})
     # So that a column of numbers with such a name is not taken for a feature.
     described = options.model_copy(update={"covariates": [*columns, *(outcome or {}).values()]})
-    tables, about = _read([file, *blocks], file_names, annotations, described, limits)
+    given = [file, *blocks], file_names, annotations
+    tables, about = _read(*given, described, limits, may_be_empty=True)
     for name, table in tables.items():
-        prepare(table, for_block(options, name), about)
-    raw = for_signature(tables, features, of_blocks, limits)
-    check_ignored(raw, options)
-    known = [] if outcome is None else known_outcome(raw, options, limits, outcome)
-    return new_samples(raw, features, columns, known)
+        tidy(table, for_block(options, name), about)
+    return new_samples(tables, inputs, options, limits, outcome)
 
 
 def _read(
@@ -86,7 +73,9 @@ def _read(
     annotations: File | None,
     options: Options,
     limits: Limits,
-) -> tuple[dict[str, RawTable], SampleSheet | ClassList | None]:
+    may_be_empty: bool = False,
+) -> tuple[dict[str, RawTable], Annotations]:
+    """A further file that `may_be_empty` is passed over if it has only a header."""
     if len(files) > MOST_BLOCKS:
         message = f"There are {len(files)} blocks; the limit is {MOST_BLOCKS}."
         raise InputError("too-large", message, pointer="/blocks")
@@ -94,8 +83,12 @@ def _read(
     first, about = read_raw(files[0], annotations, options, limits)
     tables = {own: first}
     for name, file in zip(others, files[1:], strict=True):
-        with in_block(name):
-            tables[name] = read_block(file, for_block(options, name), limits, first, about)
+        try:
+            with in_block(name):
+                tables[name] = read_block(file, for_block(options, name), limits, first, about)
+        except InputError as error:
+            if not may_be_empty or error.kind != "empty-dataset":
+                raise
         limits.check("cells", sum(each.values.size for each in tables.values()))
     return tables, about
 

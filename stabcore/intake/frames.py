@@ -11,16 +11,19 @@ from pandas.api.types import is_integer_dtype, is_numeric_dtype  # type: ignore[
 from scipy import sparse
 
 from stabcore.base.errors import InputError
+from stabcore.base.options import DateOrder
 from stabcore.base.signature import Signature
 from stabcore.base.vocabulary import Role
-from stabcore.data.dataset import Dataset
+from stabcore.data import column_names
 from stabcore.data.table import FIELDS
-from stabcore.intake.assembly import assemble, assemble_blocks, in_block, tidy_features
-from stabcore.intake.blocks import MOST_BLOCKS, for_signature
-from stabcore.intake.new_samples import known_outcome, new_samples
+from stabcore.intake.assembly import assemble
+from stabcore.intake.blocks import MOST_BLOCKS, in_block
+from stabcore.intake.new_samples import SamplesToScore, new_samples
+from stabcore.intake.parsing import AGE_FROM
 from stabcore.intake.reading import Reading
+from stabcore.intake.tidying import tidy_features
 from stabcore.outcomes import outcome_with
-from stabcore.readers import LIMITS, Options, RawTable, names
+from stabcore.readers import LIMITS, Options, RawTable
 from stabcore.readers.cells import Notation, Vocabulary, is_number, spelled, tidy
 from stabcore.readers.grid import Grid
 from stabcore.readers.raw_table import numbered
@@ -37,6 +40,7 @@ def take_data(
     *,
     has_known_classes: bool = False,
     assay: str | None = None,
+    date_order: DateOrder | None = None,
     **lists: Collection[Any] | None,
 ) -> Reading:
     """A study's data, with the roles, the audit and the warnings of an upload.
@@ -49,12 +53,13 @@ def take_data(
     outcome_with({role: name for name, role, _ in given})
     fields: dict[str, Any] = {role: name for name, role, _ in given if role != "covariate"}
     fields["covariates"] = [name for name, role, _ in given if role == "covariate"]
+    fields["batch"] = [name for name, role, _ in given if role == "batch"]
     for field, each in lists.items():
         if each is not None:
             fields[field] = list(
                 filter(None, map(_text, [each] if isinstance(each, str) else each))
             )
-    options = Options.model_validate(fields | {"assay": assay})
+    options = Options.model_validate(fields | {"assay": assay, "date_order": date_order})
     tables = _tables(X, given, features, options)
     if options.label and not options.classes:
         # Numbers that are held as text or as categories are classes, however many they are.
@@ -67,36 +72,30 @@ def take_data(
         )
         if (has_known_classes or not is_numeric_dtype(held)) and all(map(is_number, levels)):
             options = options.model_copy(update={"classes": levels})
-    if isinstance(X, Mapping):
-        return assemble_blocks(tables, options, LIMITS)
-    return assemble(tables[""], options, LIMITS)
+    return assemble(tables, options, LIMITS)
 
 
 def take_samples(
-    X: Any, features: Sequence[str] | None, signature: Signature, outcome: Mapping[Role, Any] = {}
-) -> Dataset:
+    X: Any,
+    features: Sequence[str] | None,
+    signature: Signature,
+    outcome: Mapping[Role, Any] = {},
+    date_order: DateOrder | None = None,
+) -> SamplesToScore:
     """Samples for a signature to score, with their `outcome` as in `take_data`, if that is known.
 
     Only a row that lacks a given outcome is left out, so that scores line up with `X`.
     """
-    plain = [name.partition(":")[2] for name in signature.inputs] if signature.blocks else []
-    options = Options(keep=list(filter(None, [*signature.inputs, *plain])))
-    columns, given = signature.design_columns, _by_name(outcome)
+    inputs, given = signature.needs, _by_name(outcome)
+    named: dict[str, Any] = {role: name for name, role, _ in given}
+    options = Options(keep=inputs.kept, date_order=date_order)
+    columns = (name.removeprefix(AGE_FROM) for name in inputs.columns)
     design: Given = [(name, "covariate", name) for name in columns if has_column(X, name)]
     tables = _tables(X, [*given, *design], features, options)
     for table in tables.values():
         tidy_features(table, options)
-    raw = for_signature(tables, signature.inputs, signature.blocks, LIMITS)
-    named: dict[str, str] = {role: name for name, role, _ in given}
-    truth = known_outcome(raw, options.model_copy(update=named), LIMITS, {}) if given else []
-    data = new_samples(raw, signature.inputs, columns, truth).dataset
-    # A level that the signature knows is that level, even one such as `unknown`.
-    known = {(term.column, term.level) for term in signature.terms}
-    for column in data.outline.table.columns:
-        for at, text in enumerate(raw.fields.get(column.name, ())):
-            if (column.name, text) in known:
-                column.values[at] = text
-    return data
+    known = options.model_copy(update=named)
+    return new_samples(tables, inputs, known, LIMITS, {} if given else None)
 
 
 def has_column(X: Any, name: str) -> bool:
@@ -136,10 +135,10 @@ def _text(entry: Any) -> str:
 def _by_name(about: Mapping[Role, Any]) -> Given:
     given: Given = []
     for role, each in about.items():
-        if role != "covariate":
-            given += [] if each is None else [(each if isinstance(each, str) else role, role, each)]
-        elif isinstance(each, Mapping | pd.DataFrame):
+        if role in ("covariate", "batch") and isinstance(each, Mapping | pd.DataFrame):
             given += [(str(name), role, entries) for name, entries in each.items()]
+        elif role != "covariate":
+            given += [] if each is None else [(each if isinstance(each, str) else role, role, each)]
         elif each is not None:
             given += [(name, role, name) for name in ([each] if isinstance(each, str) else each)]
     return [(name.strip(), role, each) for name, role, each in given]
@@ -230,9 +229,12 @@ def _sorted(frame: pd.DataFrame, options: Options) -> RawTable:
     """The columns that hold text or have telling names are sorted as a file's are."""
     header, keep = list(map(str, frame.columns)), set(options.keep or ())
     is_numeric = {kind: is_numeric_dtype(kind) for kind in set(frame.dtypes)}
-    is_text, has_role = [not is_numeric[kind] for kind in frame.dtypes], names.role_test(options)
+    is_text, is_known = (
+        [not is_numeric[kind] for kind in frame.dtypes],
+        column_names.spelling_matters(options),
+    )
     doubtful = [
-        at for at, name in enumerate(header) if is_text[at] or (has_role(name) and name not in keep)
+        at for at, name in enumerate(header) if is_text[at] or (is_known(name) and name not in keep)
     ]
     if not doubtful:
         return _of_features(frame, header)

@@ -1,6 +1,5 @@
 """Choose the column of classes, and keep the samples that have one."""
 
-import re
 from collections import Counter
 
 import numpy as np
@@ -8,16 +7,17 @@ from scipy import sparse
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
+from stabcore.data import column_names
+from stabcore.data.levels import could_be_classes, is_absent, spellings_of, whole
 from stabcore.readers import names
-from stabcore.readers.cells import is_absent, is_number
+from stabcore.readers.cells import is_number
 from stabcore.readers.options import Limits, Options
-from stabcore.readers.raw_table import RawTable, could_be_classes, numbered
+from stabcore.readers.raw_table import RawTable, numbered
 
 MOST_CANDIDATES = 100
 MOST_NUMBERED_CLASSES = 5
 # Beyond these, columns of small whole numbers are the data, and no hint of a coded label.
 MOST_CODED, MOST_CODES = 10, 5
-WHOLE_NUMBER = re.compile(r"([-+]?\d+)[.,]0+")
 
 
 def find_field(raw: RawTable, name: str, role: str) -> str:
@@ -44,7 +44,7 @@ def label_candidates(raw: RawTable) -> list[str]:
     return [
         name
         for name, texts in raw.fields.items()
-        if name not in ids and not names.is_design(name) and could_be_classes(texts)
+        if name not in ids and not column_names.is_design(name) and could_be_classes(texts)
     ]
 
 
@@ -53,25 +53,25 @@ def choose_label(raw: RawTable, options: Options, taken: set[str]) -> str:
         return str(raw.label)
     fitting = [name for name in label_candidates(raw) if name not in taken]
     fitting = [name for name in fitting if not names.describes_features(name)]
-    if any(map(names.is_outcome, fitting)):
-        fitting = [name for name in fitting if not names.is_metadata(name)]
+    if any(map(column_names.is_outcome, fitting)):
+        fitting = [name for name in fitting if not column_names.is_metadata(name)]
     else:
-        for name in filter(names.is_outcome, raw.features[:1] + raw.features[-1:]):
-            if not raw.annotated and all(map(names.role_of, fitting)):
+        for name in filter(column_names.is_outcome, raw.features[:1] + raw.features[-1:]):
+            if not raw.annotated and all(map(column_names.role_of, fitting)):
                 raise _continuous_question(name)
         # These are asked about once they are chosen.
         fitting = [name for name in raw.fields if _is_response(raw, name)] or fitting
     # A cohort or a sex is the label only if nothing else could be.
     fitting = (
-        [name for name in fitting if not names.role_of(name)]
-        or [name for name in fitting if names.role_of(name) == "cohort"]
+        [name for name in fitting if not column_names.role_of(name)]
+        or [name for name in fitting if column_names.role_of(name) == "cohort"]
         or fitting
     )
     ids = raw.id_column, raw.annotation_id_column
-    plain = [name for name in raw.fields if names.is_class(name) and name not in ids]
+    plain = [name for name in raw.fields if column_names.is_class(name) and name not in ids]
     plain = [name for name in plain if name in fitting] or plain
-    candidates = plain or sorted(fitting, key=lambda name: not names.is_outcome(name))
-    is_conventional = bool(candidates and names.is_outcome(candidates[0]))
+    candidates = plain or sorted(fitting, key=lambda name: not column_names.is_outcome(name))
+    is_conventional = bool(candidates and column_names.is_outcome(candidates[0]))
     coded = [] if is_conventional or raw.annotated else _coded_features(raw)
     if len({_partition(raw.fields[name]) for name in candidates}) == 1 and not coded:
         if not is_conventional:
@@ -84,7 +84,7 @@ def choose_label(raw: RawTable, options: Options, taken: set[str]) -> str:
         )
         raise InputError("ambiguous-label", message, pointer="/label", candidates=candidates)
     # One class alone is refused later, by its name.
-    if named := [name for name in raw.fields if names.is_outcome(name) and name not in ids]:
+    if named := [name for name in raw.fields if column_names.is_outcome(name) and name not in ids]:
         return named[0]
     message = (
         "No column or row looks like classes. Name the outcome in the field `label`, `response`, "
@@ -97,8 +97,8 @@ def choose_label(raw: RawTable, options: Options, taken: set[str]) -> str:
 def keep_labelled(raw: RawTable, label: str, options: Options, limits: Limits) -> None:
     """Leave out the samples that have no class, or one that was not asked for."""
     labels = raw.fields[label]
-    wanted = [_plain(name.strip()) for name in options.classes]
-    labels = raw.fields[label] = _one_spelling(raw, list(map(_plain, labels)), wanted)
+    wanted = [whole(name.strip()) for name in options.classes]
+    labels = raw.fields[label] = _one_spelling(raw, list(map(whole, labels)), wanted)
     absent = set(filter(is_absent, set(labels)))
     if label not in raw.annotated:
         absent -= raw.real_levels
@@ -121,13 +121,7 @@ def keep_labelled(raw: RawTable, label: str, options: Options, limits: Limits) -
 
 
 def _one_spelling(raw: RawTable, labels: list[str], wanted: list[str]) -> list[str]:
-    """`Tumor` and `tumor` are one class, under the commoner spelling. `Aa` and `aa` are two."""
-    first: dict[str, str] = {}
-    spelling = {}
-    for name in (*wanted, *sorted(sizes := Counter(labels), key=lambda n: (-sizes[n], n))):
-        key = names.plain(name)
-        spelling[name] = first.setdefault(key, name) if len(key) > 2 else name
-    spelling |= {name: name for name in wanted}
+    spelling = spellings_of(labels, wanted)
     raw.warn(
         "labels_differ_in_case",
         [f"{name} = {kept}" for name, kept in spelling.items() if name != kept],
@@ -146,7 +140,7 @@ def _drop_controls(raw: RawTable, label: str) -> None:
 
 
 def _is_response(raw: RawTable, name: str) -> bool:
-    return bool(names.is_outcome(name)) and _are_many_numbers(raw, name)
+    return bool(column_names.is_outcome(name)) and _are_many_numbers(raw, name)
 
 
 def _are_many_numbers(raw: RawTable, name: str, may_be_codes: bool = False) -> bool:
@@ -155,7 +149,11 @@ def _are_many_numbers(raw: RawTable, name: str, may_be_codes: bool = False) -> b
     if not all(map(is_number, levels)):
         return False
     codes = (set(numbered(len(levels), start)) for start in (0, 1))
-    if (may_be_codes or names.is_class(name)) and levels in codes and len(texts) >= 3 * len(levels):
+    if (
+        (may_be_codes or column_names.is_class(name))
+        and levels in codes
+        and len(texts) >= 3 * len(levels)
+    ):
         return False
     return len(levels) > MOST_NUMBERED_CLASSES or len(levels) == len(texts) > 3
 
@@ -178,15 +176,9 @@ def _check_classes(raw: RawTable, label: str, limits: Limits) -> None:
             f"it holds no classes: {listing(list(sizes))}. The limit is {limits.classes} classes."
         )
         raise InputError("too-many-classes", message, pointer="/label", column=label)
-    if sizes[label] > 1 and label not in raw.annotated and not names.is_outcome(label):
+    if sizes[label] > 1 and label not in raw.annotated and not column_names.is_outcome(label):
         message = f"{label!r} is both a column's name and one of its values. Is the header missing?"
         raise InputError("no-header", message, pointer="/file", column=label)
-
-
-def _plain(label: str) -> str:
-    """A program that holds classes as floats writes class 1 as 1.0."""
-    whole = WHOLE_NUMBER.fullmatch(label)
-    return whole[1] if whole else label
 
 
 def _partition(texts: list[str]) -> tuple[int, ...]:

@@ -1,30 +1,60 @@
 """From a table of any format to samples that are to be scored."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
 from scipy import sparse
 
-from stabcore.base.model import Notice
+from stabcore.base.errors import InputError
+from stabcore.base.model import Notice, listing
+from stabcore.base.signature import Inputs
 from stabcore.data.dataset import Dataset
 from stabcore.data.table import Column, SampleTable
-from stabcore.intake.design import covariate_values
+from stabcore.intake.blocks import MOST_BLOCKS, joined, qualified
+from stabcore.intake.dates import sheet_order
 from stabcore.intake.labels import find_field
 from stabcore.intake.outcome import choose_outcome, keep_with_outcome, outcome_columns
+from stabcore.intake.parsing import AGE_FROM, ages, as_levels, parse_like
+from stabcore.intake.tidying import check_ignored
+from stabcore.kernels.arrays import dense
 from stabcore.readers import names
-from stabcore.readers.cells import without_absent
 from stabcore.readers.options import Limits, Options
 from stabcore.readers.raw_table import RawTable
 
 
 @dataclass(frozen=True)
-class NewSamples:
+class SamplesToScore:
     dataset: Dataset
     """It has an outcome only if one was asked for."""
     warnings: list[Notice]
 
 
-def known_outcome(
+def new_samples(
+    tables: Mapping[str, RawTable],
+    inputs: Inputs,
+    options: Options,
+    limits: Limits,
+    outcome: Mapping[str, str] | None,
+) -> SamplesToScore:
+    """From tidy tables. With the study's `outcome`, its columns by role, the samples need one."""
+    raw = _as_the_study(tables, inputs, limits)
+    check_ignored(raw, options, list(tables))
+    known = [] if outcome is None else _known_outcome(raw, options, limits, outcome)
+    if raw.omits_zeros:
+        absent = sorted(set(filter(str.isdigit, inputs.features)).difference(raw.features))
+        zeros = sparse.csr_array((len(raw.samples), len(absent)))
+        raw.values = sparse.hstack([raw.values, zeros], format="csr")
+        raw.features += absent
+    samples, repeated = names.made_unique(raw.samples)
+    message = "These sample ids are repeated: {}. Each repeat was kept, as ID__2, ID__3, …."
+    raw.warn("repeated_samples", repeated, message)
+    about = SampleTable(ids=samples, columns=[*known, *_design(raw, inputs, options)])
+    return SamplesToScore(Dataset.unlabelled(raw.values, raw.features, about), raw.warnings)
+
+
+def _known_outcome(
     raw: RawTable, options: Options, limits: Limits, in_study: Mapping[str, str]
 ) -> list[Column]:
     """The outcome's and the subjects' columns. Samples without an outcome are left out."""
@@ -37,28 +67,81 @@ def known_outcome(
     fields = choose_outcome(raw, options, taken=set(options.covariates))
     keep_with_outcome(raw, fields, options, limits)
     if options.subject:
-        fields["subject"] = find_field(raw, options.subject, "subject")
+        name = fields["subject"] = find_field(raw, options.subject, "subject")
+        raw.fields[name] = as_levels(raw.fields[name]).values
     return outcome_columns(raw, fields)
 
 
-def new_samples(
-    raw: RawTable, features: Sequence[str], columns: Sequence[str], outcome: Sequence[Column] = ()
-) -> NewSamples:
-    if raw.omits_zeros:
-        absent = sorted(set(filter(str.isdigit, features)).difference(raw.features))
-        zeros = sparse.csr_array((len(raw.samples), len(absent)))
-        raw.values = sparse.hstack([raw.values, zeros], format="csr")
-        raw.features += absent
-    samples, repeated = names.made_unique(raw.samples)
-    message = "These sample ids are repeated: {}. Each repeat was kept, as ID__2, ID__3, …."
-    raw.warn("repeated_samples", repeated, message)
+def _design(raw: RawTable, inputs: Inputs, options: Options) -> list[Column]:
+    """Those of the study's columns that the samples have, each read as the study read it."""
+    field_of, columns = {name.casefold(): name for name in raw.fields}, []
+    order = options.date_order or sheet_order(raw.fields.values())
+    for name, levels in inputs.columns.items():
+        if (field := field_of.get(name.removeprefix(AGE_FROM).casefold())) is None:
+            continue
+        if name == inputs.subject:
+            values = as_levels(raw.fields[field]).values
+        elif name.startswith(AGE_FROM):
+            values = ages(parse_like(field, raw.fields[field], None, order))
+        else:
+            pairs = zip(raw.fields[field], raw.numbers(field), strict=True)
+            cells = [cell if cell in (levels or ()) else number for cell, number in pairs]
+            values = parse_like(name, cells, levels, order)
+        columns.append(Column(name=name, role="covariate", values=values))
+    return columns
 
-    field_of = {name.casefold(): name for name in raw.fields}
-    design = []
-    for name in columns:
-        if (field := field_of.get(name.casefold())) is not None:
-            is_level = names.role_of(name) not in (None, "covariate")
-            texts = without_absent(raw.fields[field]) if is_level else covariate_values(raw, field)
-            design.append(Column(name=name, role="covariate", values=texts))
-    about = SampleTable(ids=samples, columns=[*outcome, *design])
-    return NewSamples(Dataset.unlabelled(raw.values, raw.features, about), raw.warnings)
+
+def _as_the_study(tables: Mapping[str, RawTable], inputs: Inputs, limits: Limits) -> RawTable:
+    """The new samples' tables, whatever they are called, with the features named as the study's."""
+    taken: dict[str, dict[str, str]] = {name: {} for name in tables}
+    blocks, absent = inputs.blocks, []
+    for block in blocks:
+        wanted = {name for name in inputs.features if name.startswith(f"{block}:")}
+        held = {
+            name: [
+                f for f in raw.features if qualified(block, f) in wanted and f not in taken[name]
+            ]
+            for name, raw in tables.items()
+        }
+        # Copy numbers and expression may be of the same genes, and then only a name can tell.
+        merits = {name: (len(own), _likeness(name, block)) for name, own in held.items()}
+        best, *ties = (name for name in tables if merits[name] == max(merits.values()))
+        if ties and held[best]:
+            message = (
+                f"The files {listing([best, *ties])} each have the features of the block "
+                f"{block!r}. Name each file after its block."
+            )
+            raise InputError("ambiguous-block", message, pointer="/blocks")
+        if not held[best] and block in inputs.optional_blocks:
+            absent += sorted(wanted)
+        elif not held[best]:
+            message = (
+                f"The signature needs the blocks {listing(list(blocks), MOST_BLOCKS)}, and no file "
+                f"has the features of {block!r}. Send each further file in `blocks`."
+            )
+            raise InputError("missing-feature", message, pointer="/blocks", column=min(wanted))
+        taken[best] |= {feature: qualified(block, feature) for feature in held[best]}
+    features = []
+    for name, raw in tables.items():
+        if blocks or name != next(iter(tables)):
+            raw.keep_features([feature in taken[name] for feature in raw.features])
+        features += [taken[name].get(feature, feature) for feature in raw.features]
+    raw = joined(tables, limits) if len(tables) > 1 else next(iter(tables.values()))
+    raw.features = features + absent
+    if absent:
+        gaps = np.full((len(raw.samples), len(absent)), np.nan)
+        raw.values = np.hstack([dense(raw.values), gaps])
+    raw.warnings = [notice for notice in raw.warnings if notice.code != "missing_block"]
+    raw.warn(
+        "missing_block",
+        list(dict.fromkeys(name.partition(":")[0] for name in absent)),
+        "No file has the features of {}, so the samples are scored as those of the study that "
+        "lacked it were. Send each further file in `blocks`.",
+    )
+    return raw
+
+
+def _likeness(file: str, block: str) -> int:
+    """How many words the two names share."""
+    first, second = (set(re.findall(r"[^\W_]+", name.casefold())) for name in (file, block))
+    return len(first & second)

@@ -5,11 +5,11 @@ from collections import Counter
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
 from stabcore.base.vocabulary import Role
+from stabcore.data import column_names
+from stabcore.data.levels import is_absent, without_absent
 from stabcore.data.table import Column
 from stabcore.intake.labels import choose_label, find_field, keep_labelled, label_candidates
 from stabcore.outcomes.survival import CENSORED, EVENT
-from stabcore.readers import names
-from stabcore.readers.cells import is_absent, without_absent
 from stabcore.readers.options import Limits, Options
 from stabcore.readers.raw_table import RawTable
 
@@ -75,7 +75,8 @@ def keep_with_outcome(
 
 
 def outcome_columns(raw: RawTable, fields: dict[Role, str]) -> list[Column]:
-    return [Column(name=n, role=role, values=raw.fields[n]) for role, n in fields.items()]
+    reason = "It is the outcome."
+    return [Column(name=n, role=r, values=raw.fields[n], reason=reason) for r, n in fields.items()]
 
 
 def _is_event(text: str) -> bool:
@@ -84,22 +85,29 @@ def _is_event(text: str) -> bool:
 
 def _survival(raw: RawTable, taken: set[str]) -> dict[Role, str]:
     """A time and an event that are named alike, unless the table has a column of classes."""
-    free = {n: without_absent(raw.numbers(n)) for n in raw.fields if names.is_survival(n)}
+    free = {n: without_absent(raw.numbers(n)) for n in raw.fields if column_names.is_survival(n)}
     levels = {name: set(texts) - {""} for name, texts in free.items() if name not in taken}
     # A stray word must be refused later, and not turn the events into classes.
     counts = {name: sum(text[-1].isdigit() for text in found) for name, found in levels.items()}
     many = [name for name in counts if counts[name] > min(MOST_TIME_POINTS, len(free[name]) / 2)]
-    times = many or [name for name in counts if counts[name] > 1 and not names.is_event(name)]
+    times = many or [
+        name for name in counts if counts[name] > 1 and not column_names.is_event(name)
+    ]
     events = [
         name
         for name, found in levels.items()
-        if names.is_event(name)
+        if column_names.is_event(name)
         and name not in times
         and (name.casefold() not in VAGUE_NAMES or 2 * sum(map(_is_event, found)) > len(found))
     ]
-    pairs = [(t, e) for t in times for e in events if names.endpoint(t) == names.endpoint(e)]
-    pairs = [pair for pair in pairs if names.endpoint(pair[0]) == "os"] or pairs
-    has_classes = any(names.is_outcome(n) for n in label_candidates(raw) if n not in events)
+    pairs = [
+        (t, e)
+        for t in times
+        for e in events
+        if column_names.endpoint(t) == column_names.endpoint(e)
+    ]
+    pairs = [pair for pair in pairs if column_names.endpoint(pair[0]) == "os"] or pairs
+    has_classes = any(column_names.is_outcome(n) for n in label_candidates(raw) if n not in events)
     if not pairs or has_classes or raw.label not in (None, *events):
         return {}
     if len(pairs) > 1:
@@ -115,7 +123,9 @@ def _survival(raw: RawTable, taken: set[str]) -> dict[Role, str]:
         # A time course comes back to its subjects, or has as many samples in every cell.
         cells = Counter(zip(free[time], free[event], strict=True))
         is_crossed = len(cells) == len(levels[time]) * len(levels[event])
-        subjects = [texts for name, texts in raw.fields.items() if names.role_of(name) == "subject"]
+        subjects = [
+            texts for name, texts in raw.fields.items() if column_names.role_of(name) == "subject"
+        ]
         if any(len(set(t)) < len(t) for t in subjects) or (
             is_crossed and len({*cells.values()}) == 1
         ):

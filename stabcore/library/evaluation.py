@@ -13,6 +13,7 @@ from rich.console import Console
 from stabcore.base.errors import InputError
 from stabcore.base.layout import Layout
 from stabcore.base.model import Model, Notice
+from stabcore.base.options import DateOrder
 from stabcore.base.outside import Programs, with_external
 from stabcore.base.results import (
     Association,
@@ -133,9 +134,12 @@ def evaluate(
     batches: Any = None,
     cohorts: Any = None,
     visits: Any = None,
+    visit_order: Sequence[Any] = (),
+    date_order: DateOrder | None = None,
     covariates: Any = None,
     clinical: Any = None,
     assay: Assay | Mapping[str, Assay] | None = None,
+    cohort_assays: Mapping[str, Assay] | None = None,
     true_features: Sequence[str] | None = None,
     relevant_features: Sequence[str] | None = None,
     keep: Collection[str] = (),
@@ -153,9 +157,10 @@ def evaluate(
     `X` is an array, a sparse matrix or a data frame, with NaN for a missing value. Several blocks
     come as a dict of them, and are joined by their index. The outcome, `subjects`, `batches`,
     `cohorts` and `visits` have an entry a sample, or name a column of a frame. `covariates` are a
-    list of such names, or entries by name; `[]` turns all adjustment off. `clinical` are known
-    predictors, given likewise, which stay in the signature. The data is taken in and audited as an
-    upload is, with the same `keep`, `ignore` and `classes`, and is never changed.
+    list of such names, or entries by name; `[]` turns all adjustment off. Several `batches` are
+    entries by name too. `clinical` are known predictors, given as `covariates` are, which stay in
+    the signature. The data is taken in and audited as an upload is, with the same `keep`, `ignore`,
+    `classes`, `visit_order`, `date_order` and `cohort_assays`, and is never changed.
 
     A selector is a name such as "E-svm_rfe", a job's fields as a dict, a `Selector`, or a
     scikit-learn estimator. `external` adds outside selectors by name: each is a command, or a
@@ -169,13 +174,15 @@ def evaluate(
     design: dict[Role, Any] = {"subject": subjects, "batch": batches, "cohort": cohorts}
     design["visit"] = visits
     by_block = assay if isinstance(assay, Mapping) else {}
-    shared: dict[str, Any] = {"classes": classes, "ignore": ignore}
+    shared: dict[str, Any] = {"classes": classes, "ignore": ignore, "date_order": date_order}
     reading = take_data(
         X,
         {**outcome, **design, "covariate": _by_name(covariates) | _by_name(clinical)},
         features,
         clinical=list(_by_name(clinical)),
         keep=keep,
+        visit_order=visit_order,
+        cohort_assays=[f"{name}={each}" for name, each in (cohort_assays or {}).items()],
         assay=None if isinstance(assay, Mapping) else assay,
         block_assays=[f"{name}={each}" for name, each in by_block.items()],
         true_features=true_features,
@@ -242,16 +249,18 @@ def _test_set(
     features: Sequence[str] | None,
     classes: Collection[Any],
     ignore: Collection[str],
+    date_order: DateOrder | None,
 ) -> Reading:
     """A frame's columns play the roles that they have in the data set."""
     (X, *entries), table = test, data.outline.table
-    roles = [column.role for column in table.columns if column.role in table.outcome().roles]
+    roles = [c.role for c in table.columns if c.role and c.role in table.outcome().roles]
     if len(entries) != len(roles):
         message = f"`test` must be (X, {', '.join(roles)})."
         raise InputError("shape-mismatch", message, pointer="/test_dataset_id")
     about: dict[Role, Any] = dict(zip(roles, entries, strict=True))
-    own = [c for c in table.columns if c.role not in roles and has_column(X, c.name)]
-    about |= {column.role: column.name for column in own}
+    own = [c for c in table.columns if c.role not in (*roles, None) and has_column(X, c.name)]
+    about |= {column.role: column.name for column in own if column.role}
+    about["batch"] = {column.name: column.name for column in own if column.role == "batch"}
     about["covariate"] = [column.name for column in own if column.role == "covariate"]
     if table.visit and has_column(X, table.visit):
         about["visit"] = table.visit
@@ -268,6 +277,8 @@ def _test_set(
         keep=data.outline.features,
         classes=classes,
         ignore=has.intersection(ignore),
+        date_order=date_order,
+        visit_order=table.visits if "visit" in about else (),
     )
 
 

@@ -12,10 +12,12 @@ from stabcore.analyses.signature.model import check_features, predict, predict_f
 from stabcore.analyses.signature.soundness import checked_steps
 from stabcore.analyses.signature.validation import validate, validate_file
 from stabcore.base.model import Notice
+from stabcore.base.options import DateOrder
 from stabcore.base.signature import Prediction, Signature
 from stabcore.base.validation import Validation
 from stabcore.data.dataset import Dataset
 from stabcore.intake.frames import has_column, take_samples
+from stabcore.intake.parsing import AGE_FROM
 from stabcore.readers.names import made_unique
 
 
@@ -36,7 +38,12 @@ class LockedModel(Signature):
         return self
 
     def predict(
-        self, X: Any, *, features: Sequence[str] | None = None, align: bool = False
+        self,
+        X: Any,
+        *,
+        features: Sequence[str] | None = None,
+        align: bool = False,
+        date_order: DateOrder | None = None,
     ) -> pd.DataFrame:
         """A row for each sample of a frame, an array, a sparse matrix, a dict of blocks or a file.
 
@@ -45,9 +52,9 @@ class LockedModel(Signature):
         InputError for a missing feature, and warns of doubtful samples.
         """
         if isinstance(X, str | PathLike):
-            found = predict_file(self, X, align=align)
+            found = predict_file(self, X, align=align, date_order=date_order)
         else:
-            found = predict(self, self._samples(X, features, {}), align)
+            found = predict(self, self._samples(X, features, {}, date_order), align)
         _warn(found.warnings)
         return pd.DataFrame(map(dict, found.items), columns=list(Prediction.model_fields))
 
@@ -58,6 +65,7 @@ class LockedModel(Signature):
         *,
         features: Sequence[str] | None = None,
         align: bool = False,
+        date_order: DateOrder | None = None,
         **outcome: Any,
     ) -> Validation:
         """Judge it on samples as `predict` takes them, whose outcome is known.
@@ -67,27 +75,34 @@ class LockedModel(Signature):
         """
         given: dict[Any, Any] = outcome | ({} if y is None else {"label": y})
         if isinstance(X, str | PathLike):
-            found = validate_file(self, X, align=align, **given)
+            found = validate_file(self, X, align=align, date_order=date_order, **given)
         else:
             usual = {role: n for role, n in self.outcome_columns.items() if has_column(X, n)}
-            found = validate(self, self._samples(X, features, usual | given), align)
+            found = validate(self, self._samples(X, features, usual | given, date_order), align)
         _warn(found.warnings)
         return found
 
-    def _samples(self, X: Any, features: Sequence[str] | None, outcome: dict[Any, Any]) -> Dataset:
-        if isinstance(X, Mapping) or (self.blocks and isinstance(X, pd.DataFrame)):
-            return take_samples(X, features, self, outcome)
-        if not isinstance(X, pd.DataFrame):
-            names = self._study_features if features is None else features
-            return take_samples(X, names, self, outcome)
-        names, _ = made_unique(list(map(str, X.columns if features is None else features)))
-        check_features(self, names)
-        about = [
-            *self.design_columns,
-            *(each for each in outcome.values() if isinstance(each, str)),
-        ]
-        wanted = dict.fromkeys([*self.inputs, *(name for name in about if name in names)])
-        return take_samples(X.set_axis(names, axis=1)[list(wanted)], None, self, outcome)
+    def _samples(
+        self,
+        X: Any,
+        features: Sequence[str] | None,
+        outcome: dict[Any, Any],
+        order: DateOrder | None,
+    ) -> Dataset:
+        if isinstance(X, pd.DataFrame) and not self.blocks:
+            names, _ = made_unique(list(map(str, X.columns if features is None else features)))
+            check_features(self, names)
+            about = [
+                *(name.removeprefix(AGE_FROM) for name in self.needs.columns),
+                *(each for each in outcome.values() if isinstance(each, str)),
+            ]
+            wanted = dict.fromkeys([*self.inputs, *(name for name in about if name in names)])
+            X, features = X.set_axis(names, axis=1)[list(wanted)], None
+        elif features is None and not isinstance(X, Mapping | pd.DataFrame):
+            features = self._study_features
+        new = take_samples(X, features, self, outcome, order)
+        _warn([notice for notice in new.warnings if notice.code == "missing_block"])
+        return new.dataset
 
 
 def _warn(notices: list[Notice]) -> None:

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
+from scipy.special import fdtrc
 
 from stabcore.kernels.arrays import Floats, Ints
 
@@ -58,6 +59,15 @@ class Adjustment:
         left = self.residuals(columns) / np.where(lengths > 0, lengths, np.inf)
         vectors, sizes, _ = np.linalg.svd(left, full_matrices=False)
         return vectors[:, sizes > LOST]
+
+    def p_value_of(self, columns: Floats, outcome: Floats) -> float:
+        """That these columns explain none of what it leaves of the outcome's directions."""
+        own, left = self.directions(columns), self.directions(outcome)
+        n_terms, rank, freedom = own.shape[1], left.shape[1], self.freedom - own.shape[1]
+        if not n_terms or not rank or freedom < 1:
+            return float(not n_terms or not rank)
+        share = min(float(((own.T @ left) ** 2).sum()) / rank, 1 - 1e-12)
+        return float(fdtrc(n_terms * rank, freedom * rank, share / n_terms / (1 - share) * freedom))
 
 
 def means_of(terms: Floats) -> Floats:

@@ -119,7 +119,7 @@ def _covariates(spec: StudySpec, samples: Samples, needed: Collection[str]) -> l
     table = samples.table
     roles = ADJUSTABLE if samples.design.matched_sets is None else (*ADJUSTABLE, "subject")
     given = [column.name for column in table.columns if column.role in roles]
-    known = [*given, *sorted(table.unassigned)]
+    known = [*given, *(c.name for c in table.columns if not c.role and c.varies)]
     for field in ("covariates", "decline"):
         for index, name in enumerate(getattr(spec, field) or []):
             if name not in known:

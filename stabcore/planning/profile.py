@@ -14,8 +14,9 @@ def profile_of(outline: Outline) -> dict[str, Any]:
         "outcome": outcome.kind,
         "outcome_summary": outcome.describe(),
         "assay": outline.assay,
+        "cohort_assays": {} if outline.blocks[0].name else outline.blocks[0].cohort_assays,
         "preprocessing": steps_for(outline).all_in_words(outline),
-        "roles": {c.name: "clinical" if c.clinical else c.role for c in table.columns}
+        "roles": {c.name: "clinical" if c.clinical else c.role for c in table.columns if c.role}
         | ({table.visit: "visit"} if table.visit else {}),
         "blocks": [
             BlockInfo.model_validate(block, from_attributes=True).model_dump()

@@ -28,6 +28,8 @@ def steps_for(outline: Outline) -> Preprocessing:
 
 
 def _steps_of(block: Block) -> dict[str, Any]:
+    if block.parts:
+        return {"assays": {part.assay: _steps_of(part) for part in block.parts}}
     steps = STEPS[block.assay or "other"]
     if block.has_common_core:
         # One feature that grows lowers all other shares. Among sparse taxa a median is too noisy.

@@ -1,17 +1,18 @@
 """The steps of one block, which follow its assay."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
 
-from stabcore.data.dataset import MAX_MAGNITUDE
+from stabcore.data.description import MAX_MAGNITUDE
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Ints
 from stabcore.preprocessing.absent_block import AbsentBlock
 from stabcore.preprocessing.anchors import anchored
 from stabcore.preprocessing.binarization import Binarization
+from stabcore.preprocessing.by_assay import AssayChoice, CommonScale
 from stabcore.preprocessing.clipping import Clipping
 from stabcore.preprocessing.imputation import (
     CensoredImputation,
@@ -25,14 +26,20 @@ from stabcore.preprocessing.median_shift import MedianShift
 from stabcore.preprocessing.normalization import LibrarySize, Normalization, low_end
 from stabcore.preprocessing.panels import PanelImputation, Panels
 from stabcore.preprocessing.rare_features import DropRare
-from stabcore.preprocessing.settings import Steps
+from stabcore.preprocessing.settings import BlockSettings, Steps
 from stabcore.preprocessing.step import Chunk, Step
 from stabcore.preprocessing.thinning import Thinning
 from stabcore.preprocessing.tmm import Tmm
 
 # In reads of a shallow sample, after TMM: the least that counts as seen, and the pseudocount.
 SEEN_READS, PRIOR_READS = 10, 2
-IMPUTATIONS: dict[str, Callable[[Chunk], Step]] = {
+Fitter = Callable[[Chunk], Step]
+MIRRORED = {
+    "median": "median",
+    "left_censored": "right_censored",
+    "right_censored": "left_censored",
+}
+IMPUTATIONS: dict[str, Fitter] = {
     "median": MedianImputation.fit,
     "left_censored": CensoredImputation.fit,
     "right_censored": RightCensoredImputation.fit,
@@ -49,8 +56,28 @@ class BlockSteps:
     """The block alone."""
     rows: Ints
     """The training samples that have the block."""
-    on_a_panel: bool = False
+    by_anchors: bool = False
     """Whether a few steady features take the normalisation's place."""
+    assay: str = ""
+    """Given where these are the steps of only some cohorts, which have that assay."""
+
+    @cached_property
+    def parts(self) -> list["BlockSteps"]:
+        """Those of each assay among the training samples, where the cohorts have several."""
+        (block,) = self.data.outline.blocks
+        found = []
+        for part, steps in (
+            self.settings.of_parts(block) if isinstance(self.settings, BlockSettings) else ()
+        ):
+            rows = self.rows
+            if block.parts:
+                rows = rows[
+                    np.isin(np.array(self.data.samples.table.get("cohort"))[rows], part.cohorts)
+                ]
+            found += [replace(self, settings=steps, rows=rows, assay=str(part.assay))] * bool(
+                len(rows)
+            )
+        return found
 
     @cached_property
     def normalization(self) -> Step | None:
@@ -66,37 +93,58 @@ class BlockSteps:
                 return MedianShift.fit(data, rows, self._non_detects.ceiling)
         return data.shared(LibrarySize, LibrarySize) if settings.library_size else None
 
-    def fitters(self, gaps_to_come: bool) -> Iterable[Callable[[Chunk], Step]]:
-        """In order. Each fits its step on the values that those before it have left."""
+    def fitters(self, gaps_to_come: bool) -> Iterator[tuple[str, Fitter]]:
+        """In order, each with the assay of the samples that it is for, if that is not all."""
+        if self.parts:
+            yield "", lambda _: self._choice
+        for part in self.parts:
+            yield from part.fitters(gaps_to_come=True)
+        for fit in self._own_fitters(gaps_to_come):
+            yield self.assay, fit
+
+    def _own_fitters(self, gaps_to_come: bool) -> Iterator[Fitter]:
+        """Each fits its step on the values that those before it have left."""
         settings, has_gaps = self.settings, gaps_to_come or self.data.outline.n_missing > 0
+        imputation: str = settings.imputation
         if settings.imputation == "right_censored":
             has_gaps = True
             yield lambda _: self._non_detects
         if normalization := self.normalization:
-            yield lambda _: self._anchored[0] if self.on_a_panel else normalization
+            yield lambda _: self._anchored[0] if self.by_anchors else normalization
         if settings.drop_rare:
             floor = SEEN_READS * self._one_read if settings.normalization == "tmm" else 0
             yield partial(DropRare.fit, floor=floor)
         if settings.log2:
             yield lambda _: self._logarithm
+        if self.assay:
+            yield partial(CommonScale.fit, sign=-1 if self.assay == "ct" else 1)
+            imputation = MIRRORED[imputation] if self.assay == "ct" else imputation
         if has_gaps or settings.zeros_are_missing:
-            yield IMPUTATIONS[settings.imputation]
+            yield IMPUTATIONS[imputation]
             if settings.unmeasured_panels:
                 yield lambda chunk: PanelImputation.fit(chunk, self._panels)
         if settings.clip:
             yield Clipping.fit
         if settings.binarize:
             yield partial(Binarization.fit, threshold=settings.threshold)
-        if has_gaps and self.data.outline.blocks[0].name:
+        if has_gaps and self.data.outline.blocks[0].name and not self.assay:
             yield AbsentBlock.fit
 
     @property
     def inputs(self) -> Ints:
         """The features that the steps read of every sample, whichever they are applied to."""
-        if self.on_a_panel and self.normalization:
+        if self.parts:
+            return np.unique(
+                np.concatenate([self._choice.features, *(p.inputs for p in self.parts)])
+            )
+        if self.by_anchors and self.normalization:
             return self._anchored[1]
-        reads_all = self.normalization or (self.settings.unmeasured_panels and not self.on_a_panel)
+        reads_all = self.normalization or (self.settings.unmeasured_panels and not self.by_anchors)
         return np.arange(len(self.data.features) if reads_all else 0)
+
+    @cached_property
+    def _choice(self) -> AssayChoice:
+        return AssayChoice.fit(self.data, {part.assay: part.rows for part in self.parts})
 
     @cached_property
     def _anchored(self) -> tuple[Step, Ints]:

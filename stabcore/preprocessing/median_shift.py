@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from stabcore.data.assay import medians
+from stabcore.data.loading import medians
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.preprocessing.step import Chunk, Step

@@ -54,7 +54,7 @@ class Pipeline:
         settings: Preprocessing,
         data: DataView,
         rows: Ints | None = None,
-        on_a_panel: bool = False,
+        by_anchors: bool = False,
     ) -> None:
         self.settings, self.data = settings, data
         self.rows = data.all_rows if rows is None else rows
@@ -65,7 +65,7 @@ class Pipeline:
             own, rows = data.block(block.name), self.rows
             if block.name and block.absent and own.has_values[rows].any():
                 rows = rows[own.has_values[rows]]
-            self.blocks[block.name] = BlockSteps(settings.of(block), own, rows, on_a_panel)
+            self.blocks[block.name] = BlockSteps(settings.of(block), own, rows, by_anchors)
 
     def spans(self, n_features: int | None = None) -> Iterator[slice]:
         """So many features, by default all, in chunks to `fit`."""
@@ -106,8 +106,9 @@ class Pipeline:
         fitted = Fitted(chunk, [])
         for name, block in self.blocks.items():
             part, _ = chunk.part(name)
-            for fit in block.fitters(gaps_to_come) if part.values.size else ():
-                fitted.then(InBlock(name, fit(part.of_rows(block.rows) if name else part)))
+            for assay, fit in block.fitters(gaps_to_come) if part.values.size else ():
+                own = part.of_assay(assay)[0] if assay else part
+                fitted.then(InBlock(name, fit(own.of_rows(block.rows) if name else own), assay))
         if self.adjusts and len(cohort_terms(self.data)) > 1 and not self.data.has_own_scale:
             fitted.then(CohortScaling.fit(chunk))
         if adjust and self.design.on_change:

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import Model, listing
+from stabcore.base.vocabulary import Assay
 from stabcore.data.outline import Block, Outline
 
 NORMALIZATIONS = {
@@ -123,15 +124,52 @@ class Steps(Model):
         )
 
 
-class Preprocessing(Steps):
+class BlockSettings(Steps):
+    """The steps of one block."""
+
+    assays: dict[Assay, Steps] = Field(default={}, exclude_if=lambda own: not own)
+    """Where its cohorts have several assays: steps that come first, for the samples of each. The
+    assays are then brought to one scale, on which a low Ct is a high value."""
+
+    @model_validator(mode="after")
+    def _reads_raw_values_once(self) -> Self:
+        if self.assays and (self.normalizes or self.log2 or self.drop_rare):
+            raise ValueError("beside `assays`, each assay has its own normalisation and logarithm")
+        return self
+
+    def check(self, block: Block) -> None:
+        super().check(block)
+        for part, steps in self.of_parts(block):
+            steps.check(part)
+
+    def gives_binary(self, block: Block) -> bool:
+        return super().gives_binary(block) and (self.binarize or not self.assays)
+
+    def keeps_zeros(self, block: Block) -> bool:
+        return super().keeps_zeros(block) and not self.assays
+
+    def in_words(self, block: Block) -> list[str]:
+        parts = self.of_parts(block)
+        own = [f"{step} ({part.assay})" for part, steps in parts for step in steps.in_words(part)]
+        turned = ", with cycles turned round" * any(part.assay == "ct" for part, _ in parts)
+        return own + [f"centred within each assay{turned}"] * bool(parts) + super().in_words(block)
+
+    def of_parts(self, block: Block) -> list[tuple[Block, Steps]]:
+        parts = block.parts or [block]
+        return [(p, self.assays[p.assay]) for p in parts if p.assay and p.assay in self.assays]
+
+
+class Preprocessing(BlockSettings):
     """The steps for every block that `blocks` does not name."""
 
     variance_filter: float = Field(default=0, ge=0, lt=1)
     """Share of the features, those of least training variance, to rank last unseen."""
-    blocks: dict[str, Steps] = Field(default={}, max_length=100, exclude_if=lambda own: not own)
+    blocks: dict[str, BlockSettings] = Field(
+        default={}, max_length=100, exclude_if=lambda own: not own
+    )
     """Other steps for some blocks, by their names."""
 
-    def of(self, block: Block) -> Steps:
+    def of(self, block: Block) -> BlockSettings:
         return self.blocks.get(block.name, self)
 
     def check_all(self, outline: Outline) -> None:

@@ -1,10 +1,11 @@
 """What a fitted step is, and how its state is stored."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints
@@ -20,7 +21,10 @@ class Chunk:
     values: Floats
     factors: Floats | None = None
     """What a normalisation has multiplied each sample by."""
+    assays: NDArray[np.str_] | None = None
+    """Each sample's, where the cohorts have several."""
     _parts: dict[str, tuple["Chunk", Ints]] = field(default_factory=dict)
+    _by_assay: dict[str, tuple["Chunk", Ints]] = field(default_factory=dict)
 
     def of_rows(self, rows: Ints) -> "Chunk":
         """Those of its samples that are among these, as a copy unless that is all."""
@@ -41,6 +45,24 @@ class Chunk:
             data = self.data.block(block) if len(columns) else self.data
             self._parts[block] = Chunk(data, self.rows, places, self.values[:, columns]), columns
         return self._parts[block]
+
+    def update_parts(self) -> None:
+        """Hand on a change that was made to `values` from outside a step."""
+        for part, columns in self._parts.values():
+            part.values = self.values[:, columns]
+            part.update_parts()
+        for part, rows in self._by_assay.values():
+            part.values = self.values[rows]
+
+    def of_assay(self, assay: str) -> tuple["Chunk", Ints]:
+        """One assay's samples as a chunk of their own, and their rows in this one."""
+        if assay not in self._by_assay:
+            own = np.flatnonzero(self.assays == assay)
+            self._by_assay[assay] = (
+                Chunk(self.data, self.rows[own], self.features, self.values[own]),
+                own,
+            )
+        return self._by_assay[assay]
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,9 +108,10 @@ class Step(ABC):
         learned = {
             name: np.array(value) if isinstance(value, list) else value
             for name, value in state.items()
-            if name not in ("step", "block")
+            if name not in ("step", "block", "assay")
         }
-        return InBlock(state.get("block", ""), Step._by_name[state["step"]](**learned))
+        step = Step._by_name[state["step"]](**learned)
+        return InBlock(state.get("block", ""), step, state.get("assay", ""))
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +120,8 @@ class InBlock(Step):
 
     block: str
     step: Step
+    assay: str = ""
+    """If given, it changes only the samples of that assay."""
 
     @property
     def keeps_outliers(self) -> bool:  # type: ignore[override]
@@ -104,18 +129,23 @@ class InBlock(Step):
 
     def apply(self, chunk: Chunk) -> None:
         part, columns = chunk.part(self.block)
-        self.step.apply(part)
+        if not self.assay:
+            self.step.apply(part)
+        elif len((own := part.of_assay(self.assay))[1]):
+            self.step.apply(own[0])
+            part.values[own[1]] = own[0].values
         if part is not chunk:
             chunk.values[:, columns] = part.values
 
     @property
     def for_new_samples(self) -> Step:
-        return InBlock(self.block, self.step.for_new_samples)
+        return replace(self, step=self.step.for_new_samples)
 
     def for_inputs(self, data: DataView, inputs: Ints) -> Step:
         own = data.columns_of(self.block)
         places = np.searchsorted(own, inputs[np.isin(inputs, own)])
-        return InBlock(self.block, self.step.for_inputs(data, places))
+        return replace(self, step=self.step.for_inputs(data, places))
 
     def state(self) -> dict[str, Any]:
-        return self.step.state() | ({"block": self.block} if self.block else {})
+        where = {"block": self.block, "assay": self.assay}
+        return self.step.state() | {name: each for name, each in where.items() if each}

@@ -104,7 +104,10 @@ def _thin(data: DataView, depth: float, dominant: tuple[int, ...]) -> SparseRows
     counted[list(dominant)] = False
 
     def thin(counts: Floats, features: Ints) -> None:
-        names, drawn = data.name_hashes[features], np.flatnonzero(counts < 2.0**53)
+        names, drawn = (
+            data.name_hashes[features],
+            np.flatnonzero((counts >= 0) & (counts < 2.0**53)),
+        )
         drawn = drawn[np.argsort(names[drawn])]
         share = depth / usable(counts[drawn] @ counted[features[drawn]])
         if share >= 1:

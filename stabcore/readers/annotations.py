@@ -8,6 +8,7 @@ from typing import Self
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
+from stabcore.data import column_names
 from stabcore.readers import names
 from stabcore.readers.grid import Grid
 from stabcore.readers.matching import spellings
@@ -70,7 +71,7 @@ class SampleSheet:
 
     def mismatch(self, **places: Sequence[str]) -> InputError:
         """`places` are the file's ids, or the names `across` and `down` it."""
-        named = [name for name in self._keys if names.is_sample_id(name)] or self._keys
+        named = [name for name in self._keys if column_names.is_sample_id(name)] or self._keys
         ids = next((self.columns[name] for name in named), [])
         found = ", and ".join(f"{listing(list(names))} {place}" for place, names in places.items())
         message = (
@@ -87,14 +88,14 @@ class SampleSheet:
             name: set(texts) - {""}
             for at, (name, texts) in enumerate(self.columns.items())
             if at == 0
-            or (names.may_head_ids(name) and not names.is_design(name))
+            or (column_names.may_head_ids(name) and not column_names.is_design(name))
             or (
                 len(set(texts)) > len(texts) / 2
-                and not (names.is_outcome(name) or _are_numbers(texts))
+                and not (column_names.is_outcome(name) or _are_numbers(texts))
             )
         }
         for name in list(keys)[:1]:
-            if len(keys) > 1 and names.is_index(name) and is_row_numbers(self.columns[name]):
+            if len(keys) > 1 and column_names.is_index(name) and is_row_numbers(self.columns[name]):
                 del keys[name]
         return keys
 

@@ -13,6 +13,7 @@ import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.compute as pc  # type: ignore[import-untyped]
 
 from stabcore.base.errors import InputError
+from stabcore.data.levels import NO_LABEL
 from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.readers.options import DecimalMark, Limits
 
@@ -20,8 +21,6 @@ from stabcore.readers.options import DecimalMark, Limits
 POOL = pa.system_memory_pool()
 
 # `None` and `-` can be the name of a class, but never a number.
-NO_LABEL = {"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "#na", "<na>", "?", ".", "missing"}
-NO_LABEL |= {"#div/0!", "#num!", "#value!", "#null!"}
 NO_NUMBER = NO_LABEL | {"none", "-", "--", "–", "—"}
 # Spectronaut's word, and the logarithm of zero.
 NO_NUMBER |= {"filtered", "-inf", "-infinity"}
@@ -31,10 +30,6 @@ is_undetected = re.compile(
     r"|undet(\.|ermined|ected)?|no c[tq]",
     re.IGNORECASE,
 ).fullmatch
-# How TCGA and LINCS say that something about a sample is not known.
-_NOT_KNOWN = re.compile(
-    r"\[(not .*|unknown|discrepancy)\]|not (available|reported)|unknown|-666|'--"
-)
 
 _EXPONENT = r"([eE][-+]?\d+)?"
 _THOUSANDS = r"[1-9]\d{0,2}"
@@ -45,9 +40,12 @@ resembles_number = re.compile(
     rf"[<>≤≥~$€£(]?=? ?[-+−]?[$€£]?[\d.,{_OTHER_GROUPING}]*\d{_EXPONENT}\s?[%$€£)*-]?"
     r"|[-+]?\d*[.,]\d+ ?[a-zA-Zµμ/]{1,6}"
 ).fullmatch
-# In any order of its parts, with or without a time of day.
-is_date = re.compile(
-    r"(\d{1,4}[-/. ](\d\d?|[^\W\d]{3,9})[-/. ]|[^\W\d]{3,9} \d\d?,? )\d{1,4}([ T]\d\d?:.*)?"
+# In any order of its parts, with or without a weekday and a time of day.
+resembles_date = re.compile(
+    r"([a-z]{3,9},? )?(\d{1,4}(st|nd|rd|th)?[-/. ]+(\d\d?|[^\W\d]{3,9})[-/., ]+\d{1,4}"
+    r"|[a-z]{3,9}[-. ]+(\d\d?(st|nd|rd|th)?[-, ]+\d\d)?(\d\d){0,2}(?<=\d)|\d\d?[a-z]{3}\d{2,4}"
+    r"|\d{4}[-/]\d\d|\d\d?/\d{4})([ T,:]+\d\d?:.{0,30})?",
+    re.IGNORECASE,
 ).fullmatch
 
 
@@ -159,16 +157,6 @@ class Vocabulary:
             is_gap = text.casefold() in NO_NUMBER or is_undetected(text)
             self._is_word.append(math.isnan(number) and not is_gap)
         return code
-
-
-def is_absent(text: str) -> bool:
-    """Whether a cell about a sample says nothing."""
-    return text.casefold() in NO_LABEL or bool(_NOT_KNOWN.fullmatch(text.casefold()))
-
-
-def without_absent(texts: Sequence[str]) -> list[str]:
-    absent = set(filter(is_absent, set(texts)))
-    return ["" if text in absent else text for text in texts]
 
 
 def is_number(text: str) -> bool:

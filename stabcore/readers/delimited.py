@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
+from stabcore.data.column_names import NameTest
 from stabcore.readers.blocks import find_block, named_apart
 from stabcore.readers.cells import Notation, tidy
 from stabcore.readers.grid import Grid, build_grid
-from stabcore.readers.names import NameTest
 from stabcore.readers.options import Options
 from stabcore.readers.source import Line, Source
 from stabcore.readers.vendors import DIRECTIVE, PLAIN, ROW_ABOUT_COLUMNS, Vendor, fits, recognise

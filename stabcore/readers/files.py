@@ -8,7 +8,7 @@ from typing import IO
 from stabcore.base.errors import InputError
 from stabcore.base.layout import Format
 from stabcore.base.model import Notice
-from stabcore.readers import names
+from stabcore.data import column_names
 from stabcore.readers.annotations import ClassList, SampleSheet
 from stabcore.readers.cells import Notation
 from stabcore.readers.delimited import find_separator, read_grid, unquoted
@@ -141,7 +141,7 @@ def grid_of(
 ) -> tuple[Grid, Format, str | None]:
     """Without `options`, it is a sample sheet, whose cells all keep their spelling."""
     decimal = options.decimal if options else "point"
-    is_verbatim = names.role_test(options) if options else lambda _: True
+    is_verbatim = column_names.spelling_matters(options) if options else lambda _: True
     if kind == "workbook":
         sheet = Worksheet(source, options.sheet if options else None, besides)
         seen = sheet.notation(decimal)

@@ -11,9 +11,9 @@ from scipy import sparse
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
+from stabcore.data.column_names import NameTest
 from stabcore.kernels.arrays import CHUNK_CELLS, Flags, Floats, Ints
 from stabcore.readers.cells import POOL, Notation, Vocabulary, spelled
-from stabcore.readers.names import NameTest
 from stabcore.readers.options import Options
 from stabcore.readers.source import Line, Source
 from stabcore.readers.vendors import PLAIN, Vendor

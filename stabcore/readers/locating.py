@@ -6,17 +6,18 @@ import numpy as np
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
+from stabcore.data import column_names
+from stabcore.data.levels import could_be_classes
 from stabcore.kernels.arrays import Flags, Ints
 from stabcore.readers import names
 from stabcore.readers.annotations import SampleSheet, is_row_numbers
-from stabcore.readers.cells import resembles_number
+from stabcore.readers.cells import resembles_date, resembles_number
 from stabcore.readers.families import choose_family, find_families
 from stabcore.readers.grid import Grid
 from stabcore.readers.options import Options
 from stabcore.readers.patterns import captured, first_fitting
 from stabcore.readers.raw_table import (
     MOST_FIELDS,
-    could_be_classes,
 )
 from stabcore.readers.vendors import fits
 
@@ -74,9 +75,9 @@ def _describe_features(grid: Grid, options: Options, sheet: SampleSheet | None) 
     """Which columns are no samples, when the rows are features."""
     rows, columns, codes = grid.words
     is_number = ~np.isnan(grid.values)
-    has_role = names.role_test(options)
+    is_known = column_names.spelling_matters(options)
     # A row of labels puts a word into every sample's column.
-    is_data = np.array([not has_role(name) for name in grid.stub])
+    is_data = np.array([not is_known(name) for name in grid.stub])
     is_data &= is_number[:, 1:].any(axis=1)
     is_data &= np.bincount(rows[columns > 0], minlength=len(is_data)) < len(grid.header) - 1
     n_words = np.bincount(columns[is_data[rows]], minlength=len(grid.header))
@@ -106,10 +107,10 @@ def _find_names(grid: Grid, is_described: Flags, sheet: SampleSheet | None) -> t
     is_fractional = bool((grid.values[:, 0] % 1 > 0).any()) and not names.describes_features(first)
     if is_fractional and naming and not names.heads_features(first):
         return naming[0], True
-    if names.is_index(first) and is_row_numbers(grid.stub) and others[:1] == [1]:
+    if column_names.is_index(first) and is_row_numbers(grid.stub) and others[:1] == [1]:
         return _telling_apart(grid, 1, others), False
     # A block of descriptions may start with numbers that only sort it.
-    is_order = grid.about and is_numeric and not names.may_head_ids(first)
+    is_order = grid.about and is_numeric and not column_names.may_head_ids(first)
     return _telling_apart(grid, naming[0] if naming and is_order else 0, others), False
 
 
@@ -128,13 +129,15 @@ def _telling_apart(grid: Grid, usual: int, others: list[int]) -> int:
 
 def is_row_index(grid: Grid) -> bool:
     """Whether the first column only numbers the rows."""
-    return bool(names.is_index(grid.header[0])) and are_serials(grid)
+    return bool(column_names.is_index(grid.header[0])) and are_serials(grid)
 
 
 def find_ids(grid: Grid, options: Options, sheet: SampleSheet | None, is_index: bool) -> int | None:
     first, label = grid.header[0], (options.label or "").strip().casefold()
-    others = [at for at, name in enumerate(grid.header) if at and names.is_sample_id(name)][:9]
-    is_label = first.casefold() == label if label else names.is_class(first)
+    others = [at for at, name in enumerate(grid.header) if at and column_names.is_sample_id(name)][
+        :9
+    ]
+    is_label = first.casefold() == label if label else column_names.is_class(first)
     is_label = is_label or first in (*options.outcome_names, *(options.keep or ()))
     if sheet:
         tried = [*others, 0] if is_index else [0, *others]
@@ -147,14 +150,14 @@ def find_ids(grid: Grid, options: Options, sheet: SampleSheet | None, is_index: 
     wordy = np.flatnonzero(np.bincount(grid.words[1], minlength=1) == len(grid.lines))[:9]
     for at in (*others, *wordy.tolist()):
         name, texts = grid.header[at], grid.column(at)
-        is_free = name and name.casefold() != label and not names.is_outcome(name)
-        if at and is_free and len(set(texts)) == len(texts) and names.may_head_ids(name):
+        is_free = name and name.casefold() != label and not column_names.is_outcome(name)
+        if at and is_free and len(set(texts)) == len(texts) and column_names.may_head_ids(name):
             return at
     return 0 if is_outranked and _first_holds_ids(grid) else None
 
 
 def _first_holds_ids(grid: Grid, loosely: bool = False) -> bool:
-    if grid.n_index or names.may_head_ids(grid.header[0]):
+    if grid.n_index or column_names.may_head_ids(grid.header[0]):
         return True
     numbers = grid.values[:, 0][~np.isnan(grid.values[:, 0])]
     if (numbers % 1).any():
@@ -175,6 +178,5 @@ def are_serials(grid: Grid) -> bool:
 def is_text(codes: Ints, n_numbers: int, vocabulary: list[str]) -> bool:
     """More different words than numbers, so that a column of mostly `<LOD` is not lost."""
     words = [vocabulary[code] for code in np.unique(codes).tolist()]
-    return len(words) > n_numbers and 2 * sum(bool(resembles_number(w)) for w in words) <= len(
-        words
-    )
+    n_like_numbers = sum(bool(resembles_number(w) and not resembles_date(w)) for w in words)
+    return len(words) > n_numbers and 2 * n_like_numbers <= len(words)

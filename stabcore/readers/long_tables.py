@@ -7,7 +7,9 @@ import numpy as np
 from stabcore.base.errors import InputError
 from stabcore.base.layout import Format
 from stabcore.base.model import listing
+from stabcore.data import column_names
 from stabcore.data.design import encode
+from stabcore.data.levels import level_key
 from stabcore.kernels.arrays import Flags
 from stabcore.readers import marks, names
 from stabcore.readers.grid import Grid
@@ -126,7 +128,7 @@ def pivot(
         raise InputError("repeated-name", message, pointer="/sample_ids", row=grid.lines[row])
 
     raw = RawTable(format, values, titles[of_feature].tolist(), ids[of_sample].tolist(), {})
-    named = names.folded([*names.chosen_names(options), "group", "condition"])
+    named = names.folded([*options.chosen_names, "group", "condition"])
     raw.id_column = grid.header[sample_at]
     for name, is_marked in left_out:
         samples_gone = sorted(set(ids[is_marked]).difference(raw.samples))
@@ -148,10 +150,10 @@ def pivot(
             raw.about_features[name] = texts[of_feature].tolist()
         own, first = texts[rows], texts[of_sample][samples]
         unlike = (
-            i for i in np.flatnonzero(own != first) if names.plain(own[i]) != names.plain(first[i])
+            i for i in np.flatnonzero(own != first) if level_key(own[i]) != level_key(first[i])
         )
         odd = next(unlike, None)
-        if odd is not None and (names.is_class(name) or name.casefold() in named):
+        if odd is not None and (column_names.is_class(name) or name.casefold() in named):
             row = grid.lines[rows[odd]]
             message = (
                 f"Row {row} gives sample {ids[rows[odd]]!r} the {name} {own[odd]!r}, and an "
@@ -167,7 +169,7 @@ def pivot(
 
 def _unmarked(grid: Grid, ids: Any, options: Options) -> tuple[Flags, list[tuple[str, Flags]]]:
     """The rows that count, and those that each column marks."""
-    free = names.folded(grid.header) - names.folded([*options.ignore, *names.chosen_names(options)])
+    free = names.folded(grid.header) - names.folded([*options.ignore, *options.chosen_names])
     columns = {
         name: grid.column(at)
         for at, name in enumerate(grid.header)
@@ -183,10 +185,16 @@ def _unmarked(grid: Grid, ids: Any, options: Options) -> tuple[Flags, list[tuple
 
 
 def _names_samples(name: str) -> bool:
-    return bool(names.is_sample_id(name)) or names.role_of(name) == "subject"
+    return bool(column_names.is_sample_id(name)) or column_names.role_of(name) == "subject"
 
 
 def _is_about(name: str) -> bool:
     """Whether the name is that of something about the samples."""
-    tests = names.role_of, names.is_metadata, names.is_outcome, names.is_sample_id, names.is_index
+    tests = (
+        column_names.role_of,
+        column_names.is_metadata,
+        column_names.is_outcome,
+        column_names.is_sample_id,
+        column_names.is_index,
+    )
     return any(test(name) for test in tests)

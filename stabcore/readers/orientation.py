@@ -8,6 +8,8 @@ import numpy as np
 
 from stabcore.base.errors import InputError
 from stabcore.base.layout import Orientation
+from stabcore.data import column_names
+from stabcore.data.levels import could_be_classes
 from stabcore.kernels.arrays import Floats
 from stabcore.readers import names
 from stabcore.readers.annotations import SampleSheet
@@ -15,7 +17,6 @@ from stabcore.readers.families import find_families
 from stabcore.readers.grid import Grid
 from stabcore.readers.options import Options
 from stabcore.readers.patterns import captured
-from stabcore.readers.raw_table import could_be_classes
 
 MOST_TRIED = 200
 # A column `gene` with no more names than these may say which gene a sample lacks.
@@ -54,13 +55,17 @@ def infer_orientation(grid: Grid, options: Options, sheet: SampleSheet | None) -
         in_stub, in_header = (could_be_classes(side) and _are_most(side) for side in sides)
         if found := _side(in_stub, in_header, "Names that fit `label_pattern`"):
             return found
-    in_header, in_stub = (any(map(names.is_class, side)) for side in (grid.header, grid.stub))
+    in_header, in_stub = (
+        any(map(column_names.is_class, side)) for side in (grid.header, grid.stub)
+    )
     found = (
         found
         or _side(in_header, in_stub, "Possible labels")
         or _side(*_labels_on_each_side(grid), what="Possible labels")
         or _side(
-            any(map(names.is_event, grid.header)), any(map(names.is_event, grid.stub)), "Events"
+            any(map(column_names.is_event, grid.header)),
+            any(map(column_names.is_event, grid.stub)),
+            "Events",
         )
     )
     if found == "features_in_rows" or not (sign := _sign_of_features(grid, bool(found))):
@@ -75,7 +80,7 @@ def infer_orientation(grid: Grid, options: Options, sheet: SampleSheet | None) -
 
 def _by_sheet(grid: Grid, sheet: SampleSheet) -> Orientation:
     """Where the sheet's ids are."""
-    named = [at for at, name in enumerate(grid.header) if names.is_sample_id(name)][:9]
+    named = [at for at, name in enumerate(grid.header) if column_names.is_sample_id(name)][:9]
     corner, across = grid.header[0], grid.header[1:]
     down, beside = sheet.matched(grid.stub), sheet.matched(across)
     # A gene may be called as a sample is, such as S14.
@@ -83,7 +88,11 @@ def _by_sheet(grid: Grid, sheet: SampleSheet) -> Orientation:
     in_header = _is_evidence(beside, across)
     if names.heads_features(corner) and (in_header or not down):
         return "features_in_rows"
-    is_named = names.may_head_ids(corner) and not names.is_index(corner) and corner.lower() != "id"
+    is_named = (
+        column_names.may_head_ids(corner)
+        and not column_names.is_index(corner)
+        and corner.lower() != "id"
+    )
     in_rows = (
         _is_evidence(down, grid.stub)
         or bool(down and is_named and not in_header)
@@ -107,12 +116,16 @@ def _is_evidence(matched: list[str], side: Sequence[str]) -> bool:
 
 def _sign_of_features(grid: Grid, has_classes: bool) -> str | None:
     corner, header, stub = grid.header[0], grid.header[1:MOST_TRIED], grid.stub[:MOST_TRIED]
-    is_named = names.is_sample_id(corner) or names.role_of(corner) or names.is_outcome(corner)
+    is_named = (
+        column_names.is_sample_id(corner)
+        or column_names.role_of(corner)
+        or column_names.is_outcome(corner)
+    )
     if (is_named and corner.lower() != "id") or _are_most(map(names.looks_like_sample, stub)):
         return None
     if names.heads_features(corner):
         return f"the first column is called {corner!r}"
-    if any(map(names.is_sample_id, header)):
+    if any(map(column_names.is_sample_id, header)):
         return None
     if about := list(filter(names.annotates_features, header)):
         return f"the column {about[0]!r} describes features"
@@ -176,7 +189,9 @@ def _labels_on_each_side(grid: Grid) -> tuple[bool, bool]:
     wordy_columns = np.flatnonzero(np.bincount(columns, minlength=1) > n_rows / 2)
     wordy_rows = np.flatnonzero(np.bincount(rows[columns > 0], minlength=1) > (n_columns - 1) / 2)
     tried_columns, tried_rows = (
-        [*(at for at, name in enumerate(side) if names.is_outcome(name)), *wordy][:MOST_TRIED]
+        [*(at for at, name in enumerate(side) if column_names.is_outcome(name)), *wordy][
+            :MOST_TRIED
+        ]
         for side, wordy in ((grid.header, wordy_columns), (grid.stub, wordy_rows))
     )
     return (

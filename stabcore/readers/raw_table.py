@@ -1,7 +1,6 @@
 """What every format is read into: a row a sample, and no column has a role yet."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,11 +11,11 @@ from scipy import sparse
 from stabcore.base.layout import Format, Orientation
 from stabcore.base.model import Notice, listing
 from stabcore.base.vocabulary import Assay
+from stabcore.data.levels import without_absent
 from stabcore.kernels.arrays import Flags, Floats, Ints, Matrix, spans
 from stabcore.readers import names
-from stabcore.readers.cells import Notation, as_numbers, is_absent, is_number, without_absent
+from stabcore.readers.cells import Notation, as_numbers, is_number
 from stabcore.readers.marks import is_marking
-from stabcore.readers.options import Options
 
 NAMES_IN_WARNING = 20
 LONGEST_LABEL = 60
@@ -54,14 +53,12 @@ class RawTable:
     """Words that mean a missing label elsewhere, but a class in this format."""
     omits_zeros: bool = False
     """Whether the format leaves out a numbered feature that is zero in every sample."""
-    if_unused: list[tuple[str, list[str], str]] = field(default_factory=list)
-    """The arguments of `warn`, for fields that deserve a word unless they get a role."""
+    set_aside: list[str] = field(default_factory=list)
+    """The fields that stood among the features, and might have been meant for some."""
     is_borrowed: bool = False
     """Whether `values` are the caller's own, and so must be copied before any change."""
     about_features: dict[str, list[str]] = field(default_factory=dict)
     """Each feature's symbol and marks, by column name."""
-    blocks: dict[str, Assay | None] = field(default_factory=dict)
-    """If it has several: their names, in order, each with the assay that its format implies."""
 
     def numbers(self, name: str) -> list[str]:
         """A field, with a decimal point in each of its numbers."""
@@ -158,24 +155,6 @@ def tells_of_features(name: str) -> bool:
 
 def numbered(count: int, start: int = 1) -> list[str]:
     return [str(number) for number in range(start, start + count)]
-
-
-def could_be_classes(texts: Sequence[str]) -> bool:
-    """Two values or more, held by two samples each on average, or by the only two samples."""
-    levels = Counter(text for text in texts if not is_absent(text))
-    return 2 <= len(levels) <= (levels.total() + 1) // 2 or len(levels) == len(texts) == 2
-
-
-def describes_samples(name: str, texts: Sequence[str], options: Options) -> bool:
-    """Whether a column of numbers whose name passes `role_test` is indeed no feature."""
-    if name.casefold() in names.folded(names.chosen_names(options)) or names.is_class(name):
-        return True
-    if name in (options.keep or ()):
-        return False
-    if names.is_outcome(name):
-        # Y may be yttrium, or an axis beside X.
-        return could_be_classes(texts) or name.casefold() != "y"
-    return not names.is_index(name) or all(map(str.isdigit, texts))
 
 
 def _parted(items: list[str], wanted: Sequence[bool]) -> tuple[list[str], list[str]]:

@@ -7,7 +7,7 @@ from math import inf
 import numpy as np
 
 from stabcore.base.errors import InputError
-from stabcore.readers import names
+from stabcore.data import column_names
 from stabcore.readers.files import FIXED, File, grid_of, opened
 from stabcore.readers.grid import Grid
 from stabcore.readers.long_tables import long_columns
@@ -54,7 +54,7 @@ def _count_measurements(grid: Grid) -> int:
     """Columns of numbers, or of TRUE and FALSE, whose names give them no other role."""
     n_words = np.bincount(grid.words[1], minlength=len(grid.header))
     are_text = n_words > np.count_nonzero(~np.isnan(grid.values), axis=0)
-    is_about = names.role_test(Options())
+    is_about = column_names.spelling_matters(Options())
     return sum(
         not are_text[at] or grid.column(at)[0].casefold() in ("true", "false")
         for at, name in enumerate(grid.header)

@@ -1,4 +1,4 @@
-"""Sort the rows and columns of a grid into samples, features and what describes them."""
+"""Turn a grid into a row a sample: a matrix of numbers, and the other columns as their cells."""
 
 import itertools
 import re
@@ -9,6 +9,7 @@ import numpy as np
 
 from stabcore.base.errors import InputError
 from stabcore.base.layout import Format, Orientation
+from stabcore.data import column_names
 from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.readers import names
 from stabcore.readers.annotations import SampleSheet
@@ -27,7 +28,6 @@ from stabcore.readers.patterns import first_fitting
 from stabcore.readers.raw_table import (
     MOST_FIELDS,
     RawTable,
-    describes_samples,
     numbered,
     take,
     tells_of_features,
@@ -144,7 +144,7 @@ def _features_in_rows(
     # A row of totals or of classes has its name in the first column, wherever the others are.
     pairs = zip(grid.column(name_at), grid.stub, strict=True) if name_at else ()
     titles = [
-        own or first * bool(names.is_tally(first) or names.is_outcome(first))
+        own or first * bool(names.is_tally(first) or column_names.is_outcome(first))
         for own, first in pairs
     ]
     features, unnamed = _filled(titles or grid.stub, grid.lines)
@@ -179,18 +179,20 @@ def _sort(
     is_field: Flags,
     options: Options,
 ) -> RawTable:
-    """A variable is a feature unless it is text or has a role. A word in a feature is an error."""
+    """Text, and what the vocabulary knows, stay cells. A word among other numbers is an error."""
     kept = np.flatnonzero(is_sample)
 
     def texts(variable: int) -> list[str]:
         whole = view.texts(variable)
         return [whole[at] for at in kept.tolist()]
 
-    has_role = names.role_test(options)
-    with_role = [at for at, name in enumerate(view.variables) if has_role(name)]
+    is_known = column_names.spelling_matters(options)
+    known = [at for at, name in enumerate(view.variables) if is_known(name)]
     numeric = []
-    for at in with_role[:MOST_FIELDS]:
-        if not is_field[at] and describes_samples(view.variables[at], texts(at), options):
+    for at in known[:MOST_FIELDS]:
+        if not is_field[at] and column_names.is_about_samples(
+            view.variables[at], texts(at), options
+        ):
             is_field[at] = True
             if not np.isnan(view.values[kept, at]).all():
                 numeric.append(view.variables[at])
@@ -218,6 +220,7 @@ def _sort(
         features=[view.variables[at] for at in features.tolist()],
         samples=[samples[at] for at in kept.tolist()],
         fields=described,
+        set_aside=numeric,
         about_features={
             name: [cells[at] for at in features.tolist()]
             for name, cells in view.about.items()
@@ -229,11 +232,6 @@ def _sort(
         [view.variables[at] for at in wordy if _are_measurements(codes[variables == at], view)],
         "These look like measurements, but hold no plain number and are not features: {}.",
     )
-    message = (
-        "These numbers are named like facts about the samples, and so are no features: {}. Name "
-        "one in `keep` to make it a feature, or in `covariates` to adjust for it."
-    )
-    raw.if_unused.append(("not_measurements", numeric, message))
     return raw
 
 
@@ -245,7 +243,7 @@ def _read_truths(view: _View, rows: Ints, variables: Ints, codes: Ints, options:
     is_alone = len(np.unique(variables[is_truth])) == 1 and not (
         options.outcome_names or options.keep
     )
-    if is_alone and not any(map(names.is_class, view.variables)):
+    if is_alone and not any(map(column_names.is_class, view.variables)):
         # It may be the label.
         return np.zeros(len(codes), bool)
     view.values[rows[is_truth], variables[is_truth]] = truths[is_truth]

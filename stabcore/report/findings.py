@@ -156,8 +156,8 @@ class FullFindings(Findings):
     @property
     def strata(self) -> list[str]:
         """The batch and the cohort, where the study adjusts for them."""
-        columns = self.outline.table.column("batch"), self.outline.table.column("cohort")
-        return [column.name for column in columns if column and column.name in self.terms]
+        columns = self.outline.table.columns
+        return [c.name for c in columns if c.role in ("batch", "cohort") and c.name in self.terms]
 
     @property
     def n_untested(self) -> int:

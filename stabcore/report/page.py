@@ -54,9 +54,6 @@ def render_report(
         for topic in TOPICS
         for section in topic.sections(findings)
     ]
-    if all(findings.spec.steps.of(block).normalizes for block in findings.outline.blocks):
-        # The upload warned that the values would not be normalised, and this job normalised them.
-        audit = [notice for notice in audit if notice.code != "raw_counts"]
     told, rows = answer(findings), listing.rows(findings)
     methods = {
         title: " ".join(sentence for topic in topics for sentence in topic.methods(findings))

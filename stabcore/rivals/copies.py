@@ -9,10 +9,10 @@ from stabcore.base.model import Notice, listing
 from stabcore.base.rivals import Rival
 from stabcore.data.dataset import Dataset
 from stabcore.data.design import joined
-from stabcore.data.table import SampleTable
+from stabcore.data.table import Column, SampleTable
 from stabcore.kernels.arrays import Floats, Ints, Matrix, dense
 from stabcore.readers.names import made_unique
-from stabcore.rivals.excerpt import Excerpt
+from stabcore.rivals.subset import Subset
 
 # Samples with fewer values other than 0 can be equal by chance.
 FEWEST_VALUES = 20
@@ -22,12 +22,12 @@ COMPARED_FEATURES, NEIGHBOUR = 300, 5
 NEAR, CHANCE = 0.02, 0.001
 
 
-def with_copies_joined(excerpt: Excerpt) -> tuple[Dataset, list[Notice]]:
+def with_copies_joined(subset: Subset) -> tuple[Dataset, list[Notice]]:
     """Copies get a column that makes them a unit, and the cohort of the first of them."""
-    data, table = excerpt.whole, excerpt.whole.outline.table
+    data, table = subset.whole, subset.whole.outline.table
     near = np.arange(len(table.ids))
-    found = near_copies(excerpt.first_features(COMPARED_FEATURES), excerpt.samples.outcome.levels)
-    near[excerpt.rows] = len(near) + found
+    found = near_copies(subset.first_features(COMPARED_FEATURES), subset.samples.outcome.levels)
+    near[subset.rows] = len(near) + found
     copies = joined(equal_rows(data.values), near)
     if copies.max() + 1 == len(copies):
         return data, []
@@ -110,16 +110,14 @@ def _joined_table(table: SampleTable, copies: Ints) -> SampleTable:
             least[group] = min(least.get(group, text), text)
         return [least[group] for group in groups.tolist()]
 
-    name = made_unique([*table.unassigned, *(c.name for c in table.columns), "copies"])[0][-1]
+    name = made_unique([*(c.name for c in table.columns), "copies"])[0][-1]
     reason = "These samples have the same values, and count as one unit."
     columns = [
         c.model_copy(update={"values": least_in_group(c.values)}) if c.role == "cohort" else c
         for c in table.columns
     ]
-    return SampleTable(
-        ids=table.ids,
-        visit=table.visit,
-        columns=columns,
-        unassigned=table.unassigned | {name: least_in_group(table.ids)},
-        rivals=[Rival(column=name, use="unit", source="values", outcome_left=0, reason=reason)],
+    columns.append(
+        Column(name=name, values=least_in_group(table.ids), kind="levels", source="values")
     )
+    rival = Rival(column=name, use="unit", source="values", outcome_left=0, reason=reason)
+    return table.model_copy(update={"columns": columns, "rivals": [rival]})

@@ -11,7 +11,7 @@ from scipy.special import fdtrc
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.kernels.randomness import stream
 from stabcore.outcomes.adjustment import Adjustment
-from stabcore.rivals.excerpt import Excerpt
+from stabcore.rivals.subset import Subset
 
 BATCH, MOST_DRAWS, SMALLEST_P = 50, 1000, 0.001
 # Drawing stops once this many have beaten the column, or it is this many SDs beyond them all.
@@ -32,10 +32,10 @@ class Action(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Baseline:
     """What is taken into account so far."""
 
-    excerpt: Excerpt
+    subset: Subset
     terms: Floats
     subjects: Ints
     """Each sample is its own where there are none."""
@@ -46,7 +46,7 @@ class Model:
     @cached_property
     def outcome(self) -> Floats:
         """Samples × contrasts, orthonormal."""
-        return self.excerpt.samples.outcome.contrast(Adjustment.of(self.terms[:, :0])).directions
+        return self.subset.samples.outcome.contrast(Adjustment.of(self.terms[:, :0])).directions
 
     def outcome_left(self, columns: Floats) -> float:
         """By these columns alone."""
@@ -70,7 +70,7 @@ class Model:
         """Between subjects, or within them if that is where the columns vary. An action of less
         than the `least` strength is not tested."""
         known = np.column_stack([self.terms, self.outcome])
-        values, cells = self.excerpt.values, self.excerpt.samples.outcome.strata
+        values, cells = self.subset.values, self.subset.samples.outcome.strata
         sizes = np.bincount(self.subjects)
         if sizes.max() == 1:
             return _action(values, Adjustment.of(known), columns, cells, least)
@@ -86,12 +86,12 @@ class Model:
         them is there: about 1 for a cause of the differences, and less for a consequence."""
         within = Adjustment.of(np.column_stack([self.terms, self.outcome]))
         between = Adjustment.of(self.terms).directions(self.outcome)
-        own, left = within.residuals(numbers), within.residuals(self.excerpt.values)
+        own, left = within.residuals(numbers), within.residuals(self.subset.values)
         size = float((own**2).sum())
         slopes, moved = own.T @ left / size, between.T @ numbers
         noise = (left**2).sum() / max(within.freedom, 1) / size
         predicted = (moved**2).sum() * max((slopes**2).sum() - noise, noise / 10)
-        return float((between.T @ self.excerpt.values * (moved @ slopes)).sum() / predicted)
+        return float((between.T @ self.subset.values * (moved @ slopes)).sum() / predicted)
 
 
 def _action(

@@ -8,7 +8,7 @@ from stabcore.base.rivals import Rival, Use
 from stabcore.data.design import joined, own_groups
 from stabcore.outcomes.adjustment import Adjustment
 from stabcore.rivals.candidates import Candidate
-from stabcore.rivals.evidence import Action, Model
+from stabcore.rivals.evidence import Action, Baseline
 
 # A column that leaves less of the outcome's variation restates it.
 LEAST_LEFT = 0.2
@@ -29,8 +29,8 @@ IDLE = "It does not act on the features among samples of one outcome."
 
 
 @dataclass
-class Hearing:
-    model: Model
+class Examination:
+    model: Baseline
     candidates: list[Candidate]
     rivals: dict[str, Rival] = field(default_factory=dict)
 
@@ -110,7 +110,7 @@ class Hearing:
         """Whether it holds whole subjects, in groups that are nested in the outcome or small."""
         if self._degrees[each] or each.source == "named":
             return False
-        groups, outcome = own_groups(each.texts), self.model.excerpt.samples.outcome
+        groups, outcome = own_groups(each.texts), self.model.subset.samples.outcome
         n_groups, subjects = groups.max() + 1, self.model.subjects
         if (
             joined(groups, subjects).max() + 1 < n_groups
@@ -157,7 +157,7 @@ class Hearing:
     def _has_room_for(self, each: Candidate) -> bool:
         """The terms may take half of the units' degrees of freedom."""
         model = self.model.with_terms(each.matrix(self._degrees[each]))
-        keys = np.column_stack([model.subjects, model.excerpt.samples.outcome.levels])
+        keys = np.column_stack([model.subjects, model.subset.samples.outcome.levels])
         return bool(2 * Adjustment.of(model.terms).basis.shape[1] <= len(np.unique(keys, axis=0)))
 
     def _follows(self, each: Candidate) -> bool:
@@ -168,7 +168,7 @@ class Hearing:
         sizes = np.bincount(each.codes)
         if not self._degrees[each] and len(sizes) > len(each.codes) / 2:
             self._rule(each, "none", action, "It has too many levels to adjust for.")
-        elif each.is_technical and (acts or not self._degrees[each] or len(sizes) <= 3):
+        elif each.column.technical and (acts or not self._degrees[each] or len(sizes) <= 3):
             reason = "It is technical, and nearly coincides with the outcome."
             self._rule(each, "restates_outcome", action, reason, confounds=True)
         else:
@@ -200,7 +200,7 @@ class Hearing:
             p_value=action.p_value and round(action.p_value, 4),
             outcome_left=round(self._left(each), 3),
             degree=self._degrees[each],
-            of_features=len(self.model.excerpt.whole.outline.features)
+            of_features=len(self.model.subset.whole.outline.features)
             if each.source == "values"
             else None,
             confounds=confounds,

@@ -3,11 +3,15 @@
 Versions 0.1 and 0.2 both call themselves 0.1.0, so each is known by what it lacks.
 """
 
+import json
+
 from stabcore.analyses.archive import Archive
 from stabcore.analyses.associations.procedure import Procedure
 from stabcore.base.model import Notice
 from stabcore.base.results import FeatureRecord, Result, Test, Verdict
+from stabcore.data.outline import Outline
 from stabcore.sampling.resampling import FULL
+from stabcore.store.outlines import from_version_3
 
 NO_VERDICT = Notice(
     code="earlier_version", message="Version 0.1 ran this study. It had no verdict."
@@ -28,6 +32,10 @@ class StoredArchive(Archive):
         is_moderated = len(self.associations) >= 50
         has_trend = is_moderated and self.outline.assay in ("counts", "sparse_counts")
         return [Procedure(block="", is_moderated=is_moderated, has_trend=has_trend)]
+
+    def _read_outline(self, content: bytes) -> Outline:
+        fields = json.loads(content)
+        return Outline(**from_version_3(fields) if "unassigned" in fields["table"] else fields)
 
     def shortlist(
         self, selector: str, k: int | None = None, sample_size: int | None = None

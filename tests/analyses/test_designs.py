@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 import stabcore
 from benchmarks.verdicts.hard_scenarios import SCENARIOS
-from stabcore.data.visits import Course, in_order
+from stabcore.data.visits import Course
 from stabcore.intake import read_table
 from tests.analyses.test_signature import BRIEF, by_the_manual, quietly
 
@@ -119,23 +119,6 @@ def test_an_interaction_is_found_beside_main_effects_and_has_no_signature(outcom
 def test_a_question_that_the_data_cannot_answer_is_refused(job, words):
     with pytest.raises(ValueError, match=words):
         stabcore.evaluate(stages(40, 0), "group", **job)
-
-
-@pytest.mark.parametrize(
-    "visits",
-    [
-        ["screening", "baseline", "day 7", "week2", "Month 1", "week 12", "end of study"],
-        ["-7", "0", "2", "10"],
-        ["T0", "T2", "T10"],
-        ["pre", "post"],
-        ["week-1", "week-2", "week-10"],
-        ["d-7", "d0", "d7"],
-        ["0h", "6h", "2d"],
-        ["2024-02-01", "2024-11-30"],
-    ],
-)
-def test_visits_are_put_in_the_order_of_time(visits):
-    assert in_order(reversed(visits)) == visits
 
 
 def test_a_change_is_the_slope_and_has_one_variance_whichever_visits_were_missed():

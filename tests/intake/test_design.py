@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from stabcore.base.errors import InputError
+from stabcore.base.signature import Inputs
 from stabcore.intake import read_samples, read_table
 from stabcore.kernels.arrays import dense
 from tests.readers.writers import EXAMPLE, WRITERS, Data, delimited, read, refusal, warned, written
@@ -28,7 +29,7 @@ def table(columns, **more):
 
 
 def used(reading):
-    return {c.name: (c.role, c.values) for c in reading.dataset.outline.table.columns}
+    return {c.name: (c.role, c.values) for c in reading.dataset.outline.table.columns if c.role}
 
 
 @pytest.mark.parametrize("turn", [list, lambda rows: list(zip(*rows, strict=True))])
@@ -111,22 +112,23 @@ def test_columns_take_the_roles_that_their_names_give():
         "class": ("label", CLASSES),
         "participant_id": ("subject", ["unknown participant_id 1", *"12233445567"]),
         "plate": ("batch", columns["plate"]),
-        "lane": ("covariate", [f"lane {lane}" for lane in columns["lane"]]),
+        "lane": ("batch", columns["lane"]),
         "study": ("cohort", columns["study"]),
         "Age": ("covariate", ["", "89", *AGES[2:]]),
     }
     assert reading.dataset.outline.features == ["CHIP", "g0", "g1", "g2"]
-    assert [each.name for each in reading.layout.covariates] == ["lane", "Age"]
+    assert [each.name for each in reading.layout.covariates] == ["Age"]
     declined = used(read(table(columns), ignore=["plate", "age"]))
     assert (declined["lane"][0], "Age" in declined) == ("batch", False)
 
-    names = list(used(reading))[1:]
-    again = read_samples(io.BytesIO(table(columns).encode()), features=["g0"], columns=names)
-    # A signature finds its level `lane 2` in a new sample's 2.
-    as_stored = {name: ("covariate", used(reading)[name][1]) for name in names[1:]}
-    assert list(used(again).values())[1:] == [
-        *(as_stored | {"lane": ("covariate", columns["lane"])}).values()
-    ]
+    levels = {"plate": [*"123"], "lane": ["lane 1", "lane 2"], "study": [*"XY"], "Age": None}
+    again = read_samples(io.BytesIO(table(columns).encode()), inputs=Inputs(["g0"], levels))
+    assert {name: values for name, (_, values) in used(again).items()} == {
+        "plate": columns["plate"],
+        "lane": [f"lane {lane}" for lane in columns["lane"]],
+        "study": [*"XXXXXXYYYYYY"],
+        "Age": used(reading)["Age"][1],
+    }
 
 
 def test_a_role_that_cannot_be_played_is_passed_over():
@@ -162,7 +164,7 @@ def test_one_new_sample_is_read_from_any_format(name):
     one = Data(EXAMPLE.features, ["S3"], ["normal"], EXAMPLE.values[:1])
     content = written(name, one)[0]
     file = io.BytesIO(content.encode() if isinstance(content, str) else content)
-    data = read_samples(file, features=one.features, columns=["age"]).dataset
+    data = read_samples(file, inputs=Inputs(one.features, {"age": None})).dataset
     assert (data.outline.features, dense(data.values).tolist()) == (
         one.features,
         one.values.tolist(),
@@ -171,10 +173,10 @@ def test_one_new_sample_is_read_from_any_format(name):
 
 def test_known_features_are_never_taken_for_something_else():
     data = read_samples(
-        io.BytesIO(b"x,age,total\n1,50,7\n"), features=["x", "age", "total"]
+        io.BytesIO(b"x,age,total\n1,50,7\n"), inputs=Inputs(["x", "age", "total"])
     ).dataset
     assert data.values.tolist() == [[1, 50, 7]]
-    data = read_samples(io.BytesIO(b"1 2:5\n"), features=["1", "2", "3"]).dataset
+    data = read_samples(io.BytesIO(b"1 2:5\n"), inputs=Inputs(["1", "2", "3"])).dataset
     assert (data.outline.features, dense(data.values).tolist()) == (["1", "2", "3"], [[0, 5, 0]])
 
 
@@ -184,7 +186,7 @@ def test_a_row_of_words_under_a_short_header_is_no_header(corner, ids):
     sites = ["north", "south"][: len(ids)]
     rows = [[corner, *ids], ["study", *sites], ["f", *"12"[: len(ids)]], ["g", *"34"[: len(ids)]]]
     file = io.BytesIO("\n".join(map("\t".join, rows)).encode())
-    about = read_samples(file, features=["f", "g"], columns=["study"]).dataset.outline.table
+    about = read_samples(file, inputs=Inputs(["f", "g"], {"study": []})).dataset.outline.table
     assert (about.ids, about.columns[0].values) == (ids, sites)
 
 

@@ -27,6 +27,10 @@ def taken(X, label="class", **options):
     return take_data(X, {"label": label}, **options)
 
 
+def without_a_role(data):
+    return {c.name: c.values for c in data.outline.table.columns if not c.role and c.varies}
+
+
 @pytest.mark.parametrize(
     ("name", "values", "code"),
     [
@@ -135,7 +139,7 @@ def test_only_columns_that_could_be_rivals_are_kept_without_a_role(way):
             "geo": [as_geo(frame(**ABOUT))],
         }
         reading = read(*files[way], ignore=["secret"])
-    assert reading.dataset.outline.table.unassigned == RIVALS
+    assert without_a_role(reading.dataset) == RIVALS
 
 
 def test_cohorts_keep_their_columns_without_a_role():
@@ -143,7 +147,7 @@ def test_cohorts_keep_their_columns_without_a_role():
     other = taken(
         frame(Site=["c", "d"] * 20).assign(**dict(zip(FEATURES, NOISE.T[::-1], strict=True)))
     ).dataset
-    assert combine({"one": one, "other": other})[0].outline.table.unassigned == {
+    assert without_a_role(combine({"one": one, "other": other})[0]) == {
         "site": ["a", "b"] * 20 + ["c", "d"] * 20,
         "stage": ["1", "2"] * 20 + [""] * 40,
     }

@@ -24,8 +24,8 @@ WARNINGS = {
     "salmon_fractional_counts.tsv": ("raw_counts", "`assay`"),
     "scaled_with_raw.h5ad": ("unread_layers", "'raw', 'counts'"),
     "cells_of_samples.h5ad": ("inferred_subject", "'sample'"),
-    "arff_genotypes.arff": ("unused_attributes", "'rs1'"),
-    "formulas_not_calculated.xlsx": ("empty_features", "'ratio'. If they are formulas"),
+    "arff_genotypes.arff": ("not_measurements", "'rs1'"),
+    "formulas_not_calculated.xlsx": ("constant_features", "'ratio'. If they are formulas"),
     "r_mangled_ids.csv": ("matched_ids", "'X1A = 1A'"),
 }
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from stabcore.base.errors import InputError
+from stabcore.base.signature import Inputs
 from stabcore.intake import read_samples, read_table
 from stabcore.kernels.arrays import dense
 from stabcore.readers import vendors
@@ -98,7 +99,7 @@ def instruments(reference_dir):
     ],
 )
 def test_an_export_has_its_true_shape(instruments, name, shape):
-    assert read_samples(instruments / name, features=[]).dataset.values.shape == shape
+    assert read_samples(instruments / name, inputs=Inputs([])).dataset.values.shape == shape
 
 
 @pytest.mark.parametrize(
@@ -125,11 +126,11 @@ def test_maxquants_values_equal_those_that_pandas_reads(instruments):
     frame = pd.read_csv(path, sep="\t", low_memory=False)
     flags = frame[["Reverse", "Potential contaminant", "Only identified by site"]]
     expected = frame[flags.isna().all(axis=1)].filter(like="LFQ intensity").replace(0, np.nan)
-    np.testing.assert_array_equal(read_samples(path, features=[]).dataset.values, expected.T)
+    np.testing.assert_array_equal(read_samples(path, inputs=Inputs([])).dataset.values, expected.T)
 
 
 def test_metaphlans_samples_sum_to_a_whole(instruments):
-    values = read_samples(instruments / "metaphlan_merged.txt", features=[]).dataset.values
+    values = read_samples(instruments / "metaphlan_merged.txt", inputs=Inputs([])).dataset.values
     np.testing.assert_allclose(values.sum(axis=1), 100, atol=1e-3)
 
 

@@ -87,7 +87,7 @@ def test_a_unit_stays_together_in_splits_and_a_settled_job_keeps_it():
     outline = uploaded(drawn("cages")).outline
     settled = make_plan(StudySpec(), outline).spec.model_dump(mode="json")
     plan = make_plan(StudySpec(**settled), outline)
-    cages = np.array(plan.samples.table.unassigned["cage"])
+    cages = np.array(plan.samples.table.texts("cage"))
     assert all(not set(cages[r.train]) & set(cages[r.test]) for r in plan.splits[0].replicates)
 
 
@@ -118,7 +118,7 @@ def test_copies_in_a_second_cohort_are_no_evidence(digits):
     files = {name: io.BytesIO(each.to_csv(index=False).encode()) for name, each in tables.items()}
     data, warnings = combine({name: read_table(file).dataset for name, file in files.items()})
     assert [(each.code, each.count) for each in warnings] == [("duplicate_samples", 38)]
-    assert len(set(data.outline.table.unassigned["copies"])) == 40
+    assert len(set(data.outline.table.texts("copies"))) == 40
     assert answer(data)[0].conclusion == "no_signal"
     assert answer(data, covariates=["cohort"])[0].adjusted_for == ["cohort", "copies"]
     assert make_plan(StudySpec(preset="stability_study"), data.outline).spec.covariates == []

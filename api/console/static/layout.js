@@ -1,7 +1,7 @@
 // The fields that say where a file has its values, for a study and for new samples alike.
 
 import { button, element, options } from "./dom.js";
-import { ORIENTATIONS, fieldsIn, titleOf } from "./words.js";
+import { DATE_ORDERS, ORIENTATIONS, fieldsIn, titleOf } from "./words.js";
 
 const lines = (placeholder = "One a line") => element("textarea", { rows: 2, placeholder });
 const text = (placeholder = "") => element("input", { placeholder });
@@ -21,6 +21,9 @@ const CONTROLS = {
   layer: text,
   sheet: text,
   decimal: () => choice({ point: "Point: 1.5", comma: "Comma: 1,5" }),
+  date_order: () => choice(DATE_ORDERS),
+  visit_order: () => lines("One a line, from the first"),
+  cohort_assays: () => lines("One a line, such as Pune=ct"),
   encoding: () => text("Such as cp1250"),
   n_features: number,
 };
@@ -61,7 +64,7 @@ export function remediesFor(problem, form) {
     unfoldFor(problem, form);
     return [];
   }
-  return problem.candidates.map((value) => button(ORIENTATIONS[value] ?? value, () => {
+  return problem.candidates.map((value) => button(ORIENTATIONS[value] ?? DATE_ORDERS[value] ?? value, () => {
     control.value = control.type === "textarea" ? [...linesOf(control.value), value].join("\n") : value;
     control.dispatchEvent(new Event("change", { bubbles: true }));
   }));

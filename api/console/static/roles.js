@@ -3,7 +3,7 @@
 import { button, byId, element, keepingFocus, options } from "./dom.js";
 import { OUTCOME_ROLES, ROLES } from "./words.js";
 
-const MANY_COLUMNS = ["covariates", "clinical", "ignore", "keep"];
+const MANY_COLUMNS = ["batch", "covariates", "clinical", "ignore", "keep"];
 const SURVIVAL = ["time", "event"];
 const MOST_UNUSED_SHOWN = 5;
 

@@ -42,7 +42,7 @@ function newPanel(job, dataset, place, stem) {
   });
   const outcome = element("div", { className: "fields" },
     [...OUTCOME_FIELDS[dataset.outcome], "subject"].map((name) => labelled(name, element("input", { placeholder: "Its column, if not as in the study" }))));
-  const layout = layoutFold(["keep", "label_pattern"]);
+  const layout = layoutFold(["keep", "label_pattern", "visit_order", "cohort_assays"]);
   layout.append(outcome);
   const form = element("form", { onchange: send, onsubmit: (event) => event.preventDefault() },
     tick(`${titleOf("align")}: give a whole new batch the study’s means. It must have about the study’s mix of outcomes.`, { name: "align" }),

@@ -17,6 +17,9 @@ export const VERDICTS = {
   signal: "Signal", no_signal: "No signal", confounded: "Confounded", too_few_samples: "Too few samples",
 };
 export const ORIENTATIONS = { samples_in_rows: "A row is a sample", features_in_rows: "A row is a feature" };
+export const DATE_ORDERS = {
+  day_first: "Day first: 31/01/2024", month_first: "Month first: 01/31/2024", year_first: "Year first: 24/01/31",
+};
 export const PATTERNS = { level: "Only each subject’s level", change: "Only each subject’s change" };
 export const METRICS = { auc: "AUC", r2: "R²", c_index: "C-index" };
 const FIELDS = {
@@ -26,7 +29,8 @@ const FIELDS = {
   missing: "Marks for a missing value", header_row: "Header row", sample_ids: "Column of sample ids",
   feature_names: "Column of feature names", long_values: "Column of values, in a long table", layer: "Layer of an h5ad file",
   sample_columns: "Pattern for the samples’ columns", label_pattern: "Pattern for the class in a sample’s id",
-  encoding: "Encoding of the text", align: "Align",
+  encoding: "Encoding of the text", align: "Align", date_order: "Order of a date’s parts", visit_order: "Order of the visits",
+  cohort_assays: "Kind of measurement in a cohort",
   contrast: "Question", pattern: "Visits", decision: "Class to find", horizon: "Horizon", panel_only: "Panel only",
   test_dataset_id: "Test set", preset: "Design", top_k: "List lengths", max_features: "Most features to recommend",
   selectors: "Selectors", seed: "Seed", preprocessing: "Preprocessing",

@@ -52,7 +52,9 @@ def training_range(
         outcome_shifts=list(map(_range, shifts.T)),
         terms={term.column: _range(own) for term, own in numbers if term.is_the_number},
         batches=[
-            c.name for c in samples.table.columns if c.name in adjusted and c.role != "covariate"
+            c.name
+            for c in samples.table.columns
+            if c.name in adjusted and c.role in ("batch", "cohort")
         ],
         samples={name: _range(own) for name, own in figures.items()},
     )

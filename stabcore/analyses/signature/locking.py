@@ -101,7 +101,7 @@ class SignatureFitter:
     @cached_property
     def _pipeline(self) -> Pipeline:
         spec, work = self.work.plan.spec, self.work
-        return Pipeline(spec.steps, work.data, on_a_panel=True) if spec.panel_only else work.whole
+        return Pipeline(spec.steps, work.data, by_anchors=True) if spec.panel_only else work.whole
 
     @cached_property
     def _clinical(self) -> tuple[Floats, Floats]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from stabcore.base.model import Notice, listing
 from stabcore.base.signature import Flag, Prediction, Predictions, Signature
 from stabcore.data.dataset import Dataset
 from stabcore.data.view import DataView
+from stabcore.data.visits import Course
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes import OUTCOMES
 from stabcore.preprocessing.change import Change
@@ -56,15 +58,9 @@ def predict_file(
     """The same for a file in any format that an upload takes, with that upload's options."""
     from stabcore.intake import read_samples  # A worker has no use for the readers.
 
-    new = read_samples(file, annotations, **needs_of(signature), **options)
+    new = read_samples(file, annotations, inputs=signature.needs, **options)
     found = predict(signature, new.dataset, align)
     return Predictions(items=found.items, warnings=[*new.warnings, *found.warnings])
-
-
-def needs_of(signature: Signature) -> dict[str, Any]:
-    """As `read_samples` takes them."""
-    columns = signature.design_columns
-    return {"features": signature.inputs, "of_blocks": signature.blocks, "columns": columns}
 
 
 def score(signature: Signature, data: Dataset, align: bool) -> Scored:
@@ -82,6 +78,7 @@ def score(signature: Signature, data: Dataset, align: bool) -> Scored:
     for change in (each.step for each in steps if isinstance(each.step, Change)):
         for row in np.flatnonzero(change.lacks_visits(view.samples.table)):
             flags[row].append("one_visit")
+    chunk.update_parts()
     for step in steps[n_first:]:
         step.apply(chunk)
     linear, alone = _sums(chunk.values, signature.weights, signature.intercepts), None
@@ -128,7 +125,9 @@ def check_features(signature: Signature, given: list[str]) -> None:
 
 def _check_signs(steps: list[InBlock], view: DataView) -> None:
     for block in {step.block for step in steps}:
-        most = min(each.step.most_negative for each in steps if each.block == block)
+        most = min(
+            each.step.most_negative for each in steps if each.block == block and not each.assay
+        )
         own = view.block(block).values
         if most < 1 and (own < 0).sum() > most * np.prod(own.shape):
             message = (
@@ -192,6 +191,15 @@ def _about_gaps(signature: Signature, view: DataView, n_missing: Ints) -> Iterat
             f"These samples lack values of the signature, which were imputed: {listing(gappy)}."
         )
         yield Notice(code="imputed", message=message, count=len(gappy))
+    if visits := signature.visits:
+        seen = view.samples.table.texts(visits.visit_column) or []
+        is_lost = np.isnan(Course(visits.names).scores(seen))
+        if lost := sorted(set(compress(seen, is_lost)) - {""}):
+            message = (
+                f"The study had no visit {listing(lost)}, so those samples play no part in their "
+                f"subjects' change. Its visits were {listing(visits.names)}."
+            )
+            yield Notice(code="unknown_design", message=message, count=len(lost))
     unknown = np.isnan(view.samples.design.matrix).any(axis=0)
     if columns := list(dict.fromkeys(signature.terms[at].column for at in np.flatnonzero(unknown))):
         message = (

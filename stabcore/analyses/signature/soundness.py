@@ -13,6 +13,7 @@ from stabcore.data.table import SampleTable
 from stabcore.data.view import DataView
 from stabcore.outcomes import OUTCOMES
 from stabcore.outcomes.continuous import Continuous
+from stabcore.preprocessing.by_assay import AssayChoice
 from stabcore.preprocessing.median_shift import MedianShift
 from stabcore.preprocessing.normalization import Normalization
 from stabcore.preprocessing.panels import PanelImputation
@@ -58,7 +59,10 @@ def _faults(signature: Signature, steps: list[InBlock]) -> Iterator[str]:
     needed["change"] = bool(signature.visits)
     if lacking := [name for name, is_needed in needed.items() if is_needed and name not in names]:
         yield f"it lacks the step {lacking[0]!r}"
-    reads_all = any(isinstance(step, Normalization | MedianShift | PanelImputation) for step in own)
+    reads_all = any(
+        isinstance(step, Normalization | MedianShift | PanelImputation | AssayChoice)
+        for step in own
+    )
     reads_all |= any(term.of_features for term in signature.terms)
     n_first = sum(step.keeps_outliers for step in steps)
     if n_first != known.after_steps or (len(signature.inputs) > k and not reads_all):

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from stabcore.analyses.signature.decision import estimate, units_of, with_figures
-from stabcore.analyses.signature.model import needs_of, read_out, risks, score
+from stabcore.analyses.signature.model import read_out, risks, score
 from stabcore.analyses.signature.performance import Assessment, Basis
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice
@@ -43,7 +43,7 @@ def validate(signature: Signature, data: Dataset, align: bool = False) -> Valida
     """`data` has an outcome of the signature's kind. Raises InputError as `predict` does."""
     data = Scope.of(data.outline, signature.contrast).applied_to(data)
     table = data.outline.table
-    kind = outcome_with([column.role for column in table.columns])
+    kind = outcome_with([column.role for column in table.columns if column.role])
     if kind.kind != signature.outcome:
         wanted = OUTCOMES[signature.outcome]
         roles = wanted.roles
@@ -68,8 +68,9 @@ def validate_file(
     """The same for a file in any format that an upload takes, with that upload's options."""
     from stabcore.intake import read_samples  # A worker has no use for the readers.
 
-    known = needs_of(signature) | options
-    new = read_samples(file, annotations, outcome=signature.outcome_columns, **known)
+    new = read_samples(
+        file, annotations, inputs=signature.needs, outcome=signature.outcome_columns, **options
+    )
     found = validate(signature, new.dataset, align)
     return found.model_copy(update={"warnings": [*new.warnings, *found.warnings]})
 

@@ -12,6 +12,7 @@ from stabcore.base.model import Notice, listing
 from stabcore.base.results import LEVEL
 from stabcore.data.assay import MANY_FEATURES
 from stabcore.data.design import encode
+from stabcore.data.table import Column
 from stabcore.kernels.arrays import Ints
 from stabcore.outcomes.classes import Classes
 from stabcore.selection.external import External
@@ -43,9 +44,10 @@ def about_data(work: Workspace) -> Iterator[Notice]:
             message="The test set is on another scale. Each of its features was given the training "
             "set's mean and spread, without a look at its outcomes.",
         )
-    if (batch := samples.table.column("batch")) and isinstance(samples.outcome, Classes):
-        is_adjusted = batch.name in samples.design.adjusted
-        yield from _about_batches(encode(batch.values, False), samples.outcome.strata, is_adjusted)
+    for column in samples.table.columns:
+        if column.role == "batch" and isinstance(samples.outcome, Classes):
+            is_adjusted = column.name in samples.design.adjusted
+            yield from _about_batches(column, samples.outcome.strata, is_adjusted)
     separating, far = _scan(work)
     if separating:
         yield Notice(
@@ -113,7 +115,8 @@ def _about_answers(runs: SelectorRuns, sizes: list[int]) -> Iterator[Notice]:
         )
 
 
-def _about_batches(batches: Ints, labels: Ints, is_adjusted: bool) -> Iterator[Notice]:
+def _about_batches(column: Column, labels: Ints, is_adjusted: bool) -> Iterator[Notice]:
+    batches = encode(column.values, False)
     table = np.zeros((batches.max() + 1, labels.max() + 1))
     np.add.at(table, (batches, labels), 1)
     expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / len(labels)
@@ -127,8 +130,8 @@ def _about_batches(batches: Ints, labels: Ints, is_adjusted: bool) -> Iterator[N
         )
         yield Notice(
             code="batch_predicts_class",
-            message=f"Batch predicts the class (χ² test, p = {p_value:.2g}): it alone gets "
-            f"{by_batch / len(labels):.0%} of the samples right, against "
+            message=f"{column.name!r} predicts the class (χ² test, p = {p_value:.2g}): it alone "
+            f"gets {by_batch / len(labels):.0%} of the samples right, against "
             f"{by_majority / len(labels):.0%} for the largest class. {consequence}",
         )
 

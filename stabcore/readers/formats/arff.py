@@ -11,11 +11,11 @@ import numpy as np
 from scipy import sparse
 
 from stabcore.base.errors import InputError
+from stabcore.data import column_names
 from stabcore.kernels.arrays import Matrix, dense
-from stabcore.readers import names
 from stabcore.readers.cells import Notation, spelled
 from stabcore.readers.options import Limits, Options
-from stabcore.readers.raw_table import MOST_FIELDS, RawTable, describes_samples, numbered, take
+from stabcore.readers.raw_table import MOST_FIELDS, RawTable, numbered, take
 from stabcore.readers.source import Source
 
 DECLARATION = re.compile(r"\s*(@attribute|@relation)\s+", re.IGNORECASE)
@@ -105,10 +105,10 @@ def _table(
     limits: Limits,
 ) -> RawTable:
     """Nominal attributes whose levels are all numbers, such as {0,1}, are features."""
-    has_role = names.role_test(options)
+    is_known = column_names.spelling_matters(options)
     last = len(attributes) - 1
     is_nominal = [isinstance(kind, list) for _, kind in attributes]
-    is_named = options.label or any(names.is_class(name) for name, _ in attributes)
+    is_named = options.label or any(column_names.is_class(name) for name, _ in attributes)
     # Weka's convention.
     label = attributes[last][0] if is_nominal[last] and not is_named else None
     fields: dict[str, list[str]] = {}
@@ -118,12 +118,12 @@ def _table(
         levels = [level or "" for level in kind] if is_nominal[at] else []
         numbers = [Notation().number(level) for level in levels]
         is_text = at in strings or name == label or any(map(math.isnan, numbers))
-        if is_text or has_role(name):
+        if is_text or is_known(name):
             texts = strings.get(at) or [
                 levels[int(value)] if levels and value >= 0 else spelled(value)
                 for value in dense(values[:, [at]]).ravel().tolist()
             ]
-            if is_text or describes_samples(name, texts, options):
+            if is_text or column_names.is_about_samples(name, texts, options):
                 fields[name] = texts
                 if len(fields) > MOST_FIELDS:
                     message = f"More than {MOST_FIELDS:,} attributes are words, and not numbers."
@@ -135,8 +135,7 @@ def _table(
 
     n_samples = values.shape[0]
     matrix = take(values, np.arange(n_samples), np.array(features, dtype=np.int64))
-    id_column = next((name for name in fields if names.is_sample_id(name)), None)
-    message = "These attributes are words, and not numbers, and so are no features: {}."
+    id_column = next((name for name in fields if column_names.is_sample_id(name)), None)
     return RawTable(
         "arff",
         _decoded(matrix, levels_of, limits),
@@ -145,7 +144,7 @@ def _table(
         fields=fields,
         id_column=id_column,
         label=label,
-        if_unused=[("unused_attributes", list(fields), message)],
+        set_aside=list(fields),
     )
 
 

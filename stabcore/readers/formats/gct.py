@@ -1,7 +1,7 @@
 """GCT 1.2 and 1.3: a version, the dimensions, then a table of features."""
 
 from stabcore.base.errors import InputError
-from stabcore.readers import names
+from stabcore.data import column_names
 from stabcore.readers.cells import Notation
 from stabcore.readers.delimited import split, unquoted
 from stabcore.readers.grid import build_grid
@@ -25,7 +25,7 @@ def read_gct(source: Source, options: Options) -> RawTable:
 
     header = split(next(rows, (0, ""))[1].rstrip(), "\t")
     notation = Notation.stated(options.decimal)
-    grid = build_grid(header, rows, "\t", notation, names.role_test(options), source)
+    grid = build_grid(header, rows, "\t", notation, column_names.spelling_matters(options), source)
     found = len(grid.lines) - about_samples, len(header) - 1 - about_features
     if found != (n_features, n_samples):
         message = (

@@ -47,7 +47,7 @@ def read_geo(source: Source, options: Options) -> RawTable:
         )
         raise InputError("empty-dataset", message) from error
     raw = to_raw(grid, "geo", "features_in_rows", options, None, Declared())
-    raw.fields |= _fields(described, raw.samples, names.folded(names.chosen_names(options)))
+    raw.fields |= _fields(described, raw.samples, names.folded(options.chosen_names))
     # Submitters write `n/a` for a real level, such as the cell line of untreated animals.
     raw.real_levels = frozenset({"n/a"})
     return raw

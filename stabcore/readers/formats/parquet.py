@@ -6,10 +6,10 @@ import pyarrow.parquet as pq  # type: ignore[import-untyped]
 from scipy import sparse
 
 from stabcore.base.errors import InputError
+from stabcore.data.column_names import NameTest
 from stabcore.kernels.arrays import Ints
 from stabcore.readers.cells import Notation, Vocabulary
 from stabcore.readers.grid import Grid
-from stabcore.readers.names import NameTest
 from stabcore.readers.options import DecimalMark
 from stabcore.readers.source import Source, parsing
 from stabcore.readers.vendors import recognise

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from stabcore.analyses.projection import PROJECTION, Projection
-from stabcore.data.visits import in_order
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes.base import quantile_groups
 from stabcore.report.charts.base import Chart
@@ -24,7 +23,7 @@ def courses(findings: FullFindings) -> Iterator[Chart]:
         return
     table = table_of(projection, findings)
     texts = table.texts(table.visit or "") or []
-    names, grouping = in_order(texts), plots_of(table.outcome(), findings).grouping()
+    names, grouping = table.visits, plots_of(table.outcome(), findings).grouping()
     known = np.flatnonzero(list(map(bool, texts)))
     ranks = np.array([names.index(texts[at]) for at in known])
     is_pooled = len(names) > MOST_VISITS

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from stabcore.base.results import LEVEL, FeatureRecord
-from stabcore.data.terms import is_plain_number
+from stabcore.data.numbers import is_plain_number
 from stabcore.report.findings import FullFindings
 from stabcore.report.words.formatting import series
 

@@ -25,6 +25,8 @@ def what_went_in(findings: FullFindings) -> Iterator[tuple[str, str]]:
     for block in outline.blocks:
         kind = "0 or 1" if block.binary else "numeric"
         kind = block.assay.replace("_", " ") if block.assay not in (None, "other") else kind
+        if block.parts:
+            kind = "; ".join(f"{part.assay} in {series(part.cohorts)}" for part in block.parts)
         missing = counted(block.n_missing, "value") if block.n_missing else "none"
         done = findings.spec.steps.of(block).in_words(block)
         steps = capital(series(done)) if done else "Not preprocessed"

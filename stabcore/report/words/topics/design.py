@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from stabcore.base.results import BlockResult
 from stabcore.base.signature import why_no_signature
-from stabcore.data.visits import in_order
 from stabcore.report.findings import Findings, FullFindings
 from stabcore.report.words.formatting import BASES, counted, decimal, probability, series
 from stabcore.report.words.topics.base import Section, Table, Topic
@@ -86,7 +85,7 @@ def _methods(findings: FullFindings) -> Iterator[str]:
             f"{standing_in * (findings.uploaded_outcome.kind == 'survival')}."
         )
     if verdict and verdict.pattern and table.visit:
-        visits = visits_in_words(in_order(table.texts(table.visit) or ()))
+        visits = visits_in_words(table.visits)
         change = (
             "its change (the slope on the square root of each visit's place, which for two visits "
             "is their difference)"

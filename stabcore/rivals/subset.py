@@ -23,7 +23,7 @@ CLIP = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Excerpt:
+class Subset:
     whole: Dataset
     rows: Ints
     """In the canonical order, so that the file's order changes nothing."""

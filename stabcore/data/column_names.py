@@ -1,0 +1,164 @@
+"""The one vocabulary: what labs call the columns about their samples, and what each name implies.
+
+Letter case never matters.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from stabcore.base.options import Options
+from stabcore.base.vocabulary import Role
+from stabcore.data.levels import could_be_classes
+
+NameTest = Callable[[str], object]
+
+
+@dataclass(frozen=True)
+class Meaning:
+    pattern: str
+    role: Role | None = None
+    """The role that such a column gets, if its values can play it."""
+    technical: bool = False
+    """Whether it says how, where or when a sample was measured."""
+    personal: bool = False
+    """Whether it describes a subject, and was settled before the outcome."""
+    may_be_feature: bool = False
+    """Whether a measurement can have such a name too, as the gene KIT has."""
+
+
+GAP = "[ _.-]?"
+NUMBER = f"{GAP}(ids?|no\\.?|nr\\.?|num|number|names?|(bar{GAP})?code|identifi(er|cation)|#)"
+_UNIT = r"[ _.-]*[(\[]?(in[ _.-])?(y|yrs?|years?|months?|weeks?|days?|kg/m.?2)[)\].]?"
+_CLASS = f"(class(es)?|labels?|class{GAP}label)(__\\d+)?"
+_OUTCOME = f"{_CLASS}|group|condition|diagnosis|outcome|phenotype|response|status|target|y"
+_SAMPLE = f"id|samples?({NUMBER})?|(specimen|barcode)({NUMBER})?"
+_INDEX = r"|unnamed: \d+|\.\.\.1|__index_level_0__|index|idx|row|#"
+_VISIT = f"(study{GAP})?(visit|time{GAP}point|period|day|week|month)({NUMBER})?"
+_DATED = "(.*[^a-z]|run)?date([^a-z].*)?|.*(?-i:[a-z]Date)"
+_ENDPOINT = "os|pfs|dfs|rfs|dss|pfi|dfi|efs|dmfs"
+_OF_SURVIVAL = f"(({_ENDPOINT}|(overall{GAP})?surv(ival)?|follow{GAP}up|fu|vital){GAP})?"
+# Alone, Os is osmium and EFS is a gene.
+_EVENT = f"{_OF_SURVIVAL}(event|status)|fustat|death|dead|died|(?-i:OS|os)|pfs|dfs|rfs|dss|[pd]fi"
+_SURVIVAL = (
+    f"{_EVENT}|{_OF_SURVIVAL}(time({GAP}to{GAP}(event|death))?|months|days|years)({_UNIT})?"
+    f"|(overall{GAP})?survival({_UNIT})?"
+)
+
+SUBJECT = Meaning(
+    f"(subject|subj|patient|donor|participant|individual|person|volunteer|animal|mouse)({NUMBER})?"
+    f"|host{GAP}subject{GAP}id|orig{GAP}ident",
+    "subject",
+)
+# In capitals, CHIP is a protein.
+BATCH = Meaning(
+    f"(([a-z]+[ _.-])?batch|plate|sequencer|lane|(?-i:[Cc]hip)|slide|flow{GAP}cell"
+    f"|seq(uencing)?{GAP}run)({NUMBER})?|(chip|sentrix){NUMBER}",
+    "batch",
+    technical=True,
+)
+BOOKKEEPING = Meaning(
+    f"replicate({NUMBER})?|(run|injection){GAP}order|((seq(uencing)?|read){GAP})?depth"
+    f"|lib(rary)?{GAP}size|n(count|feature)_[a-z]+|(total|n){GAP}(counts|reads|umis?|genes)"
+    f"|(percent|pct){GAP}(counts_)?(mt|mito|ribo)"
+)
+SAMPLE = Meaning(_SAMPLE)
+BIRTH = Meaning(f"dob|(date{GAP}of{GAP}birth|birth{GAP}(date|day))", "covariate", personal=True)
+# OmicLearn starts clinical columns with `_`. Spectronaut puts one on both sides of a peptide.
+CLINICAL = Meaning(
+    f"((tumou?r|clinical|pathologic){GAP})?(stage|grade)|censor(ed)?"
+    r"|days_to_\w+|seurat_clusters|_(?!.*_(\.\d)?$)[a-z].*"
+)
+# The first that fits a name holds. Of two columns that could have one role, the earlier gets it.
+VOCABULARY = (
+    SUBJECT,
+    BATCH,
+    Meaning(f"(study|cohort|data{GAP}set)({NUMBER})?", "cohort", technical=True),
+    Meaning(f"(cent(re|er)|hospital)({NUMBER})?|study{GAP}site", "cohort", technical=True),
+    Meaning(
+        f"_?(((patient|donor|subject|host){GAP})?(age([ _.-]at[ _.-].+)?|sex|gender|bmi)({_UNIT})?"
+        f"|body{GAP}mass{GAP}index|ethnicity|race|smok(er|ing)({GAP}status)?)",
+        "covariate",
+        personal=True,
+    ),
+    BIRTH,
+    Meaning(f"ancestry|population|country|ethnic{GAP}group", personal=True, may_be_feature=True),
+    Meaning(_VISIT, personal=True),
+    Meaning(
+        "(.*[^a-z])?(run|batch|plate|injection|operator|technician|instrument|machine|scanner|lot"
+        "|lane|rin|library|extraction|processing|sequencing|acquisition|cage)(date|[^a-z].*)?"
+        f"|(.*[^a-z])?kit({NUMBER})?|((collection|recruitment|source|sampl(e|ing)|scan|assay){GAP})?"
+        f"(site|lab|laboratory|date|order)({NUMBER})?",
+        technical=True,
+        may_be_feature=True,
+    ),
+    BOOKKEEPING,
+    SAMPLE,
+    Meaning(f"{_OUTCOME}|{_SURVIVAL}|{_INDEX}"),
+    CLINICAL,
+)
+UNKNOWN = Meaning(".*", may_be_feature=True)
+
+
+def named(pattern: str) -> NameTest:
+    return re.compile(pattern, re.IGNORECASE).fullmatch
+
+
+_DESIGN = f"{SUBJECT.pattern}|{BATCH.pattern}|{BOOKKEEPING.pattern}"
+is_class = named(_CLASS)
+is_outcome = named(_OUTCOME)
+is_sample_id = named(_SAMPLE)
+is_design = named(_DESIGN)
+is_index = named(_INDEX)
+is_visit = named(f"{_VISIT}|time|days|months|weeks")
+is_event = named(_EVENT)
+is_survival = named(_SURVIVAL)
+is_metadata = named(
+    f"{BOOKKEEPING.pattern}|{CLINICAL.pattern}|{_VISIT}|(?!({_OUTCOME})$)({_SURVIVAL})"
+)
+is_dated = named(f"{_DATED}|{BIRTH.pattern}")
+# Only in the first column: elsewhere `NO` may be nitric oxide.
+may_head_ids = named(
+    f"{_INDEX}|{_SAMPLE}|{_DESIGN}|x|(.*[ _.-]|case|row|record)?{NUMBER}|.*(?-i:[a-z]I[dD])"
+)
+is_identifier = named(f".*[ _.-]id|.*(?-i:[a-z]I[dD])|(.*[ _.-])?(bar{GAP}code|mrn)")
+# BID is a gene, so the values must speak too.
+may_be_identifier = named(r"(?-i:[A-Z]*(?<!AC|IP)(?<!O)ID)|[a-z]id")
+
+
+@lru_cache(maxsize=4096)
+def meaning_of(name: str) -> Meaning:
+    """`RunOrder` is read as `Run Order` too."""
+    spellings = name, re.sub("(?<=[a-z])(?=[A-Z])", " ", name)
+    fitting = (each for own in spellings for each in VOCABULARY if named(each.pattern)(own))
+    return next(fitting, UNKNOWN)
+
+
+def role_of(name: str) -> Role | None:
+    return meaning_of(name).role
+
+
+def endpoint(name: str) -> str:
+    """What a survival column is about: `os`, unless its name starts with another endpoint."""
+    found = re.match(_ENDPOINT, name.casefold())
+    return found[0] if found else "os"
+
+
+def spelling_matters(options: Options) -> NameTest:
+    """Whether a column of this name may describe the samples, so that `007` must stay `007`."""
+    known = "|".join([*(each.pattern for each in VOCABULARY if not each.may_be_feature), _DATED])
+    # None of those starts like `cg0042`, and this is asked of every feature.
+    return named("|".join([rf"(?![a-z]+\d)({known})", *map(re.escape, options.chosen_names)]))
+
+
+def is_about_samples(name: str, cells: Sequence[str], options: Options) -> bool:
+    """Whether a column of numbers whose spelling matters is indeed no feature."""
+    if name.casefold() in map(str.casefold, options.chosen_names) or is_class(name):
+        return True
+    if name in (options.keep or ()):
+        return False
+    # Y may be yttrium, or an axis beside X.
+    if name.casefold() == "y":
+        return could_be_classes(cells)
+    return not is_index(name) or all(map(str.isdigit, cells))
