@@ -3429,6 +3429,22 @@ components:
           - binary
           - other
           title: Assay
+        cohort_assays:
+          additionalProperties:
+            type: string
+            enum:
+            - counts
+            - sparse_counts
+            - proportions
+            - intensities
+            - log_intensities
+            - ct
+            - binary
+            - other
+          type: object
+          title: Cohort Assays
+          description: Each cohort's, where they differ.
+          default: {}
         n_samples:
           type: integer
           title: N Samples
@@ -3492,6 +3508,114 @@ components:
       - added
       title: BlockResult
       description: What one block finds alone, and what it adds. The models are of all the blocks' features.
+    BlockSettings:
+      properties:
+        library_size:
+          type: boolean
+          title: Library Size
+          description: Turn each sample's counts into counts per million.
+          default: false
+        normalization:
+          anyOf:
+          - type: string
+            enum:
+            - tmm
+            - thinning
+            - median_ratio
+            - median_shift
+          - type: 'null'
+          title: Normalization
+          description: 'Or remove each sample''s depth or loading in a way that a few large features cannot
+            sway.
+
+            `median_shift` is for values that are logged already.'
+        without_dominant:
+          type: boolean
+          title: Without Dominant
+          description: 'For `thinning`: leave out of a sample''s depth the few features that take much
+            of it.'
+          default: false
+        drop_rare:
+          type: boolean
+          title: Drop Rare
+          description: 'Set aside features that are seen in under 5% of the samples, or in only one. After
+            `tmm`,
+
+            a feature is seen from the equivalent of 10 reads.'
+          default: false
+        log2:
+          type: boolean
+          title: Log2
+          description: Replace x by log2(1 + x / pseudocount).
+          default: false
+        pseudocount:
+          anyOf:
+          - type: number
+            minimum: 0.0
+          - type: string
+            const: auto
+          title: Pseudocount
+          description: '`auto` takes it from the smallest values. 0 gives log2(x), with a zero as a missing
+            value.'
+          default: 1.0
+        imputation:
+          type: string
+          enum:
+          - median
+          - left_censored
+          - right_censored
+          title: Imputation
+          description: 'A missing value takes the feature''s median, or 1 less than its detection limit,
+            which on a
+
+            log2 scale is half of it. `right_censored` is for Ct values: 1 more than the limit.'
+          default: median
+        unmeasured_panels:
+          type: boolean
+          title: Unmeasured Panels
+          description: With a censored imputation, a gap that covers a whole panel of a sample takes the
+            mean.
+          default: false
+        clip:
+          type: boolean
+          title: Clip
+          description: Pull a wild value in to half a range beyond the feature's second most extreme value.
+          default: false
+        binarize:
+          type: boolean
+          title: Binarize
+          description: Replace a value by 1 if it is above `threshold`, otherwise by 0.
+          default: false
+        threshold:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Threshold
+          description: The cut for `binarize`; by default each feature's training median.
+        assays:
+          additionalProperties:
+            $ref: '#/components/schemas/Steps'
+          propertyNames:
+            enum:
+            - counts
+            - sparse_counts
+            - proportions
+            - intensities
+            - log_intensities
+            - ct
+            - binary
+            - other
+          type: object
+          title: Assays
+          description: 'Where its cohorts have several assays: steps that come first, for the samples
+            of each. The
+
+            assays are then brought to one scale, on which a low Ct is a high value.'
+          default: {}
+      additionalProperties: false
+      type: object
+      title: BlockSettings
+      description: The steps of one block.
     Calibration:
       properties:
         slope:
@@ -3782,6 +3906,53 @@ components:
       - items
       title: Cohorts
       description: The recommended selector and list length in each cohort.
+    ColumnReading:
+      properties:
+        name:
+          type: string
+          title: Name
+          examples:
+          - run_date
+        role:
+          anyOf:
+          - type: string
+            enum:
+            - label
+            - response
+            - time
+            - event
+            - subject
+            - batch
+            - cohort
+            - visit
+            - covariate
+          - type: 'null'
+          title: Role
+        kind:
+          type: string
+          enum:
+          - numbers
+          - dates
+          - levels
+          title: Kind
+        technical:
+          type: boolean
+          title: Technical
+          description: Whether it says how, where or when a sample was measured.
+        reason:
+          type: string
+          title: Reason
+          description: Why it has this role or none, in plain words.
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      - role
+      - kind
+      - technical
+      - reason
+      title: ColumnReading
+      description: What was made of a column about the samples.
     Combination:
       properties:
         dataset_ids:
@@ -3807,6 +3978,16 @@ components:
           examples:
           - - Vienna
             - Paris
+        visit_order:
+          items:
+            type: string
+            maxLength: 255
+            pattern: ^[^\x00]*$
+          type: array
+          maxItems: 1000
+          title: Visit Order
+          description: The visits from the first to the last, where no one data set has them all.
+          default: []
         name:
           anyOf:
           - type: string
@@ -3967,6 +4148,24 @@ components:
           - type: 'null'
           title: Assay
           description: The kind of measurement, which decides a job's default preprocessing.
+        cohort_assays:
+          additionalProperties:
+            type: string
+            enum:
+            - counts
+            - sparse_counts
+            - proportions
+            - intensities
+            - log_intensities
+            - ct
+            - binary
+            - other
+          type: object
+          title: Cohort Assays
+          description: Each cohort's, where they differ. `assay` is then `other`.
+          default: {}
+          examples:
+          - Pune: ct
         blocks:
           items:
             $ref: '#/components/schemas/BlockInfo'
@@ -4611,6 +4810,26 @@ components:
             type: string
           title: Classes
           type: array
+        date_order:
+          description: The order of a date's parts, where `03/04/2024` could be read either way.
+          enum:
+          - day_first
+          - month_first
+          - year_first
+          examples:
+          - ''
+          title: Date Order
+          type: string
+        visit_order:
+          description: The visits, from the first to the last. By default, their names must show the order.
+            For example, `early`.
+          examples:
+          - []
+          items:
+            minLength: 1
+            type: string
+          title: Visit Order
+          type: array
         orientation:
           description: What a row of the table is.
           enum:
@@ -4744,11 +4963,14 @@ components:
           title: Subject
           type: string
         batch:
-          description: The column of batches, which jobs adjust for. For example, `plate`.
+          description: The columns of batches, which jobs adjust for. For example, `plate`.
           examples:
-          - ''
+          - []
+          items:
+            minLength: 1
+            type: string
           title: Batch
-          type: string
+          type: array
         cohort:
           description: The column of independent cohorts, which jobs adjust for and compare. For example,
             `study`.
@@ -4791,6 +5013,15 @@ components:
             pattern: ^.+=(counts|sparse_counts|proportions|intensities|log_intensities|ct|binary|other)$
             type: string
           title: Block Assays
+          type: array
+        cohort_assays:
+          description: The assay of a cohort in the first file, as `NAME=ASSAY`. For example, `Pune=ct`.
+          examples:
+          - []
+          items:
+            pattern: ^.+=(counts|sparse_counts|proportions|intensities|log_intensities|ct|binary|other)$
+            type: string
+          title: Cohort Assays
           type: array
         label_pattern:
           description: A regular expression whose group finds each sample's class in its id. For example,
@@ -5520,6 +5751,28 @@ components:
             type: string
           title: Classes
           type: array
+        date_order:
+          anyOf:
+          - enum:
+            - day_first
+            - month_first
+            - year_first
+            type: string
+          - type: 'null'
+          default: null
+          description: The order of a date's parts, where `03/04/2024` could be read either way.
+          title: Date Order
+        visit_order:
+          default: []
+          description: The visits, from the first to the last. By default, their names must show the order.
+          examples:
+          - - early
+            - late
+          items:
+            minLength: 1
+            type: string
+          title: Visit Order
+          type: array
         features:
           description: Names of the columns.
           examples:
@@ -5813,6 +6066,16 @@ components:
             way.
           examples:
           - ''
+        date_order:
+          type: string
+          enum:
+          - day_first
+          - month_first
+          - year_first
+          title: Date Order
+          description: The order of a date's parts, where `03/04/2024` could be read either way.
+          examples:
+          - ''
         encoding:
           type: string
           maxLength: 40
@@ -5958,6 +6221,7 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Origin'
           - type: 'null'
+          description: The first, where there are several.
         cohort:
           anyOf:
           - $ref: '#/components/schemas/Origin'
@@ -5972,6 +6236,23 @@ components:
           type: array
           title: Covariates
           default: []
+        columns:
+          items:
+            $ref: '#/components/schemas/ColumnReading'
+          type: array
+          title: Columns
+          description: The columns about the samples that the data set stores. The first 100.
+          default: []
+        visits:
+          items:
+            type: string
+          type: array
+          title: Visits
+          description: From the first to the last. The first 100.
+          default: []
+          examples:
+          - - baseline
+            - week 12
         metadata:
           items:
             type: string
@@ -6415,6 +6696,16 @@ components:
           title: Decimal
           description: The decimal mark, for a table in which `1,234` or `1.234` could be read either
             way.
+          examples:
+          - ''
+        date_order:
+          type: string
+          enum:
+          - day_first
+          - month_first
+          - year_first
+          title: Date Order
+          description: The order of a date's parts, where `03/04/2024` could be read either way.
           examples:
           - ''
         encoding:
@@ -6913,6 +7204,26 @@ components:
           - type: 'null'
           title: Threshold
           description: The cut for `binarize`; by default each feature's training median.
+        assays:
+          additionalProperties:
+            $ref: '#/components/schemas/Steps'
+          propertyNames:
+            enum:
+            - counts
+            - sparse_counts
+            - proportions
+            - intensities
+            - log_intensities
+            - ct
+            - binary
+            - other
+          type: object
+          title: Assays
+          description: 'Where its cohorts have several assays: steps that come first, for the samples
+            of each. The
+
+            assays are then brought to one scale, on which a low Ct is a high value.'
+          default: {}
         variance_filter:
           type: number
           exclusiveMaximum: 1.0
@@ -6922,7 +7233,7 @@ components:
           default: 0
         blocks:
           additionalProperties:
-            $ref: '#/components/schemas/Steps'
+            $ref: '#/components/schemas/BlockSettings'
           type: object
           maxProperties: 100
           title: Blocks
