@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import quote, unquote, urlsplit
 
-from pydantic import AliasChoices, Field, field_validator
+from pydantic import Field, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import URL
 
@@ -38,7 +38,6 @@ class Settings(BaseSettings):
         env_ignore_empty=True,
         frozen=True,
         hide_input_in_errors=True,
-        validate_by_name=True,
     )
 
     data_dir: Path = Path("stabcore-data")
@@ -49,12 +48,7 @@ class Settings(BaseSettings):
     broker_url: str | None = Field(default=None, repr=False, pattern="^(sqlite|rediss?)://")
     blob_url: str | None = Field(default=None, repr=False, pattern="^(file:///|s3://)")
     workers: int = Field(default_factory=_default_workers, ge=1)
-    heavy_processes: int = Field(
-        default=3,
-        ge=2,
-        le=32,
-        validation_alias=AliasChoices(f"{PREFIX}HEAVY_PROCESSES", f"{PREFIX}LANE_PROCESSES"),
-    )
+    heavy_processes: int = Field(default=3, ge=2, le=32)
     lease_seconds: float = Field(default=15, ge=1)
     log_level: str = Field(default="INFO", pattern="^(DEBUG|INFO|WARNING|ERROR)$")
     log_format: Literal["json", "text"] | None = None

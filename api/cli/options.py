@@ -72,8 +72,7 @@ def load_settings(**options: Any) -> "Settings":
         return Settings(**{name: value for name, value in options.items() if value is not None})
     except ValidationError as error:
         faults = (
-            f"{PREFIX}{str(each['loc'][0]).upper().removeprefix(PREFIX)}: "
-            f"{each['msg'].removeprefix('Value error, ')}."
+            f"{PREFIX}{str(each['loc'][0]).upper()}: {each['msg'].removeprefix('Value error, ')}."
             for each in error.errors()
         )
         raise click.ClickException(" ".join(faults)) from None

@@ -130,7 +130,6 @@ def test_damage_is_named_even_if_it_is_found_in_the_middle_of_a_download(service
     client.delete_job(job_id)
 
 
-@pytest.mark.parametrize("variable", ["STABCORE_HEAVY_PROCESSES", "STABCORE_LANE_PROCESSES"])
-def test_either_variable_sets_the_number_of_processes(variable, monkeypatch):
-    monkeypatch.setenv(variable, "5")
+def test_a_variable_sets_the_number_of_processes(monkeypatch):
+    monkeypatch.setenv("STABCORE_HEAVY_PROCESSES", "5")
     assert Settings().environment()["STABCORE_HEAVY_PROCESSES"] == "5"
