@@ -1,7 +1,6 @@
 """Contrasts, visits and blocks, from the table to the signature."""
 
 import io
-import shutil
 import subprocess
 import warnings
 from functools import cache
@@ -41,17 +40,15 @@ QUESTIONS = {
 }
 
 
-def test_contrasts_and_interactions_have_limmas_statistics(reference_dir, tmp_path):
-    has_limma = ["Rscript", "-e", "library(limma)"]
-    if not shutil.which("Rscript") or subprocess.run(has_limma, capture_output=True).returncode:
-        pytest.skip("R's limma is not installed")
+def test_contrasts_and_interactions_have_limmas_statistics(reference_dir, r_with, tmp_path):
+    rscript = r_with("limma")
     parts = (
         reference_dir / f"studies/factorial_nutrimouse_{n}.csv.gz" for n in ("samples", "genes")
     )
     frame = pd.concat([pd.read_csv(each, index_col=0) for each in parts], axis=1)
     frame.to_csv(tmp_path / "x.csv")
     (tmp_path / "limma.R").write_text(LIMMA)
-    written = subprocess.check_output(["Rscript", tmp_path / "limma.R", tmp_path / "x.csv"])
+    written = subprocess.check_output([rscript, tmp_path / "limma.R", tmp_path / "x.csv"])
     expected = pd.read_csv(io.BytesIO(written), index_col=0)
     for kind, asked in QUESTIONS.items():
         job = {"contrast": {kind: asked}, "preprocessing": {}, "classifiers": []}

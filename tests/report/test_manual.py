@@ -88,15 +88,16 @@ def test_python_examples(page, examples, runnable, capsys, monkeypatch):
     assert_outputs_exist(examples)
 
 
-def test_the_r_client(runnable, program):
+def test_the_r_client(runnable, r_with):
+    rscript = r_with("httr2", "jsonlite")
     Path("example.R").write_text(runnable(blocks(ROOT / "docs/integrating.md", "r")[:1]))
-    assert "g1_0" in execute(program("Rscript"), "example.R")
+    assert "g1_0" in execute(rscript, "example.R")
 
 
 @pytest.mark.thorough
-def test_the_selector_in_r(runnable, program):
+def test_the_selector_in_r(runnable, r_with):
     """With 7 tasks, as each starts R anew."""
-    program("Rscript")
+    r_with("glmnet")
     page = ROOT / "docs/integrating.md"
     assert blocks(page, "r")[1] == Path("docs/examples/lasso.R").read_text()
     (command,) = blocks(page, "bash")
