@@ -283,7 +283,13 @@ class FeatureEffect(Model):
     """What the feature is in that class."""
     effect: float | None = None
     """That class's mean less the other samples'; the feature's slope on the response; or the hazard
-    ratio for one unit of it. Among top features it is too large, as these samples picked them."""
+    ratio for one unit of it. Among top features it is too large, as these samples picked them.
+    For counts and proportions it is a log2 fold change, without the pseudocount's shrinkage."""
+    standard_error: float | None = None
+    """Of `effect`, or of a hazard ratio's natural logarithm. Null in results before 0.4."""
+    low: float | None = None
+    """The lower end of the 95% interval for `effect`. It does not allow for the picking."""
+    high: float | None = None
     standardized_effect: float | None = None
     """The same in standard deviations (Hedges' g); the correlation; or the hazard ratio for one
     standard deviation."""

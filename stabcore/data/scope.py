@@ -123,7 +123,7 @@ def _interaction(table: SampleTable, name: str) -> tuple[SampleTable, tuple[str,
     elif outcome.n_contrasts == 1 and (are_numbers or len(levels) == 2):
         # The product of two single terms is the interaction's own term.
         numbers = np.array([float(t) if are_numbers else t == levels[1] for t in texts], float)
-        targets = outcome.scoring.targets[:, 0]
+        targets = outcome.targets_beside(numbers, len(levels) <= MOST_LEVELS)
         products = (targets - targets.mean()) * (numbers - numbers.mean()) / numbers.std()
         first, second = list(map(repr, targets.tolist())), texts
         values = list(map(repr, products.tolist()))

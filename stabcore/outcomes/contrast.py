@@ -16,8 +16,10 @@ INTERVAL = np.array([[0], [-1.959964], [1.959964]])
 
 Effects = dict[str, NDArray[Any]]
 """Arrays with a row a feature, named after the fields of a record. `higher_in` and `stands_apart`
-are positions in `Contrast.sides`. `sign` gives the linear test a direction, and a contrast with a
-test of its own adds `statistic` and `p_value`."""
+are positions in `Contrast.sides`. `sign` gives the linear test a direction, and `unit_error` is the
+effect's standard error where the residuals' spread is 1. The effect is the slope between two points
+of the outcome, which lie `above` and `below` its mean. A contrast with a test of its own gives
+`statistic`, `p_value`, `standard_error`, `low` and `high` instead."""
 
 
 @dataclass(frozen=True, eq=False)

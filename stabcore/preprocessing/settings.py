@@ -131,6 +131,11 @@ class BlockSettings(Steps):
     """Where its cohorts have several assays: steps that come first, for the samples of each. The
     assays are then brought to one scale, on which a low Ct is a high value."""
 
+    @property
+    def has_own_pseudocount(self) -> bool:
+        """Whether the values end as log2(1 + x / pseudocount), with one that the product chose."""
+        return self.pseudocount == "auto" and not self.binarize
+
     @model_validator(mode="after")
     def _reads_raw_values_once(self) -> Self:
         if self.assays and (self.normalizes or self.log2 or self.drop_rare):

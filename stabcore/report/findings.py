@@ -59,7 +59,9 @@ class Findings:
 
     def words_for(self, kind: type[Outcome]) -> EffectWords:
         units = {each.column for each in self.result.rivals if each.use == "unit"}
-        return EffectWords(kind, self.spec.contrast, bool(set(self.spec.covariates or ()) - units))
+        is_adjusted, steps = bool(set(self.spec.covariates or ()) - units), self.spec.steps
+        of_counts = all(each.has_own_pseudocount for each in steps.blocks.values() or [steps])
+        return EffectWords(kind, self.spec.contrast, is_adjusted, of_counts)
 
     @property
     def stability_metric(self) -> str:

@@ -20,11 +20,11 @@ FEATURE_COLUMNS = (
     *("feature", "place", "stands_apart", "direction", "effect", "standardized_effect"),
     *("q_value", "replication", "frequency", "substitutes", "median_rank", "rank_low"),
     *("rank_high", "expected_false", "assumption", "higher_in", "mean_difference", "effect_size"),
-    *("selector", "k", "sample_size", "label", "pattern"),
+    *("selector", "k", "sample_size", "label", "pattern", "standard_error", "low", "high"),
 )
 ASSOCIATION_COLUMNS = (
     *("feature", "statistic", "p_value", "q_value", "stands_apart", "direction", "effect"),
-    *("standardized_effect", "replication", "higher_in"),
+    *("standardized_effect", "replication", "higher_in", "standard_error", "low", "high"),
 )
 
 

@@ -98,11 +98,13 @@ def test_cox_scores_and_hazard_ratios_equal_survival(reference_dir, adjusted):
     table = public_table(reference_dir, expected["data"]["file"]).dropna(subset="debulking")
     roles = table[["time", "event", *["age", "debulking"] * adjusted]].to_dict("series")
     tests = textbook_tests(built(table.iloc[:, 6:306], **roles))
-    theirs = expected["score_breslow_covariates" if adjusted else "score_breslow"]["z"]
+    theirs = expected["score_efron_covariates" if adjusted else "score_efron"]["z"]
     np.testing.assert_allclose(tests.textbook()[0], theirs, atol=1e-8)
     if not adjusted:
-        ratios = np.exp(expected["fit_breslow_first10"]["coef"])
+        ratios = np.exp(expected["fit_efron_first10"]["coef"])
         np.testing.assert_allclose(tests.described["effect"][:10], ratios, rtol=1e-6)
+        errors = expected["fit_efron_first10"]["se"]
+        np.testing.assert_allclose(tests.described["standard_error"][:10], errors, rtol=1e-5)
 
 
 def test_a_small_study_gets_every_shuffle_once_and_the_pooled_p_of_a_plain_loop():

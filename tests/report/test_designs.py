@@ -75,7 +75,7 @@ def test_the_methods_have_the_filters_the_trend_and_the_ties():
         "Their prior followed a trend",
     ):
         assert said in text
-    assert "Breslow's method for ties" in words(report(known_study("survival")))
+    assert "Efron's method for ties" in words(report(known_study("survival")))
     assert "Smyth" not in words(report(known_study("classes")))
 
 

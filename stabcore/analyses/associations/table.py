@@ -12,7 +12,10 @@ from stabcore.kernels.arrays import Arrays, Floats, Ints, finite_or_none
 from stabcore.outcomes.contrast import Effects
 
 PREFIX = "associations/"
-NUMBERS = ("effect", "standardized_effect", "mean_difference", "effect_size")
+NUMBERS = (
+    *("effect", "standard_error", "low", "high"),
+    *("standardized_effect", "mean_difference", "effect_size"),
+)
 SIDES = ("higher_in", "stands_apart")
 
 

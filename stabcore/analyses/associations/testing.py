@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import chdtri, fdtrc, fdtri
+from scipy.special import chdtri, fdtrc, fdtri, stdtrit
 
+from stabcore.analyses.associations.fold_changes import fold_changes
 from stabcore.analyses.associations.inflation import Sandwich
 from stabcore.analyses.associations.null import NullStatistics
 from stabcore.analyses.associations.units import UnitDesign
@@ -44,6 +45,33 @@ class FeatureTests:
 
     @cached_property
     def described(self) -> Effects:
+        """Each feature's effect with its `standard_error`, and its interval from `low` to `high`.
+
+        They follow the moderated variance and the `inflations`, as the test does.
+        """
+        found = self._sums
+        if not self.is_linear:
+            return found
+        errors, quantile = np.full(self.block.n_features, np.nan), np.nan
+        if len(self.tested):
+            errors[self.tested] = np.sqrt(self._variances * self.inflations)
+            quantile = stdtrit(self._total_freedom, 0.975)
+        effects, margins = found["effect"], quantile * errors * found["unit_error"]
+        low, high = effects - margins, effects + margins
+        if self.gives_fold_changes:
+            effects, low, high = fold_changes(found, margins)
+        errors = (high - low) / (2 * quantile)
+        return found | {"effect": effects, "standard_error": errors, "low": low, "high": high}
+
+    @property
+    def gives_fold_changes(self) -> bool:
+        """Where the product chose a pseudocount, and an effect is between two levels."""
+        question = self.whole.data.samples.question
+        is_of_levels = not (self.units.on_change or (question and question.interaction))
+        return is_of_levels and self.whole.settings.of(self.block).has_own_pseudocount
+
+    @cached_property
+    def _sums(self) -> Effects:
         """Each feature's effect, `mean`, and sums of squares: `total` and `explained`."""
         units = self.units
         parts = []
@@ -60,7 +88,7 @@ class FeatureTests:
     def tested(self) -> Ints:
         """The features that vary, where the design leaves anything to test."""
         is_possible = self.units.contrast.rank > 0 and self.units.contrast.freedom > 0
-        return np.flatnonzero((self.described["total"] > 0) & is_possible)
+        return np.flatnonzero((self._sums["total"] > 0) & is_possible)
 
     @cached_property
     def prior(self) -> tuple[float, Floats]:
@@ -74,7 +102,7 @@ class FeatureTests:
             else np.arange(len(self._errors))
         )
         freedom = np.array([[self.units.contrast.freedom]], dtype=np.float64)
-        trend = trend_basis(self.described["mean"][known]) if self.trend else None
+        trend = trend_basis(self._sums["mean"][known]) if self.trend else None
         weight, priors = fit_prior(self._errors[None, known] / freedom, freedom, trend)
         by_feature = np.zeros(len(self._errors))
         by_feature[known] = priors[0]
@@ -82,7 +110,7 @@ class FeatureTests:
             # A prior that would raise a variance beyond belief is not about that feature.
             raised = (weight * by_feature + self._errors) / (weight + freedom)
             is_foreign = (raised * chdtri(freedom, 1 - SELDOM) > self._errors)[0]
-            own = self.described["total"] / self.units.adjustment.freedom
+            own = self._sums["total"] / self.units.adjustment.freedom
             by_feature[is_foreign] = np.minimum(own, by_feature)[is_foreign]
         return float(weight[0, 0]), by_feature[self.tested]
 
@@ -91,7 +119,7 @@ class FeatureTests:
         """How many times too large each tested feature's F is, as its errors are not alike."""
         if not self.is_linear or self.block.binary or not len(self.tested):
             return np.ones(len(self.tested))
-        sums = (self.described[name][self.tested] for name in ("sandwich", "fourth"))
+        sums = (self._sums[name][self.tested] for name in ("sandwich", "fourth"))
         return self._sandwich.inflations(self._errors[self.tested], *sums)
 
     def robust_p_values(self) -> Floats:
@@ -106,7 +134,7 @@ class FeatureTests:
     @property
     def is_linear(self) -> bool:
         """Whether the statistic is the moderated t or F, and not one of the outcome's own."""
-        return "statistic" not in self.described
+        return "statistic" not in self._sums
 
     def critical(self, level: float) -> float:
         """The F that one feature of all must pass, by Bonferroni's bound."""
@@ -115,14 +143,12 @@ class FeatureTests:
 
     def textbook(self) -> tuple[Floats, Floats]:
         """The tested features' statistics, and their p-values from the textbook distribution."""
-        described, tested, n_contrasts = self.described, self.tested, self.units.contrast.rank
+        described, tested, n_contrasts = self._sums, self.tested, self.units.contrast.rank
         if not len(tested):
             return np.empty(0), np.empty(0)
         if not self.is_linear:
             return described["statistic"][tested], described["p_value"][tested]
-        (weight, priors), freedom = self.prior, self.units.contrast.freedom
-        variances = (weight * priors + self._errors[tested]) / (weight + freedom)
-        statistics = described["explained"][tested] / n_contrasts / variances
+        statistics = described["explained"][tested] / n_contrasts / self._variances
         p_values = fdtrc(n_contrasts, self._total_freedom, statistics)
         if n_contrasts == 1:
             statistics = np.sqrt(statistics) * (
@@ -134,7 +160,7 @@ class FeatureTests:
         """The statistics' null distribution, and each tested feature's p-value in it."""
         null, (weight, priors) = NullStatistics(shuffles), self.prior
         gain = (weight + self.units.contrast.freedom) / self.units.contrast.rank
-        offsets = 1 + weight * priors / self.described["total"][self.tested]
+        offsets = 1 + weight * priors / self._sums["total"][self.tested]
         # Flipping whole subjects keeps what inflates the statistics.
         inflations = np.ones(len(offsets)) if self.units.flips else self.inflations
         real = [null.add(each, gain, offsets[at], inflations[at]) for at, each in self.directions()]
@@ -145,7 +171,13 @@ class FeatureTests:
         for span, _, residuals in self._chunks():
             at = slice(*np.searchsorted(self.tested, [span.start, span.stop]))
             chosen = self.tested[at]
-            yield at, residuals[:, chosen - span.start] / np.sqrt(self.described["total"][chosen])
+            yield at, residuals[:, chosen - span.start] / np.sqrt(self._sums["total"][chosen])
+
+    @property
+    def _variances(self) -> Floats:
+        """The tested features', moderated."""
+        (weight, priors), freedom = self.prior, self.units.contrast.freedom
+        return np.asarray((weight * priors + self._errors[self.tested]) / (weight + freedom))
 
     @property
     def _total_freedom(self) -> float:
@@ -160,7 +192,7 @@ class FeatureTests:
 
     @cached_property
     def _errors(self) -> Floats:
-        total, explained = self.described["total"], self.described["explained"]
+        total, explained = self._sums["total"], self._sums["explained"]
         return np.asarray(np.maximum(total - explained, 1e-12 * total))
 
     def _chunks(self) -> Iterator[tuple[slice, Floats, Floats]]:

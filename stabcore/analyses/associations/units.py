@@ -33,6 +33,7 @@ class UnitDesign:
     """Units × all samples; None where those are the units."""
     course: tuple[Floats, Floats] | None = None
     """Units × terms and terms × all samples: what is taken out at the level of the samples."""
+    on_change: bool = False
 
     @classmethod
     def of(cls, samples: Samples, rows: Ints | None = None) -> Self:
@@ -60,7 +61,9 @@ class UnitDesign:
         averaging = summaries[-1] if len(first) < n_all else None
         # In a block or a cohort, it may be that nobody came back.
         adjustment = Adjustment.of(terms, matched_sets) if len(first) else Adjustment(first, terms)
-        return cls(samples.outcome.take(first), adjustment, cells, averaging, course)
+        return cls(
+            samples.outcome.take(first), adjustment, cells, averaging, course, design.on_change
+        )
 
     def means(self, values: Floats) -> Floats:
         """From all samples × features to units × features."""

@@ -36,7 +36,11 @@ class ClassContrast(Contrast):
             # The cells of an interaction tie. Of those, the higher ones go first, by name.
             is_top, by_name = sizes >= (1 - 1e-9) * sizes.max(axis=0), np.argsort(self.names)
             apart = by_name[(is_top * (1 + (gaps > 0)))[by_name].argmax(axis=0)]
+        lengths, shares = np.linalg.norm(self._left, axis=0), self.columns.mean(axis=0)
         return {
+            "unit_error": 1 / np.where(lengths > 0, lengths, np.nan)[apart],
+            "above": 1 - shares[apart],
+            "below": shares[apart],
             "higher_in": highest,
             "mean_difference": gaps[highest, each],
             "effect_size": hedges[highest, each],

@@ -29,7 +29,10 @@ class SlopeContrast(Contrast):
         slopes = (along / (self.directions.T @ self.response)[:, None]).sum(axis=0)
         lengths = np.linalg.norm(residuals, axis=0)
         sizes = np.linalg.norm(along, axis=0) / np.where(lengths > 0, lengths, np.nan)
+        length = np.linalg.norm(self.directions.T @ self.response) or np.nan
         return {
+            "unit_error": np.full(len(slopes), 1 / length),
+            **dict.fromkeys(("above", "below"), np.full(len(slopes), self.response.std())),
             "higher_in": (slopes > 0).astype(np.int64),
             "sign": np.sign(slopes),
             "effect": slopes,

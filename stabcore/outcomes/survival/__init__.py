@@ -41,8 +41,6 @@ CENSORED = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Survival(Outcome):
-    """Ties are Breslow's."""
-
     times: Floats
     events: Flags
 
@@ -138,6 +136,20 @@ class Survival(Outcome):
     @cached_property
     def scoring(self) -> RiskScoring:
         return RiskScoring(self.times, self.events, self.likelihood)
+
+    def targets_beside(self, numbers: Floats, is_factor: bool) -> Floats:
+        """Martingale residuals of a model that is stratified by the column, or has it as a term.
+
+        An arm with fewer events would otherwise give any prognostic marker a slope of its own.
+        """
+        if not is_factor:
+            terms = Adjustment.of(numbers[:, None]).basis
+            return cox.NullModel(self.likelihood, terms).residuals
+        found = np.empty(len(self))
+        for rows in (np.flatnonzero(numbers == each) for each in np.unique(numbers)):
+            model = cox.NullModel(self.take(rows).likelihood, np.empty((len(rows), 0)))
+            found[rows] = model.residuals
+        return found
 
     def target(self, numeric: bool) -> Any:
         """As scikit-survival takes it."""

@@ -30,23 +30,28 @@ class HazardContrast(Contrast):
         residuals = self.adjustment.residuals(values)
         spreads = residuals.std(axis=0)
         spreads[spreads <= 1e-12 * np.abs(values).max(axis=0)] = np.inf
-        z, coefficients = self._null.test(residuals / spreads)
+        z, coefficients, errors = self._null.test(residuals / spreads)
         with np.errstate(over="ignore"):
             per_unit = np.exp(coefficients / spreads)
+            low, high = np.exp((coefficients + INTERVAL[1:] * errors) / spreads)
         return {
             "higher_in": (z > 0).astype(np.int64),
             "statistic": z,
             "p_value": 2 * ndtr(-abs(z)),
             "effect": per_unit,
+            "standard_error": errors / spreads,
+            "low": low,
+            "high": high,
+            "standardized_error": errors,
             "standardized_effect": np.exp(coefficients),
         }
 
     def intervals(self, values: Floats, sides: Ints) -> Floats:
-        """For a standardised feature, the information is about the number of events."""
-        if not (n_events := self.likelihood.targets.sum()):
-            return np.full((3, values.shape[1]), np.nan)
-        ratios = self.effects(values)["standardized_effect"]
-        return np.asarray(ratios * np.exp(INTERVAL / np.sqrt(n_events)))
+        """Wald's."""
+        found = self.effects(values)
+        ratios, errors = found["standardized_effect"], found["standardized_error"]
+        with np.errstate(over="ignore"):
+            return np.asarray(ratios * np.exp(INTERVAL * errors))
 
     def detectable(self, correlation: float) -> str:
         """By Schoenfeld's formula, z = log(ratio) · √events."""

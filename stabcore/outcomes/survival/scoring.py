@@ -45,8 +45,8 @@ class RiskScoring(Scoring):
         """Their Cox coefficient."""
         if not self.events.any() or not np.ptp(predictions):
             return np.nan
-        _, (slope,) = cox.NullModel(self.likelihood, predictions[:, :0]).test(predictions)
-        return float(slope)
+        fits = cox.NullModel(self.likelihood, predictions[:, :0]).test(predictions)
+        return float(fits.coefficients[0])
 
     def observed(self, event: Event, weights: Floats) -> tuple[float, float, float]:
         """By Kaplan and Meier, with Wilson's interval at the size of Greenwood's formula."""

@@ -19,6 +19,7 @@ class EffectWords:
     kind: type[Outcome]
     question: Question | None
     is_adjusted: bool
+    gives_fold_changes: bool = False
 
     @property
     def order(self) -> list[str] | None:
@@ -38,6 +39,8 @@ class EffectWords:
     def effect(self) -> str:
         if self.interaction:
             return "interaction"
+        if self.gives_fold_changes and self.kind is Classes:
+            return "log₂ fold change"
         return "change per class" if self.order else self.kind.wording.effect
 
     @property

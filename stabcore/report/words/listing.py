@@ -96,6 +96,8 @@ def _effects(findings: FullFindings) -> str:
     text += ", and so is the spread that standardises them." if len(how) > 1 else "."
     if findings.outcome.n_contrasts > 1 and not findings.words.interaction:
         text += " Each is for the class that is named, against all others."
+    if any(each.low is not None for each in findings.listed):
+        text += " The range under an effect is its 95% interval."
     return f"{text} Expect smaller ones in new samples, as these samples picked the features."
 
 

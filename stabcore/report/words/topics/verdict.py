@@ -66,7 +66,7 @@ def _tests(findings: FullFindings, procedures: list[Procedure]) -> Iterator[str]
 def _test_name(findings: FullFindings) -> str:
     outcome = findings.outcome
     if outcome.kind == "survival":
-        return "the score test of a Cox model (Cox 1972; Breslow's method for ties)"
+        return "the score test of a Cox model (Cox 1972; Efron's method for ties)"
     if not outcome.class_sizes:
         on = "that product" if findings.words.interaction else findings.words.noun
         return f"a t-test of its slope on {on}"
