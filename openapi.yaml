@@ -7,7 +7,7 @@ info:
     Upload a data set, submit a job, poll it until it is `done`, and read its result.
 
     Errors are RFC 9457 problems.'
-  version: 0.3.0
+  version: 0.4.0
 paths:
   /v1/datasets:
     post:
@@ -3365,7 +3365,26 @@ components:
           description: 'That class''s mean less the other samples''; the feature''s slope on the response;
             or the hazard
 
-            ratio for one unit of it. Among top features it is too large, as these samples picked them.'
+            ratio for one unit of it. Among top features it is too large, as these samples picked them.
+
+            For counts and proportions it is a log2 fold change, without the pseudocount''s shrinkage.'
+        standard_error:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Standard Error
+          description: Of `effect`, or of a hazard ratio's natural logarithm. Null in results before 0.4.
+        low:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Low
+          description: The lower end of the 95% interval for `effect`. It does not allow for the picking.
+        high:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: High
         standardized_effect:
           anyOf:
           - type: number
@@ -4633,7 +4652,26 @@ components:
           description: 'That class''s mean less the other samples''; the feature''s slope on the response;
             or the hazard
 
-            ratio for one unit of it. Among top features it is too large, as these samples picked them.'
+            ratio for one unit of it. Among top features it is too large, as these samples picked them.
+
+            For counts and proportions it is a log2 fold change, without the pseudocount''s shrinkage.'
+        standard_error:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Standard Error
+          description: Of `effect`, or of a hazard ratio's natural logarithm. Null in results before 0.4.
+        low:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Low
+          description: The lower end of the 95% interval for `effect`. It does not allow for the picking.
+        high:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: High
         standardized_effect:
           anyOf:
           - type: number

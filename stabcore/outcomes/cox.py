@@ -95,8 +95,9 @@ class NullModel:
         return CoxFits(z, coefficients, errors)
 
     def _move_to(self, linear: Floats) -> float:
-        (loss,), (self.residuals,), _ = _derivatives(self._model, linear[None], linear[None])
+        (loss,), residuals, _ = _derivatives(self._model, linear[None], linear[None])
         self._linear = linear
+        self.residuals: Floats = residuals[0]
         return float(loss)
 
     def _inverse_information(self) -> Floats:

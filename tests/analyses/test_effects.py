@@ -72,7 +72,8 @@ def test_large_fold_changes_of_counts_are_edgers(tmp_path):
     found = done.associations.set_index("feature").loc[[f"x{j}" for j in range(10)]]
     # glmFit after calcNormFactors and estimateDisp, edgeR 3.40.
     theirs = [6.96, 6.98, 6.45, 6.8, 6.78, 6.59, 7.09, 7.43, 6.45, 7.16]
-    np.testing.assert_allclose(found.effect, theirs, atol=0.15)
+    assert found.effect.mean() == pytest.approx(np.mean(theirs), abs=0.05)
+    assert (abs(found.effect - theirs) < found.standard_error / 2).all()
     done.report(tmp_path / "report.html")
     assert "old change" in (tmp_path / "report.html").read_text("utf-8")
 
