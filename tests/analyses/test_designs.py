@@ -120,7 +120,7 @@ def test_a_question_that_the_data_cannot_answer_is_refused(job, words):
 
 def test_a_change_is_the_slope_and_has_one_variance_whichever_visits_were_missed():
     subjects, visits = np.array([0, 0, 0, 1, 1, 1, 2, 2, 3]), list("123123122")
-    changes = Course.of(subjects, visits).changes(subjects, visits).toarray()
+    changes = Course.of(list("123"), subjects, visits).changes(subjects, visits).toarray()
     values = np.random.default_rng(0).normal(size=9)
     assert changes[0] @ values == pytest.approx(np.polyfit(np.sqrt([0, 0.5, 1]), values[:3], 1)[0])
     np.testing.assert_allclose(
@@ -241,8 +241,10 @@ def test_new_samples_come_as_blocks_under_any_names_or_as_one_table():
     renamed = {"new protein": frames["protein"], "b": frames["rna"]}
     again = quietly(model, renamed).set_index("sample")
     np.testing.assert_allclose(again.score[found.index], found.score)
-    with pytest.raises(stabcore.InputError, match="no file has the features of 'protein'"):
-        model.predict({"rna": frames["rna"]})
+    # Some of the study's samples lacked the proteins, and none the counts.
+    assert quietly(model, {"rna": frames["rna"][:1]}).score[0] == pytest.approx(found.score["s0"])
+    with pytest.raises(stabcore.InputError, match="no file has the features of 'rna'"):
+        model.predict({"protein": frames["protein"]})
 
 
 def test_files_are_joined_by_id_whichever_way_round_they_are(tmp_path):

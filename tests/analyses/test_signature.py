@@ -53,7 +53,7 @@ def by_the_manual(model, new):
     exec(re.search(r"```python\n(.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)[1], program)
     columns = [
         Column(name=n, role="covariate", values=list(map(str, new[n])))
-        for n in model.design_columns
+        for n in dict.fromkeys(term.column for term in model.terms)
     ]
     design = encode_terms(model.terms, SampleTable(ids=list(map(str, new.index)), columns=columns))
     values = new[model.inputs].to_numpy(float)

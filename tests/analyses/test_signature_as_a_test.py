@@ -138,7 +138,7 @@ def test_a_signature_that_adjusts_for_the_share_missing_can_work_it_out():
         ), is_case
 
     model = stabcore.evaluate(*drawn(0), **BRIEF).signature()
-    assert model.design_columns == ["share missing"]
+    assert list(model.needs.columns) == ["share missing"]
     with warnings.catch_warnings(record=True, action="always") as said:
         model.predict(drawn(0)[0])
     assert not any("the study's average was used" in str(each.message) for each in said)

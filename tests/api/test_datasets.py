@@ -176,7 +176,8 @@ def test_data_sets_are_combined_as_cohorts(client):
     made = client.combine(ids[:2], cohorts=["Wien", "Paris"]).model_dump(mode="json")
     assert (made["n_features"], made["classes"], made["n_missing"]) == (1, {"x": 3, "y": 2}, 1)
     assert made["roles"] == {"cohort": "cohort", "class": "label", "age": "covariate"}
-    assert [each["message"][-4:] for each in made["warnings"]] == ["'a'.", "'c'."]
+    unshared = [each["message"] for each in made["warnings"] if each["code"] == "unshared_features"]
+    assert [each[-4:] for each in unshared] == ["'a'.", "'c'."]
     problem(combined(ids[0], ids[0]), 422, "repeated-name")
     problem(combined(ids[0], ids[2]), 422, "outcome-mismatch")
     problem(combined(*ids[:2], cohorts=["Wien"]), 422, "shape-mismatch")

@@ -37,7 +37,10 @@ def test_an_ambiguous_upload_offers_choices_and_the_reply_says_how_it_was_read(c
 
     fields = {"subject": "who", "batch": "run", "classes": ["a", "b"], "ignore": ["g3", "length"]}
     response = upload(client, COUNTS, SHEET, label="arm", sheet="", **fields)
-    assert response.json()["reading"] == {
+    reading = response.json()["reading"]
+    roles = [(each["name"], each["role"]) for each in reading.pop("columns")]
+    assert roles == [("arm", "label"), ("who", "subject"), ("run", "batch"), ("sex", "covariate")]
+    assert reading == {
         "format": "tsv",
         "vendor": None,
         "orientation": "features_in_rows",
@@ -52,6 +55,7 @@ def test_an_ambiguous_upload_offers_choices_and_the_reply_says_how_it_was_read(c
         "cohort": None,
         "visit": None,
         "covariates": [{"source": "annotations", "name": "sex"}],
+        "visits": [],
         "metadata": [],
         "ignored": ["length", "g3"],
         "label_candidates": [],

@@ -58,7 +58,10 @@ def test_real_assays_are_told_apart(reference_dir, name, assay):
 )
 def test_what_is_not_one_assay_is_not_normalised_or_censored(values):
     outline = dataset(values.astype(float), LABELS).outline
-    assert (outline.assay, steps_for(outline).in_words(outline)[-1][:7]) == ("other", "clipped")
+    assert (outline.assay, steps_for(outline).in_words(outline.blocks[0])[-1][:7]) == (
+        "other",
+        "clipped",
+    )
     assert steps_for(outline).normalization is None
 
 

@@ -69,9 +69,7 @@ def test_visits_are_put_in_the_order_of_time(visits):
 def test_an_order_in_doubt_is_a_question_that_one_field_answers(visits):
     question = refusal(followed(visits))
     assert (question.pointer, sorted(question.candidates)) == ("/visit_order", sorted(visits))
-    assert refusal(followed(visits), visit_order=visits[:1]).candidates == [
-        each for each in question.candidates if each != visits[0]
-    ]
+    assert set(refusal(followed(visits), visit_order=visits[:1]).candidates) == set(visits[1:])
     for order, higher_in in ((visits, "case"), (visits[::-1], "control")):
         data = read(followed(visits), visit_order=[each.upper() for each in order]).dataset
         tests = answer(data, pattern="change")[1]

@@ -261,7 +261,7 @@ def test_what_the_intake_left_out_is_in_the_warnings_and_the_report(tmp_path):
     assert [notice.code for notice in done.warnings] == ["label_copy", "not_measurements"]
     assert (done.reading.metadata, done.reading.ignored) == (["stage", "site"], ["copy"])
     done.report(tmp_path / "r.html")
-    assert "are named like facts about the samples" in (tmp_path / "r.html").read_text("utf-8")
+    assert "these describe the samples" in (tmp_path / "r.html").read_text("utf-8")
 
 
 def test_a_test_set_is_audited_but_loses_no_feature_of_the_study():

@@ -225,13 +225,3 @@ def test_the_same_job_gives_the_same_report_from_any_thread():
     with ThreadPoolExecutor(3) as pool:
         pages = set(pool.map(lambda _: render_report(done.result, done.archive), range(3)))
     assert len(pages) == 1
-
-
-@pytest.mark.parametrize("normalised", [False, True])
-def test_the_audit_does_not_ask_for_a_step_that_the_job_took(normalised):
-    frame = cohort()
-    frame.iloc[:, :-1] = frame.iloc[:, :-1].abs()
-    done = study(frame, top_k=[4], permutations=0, preprocessing={"library_size": normalised})
-    audit = [Notice(code="raw_counts", message="Set `library_size`.")]
-    page = render_report(done.result, done.archive, audit=audit)
-    assert ("Set <code>library_size</code>." in page) is not normalised

@@ -30,7 +30,7 @@ const FIELDS = {
   feature_names: "Column of feature names", long_values: "Column of values, in a long table", layer: "Layer of an h5ad file",
   sample_columns: "Pattern for the samples’ columns", label_pattern: "Pattern for the class in a sample’s id",
   encoding: "Encoding of the text", align: "Align", date_order: "Order of a date’s parts", visit_order: "Order of the visits",
-  cohort_assays: "Kind of measurement in a cohort",
+  cohort_assays: "Each cohort’s assay",
   contrast: "Question", pattern: "Visits", decision: "Class to find", horizon: "Horizon", panel_only: "Panel only",
   test_dataset_id: "Test set", preset: "Design", top_k: "List lengths", max_features: "Most features to recommend",
   selectors: "Selectors", seed: "Seed", preprocessing: "Preprocessing",

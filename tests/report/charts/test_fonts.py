@@ -1,7 +1,12 @@
 """Every label of every chart fits, in whichever font the reader's browser falls back on."""
 
+import io
+from base64 import b64encode
+
 import numpy as np
 import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
 
 import stabcore
 from stabcore.report.page import render_report
@@ -22,11 +27,33 @@ CLASHES = """() => [...document.querySelectorAll("svg")].flatMap((svg) => {
   ].map((node) => `${svg.closest("figure").id}: ${node.textContent}`);
 })"""
 
-# The last is wider than any real fallback, and needs no font to be installed.
+
+def wide_font():
+    """Each letter is a box of one em, wider than in any real font. It comes with the page."""
+    pen, builder = TTGlyphPen(None), FontBuilder(1000)
+    pen.moveTo((50, 0))
+    for corner in ((50, 700), (950, 700), (950, 0)):
+        pen.lineTo(corner)
+    pen.closePath()
+    names = [".notdef", "box"]
+    builder.setupGlyphOrder(names)
+    builder.setupCharacterMap(dict.fromkeys(range(0x20, 0x2300), "box"))
+    builder.setupGlyf(dict.fromkeys(names, pen.glyph()))
+    builder.setupHorizontalMetrics(dict.fromkeys(names, (1000, 50)))
+    builder.setupHorizontalHeader(ascent=930, descent=-240)
+    builder.setupNameTable({"familyName": "Wide", "styleName": "Regular"})
+    builder.setupOS2(usWinAscent=930, usWinDescent=240)
+    builder.setupPost()
+    builder.save(file := io.BytesIO())
+    return b64encode(file.getvalue()).decode()
+
+
+ADD_FONT = """async (text) => document.fonts.add(
+  await new FontFace("Wide", Uint8Array.from(atob(text), (c) => c.charCodeAt(0))).load()) && null"""
 FONTS = {
     "its own": "",
     "DejaVu": "* { font-family: 'DejaVu Sans', Verdana !important }",
-    "wide": "svg text { font-family: monospace; font-weight: 700; letter-spacing: .25em }",
+    "wide": "svg text { font-family: Wide }",
 }
 
 
@@ -55,6 +82,7 @@ def test_nothing_in_a_report_is_clipped_or_overlaps(browser, kind):
     with browser.new_page(viewport={"width": 360, "height": 740}) as page:
         for font, style in FONTS.items():
             page.set_content(report.replace("</style>", f"{style}</style>"))
+            page.evaluate(ADD_FONT, wide_font())
             assert page.locator("svg text").count()
             assert page.evaluate(CLASHES) == [], font
             assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), font
