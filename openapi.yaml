@@ -5048,7 +5048,6 @@ components:
           examples:
           - []
           items:
-            pattern: ^.+=(counts|sparse_counts|proportions|intensities|log_intensities|ct|binary|other)$
             type: string
           title: Block Assays
           type: array
@@ -5057,7 +5056,6 @@ components:
           examples:
           - []
           items:
-            pattern: ^.+=(counts|sparse_counts|proportions|intensities|log_intensities|ct|binary|other)$
             type: string
           title: Cohort Assays
           type: array
@@ -8740,6 +8738,11 @@ components:
           - type: 'null'
           title: Of Features
           description: For a summary of the sample's own values, how many features it is taken over.
+        unit:
+          type: string
+          title: Unit
+          description: That of the number, if the study stated one. New samples are converted to it.
+          default: ''
       additionalProperties: false
       type: object
       required:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, get_args, get_origin
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic.fields import FieldInfo
 
 from stabcore.base.layout import Orientation
@@ -12,12 +12,21 @@ from stabcore.base.vocabulary import Assay
 DecimalMark = Literal["point", "comma"]
 DateOrder = Literal["day_first", "month_first", "year_first"]
 Name = Annotated[str, Field(min_length=1)]
-NamedAssay = Annotated[str, Field(pattern=f"^.+=({'|'.join(get_args(Assay))})$")]
 Pattern = Annotated[str, Field(max_length=200)]
 
 
 def _as_list(given: Any) -> Any:
     return [given] * bool(given) if isinstance(given, str | None) else given
+
+
+def _named_assay(given: str) -> str:
+    name, _, assay = given.rpartition("=")
+    if not name.strip() or (assay := assay.strip().casefold()) not in get_args(Assay):
+        raise ValueError(f"Write it as NAME=ASSAY, with one of {', '.join(get_args(Assay))}")
+    return f"{name.strip()}={assay}"
+
+
+NamedAssay = Annotated[str, AfterValidator(_named_assay)]
 
 
 class KnownFeatures(Model):

@@ -28,6 +28,8 @@ class Term(Model):
     centre: float = Field(default=0, exclude_if=lambda centre: not centre)
     of_features: int | None = Field(default=None, exclude_if=lambda count: count is None)
     """For a summary of the sample's own values, how many features it is taken over."""
+    unit: str = Field(default="", exclude_if=lambda unit: not unit)
+    """That of the number, if the study stated one. New samples are converted to it."""
 
     @property
     def is_the_number(self) -> bool:
@@ -104,6 +106,8 @@ class Inputs(NamedTuple):
     optional_blocks: Sequence[str] = ()
     """Those that some of the study's own samples lacked."""
     subject: str | None = None
+    visit: str | None = None
+    units: Mapping[str, str] = {}
 
     @property
     def kept(self) -> list[str]:
@@ -170,8 +174,9 @@ class Signature(Model):
             columns[visits.subject_column] = []
         ranges = self.training_range.samples
         lacked = [name for name in self.blocks if ranges.get(f"{name}:share_seen", (1,))[0] == 0]
-        subject = visits.subject_column if visits else None
-        return Inputs(self.inputs, columns, self.blocks, lacked, subject)
+        subject, visit = (visits.subject_column, visits.visit_column) if visits else (None, None)
+        units = {term.column: term.unit for term in self.terms if term.unit}
+        return Inputs(self.inputs, columns, self.blocks, lacked, subject, visit, units)
 
 
 def _rounded(number: str) -> str:

@@ -4,13 +4,14 @@ Letter case never matters.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from stabcore.base.options import Options
 from stabcore.base.vocabulary import Role
 from stabcore.data.levels import could_be_classes
+from stabcore.data.units import split_unit
 
 NameTest = Callable[[str], object]
 
@@ -98,6 +99,8 @@ VOCABULARY = (
     Meaning(f"{_OUTCOME}|{_SURVIVAL}|{_INDEX}"),
     CLINICAL,
 )
+_SYNONYMS = {"gender": "sex", "bodymassindex": "bmi", "dateofbirth": "dob", "birthdate": "dob"}
+_SYNONYMS |= dict.fromkeys(("smoker", "smokingstatus"), "smoking")
 UNKNOWN = Meaning(".*", may_be_feature=True)
 
 
@@ -137,6 +140,23 @@ def meaning_of(name: str) -> Meaning:
 
 def role_of(name: str) -> Role | None:
     return meaning_of(name).role
+
+
+def name_key(name: str) -> str:
+    """What two tables' names for one column share, as `Gender` and `sex` do."""
+    key = re.sub(r"[\W_]+", "", split_unit(name)[0].casefold())
+    if role_of(name) == "covariate":
+        key = re.sub("^(patient|donor|subject|host)|(?<=^age)at.+", "", key)
+    return _SYNONYMS.get(key, key)
+
+
+def namesake(name: str, others: Collection[str]) -> str | None:
+    """That name among another table's, or else the only one that means the same."""
+    for key_of in (str, str.casefold, name_key):
+        key = key_of(name)
+        if len(found := [each for each in others if key_of(each) == key]) == 1:
+            return found[0]
+    return None
 
 
 def endpoint(name: str) -> str:

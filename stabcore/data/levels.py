@@ -12,6 +12,7 @@ _NOT_KNOWN = re.compile(
     r"\[(not .*|unknown|discrepancy)\]|not (available|reported)|unknown|-666|'--"
 )
 _WHOLE_NUMBER = re.compile(r"([-+]?\d+)[.,]0+")
+_SHORT = {"male": "m", "female": "f", "yes": "y", "no": "n"}
 _GENOTYPE = re.compile(r"([a-z])/?\1")
 
 
@@ -51,6 +52,9 @@ def spellings_of(texts: Sequence[str], wanted: Sequence[str] = ()) -> dict[str, 
     keys = {
         text: level_key(text) for text in (*wanted, *sorted(sizes, key=lambda t: (-sizes[t], t)))
     }
+    # `M` is short for `male` only where no other level could be meant.
+    if set(keys.values()) - {""} <= {*_SHORT, *_SHORT.values()}:
+        keys = {text: _SHORT.get(key, key) for text, key in keys.items()}
     is_one_letter = len("".join(set(keys.values()))) == 1
     first: dict[str, str] = {}
     found = {
@@ -63,12 +67,20 @@ def spellings_of(texts: Sequence[str], wanted: Sequence[str] = ()) -> dict[str, 
 def as_known(texts: Sequence[str], known: Collection[str], column: str) -> list[str]:
     """Each text as the one `known` level that it spells, or else as it is.
 
-    A level may carry its column's name, as `lane 2` does for a 2.
+    Another table may write `Plate_01` as `plate 1`, or as 1 in the column `plate`.
     """
-    keys = Counter(map(level_key, known))
-    by_key = {level_key(level): level for level in known if keys[level_key(level)] == 1}
-    found = {
-        text: by_key.get(level_key(text)) or by_key.get(level_key(f"{column} {whole(text)}"), text)
-        for text in set(texts).difference(known, [""])
-    }
+    found: dict[str, str] = {}
+    for key_of in (level_key, _loose_key):
+        if not (left := set(texts).difference(known, found, [""])):
+            break
+        keys = Counter(map(key_of, known))
+        by_key = {key_of(level): level for level in known if keys[key_of(level)] == 1}
+        for text in left:
+            if level := by_key.get(key_of(text)) or by_key.get(key_of(f"{column} {whole(text)}")):
+                found[text] = level
     return [found.get(text, text) for text in texts]
+
+
+def _loose_key(level: str) -> str:
+    key = re.sub(r"(?<![\d.,])0+(?=\d)|(?<=\D)[ _]|[ _](?=\D)", "", level_key(level))
+    return _SHORT.get(key, key)

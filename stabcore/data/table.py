@@ -9,7 +9,7 @@ from stabcore.base.model import Model
 from stabcore.base.rivals import Rival, Source
 from stabcore.base.vocabulary import ColumnKind, Role
 from stabcore.data.numbers import is_plain_number
-from stabcore.data.visits import likely_order
+from stabcore.data.visit_names import likely_order
 from stabcore.outcomes import Outcome, outcome_with
 
 # How a JSON upload names each role's list.
@@ -40,6 +40,8 @@ class Column(Model):
     """Numbers have a decimal point and no unit, dates are as 2024-06-11, and each level has one
     spelling. An empty text is a missing value."""
     kind: ColumnKind = Field(default_factory=_plain_kind)
+    unit: str = ""
+    """That of its numbers, if its cells or its name state one."""
     source: Source = "declared"
     """Whether the caller or its name gave it its role, or else where it is from."""
     technical: bool = False

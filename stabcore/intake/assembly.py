@@ -9,6 +9,7 @@ from stabcore.base.model import listing
 from stabcore.base.vocabulary import Assay
 from stabcore.data.block_assays import Statement, Statements
 from stabcore.data.dataset import Dataset
+from stabcore.data.levels import as_known
 from stabcore.data.outline import Truth
 from stabcore.data.table import FIELDS, Column, SampleTable
 from stabcore.intake.audit import audit
@@ -112,6 +113,7 @@ def _declared_assays(options: Options, blocks: Sequence[str], table: SampleTable
     )
     for kind, known in (("block", blocks), ("cohort", sorted(set(table.get("cohort") or ())))):
         for name, _, assay in (each.rpartition("=") for each in getattr(options, f"{kind}_assays")):
+            (name,) = as_known([name], known, "")
             if name not in known:
                 message = f"There is no {kind} {listing([name])}."
                 pointer, candidates = f"/{kind}_assays", list(known) or None

@@ -15,6 +15,8 @@ from scipy import sparse
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
 from stabcore.data.assay import HIGHEST_LOGARITHM
+from stabcore.data.column_names import namesake
+from stabcore.intake.parsing import say_the_same
 from stabcore.kernels.arrays import dense
 from stabcore.readers import Limits, Options, RawTable, names
 from stabcore.readers.matching import spellings
@@ -139,10 +141,13 @@ def _merge_fields(
     fields: dict[str, list[str]], block: str, raw: RawTable, rows: list[int], n_samples: int
 ) -> None:
     """Each assay may have a batch of its own, so a column that differs is kept as another."""
+    others = fields.keys() - raw.fields.keys()
     for name, texts in raw.fields.items():
         pairs = list(zip(rows, texts, strict=True))
-        earlier = fields.get(name)
-        if earlier and any(text and earlier[row] not in ("", text) for row, text in pairs):
+        known = name if name in fields else namesake(name, others)
+        if known is not None and say_the_same(name, [fields[known][row] for row in rows], texts):
+            name = known
+        elif name in fields:
             message = "Its column {} differs from an earlier block's, and was kept beside that."
             raw.warn("conflicting_column", [name], message)
             name = f"{name} ({block})"

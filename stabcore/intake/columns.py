@@ -14,6 +14,7 @@ from stabcore.data.column_names import BIRTH, SAMPLE, SUBJECT, VOCABULARY, meani
 from stabcore.data.design import encode
 from stabcore.data.levels import level_key
 from stabcore.data.table import Column
+from stabcore.data.units import checked_factor
 from stabcore.intake.dates import may_be_date, sheet_order
 from stabcore.intake.labels import find_field
 from stabcore.intake.outcome import outcome_columns
@@ -87,9 +88,12 @@ def _column(raw: RawTable, name: str, role: Role | None, options: Options) -> Co
     """With the `role` that the caller declared, if any."""
     meaning = meaning_of(name)
     parsed = _parsed(raw, name, role, options)
+    for other in parsed.other_units if "covariate" in (role, meaning.role) else ():
+        checked_factor(name, other, parsed.unit)
     if parsed.unread and role == "covariate" and meaning.role != "covariate":
         raise _neither(name, parsed.unread)
-    message = f"In {name!r}, these are no {parsed.kind}, and were read as missing: {{}}."
+    kind = f"{parsed.kind} in {parsed.unit}" if parsed.unit else parsed.kind
+    message = f"In {name!r}, these are no {kind}, and were read as missing: {{}}."
     raw.warn("missing_codes", parsed.unread, message)
     if meaning is BIRTH and any(years := ages(parsed.values)):
         name, parsed = AGE_FROM + name, Parsed("numbers", years, [])
@@ -101,6 +105,7 @@ def _column(raw: RawTable, name: str, role: Role | None, options: Options) -> Co
         role=role,
         values=parsed.values,
         kind=parsed.kind,
+        unit=parsed.unit,
         source="declared" if role else "column",
         technical=technical,
         comes_first=technical or meaning.personal or _is_run_order(parsed),

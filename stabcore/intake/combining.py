@@ -9,6 +9,7 @@ from scipy import sparse
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
 from stabcore.data.block_assays import Statement, Statements
+from stabcore.data.column_names import name_key
 from stabcore.data.dataset import Dataset
 from stabcore.data.levels import level_key
 from stabcore.data.outline import Outline
@@ -115,7 +116,10 @@ def _fields(tables: Mapping[str, SampleTable]) -> tuple[dict[str, list[str]], di
         if column.name == table.visit:
             return "visit", ""
         is_one_of_many = column.role in ("batch", "covariate", None)
-        return ("", column.name.casefold()) if is_one_of_many else (str(column.role), "")
+        if not is_one_of_many:
+            return str(column.role), ""
+        is_only = sum(name_key(each.name) == name_key(column.name) for each in table.columns) == 1
+        return "", name_key(column.name) if is_only else column.name
 
     by_key: dict[tuple[str, str], dict[str, Column]] = {("cohort", ""): {}}
     for cohort, table in tables.items():
@@ -131,6 +135,8 @@ def _fields(tables: Mapping[str, SampleTable]) -> tuple[dict[str, list[str]], di
         for cohort, table in tables.items():
             lacking = table.ids if role == "subject" else [""] * len(table.ids)
             texts = own[cohort].values if cohort in own else lacking
+            if cohort in own and own[cohort].unit:
+                texts = [text and f"{text} {own[cohort].unit}" for text in texts]
             if roles & {"subject", "batch", "cohort"} and role != "visit":
                 texts = [_within(cohort, text) for text in texts]
             elif title in units:

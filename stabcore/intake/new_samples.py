@@ -10,8 +10,10 @@ from scipy import sparse
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
 from stabcore.base.signature import Inputs
+from stabcore.data.column_names import namesake
 from stabcore.data.dataset import Dataset
 from stabcore.data.table import Column, SampleTable
+from stabcore.data.visit_names import one_spelling
 from stabcore.intake.blocks import MOST_BLOCKS, joined, qualified
 from stabcore.intake.dates import sheet_order
 from stabcore.intake.labels import find_field
@@ -74,10 +76,10 @@ def _known_outcome(
 
 def _design(raw: RawTable, inputs: Inputs, options: Options) -> list[Column]:
     """Those of the study's columns that the samples have, each read as the study read it."""
-    field_of, columns = {name.casefold(): name for name in raw.fields}, []
+    columns = []
     order = options.date_order or sheet_order(raw.fields.values())
     for name, levels in inputs.columns.items():
-        if (field := field_of.get(name.removeprefix(AGE_FROM).casefold())) is None:
+        if (field := _field(raw, name.removeprefix(AGE_FROM), inputs)) is None:
             continue
         if name == inputs.subject:
             values = as_levels(raw.fields[field]).values
@@ -86,9 +88,23 @@ def _design(raw: RawTable, inputs: Inputs, options: Options) -> list[Column]:
         else:
             pairs = zip(raw.fields[field], raw.numbers(field), strict=True)
             cells = [cell if cell in (levels or ()) else number for cell, number in pairs]
-            values = parse_like(name, cells, levels, order)
+            values = parse_like(field, cells, levels, order, inputs.units.get(name, ""))
+        if name == inputs.visit and levels:
+            values = one_spelling(values, levels)
         columns.append(Column(name=name, role="covariate", values=values))
     return columns
+
+
+def _field(raw: RawTable, name: str, inputs: Inputs) -> str | None:
+    """Under another spelling of its name, a column of numbers has been taken for a feature."""
+    others = set(inputs.columns) - {name}
+    if found := namesake(name, raw.fields.keys() - others):
+        return found
+    used = set(inputs.kept)
+    alike = [f for f in raw.features if f[:3].casefold() == name[:3].casefold() and f not in used]
+    if found := namesake(name, alike):
+        raw.fields[found] = raw.cells(raw.features.index(found))
+    return found
 
 
 def _as_the_study(tables: Mapping[str, RawTable], inputs: Inputs, limits: Limits) -> RawTable:

@@ -11,7 +11,6 @@ from stabcore.data.assay import MANY_FEATURES
 from stabcore.intake.audit import drop, extremes
 from stabcore.kernels.arrays import Floats, Matrix, dense, spans
 from stabcore.readers import names
-from stabcore.readers.cells import spelled
 from stabcore.readers.raw_table import RawTable
 
 # With fewer samples or features than these, a real feature fits the pattern by chance.
@@ -35,16 +34,12 @@ def set_aside(raw: RawTable, keep: Collection[str]) -> None:
     ids = [at for at in _identifiers(raw) if raw.features[at] not in keep]
     for at in ids:
         # One that repeats may be the subject.
-        if len(set(cells := _cells(raw, at))) < len(cells):
+        if len(set(cells := raw.cells(at))) < len(cells):
             raw.fields.setdefault(raw.features[at], cells)
     drop(raw, ids, keep, "identifier", "hold numbers that identify samples or subjects")
-    if strays := {raw.features[at]: _cells(raw, at) for at in _strays(raw, keep)}:
+    if strays := {raw.features[at]: raw.cells(at) for at in _strays(raw, keep)}:
         raw.fields |= strays
         raw.set_aside += raw.keep_features([name not in strays for name in raw.features])
-
-
-def _cells(raw: RawTable, at: int) -> list[str]:
-    return list(map(spelled, dense(raw.values[:, [at]]).ravel().tolist()))
 
 
 def _running_indices(values: Matrix) -> list[int]:

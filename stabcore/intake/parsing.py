@@ -1,6 +1,7 @@
 """From a column's cells to numbers, dates or levels, the same for a study and for new samples."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -12,15 +13,19 @@ from stabcore.base.options import DateOrder
 from stabcore.base.vocabulary import ColumnKind
 from stabcore.data import column_names
 from stabcore.data.levels import as_known, spellings_of, whole, without_absent
+from stabcore.data.units import checked_factor, factor, is_known, split_unit, unit_key
 from stabcore.intake.dates import ORDERS, fitting_orders, may_be_date, read_dates
-from stabcore.readers.cells import NO_NUMBER, as_numbers, is_number
+from stabcore.readers.cells import NO_NUMBER, as_numbers, is_number, resembles_date
 
 # Up to this many dates are batches, and more are a time.
 MOST_DATES_AS_LEVELS = 6
 # Among no more numbers than this, a word is a level like them, as stage `3a` is.
 FEW_LEVELS = 12
 # Ages come as `45 years` and, for privacy, as `>89`.
-QUANTITY = re.compile(r"[<>≤≥~]?=? ?([-−]?\d+(?:[.,]\d+)?)\+? ?((?:[^\W\d_]|[%°])\D*[23]?)?")
+QUANTITY = re.compile(r"[<>≤≥~]?=? ?([-−]?\d++(?:[.,]\d+)?+)(?![.,]\d)\+?( ?)(.*)")
+# Any suffix is a unit if all cells share it. Otherwise it must look like one.
+UNIT = re.compile(r"(?:[^\W\d_]|[%°])\D*[23]?|(?![-/]?\d+[-/]?\d*$)\S*/.*[^\W\d_].*")
+MOST_UNITS = 3
 # A date of birth is kept only as the age in whole years at the end of this year.
 AGE_IN, AGE_FROM = 2025, "age from "
 
@@ -30,6 +35,9 @@ class Parsed(NamedTuple):
     values: list[str]
     unread: list[str]
     """The odd words among numbers or dates, which became missing values."""
+    unit: str = ""
+    other_units: Sequence[str] = ()
+    """Those that cannot be converted to `unit`. Their cells are among the `unread`."""
 
 
 def parse(name: str, cells: Sequence[str], order: DateOrder | None, is_quantity: bool) -> Parsed:
@@ -40,13 +48,21 @@ def parse(name: str, cells: Sequence[str], order: DateOrder | None, is_quantity:
     if dates := _dates(name, distinct, len(texts), order):
         kind: ColumnKind = "dates" if len(set(dates.values())) > MOST_DATES_AS_LEVELS else "levels"
         return _with(kind, texts, dates)
-    numbers = _quantities(distinct)
+    is_measured = is_quantity or len(distinct) > FEW_LEVELS
+    numbers, unit, others = _quantities(texts, split_unit(name)[1], is_measured)
     words = [text for text in distinct - numbers.keys() if text.casefold() not in NO_NUMBER]
-    if numbers and (
-        not words or (len(words) < len(numbers) and (is_quantity or len(numbers) > FEW_LEVELS))
-    ):
-        return _with("numbers", texts, numbers)
+    is_many = is_quantity or len(numbers) > FEW_LEVELS
+    if numbers and (not words or others or (len(words) < len(numbers) and is_many)):
+        return _with("numbers", texts, numbers)._replace(unit=unit, other_units=others)
     return as_levels(texts)
+
+
+def say_the_same(name: str, first: Sequence[str], second: Sequence[str]) -> bool:
+    """Whether two tables' cells about the same samples agree, wherever both have a value."""
+    with suppress(InputError):
+        values = parse(name, [*first, *as_known(second, set(first), name)], None, False).values
+        first, second = values[: len(first)], values[len(first) :]
+    return all(a == b or not (a and b) for a, b in zip(first, second, strict=True))
 
 
 def as_levels(cells: Sequence[str]) -> Parsed:
@@ -55,15 +71,23 @@ def as_levels(cells: Sequence[str]) -> Parsed:
 
 
 def parse_like(
-    name: str, cells: Sequence[str], levels: Collection[str] | None, order: DateOrder | None
+    name: str,
+    cells: Sequence[str],
+    levels: Collection[str] | None,
+    order: DateOrder | None,
+    unit: str = "",
 ) -> list[str]:
-    """New samples' cells as the study had that column: as its `levels`, or else as numbers.
+    """New samples' cells as the study had that column: as its `levels`, or else as numbers in
+    its `unit`.
 
     What one cell says does not depend on the others, but for the order of a date's parts.
     """
     texts = without_absent(cells)
     distinct = set(texts) - {""}
-    numbers = {text: number for each in distinct for text, number in _quantities({each}).items()}
+    numbers, stated = {}, split_unit(name)[1]
+    for text, (number, own) in _split(distinct).items():
+        if not own or UNIT.fullmatch(own) or unit_key(own) == unit_key(unit):
+            numbers[text] = _scaled(number, checked_factor(name, own or stated, unit))
     dates = {text for text in distinct if may_be_date(text, bool(column_names.is_dated(name)))}
     if levels is None:
         return _with("numbers", texts, numbers | read_dates(name, dates, order)).values
@@ -119,13 +143,43 @@ def _dates(name: str, cells: set[str], n_samples: int, order: DateOrder | None) 
     return dates if 2 * len(dates) > len(cells) and not (is_few and unread) else {}
 
 
-def _quantities(cells: Collection[str]) -> dict[str, str]:
-    """The plain number of each cell that has one. Cells in several units have none."""
-    plain = {cell: cell for cell in cells if is_number(cell)}
+def _split(cells: Collection[str]) -> dict[str, tuple[str, str]]:
+    """The plain number and the suffix of each cell that starts with a number."""
+    plain = {cell: (cell, "") for cell in cells if is_number(cell)}
     found = {cell: m for cell in cells if cell not in plain and (m := QUANTITY.fullmatch(cell))}
-    units = {each[2].casefold().rstrip("s. ") for each in found.values() if each[2]}
-    # `3a` among 1, 2 and 3 has no unit.
-    is_suffix = len(plain) > len(found) and any(m[2] and " " not in m[0] for m in found.values())
-    if len(units) > 1 or is_suffix:
-        found = {cell: each for cell, each in found.items() if not each[2]}
-    return plain | dict(zip(found, as_numbers([each[1] for each in found.values()]), strict=True))
+    numbers = as_numbers([each[1] for each in found.values()])
+    return plain | {cell: (n, found[cell][3]) for cell, n in zip(found, numbers, strict=True)}
+
+
+def _scaled(number: str, by: float) -> str:
+    return number if by == 1 else f"{float(number) * by:.10g}"
+
+
+def _quantities(
+    cells: Sequence[str], stated: str, is_measured: bool
+) -> tuple[dict[str, str], str, list[str]]:
+    """The cells' numbers in one unit, that unit, and any others that cannot be converted to it.
+
+    That is the unit `stated` in the column's name, or else the commonest. A few cells in several
+    units, such as `6 h` and `2 d`, are levels, unless the column `is_measured`.
+    """
+    parts = _split({cell for cell in set(cells) if not resembles_date(cell)})
+    bare = {cell: number for cell, (number, own) in parts.items() if not own}
+    sizes = Counter(parts[cell][1] for cell in cells if cell in parts and cell not in bare)
+    if bare or len(set(map(unit_key, sizes))) > 1:
+        sizes = Counter({own: size for own, size in sizes.items() if UNIT.fullmatch(own)})
+    units = sorted(sizes, key=lambda own: (-sizes[own], own))
+    keys = set(map(unit_key, units))
+    # `3a` among 1, 2 and 3 has no unit, and nor have the wells `3A` and `3B`.
+    is_glued = any(own in sizes and f" {own}" not in cell for cell, (_, own) in parts.items())
+    is_code = is_glued and not (is_measured and all(is_known(own) or "/" in own for own in units))
+    is_rare = 2 * len(bare) > len(parts)
+    if not units or (is_code and (is_rare or len(keys) > 1)):
+        return bare, stated, []
+    unit = stated if stated and factor(units[0], stated) else units[0]
+    factors = {own: factor(own, unit) for own in ("", *units)}
+    others = [own for own in units if not factors[own]]
+    if (len(keys) > 1 and not is_measured) or len(set(map(unit_key, others))) >= MOST_UNITS:
+        return bare, stated, []
+    found = {cell: _scaled(n, by) for cell, (n, own) in parts.items() if (by := factors.get(own))}
+    return found, unit, others

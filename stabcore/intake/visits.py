@@ -5,9 +5,11 @@ from stabcore.base.model import listing
 from stabcore.data import column_names
 from stabcore.data.design import Design
 from stabcore.data.table import Column, SampleTable
-from stabcore.data.visits import has_certain_order, likely_order
+from stabcore.data.units import is_known
+from stabcore.data.visit_names import has_certain_order, likely_order, one_spelling
 from stabcore.intake.labels import MOST_CANDIDATES, find_field
-from stabcore.intake.parsing import parse_like
+from stabcore.intake.parsing import FEW_LEVELS, as_levels, parse_like
+from stabcore.readers.cells import is_number
 from stabcore.readers.options import Options
 from stabcore.readers.raw_table import RawTable
 
@@ -19,13 +21,13 @@ def with_visits(table: SampleTable, raw: RawTable, options: Options) -> SampleTa
             message = "`visit_order` needs a column of visits. Name it in `visit`."
             raise InputError("invalid-field", message, pointer="/visit")
         return table
-    visits, given = set(column.values) - {""}, options.visit_order
+    known = _as_visits(column, raw)
+    visits, given = set(known.values) - {""}, options.visit_order
     if len(given) == 1 and given[0] not in visits:
         given = [each.strip() for each in given[0].split(",")]
-    given = parse_like(column.name, given, visits, options.date_order)
+    given = one_spelling(parse_like(column.name, given, visits, options.date_order), visits)
     order = [each for each in dict.fromkeys(given) if each in visits]
     left = likely_order(visits.difference(order))
-    known = column.model_copy(update={"comes_first": True})
     columns = [known if each is column else each for each in table.columns]
     found = {"columns": columns, "visit": column.name, "visit_order": order + left}
     table = table.model_copy(update=found)
@@ -42,6 +44,20 @@ def with_visits(table: SampleTable, raw: RawTable, options: Options) -> SampleTa
     raise InputError(
         "ambiguous-visits", message, **place, row=None, candidates=left[:MOST_CANDIDATES]
     )
+
+
+def _as_visits(column: Column, raw: RawTable) -> Column:
+    """`2 weeks pre-op` is a name, and not 2 of some unit. Only many plain times stay numbers."""
+    found: dict[str, object] = {"comes_first": True}
+    if column.source != "declared":
+        found["reason"] = "It holds the visits, as it differs among a subject's samples."
+    is_time = is_known(column.unit) and len(set(column.values)) > FEW_LEVELS
+    cells = as_levels(raw.numbers(column.name) if column.unit else []).values
+    if not (is_time or all(map(is_number, filter(None, cells)))):
+        found |= {"values": one_spelling(cells), "kind": "levels", "unit": ""}
+    elif column.kind == "levels":
+        found["values"] = one_spelling(column.values)
+    return column.model_copy(update=found)
 
 
 def _studies_change(table: SampleTable) -> bool:

@@ -15,6 +15,7 @@ from stabcore.base.model import Notice
 from stabcore.base.options import DateOrder
 from stabcore.base.signature import Prediction, Signature
 from stabcore.base.validation import Validation
+from stabcore.data.column_names import namesake
 from stabcore.data.dataset import Dataset
 from stabcore.intake.frames import has_column, take_samples
 from stabcore.intake.parsing import AGE_FROM
@@ -93,7 +94,7 @@ class LockedModel(Signature):
             names, _ = made_unique(list(map(str, X.columns if features is None else features)))
             check_features(self, names)
             about = [
-                *(name.removeprefix(AGE_FROM) for name in self.needs.columns),
+                *(namesake(name.removeprefix(AGE_FROM), names) for name in self.needs.columns),
                 *(each for each in outcome.values() if isinstance(each, str)),
             ]
             wanted = dict.fromkeys([*self.inputs, *(name for name in about if name in names)])

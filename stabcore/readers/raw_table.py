@@ -12,9 +12,9 @@ from stabcore.base.layout import Format, Orientation
 from stabcore.base.model import Notice, listing
 from stabcore.base.vocabulary import Assay
 from stabcore.data.levels import without_absent
-from stabcore.kernels.arrays import Flags, Floats, Ints, Matrix, spans
+from stabcore.kernels.arrays import Flags, Floats, Ints, Matrix, dense, spans
 from stabcore.readers import names
-from stabcore.readers.cells import Notation, as_numbers, is_number
+from stabcore.readers.cells import Notation, as_numbers, is_number, spelled
 from stabcore.readers.marks import is_marking
 
 NAMES_IN_WARNING = 20
@@ -63,6 +63,10 @@ class RawTable:
     def numbers(self, name: str) -> list[str]:
         """A field, with a decimal point in each of its numbers."""
         return as_numbers(self.fields[name], None if name in self.annotated else self.notation)
+
+    def cells(self, at: int) -> list[str]:
+        """A feature's values as text."""
+        return list(map(spelled, dense(self.values[:, [at]]).ravel().tolist()))
 
     def blank(self, codes: Sequence[str], among: Flags | bool = True) -> None:
         """Make missing the values that these codes spell, if dense only `among` some features."""

@@ -1,5 +1,7 @@
 """Visits are put in the order of time, and where their names do not show it, the upload asks."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -49,6 +51,13 @@ def followed(visits):
         ["0", "30 min", "2 hours"],
         ["2w", "3m", "1y"],
         ["2024-02-01", "2024-11-30"],
+        ["4 weeks before surgery", "1 week before surgery", "2 weeks after surgery"],
+        ["4 weeks before surgery", "1 week before surgery"],
+        ["2 weeks pre-op", "1 day pre-op", "1 week post-op", "3 months post-op"],
+        ["I", "II", "III", "IV", "V"],
+        ["Visit 1 (day 0)", "Visit 2 (week 6)", "Visit 3 (month 3)"],
+        ["first", "second", "third", "fourth"],
+        ["day 10", "week 2", "1 year", "1 year 6 months"],
     ],
 )
 def test_visits_are_put_in_the_order_of_time(visits):
@@ -64,6 +73,12 @@ def test_visits_are_put_in_the_order_of_time(visits):
         ["2h", "30m", "7d"],
         ["01/03/2024", "02/02/2024"],
         ["V1", "T2"],
+        ["Pre-op day 7", "Pre-op day 1", "Post-op day 3"],
+        ["7 days ago", "3 days ago"],
+        ["7 Tage vor OP", "3 Tage vor OP"],
+        ["2 days after surgery", "1 day after discharge"],
+        ["3 days after surgery", "5 days after biopsy"],
+        ["day 14", "follow-up day 7"],
     ],
 )
 def test_an_order_in_doubt_is_a_question_that_one_field_answers(visits):
@@ -74,6 +89,21 @@ def test_an_order_in_doubt_is_a_question_that_one_field_answers(visits):
         data = read(followed(visits), visit_order=[each.upper() for each in order]).dataset
         tests = answer(data, pattern="change")[1]
         assert {each.higher_in for each in tests[:10]} == {higher_in}
+
+
+def test_a_visit_may_have_several_spellings():
+    text = followed(["Baseline", "Month 1", "Month 6"])
+    mixed = text.replace("Month 6", "6 months", 3).replace("Month 6", "month06", 2)
+    found = read(mixed.replace("Month 1", "M1", 4))
+    assert found.dataset.outline == read(text).dataset.outline
+    assert "holds the visits" in found.dataset.outline.table.named("visit").reason
+
+
+def test_new_samples_may_word_a_visit_differently():
+    table = pd.read_csv(io.StringIO(followed(["Baseline", "Month 1", "Month 6"])), index_col=0)
+    model = stabcore.evaluate(table, "class", pattern="change", **BRIEF).signature()
+    for spelling in ("6 months", "Month6", "0.5 years"):
+        assert model.predict(table.replace({"Month 6": spelling})).equals(model.predict(table))
 
 
 def test_no_order_is_asked_for_where_no_change_is_studied():
