@@ -65,6 +65,13 @@ class Design:
         """Samples × terms, with NaN for what is not known."""
         return encode_terms(self.terms, self.table)
 
+    def to_regress_out(self, rows: Ints) -> Floats:
+        """Those samples' terms. A subject's change belongs to none of its visits."""
+        terms = self.matrix[rows].copy()
+        if self.on_change:
+            terms[:, self.places_of([self.table.visit or ""])] = 0
+        return terms
+
     def adjustment(self, rows: Ints) -> Adjustment:
         """What the study takes out of these samples."""
         matched = self.matched_sets if self.adjusts_for_subjects else None

@@ -130,7 +130,7 @@ class Pipeline:
 
     @cached_property
     def _regression(self) -> Regression:
-        return Regression.of(self.design.matrix[self.rows])
+        return Regression.of(self.design.to_regress_out(self.rows))
 
     @cached_property
     def _within_subjects(self) -> Regression:

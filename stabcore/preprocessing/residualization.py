@@ -56,7 +56,7 @@ class Regression:
     def restoring(cls, design: Design, rows: Ints, targets: Floats) -> Self:
         """The second regression, with the outcome in the fit. A clinical predictor's share of the
         outcome belongs to its own model, so none of that is put back."""
-        found = cls.of(design.matrix[rows], Adjustment.of(targets))
+        found = cls.of(design.to_regress_out(rows), Adjustment.of(targets))
         found.solver[design.places_of(design.clinical)] = 0
         return found
 

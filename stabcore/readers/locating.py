@@ -178,5 +178,8 @@ def are_serials(grid: Grid) -> bool:
 def is_text(codes: Ints, n_numbers: int, vocabulary: list[str]) -> bool:
     """More different words than numbers, so that a column of mostly `<LOD` is not lost."""
     words = [vocabulary[code] for code in np.unique(codes).tolist()]
+    # With a unit in every cell, it is read as a column about the samples is.
+    if not n_numbers and all(word[-1].isalpha() for word in words):
+        return True
     n_like_numbers = sum(bool(resembles_number(w) and not resembles_date(w)) for w in words)
     return len(words) > n_numbers and 2 * n_like_numbers <= len(words)

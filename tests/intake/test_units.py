@@ -78,6 +78,7 @@ def test_new_samples_may_be_typed_in_another_way(tmp_path):
     for table in (
         new.assign(weight=[f"{each} lbs" for each in pounds]),
         new.assign(weight=pounds).rename(columns={"weight": "Weight (lb)"}),
+        new.assign(weight=[f"{w} kg" for w in kilos(new)]).rename(columns={"weight": "weight_kg"}),
         new.assign(sex=new.sex.str[0].str.upper()).rename(columns={"sex": "Gender"}),
         new.assign(plate=new.plate.astype(int)).rename(columns={"age": "Age (years)"}),
     ):

@@ -106,6 +106,16 @@ def test_new_samples_may_word_a_visit_differently():
         assert model.predict(table.replace({"Month 6": spelling})).equals(model.predict(table))
 
 
+def test_a_subject_has_one_score_though_some_missed_a_visit():
+    table = pd.read_csv(io.StringIO(followed(["Baseline", "Month 1", "Month 6"])), index_col=0)
+    table = table.drop(table.index[[0, 7, 13, 20]])
+    table[[f"f{at}" for at in range(30)]] += 3 * (table[["visit"]] == "Month 1").to_numpy()
+    model = stabcore.evaluate(table, "class", pattern="change", **BRIEF).signature()
+    assert "visit" in {term.column for term in model.terms}
+    scores = model.predict(table).score.groupby(table.patient.to_numpy())
+    assert (scores.max() - scores.min()).max() < 1e-9
+
+
 def test_no_order_is_asked_for_where_no_change_is_studied():
     text = followed(["spring", "autumn"]).replace("case,spring", "control,spring")
     assert read(text).layout.visit.name == "visit"

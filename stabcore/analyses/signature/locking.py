@@ -155,7 +155,7 @@ class SignatureFitter:
         return threshold_for(decision, shares, is_positive, units_of(self.tested)[self.rows], share)
 
     def _standardized(self, features: Ints) -> Fitted:
-        samples, fitted = self.work.plan.samples, self._pipeline.fit(features, gaps_to_come=True)
+        samples, fitted = self.work.data.samples, self._pipeline.fit(features, gaps_to_come=True)
         if samples.design.terms:
             given = samples.design, fitted.chunk.rows, samples.outcome.scoring.targets
             fitted.then(Regression.restoring(*given).fit(fitted.chunk))
