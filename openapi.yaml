@@ -2068,7 +2068,7 @@ paths:
       tags:
       - results
       summary: Get Signature
-      description: 'The model on the recommended list, fitted on all samples. It needs a `signal` verdict.
+      description: 'The model on the recommended list, fitted on all samples. It needs a signal.
 
 
         It is served from the moment that the job has its `answer`.'
@@ -3267,6 +3267,60 @@ components:
       - high
       title: AddedValue
       description: What the features add to a model of the covariates, by the metric of `performance`.
+    Adjusted:
+      properties:
+        columns:
+          items:
+            type: string
+          type: array
+          title: Columns
+          description: Those further columns, the one that explains most first.
+          examples:
+          - - pam50
+            - grade
+        conclusion:
+          type: string
+          enum:
+          - signal
+          - depends
+          - no_signal
+          - confounded
+          - too_few_samples
+          title: Conclusion
+        p_value:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: P Value
+        n_discoveries:
+          type: integer
+          title: N Discoveries
+        share_explained:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Share Explained
+          description: 'How much of the leading features'' differences the columns account for together.
+            Noise can
+
+            take it below 0 or above 1. Null where the study has no signal.'
+        shares:
+          additionalProperties:
+            type: number
+          type: object
+          title: Shares
+          description: The same for each column alone.
+      additionalProperties: false
+      type: object
+      required:
+      - columns
+      - conclusion
+      - p_value
+      - n_discoveries
+      - share_explained
+      - shares
+      title: Adjusted
+      description: The second analysis. It also adjusts for the other columns that go with the outcome.
     Answer:
       properties:
         features:
@@ -3394,6 +3448,17 @@ components:
             for one
 
             standard deviation.'
+        adjusted_effect:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Adjusted Effect
+          description: The `effect` in the second analysis, if there is one.
+        adjusted_q_value:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Adjusted Q Value
         replication:
           anyOf:
           - type: number
@@ -3925,6 +3990,23 @@ components:
       - items
       title: Cohorts
       description: The recommended selector and list length in each cohort.
+    ColumnEvidence:
+      properties:
+        column:
+          type: string
+          title: Column
+        cells:
+          items:
+            $ref: '#/components/schemas/EvidenceCell'
+          type: array
+          title: Cells
+      additionalProperties: false
+      type: object
+      required:
+      - column
+      - cells
+      title: ColumnEvidence
+      description: A column that the verdict names, against the outcome.
     ColumnReading:
       properties:
         name:
@@ -4470,6 +4552,34 @@ components:
       - n_shards
       title: Estimate
       description: What a study would cost. It has passed every check that a submission makes of it.
+    EvidenceCell:
+      properties:
+        level:
+          type: string
+          title: Level
+          description: For a number, a third of the samples by its range.
+        outcome:
+          type: string
+          title: Outcome
+          description: A class, `event` or `censored`, or half of the samples by the response's range.
+        n_samples:
+          type: integer
+          title: N Samples
+        score:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Score
+          description: Their mean score on the leading features, in standard deviations of all samples.
+      additionalProperties: false
+      type: object
+      required:
+      - level
+      - outcome
+      - n_samples
+      - score
+      title: EvidenceCell
+      description: The samples with one value of a column, and one outcome.
     External:
       properties:
         method:
@@ -4681,6 +4791,17 @@ components:
             for one
 
             standard deviation.'
+        adjusted_effect:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Adjusted Effect
+          description: The `effect` in the second analysis, if there is one.
+        adjusted_q_value:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Adjusted Q Value
         replication:
           anyOf:
           - type: number
@@ -5435,9 +5556,9 @@ components:
           description: 'The columns to adjust for. By default, the data set''s batch, cohort and covariates,
             the
 
-            rivals that act on its features, and its subject where a subject has several outcomes. `[]`
+            rivals that act on its features and come before the outcome or are balanced over it, and its
 
-            turns the adjustment off.'
+            subject where a subject has several outcomes. `[]` turns the adjustment off.'
           examples:
           - - age
             - plate
@@ -5447,11 +5568,22 @@ components:
           type: array
           maxItems: 200
           title: Decline
-          description: Columns to take out of `covariates`, such as a rival that is a consequence of the
-            outcome.
+          description: 'Columns that follow from the outcome. Neither the study nor its second analysis
+            adjusts for
+
+            them. `the choice of features` says that the features were not picked on these samples.'
           default: []
           examples:
           - - symptoms
+        second_analysis:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Second Analysis
+          description: 'Whether to test again beside the other columns that go with the outcome, and say
+            if the
+
+            answer depends on them. By default it is on, unless `covariates` is `[]`.'
         top_k:
           anyOf:
           - items:
@@ -7699,7 +7831,7 @@ components:
       - choices
       - note
       title: Recommendation
-      description: A selector and a list length. It is a list to take only where the verdict is `signal`.
+      description: A selector and a list length. It is a list to take only where there is a signal.
     Relief:
       properties:
         method:
@@ -7874,6 +8006,18 @@ components:
           title: Rivals
           description: Each column that was examined as a rival explanation, and what was made of it.
           default: []
+        adjusted:
+          anyOf:
+          - $ref: '#/components/schemas/Adjusted'
+          - type: 'null'
+          description: Null where no further column goes with the outcome, or the job has no second analysis.
+        evidence:
+          items:
+            $ref: '#/components/schemas/ColumnEvidence'
+          type: array
+          title: Evidence
+          description: For the first ten of the verdict's `depends_on`, and of its `not_ruled_out`.
+          default: []
         performance:
           anyOf:
           - $ref: '#/components/schemas/Performance'
@@ -7949,7 +8093,7 @@ components:
           description: 'A `term` of the model; the `unit` of evidence; so close to the outcome that adjusting
             would
 
-            remove the question; or left alone.'
+            remove the question; or left alone by the study, though its second analysis may take it.'
         source:
           type: string
           enum:
@@ -8954,11 +9098,15 @@ components:
           type: string
           enum:
           - signal
+          - depends
           - no_signal
           - confounded
           - too_few_samples
           title: Conclusion
-          description: '`confounded`: the outcome cannot be told from the batch, the cohort or a covariate.'
+          description: '`depends`: there is a signal, with its list and signature, but `depends_on` could
+            account for
+
+            it. `confounded`: the outcome cannot be told from the batch, the cohort or a covariate.'
         p_value:
           anyOf:
           - type: number
@@ -9005,6 +9153,26 @@ components:
           type: array
           title: Adjusted For
           description: The columns that were taken into account, as terms or as the unit of evidence.
+          default: []
+        depends_on:
+          items:
+            type: string
+          type: array
+          title: Depends On
+          description: 'For `depends`, the columns that matter most, or `the choice of features`. Run
+            the job again
+
+            with them in `decline` if they follow from the outcome, or in `covariates` if not.'
+          default: []
+          examples:
+          - - pam50
+        not_ruled_out:
+          items:
+            type: string
+          type: array
+          title: Not Ruled Out
+          description: Columns that nearly coincide with the outcome, so that a signal could as well be
+            theirs.
           default: []
         text:
           type: string

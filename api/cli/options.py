@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from stabcore.store import Store
     from worker.settings import Settings
 
+# Where a command finds the words that it was called with.
+ARGUMENTS = "stabcore.arguments"
+
 data_dir_option = click.option(
     "--data-dir",
     type=click.Path(file_okay=False, path_type=Path),
@@ -36,6 +39,10 @@ class ReadingCommand(click.Command):
     def __init__(self, *args: Any, model: str, **settings: Any) -> None:
         super().__init__(*args, **settings)
         self._model: str | None = model
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[ARGUMENTS] = [self.name, *args]
+        return super().parse_args(ctx, args)
 
     def get_params(self, ctx: click.Context) -> list[click.Parameter]:
         if self._model:

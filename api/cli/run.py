@@ -12,7 +12,7 @@ from typing import IO, Any
 import click
 
 from api.cli.exits import INPUT, OUTPUT, Exit, connected, exiting_on_refusal, in_a_folder, stop
-from api.cli.options import ReadingCommand, blocks_option
+from api.cli.options import ARGUMENTS, ReadingCommand, blocks_option
 
 # The options that are a job's fields, and those that make up one of its objects.
 JOB_FIELDS = (
@@ -109,7 +109,9 @@ def _commands(_context: click.Context, _option: click.Parameter, given: tuple[st
     multiple=True,
     help="A step in place of the assay's own. Repeatable.",
 )
-@click.option("--decline", multiple=True, help="A column not to adjust for. Repeatable.")
+@click.option(
+    "--decline", multiple=True, help="A column that follows from the outcome. Repeatable."
+)
 @click.option("--positive", help="The class that the signature is to find, with a threshold.")
 @click.option("--specificity", type=float, help="With --positive: the threshold's, such as 0.9.")
 @click.option("--sensitivity", type=float, help="Or its sensitivity.")
@@ -125,7 +127,9 @@ def _commands(_context: click.Context, _option: click.Parameter, given: tuple[st
 @click.option("--associations", type=OUTPUT, callback=in_a_folder, help="Write every test, as CSV.")
 @click.option("--signature", type=OUTPUT, callback=in_a_folder, help="Write the model, as JSON.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-@click.option("--require-signal", is_flag=True, help="Exit with 5 unless the verdict is that.")
+@click.option(
+    "--require-signal", is_flag=True, help="Exit with 5 on any other verdict, even depends."
+)
 @click.option(
     "--workers", type=click.IntRange(1), help="Processes.  [default: one a core, up to 8]"
 )
@@ -173,7 +177,7 @@ def run(
     from rich.console import Console
 
     from api.cli.studies import run_here, run_there
-    from api.cli.terminal import print_findings
+    from api.cli.terminal import print_answers, print_findings
     from stabcore.base.outside import with_external
     from stabcore.base.shorthand import selector_fields
     from stabcore.base.signature import why_no_signature
@@ -210,6 +214,10 @@ def run(
             click.echo(result.model_dump_json())
         else:
             print_findings(Console(), done.findings, done.shortlist, done.signature)
+            if result.verdict and result.verdict.depends_on:
+                print_answers(
+                    Console(), result.verdict, click.get_current_context().meta[ARGUMENTS]
+                )
         paths = {"report": report, "features.csv": shortlist, "associations.csv": associations}
         for what, path in paths.items():
             if path:

@@ -171,7 +171,10 @@ def _print_answer(console: Console, verdict: Verdict | None, answer: Answer) -> 
         lines.append(f"The list to take: {', '.join(answer.labels or answer.features)}.")
     if found := answer.performance:
         figures = f"{decimal(found.value)} (95%: {decimal(found.low)} to {decimal(found.high)})"
-        lines.append(f"Held-out {metric_title(found.metric)}: {figures}.")
+        is_doubted = verdict and verdict.doubts_features and found.basis != "test_set"
+        lines.append(
+            f"{'Apparent' if is_doubted else 'Held-out'} {metric_title(found.metric)}: {figures}."
+        )
     console.print(Text("The answer, while the rest of the study goes on:", "bold"))
     for line in lines:
         console.print(Text(printable(line)))

@@ -1,5 +1,8 @@
 """A study in a terminal: how the file was read, its progress, and the answer."""
 
+import shlex
+from collections.abc import Sequence
+
 from rich import box
 from rich.cells import cell_len
 from rich.console import Console
@@ -8,7 +11,8 @@ from rich.text import Text
 
 from stabcore.base.model import Notice
 from stabcore.base.resources import DatasetInfo
-from stabcore.base.results import LEVEL, FeatureRecord, Metric
+from stabcore.base.results import LEVEL, FeatureRecord, Metric, Verdict
+from stabcore.base.rivals import CHOICE_OF_FEATURES
 from stabcore.base.signature import Signature
 from stabcore.report.findings import Findings, standing
 from stabcore.report.labels import Labels
@@ -24,7 +28,8 @@ from stabcore.report.words.formatting import (
     probability,
     series,
 )
-from stabcore.report.words.topics import design, rivals
+from stabcore.report.words.topics import design, rivals, second
+from stabcore.report.words.topics.base import Table as Words
 
 MOST_FEATURES = 50
 MOST_WARNINGS = 5
@@ -66,9 +71,12 @@ def print_findings(
     console.print(_text(told.headline, "bold"))
     console.print(_text(told.reason))
     console.print(_text(told.advice))
-    if summary := rivals.summary(findings.result.rivals):
+    for summary in filter(None, [rivals.summary(findings), second.summary(findings)]):
         console.print(_text(summary))
     console.print()
+    for evidence in findings.result.evidence[: second.MOST_COUNTED]:
+        console.print(_drawn(second.cross_table(evidence), with_caption=True))
+        console.print()
     if listed := findings.the_list(shortlist):
         console.print(_features(findings, listed, labels, console.width))
         if told.remarks:
@@ -79,17 +87,41 @@ def print_findings(
         console.print(_text(f"{point.figure or ''} {point.text}".strip()))
         console.print()
     if blocks := design.blocks_table(findings):
-        table = _table(blocks.header[0], blocks.header[1:], blocks.title)
-        table.columns[-1].max_width = None
-        for name, _, cells in blocks.rows:
-            table.add_row(_text(name), *cells)
-        console.print(table)
+        console.print(_drawn(blocks))
     if findings.offers_list:
         console.print(_comparison(findings))
     warnings = cautions(findings)
     print_notices(console, warnings[:MOST_WARNINGS])
     if more := len(warnings[MOST_WARNINGS:]):
         console.print(_text(f"The report has {counted(more, 'more note')}."))
+
+
+def print_answers(console: Console, verdict: Verdict, arguments: Sequence[str]) -> None:
+    """The command lines that settle `depends`, each on one line so that it can be copied."""
+    columns = [name for name in verdict.depends_on if name != CHOICE_OF_FEATURES]
+    they = "they follow" if columns[1:] else "it follows"
+    follows = [f"{they} from the outcome"] * bool(columns)
+    follows += ["these samples did not pick the features"] * verdict.doubts_features
+    answers = [(" and ".join(follows), "--decline", verdict.depends_on)]
+    answers += [(f"{they.split()[0]} came first", "--covariate", columns)] * bool(columns)
+    console.print(_text(f"To settle {series(verdict.depends_on)}:", "bold"))
+    for condition, option, names in answers:
+        added = [word for name in names for word in _option(option, name)]
+        console.print(_text(f"If {condition}, run"))
+        console.print(_text(f"  {shlex.join(['stabcore', *arguments, *added])}"), soft_wrap=True)
+
+
+def _option(option: str, name: str) -> list[str]:
+    return [f"{option}={name}"] if name.startswith("-") else [option, name]
+
+
+def _drawn(told: Words, with_caption: bool = False) -> Table:
+    table = _table(told.header[0], told.header[1:], told.title)
+    table.columns[-1].max_width = None
+    table.caption = _text(told.caption) if with_caption else None
+    for name, _, cells in told.rows:
+        table.add_row(_text(name), *cells)
+    return table
 
 
 def _comparison(findings: Findings) -> Table:
@@ -148,8 +180,8 @@ def _features(
 
 def _table(first: str, others: list[str], title: str) -> Table:
     return Table(
-        Column(first, overflow="fold"),
-        *(Column(other, justify="right", overflow="fold", max_width=11) for other in others),
+        Column(_text(first), overflow="fold"),
+        *(Column(_text(other), justify="right", overflow="fold", max_width=11) for other in others),
         title=_text(title, "bold"),
         title_justify="left",
         caption_justify="left",

@@ -77,7 +77,9 @@ def list_offers(chosen: Chosen, store: CurrentStore, settings: CurrentSettings) 
     }
     own = {"preprocessing": steps.get(chosen.steps)}
     # The papers adjust for nothing and split by the rows' order. Neither is safe for other data.
-    safe = own | {name: usual.get(name) for name in ("covariates", "sample_order")}
+    safe = own | {
+        name: usual.get(name) for name in ("covariates", "second_analysis", "sample_order")
+    }
     designs = {name: {"preset": name} | safe for name in PRESETS if own["preprocessing"]}
     table = store.datasets.outline(dataset.id).table
     columns = [column.name for column in table.columns if column.varies]

@@ -170,7 +170,7 @@ def list_associations(
 
 @router.get("/signature")
 def get_signature(signature: JobSignature) -> Signature:
-    """The model on the recommended list, fitted on all samples. It needs a `signal` verdict.
+    """The model on the recommended list, fitted on all samples. It needs a signal.
 
     It is served from the moment that the job has its `answer`.
     """

@@ -2,12 +2,15 @@
 
 import argparse
 
-from benchmarks.verdicts import known, real
+from benchmarks.verdicts import known, real, real_sheets
 
 PARTS = {
     "scenarios": known.scenarios,
     "hard": known.hard,
     "sheet": known.in_a_sheet,
+    "misleading": known.misleading,
+    "fresh": known.fresh,
+    "real": real_sheets.real_sheets,
     "random": real.random_labels,
     "planted": real.planted,
     "shuffled": real.shuffled_outcomes,

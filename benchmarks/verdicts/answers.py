@@ -36,13 +36,17 @@ def uploaded_with_a_sheet(scenario):
     return read_table(*files, **scenario.upload).dataset
 
 
-def answer(data, **job):
-    """The verdict and the associations of a whole job, without its other analyses."""
+def associations_run(data, **job):
+    """The workspace of a whole job's associations, without its other analyses."""
     execution, outputs = Execution(make_plan(StudySpec(**LEAST | job), data.outline), data), []
     with THREADS.limit(limits=1):
         for position in range(1 + execution.schedule.shard_of[RUN]):
             outputs.append(execution.run_shard(position, outputs.__getitem__))
-    work = execution.workspace(AssociationAnalysis, outputs.__getitem__)
+    return execution.workspace(AssociationAnalysis, outputs.__getitem__)
+
+
+def answer(data, **job):
+    work = associations_run(data, **job)
     return verdict_of(work), associations_of(work)
 
 

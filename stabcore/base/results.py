@@ -6,7 +6,7 @@ from pydantic import Field
 
 from stabcore.base.model import Model, Notice
 from stabcore.base.question import Pattern
-from stabcore.base.rivals import Rival
+from stabcore.base.rivals import CHOICE_OF_FEATURES, Rival
 
 ReplicateId = int | str
 Rule = Literal["panel", "most_stable", "pair", "shortest"]
@@ -68,11 +68,15 @@ class Provenance(Model):
     """Versions of Stabcore and of the libraries behind its numbers."""
 
 
+Conclusion = Literal["signal", "depends", "no_signal", "confounded", "too_few_samples"]
+
+
 class Verdict(Model):
     """Whether there is anything to find: one test at 5%, whatever selectors and k were tried."""
 
-    conclusion: Literal["signal", "no_signal", "confounded", "too_few_samples"]
-    """`confounded`: the outcome cannot be told from the batch, the cohort or a covariate."""
+    conclusion: Conclusion
+    """`depends`: there is a signal, with its list and signature, but `depends_on` could account for
+    it. `confounded`: the outcome cannot be told from the batch, the cohort or a covariate."""
     p_value: float | None
     """Null where there was nothing to test."""
     n_discoveries: int
@@ -86,8 +90,57 @@ class Verdict(Model):
     """Where subjects are followed over visits: which of the two the list and the signature use."""
     adjusted_for: list[str] = Field(default=[])
     """The columns that were taken into account, as terms or as the unit of evidence."""
+    depends_on: list[str] = Field(default=[], examples=[["pam50"]])
+    """For `depends`, the columns that matter most, or `the choice of features`. Run the job again
+    with them in `decline` if they follow from the outcome, or in `covariates` if not."""
+    not_ruled_out: list[str] = Field(default=[])
+    """Columns that nearly coincide with the outcome, so that a signal could as well be theirs."""
     text: str
     """The conclusion and its reasons, in plain words."""
+
+    @property
+    def has_signal(self) -> bool:
+        """Whether the study has a list to offer."""
+        return self.conclusion in ("signal", "depends")
+
+    @property
+    def doubts_features(self) -> bool:
+        """Whether they seem picked on these samples, none of which is then truly held out."""
+        return CHOICE_OF_FEATURES in self.depends_on
+
+
+class Adjusted(Model):
+    """The second analysis. It also adjusts for the other columns that go with the outcome."""
+
+    columns: list[str] = Field(examples=[["pam50", "grade"]])
+    """Those further columns, the one that explains most first."""
+    conclusion: Conclusion
+    p_value: float | None
+    n_discoveries: int
+    share_explained: float | None
+    """How much of the leading features' differences the columns account for together. Noise can
+    take it below 0 or above 1. Null where the study has no signal."""
+    shares: dict[str, float]
+    """The same for each column alone."""
+
+
+class EvidenceCell(Model):
+    """The samples with one value of a column, and one outcome."""
+
+    level: str
+    """For a number, a third of the samples by its range."""
+    outcome: str
+    """A class, `event` or `censored`, or half of the samples by the response's range."""
+    n_samples: int
+    score: float | None
+    """Their mean score on the leading features, in standard deviations of all samples."""
+
+
+class ColumnEvidence(Model):
+    """A column that the verdict names, against the outcome."""
+
+    column: str
+    cells: list[EvidenceCell]
 
 
 class Choice(Model):
@@ -105,7 +158,7 @@ class Choice(Model):
 
 
 class Recommendation(Model):
-    """A selector and a list length. It is a list to take only where the verdict is `signal`."""
+    """A selector and a list length. It is a list to take only where there is a signal."""
 
     stability_metric: str = Field(examples=["nogueira"])
     accuracy_metric: str | None = Field(examples=["auc"])
@@ -203,6 +256,10 @@ class Result(Model):
     """Null under `"permutations": 0`, and in results of version 0.1."""
     rivals: list[Rival] = Field(default=[])
     """Each column that was examined as a rival explanation, and what was made of it."""
+    adjusted: Adjusted | None = None
+    """Null where no further column goes with the outcome, or the job has no second analysis."""
+    evidence: list[ColumnEvidence] = Field(default=[])
+    """For the first ten of the verdict's `depends_on`, and of its `not_ruled_out`."""
     performance: Performance | None = None
     """That of the signature, if there is one."""
     ceiling: Performance | None = None
@@ -293,6 +350,9 @@ class FeatureEffect(Model):
     standardized_effect: float | None = None
     """The same in standard deviations (Hedges' g); the correlation; or the hazard ratio for one
     standard deviation."""
+    adjusted_effect: float | None = None
+    """The `effect` in the second analysis, if there is one."""
+    adjusted_q_value: float | None = None
     replication: float | None = None
     """The probability that a second study of this size, from the same source, finds the same
     direction at p < 0.05."""

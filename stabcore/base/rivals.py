@@ -7,6 +7,13 @@ from stabcore.base.model import Model
 Use = Literal["term", "unit", "restates_outcome", "none"]
 Source = Literal["declared", "named", "column", "ids", "values"]
 
+# A column that leaves less of the outcome's variation restates it.
+LEAST_LEFT = 0.2
+RESTATES = "It nearly restates the outcome, so adjusting would remove the question."
+NOT_KNOWN_FIRST = "It is not known to come before the outcome."
+# It stands where a column's name does.
+CHOICE_OF_FEATURES = "the choice of features"
+
 
 class Rival(Model):
     """A column about the samples, examined as a rival explanation of the features' differences."""
@@ -14,7 +21,7 @@ class Rival(Model):
     column: str
     use: Use
     """A `term` of the model; the `unit` of evidence; so close to the outcome that adjusting would
-    remove the question; or left alone."""
+    remove the question; or left alone by the study, though its second analysis may take it."""
     source: Source
     """A covariate that was `declared` or is `named` like one, any other `column`, a part of the
     samples' `ids`, or a summary of each sample's `values`."""

@@ -262,8 +262,8 @@ def why_none_from(verdict: Verdict | None, job: dict[str, Any]) -> str:
     """Why a job with these fields and this verdict has no signature."""
     if not verdict:
         return "The job has no verdict, and so no signature. Submit it again with `permutations`."
-    if verdict.conclusion != "signal":
-        return f"A signature needs the verdict `signal`. {verdict.text}"
+    if not verdict.has_signal:
+        return f"A signature needs the verdict `signal` or `depends`. {verdict.text}"
     if (job.get("contrast") or {}).get("interaction"):
         return (
             "An interaction has no signature, as it predicts nothing about one sample. For a "

@@ -72,9 +72,12 @@ class Execution:
             versions=_versions(),
         )
         found, signed = records.values(), record_of(SignatureAnalysis)
+        tested = record_of(AssociationAnalysis)
         result = Result(
-            verdict=record_of(AssociationAnalysis).verdict,
-            rivals=record_of(AssociationAnalysis).rivals,
+            verdict=tested.verdict,
+            rivals=tested.rivals,
+            adjusted=tested.adjusted,
+            evidence=tested.evidence,
             recommendation=signed.recommendation,
             performance=signed.figures.performance,
             ceiling=signed.figures.ceiling,

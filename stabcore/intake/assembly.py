@@ -26,7 +26,7 @@ from stabcore.readers import names
 from stabcore.readers.annotations import SampleSheet
 from stabcore.readers.options import KnownFeatures, Limits, Options
 from stabcore.readers.raw_table import RawTable
-from stabcore.rivals import examine
+from stabcore.rivals import examine, is_derived
 
 
 def assemble(
@@ -54,6 +54,9 @@ def study_data(
     raw: RawTable, options: Options, limits: Limits, blocks: Sequence[str], stated: Statements
 ) -> Reading:
     """Decide the outcome, each column and each assay of a tidy table, and examine its rivals."""
+    derived = [name for name in options.covariates if is_derived(name) and name not in raw.fields]
+    others = [name for name in options.covariates if name not in derived]
+    options = options.model_copy(update={"covariates": others})
     declared = declared_roles(raw, options)
     visits = [find_field(raw, options.visit, "visit")] if options.visit else []
     outcome = choose_outcome(raw, options, taken={*visits, *(name for name, _ in declared)})
@@ -84,7 +87,7 @@ def study_data(
             if error.pointer == f"/{FIELDS[role]}" and (column := table.column(role)):
                 error.column, error.pointer = column.name, f"/{role}"
         raise
-    return reading_of(raw, *examine(dataset))
+    return reading_of(raw, *examine(dataset, derived))
 
 
 def _with_unique_ids(raw: RawTable, columns: list[Column]) -> SampleTable:

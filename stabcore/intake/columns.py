@@ -143,7 +143,11 @@ def _declared(raw: RawTable, name: str, role: Role, options: Options) -> Column:
     if role == "covariate" and column.kind == "levels":
         levels = set(column.values) - {""}
         words = sorted(level for level in levels if not is_number(level))
-        if words and (len(levels) > 2 * len(words) or len(levels) == len(column.values)):
+        # A word that many samples have is a level, as `4ER+` is among numbered clusters.
+        is_odd = 20 * sum(map(column.values.count, words)) <= max(20, len(column.values))
+        if words and (
+            (is_odd and len(levels) > 2 * len(words)) or len(levels) == len(column.values)
+        ):
             raise _neither(name, words)
     is_clinical = name in {find_field(raw, each, "clinical") for each in options.clinical}
     return column.model_copy(update={"clinical": is_clinical and role == "covariate"})

@@ -28,6 +28,7 @@ from stabcore.readers.cells import Notation, Vocabulary, is_number, spelled, tid
 from stabcore.readers.grid import Grid
 from stabcore.readers.raw_table import numbered
 from stabcore.readers.sorting import to_raw
+from stabcore.rivals import is_derived
 
 # A column's name, its role, and its entries or its name in the frame.
 Given = list[tuple[str, Role, Any]]
@@ -60,6 +61,7 @@ def take_data(
                 filter(None, map(_text, [each] if isinstance(each, str) else each))
             )
     options = Options.model_validate(fields | {"assay": assay, "date_order": date_order})
+    given = [(n, role, each) for n, role, each in given if not _is_worked_out(X, each)]
     tables = _tables(X, given, features, options)
     if options.label and not options.classes:
         # Numbers that are held as text or as categories are classes, however many they are.
@@ -73,6 +75,10 @@ def take_data(
         if (has_known_classes or not is_numeric_dtype(held)) and all(map(is_number, levels)):
             options = options.model_copy(update={"classes": levels})
     return assemble(tables, options, LIMITS)
+
+
+def _is_worked_out(X: Any, given: Any) -> bool:
+    return isinstance(given, str) and is_derived(given) and not has_column(X, given)
 
 
 def take_samples(

@@ -18,6 +18,7 @@ from stabcore.base.outside import Programs, with_external
 from stabcore.base.results import (
     Association,
     BlockResult,
+    EvidenceCell,
     FeatureRecord,
     Metric,
     Performance,
@@ -76,6 +77,14 @@ class Evaluation(Study):
         return _frame(Rival, self.result.rivals)
 
     @property
+    def evidence(self) -> pd.DataFrame:
+        """For each column that the verdict names, a row for each of its levels and each outcome."""
+        rows = [
+            {"column": e.column, **dict(cell)} for e in self.result.evidence for cell in e.cells
+        ]
+        return pd.DataFrame(rows, columns=["column", *EvidenceCell.model_fields])
+
+    @property
     def blocks(self) -> pd.DataFrame:
         """A row a block: what it finds alone, and what it adds. Empty for one table."""
         return _frame(BlockResult, self.result.blocks)
@@ -89,7 +98,7 @@ class Evaluation(Study):
     def signature(self, k: int | None = None) -> LockedModel:
         """The model on the recommended list, or on the first k features of its ranking.
 
-        Raises InputError unless the verdict is `signal` and k is one of the study's `top_k`.
+        Raises InputError unless the study has a signal and k is one of the study's `top_k`.
         """
         if not (signature := self.archive.signature_of(k)):
             raise InputError("no-signature", why_no_signature(self.result))

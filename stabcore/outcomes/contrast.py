@@ -37,8 +37,11 @@ class Contrast(ABC):
         """Where a feature can be higher."""
 
     @abstractmethod
-    def effects(self, values: Floats) -> Effects:
-        """From samples × features to each feature's effect, beyond the adjustment."""
+    def effects(self, values: Floats, sides: Ints | None = None) -> Effects:
+        """From samples × features to each feature's effect, beyond the adjustment.
+
+        `sides` fixes the class that each effect is about.
+        """
 
     @abstractmethod
     def intervals(self, values: Floats, sides: Ints) -> Floats:

@@ -7,6 +7,7 @@ from typing import Any
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
 from stabcore.base.results import ALL_FEATURES
+from stabcore.base.rivals import CHOICE_OF_FEATURES
 from stabcore.data.design import ADJUSTABLE
 from stabcore.data.outline import Outline
 from stabcore.data.samples import Samples
@@ -60,6 +61,8 @@ def settle(spec: StudySpec, outline: Outline, main_effects: Collection[str] = ()
         "resampling": spec.resampling.settled(min(map(samples.units_in, outcome.groups))),
         "preprocessing": steps,
         "covariates": covariates,
+        "second_analysis": spec.permutations > 0
+        and (spec.covariates != [] if spec.second_analysis is None else spec.second_analysis),
         "forecast": settled_forecast(spec.forecast, samples),
         "top_k": top_k,
         "max_features": spec.max_features or max(USUAL_LONGEST, top_k[0]),
@@ -122,7 +125,7 @@ def _covariates(spec: StudySpec, samples: Samples, needed: Collection[str]) -> l
     known = [*given, *(c.name for c in table.columns if not c.role and c.varies)]
     for field in ("covariates", "decline"):
         for index, name in enumerate(getattr(spec, field) or []):
-            if name not in known:
+            if name not in known and (field, name) != ("decline", CHOICE_OF_FEATURES):
                 message = f"The data set has no column {name!r} to adjust for. " + (
                     f"It has {listing(known, 20)}."
                     if known

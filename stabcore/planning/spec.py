@@ -65,10 +65,14 @@ class StudySpec(Model):
     """By default the steps of the data set's assay. `{}` leaves the values as they are."""
     covariates: list[str] | None = Field(default=None, max_length=200, examples=[["age", "plate"]])
     """The columns to adjust for. By default, the data set's batch, cohort and covariates, the
-    rivals that act on its features, and its subject where a subject has several outcomes. `[]`
-    turns the adjustment off."""
+    rivals that act on its features and come before the outcome or are balanced over it, and its
+    subject where a subject has several outcomes. `[]` turns the adjustment off."""
     decline: list[str] = Field(default=[], max_length=200, examples=[["symptoms"]])
-    """Columns to take out of `covariates`, such as a rival that is a consequence of the outcome."""
+    """Columns that follow from the outcome. Neither the study nor its second analysis adjusts for
+    them. `the choice of features` says that the features were not picked on these samples."""
+    second_analysis: bool | None = None
+    """Whether to test again beside the other columns that go with the outcome, and say if the
+    answer depends on them. By default it is on, unless `covariates` is `[]`."""
     top_k: list[Positive] | None = Field(
         default=None, min_length=1, max_length=50, examples=[[10, 50]]
     )

@@ -19,7 +19,7 @@ from stabcore.outcomes import OUTCOMES, Outcome
 from stabcore.planning.spec import StudySpec
 from stabcore.report.labels import Labels
 from stabcore.report.words.effects import EffectWords
-from stabcore.report.words.formatting import selector_title
+from stabcore.report.words.formatting import BASES, selector_title
 
 
 class Findings:
@@ -44,13 +44,19 @@ class Findings:
         self.selector = self.choice.selector if self.choice else self.selectors[0]
         self.k = (self.choice and self.choice.k) or self.top_k[-1]
         self.verdict = result.verdict
-        self.has_signal = bool(self.verdict and self.verdict.conclusion == "signal")
+        self.has_signal = bool(self.verdict and self.verdict.has_signal)
         # Without a verdict there is a list, though nothing vouches for it.
         self.offers_list = self.has_signal or not self.verdict
         self.above_chance = (
             self.has_signal if self.verdict else self.choice and self.choice.above_chance
         )
         self.accuracy_metric = recommendation.accuracy_metric if recommendation else None
+
+    def tested_on(self, basis: str) -> str:
+        """Which samples a figure of performance is from, as it follows that figure."""
+        if self.verdict and self.verdict.doubts_features and basis != "test_set":
+            return "on samples that may have helped to pick the features"
+        return BASES[basis]
 
     @property
     def is_earlier(self) -> bool:

@@ -15,7 +15,7 @@ from stabcore.report.charts import CHARTS
 from stabcore.report.findings import FullFindings, standing
 from stabcore.report.words import comparison, formatting, listing
 from stabcore.report.words.answer import answer, cautions, notices
-from stabcore.report.words.topics import PARAGRAPHS, TOPICS, data, rivals
+from stabcore.report.words.topics import PARAGRAPHS, TOPICS, data, rivals, second
 from stabcore.sampling.resampling import FULL
 
 POINTS_SHOWN = 3
@@ -68,6 +68,7 @@ def render_report(
         points=told.points[:POINTS_SHOWN],
         more_points=told.points[POINTS_SHOWN:],
         ruled_out=" ".join(rivals.ruled_out(findings)),
+        checks=" ".join([*second.counts(findings), *second.how_to_answer(findings)]),
         what_went_in=list(data.what_went_in(findings)),
         cautions=beside_answer,
         audit=audit,

@@ -21,10 +21,12 @@ FEATURE_COLUMNS = (
     *("q_value", "replication", "frequency", "substitutes", "median_rank", "rank_low"),
     *("rank_high", "expected_false", "assumption", "higher_in", "mean_difference", "effect_size"),
     *("selector", "k", "sample_size", "label", "pattern", "standard_error", "low", "high"),
+    *("adjusted_effect", "adjusted_q_value"),
 )
 ASSOCIATION_COLUMNS = (
     *("feature", "statistic", "p_value", "q_value", "stands_apart", "direction", "effect"),
     *("standardized_effect", "replication", "higher_in", "standard_error", "low", "high"),
+    *("adjusted_effect", "adjusted_q_value"),
 )
 
 

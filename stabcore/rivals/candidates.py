@@ -15,7 +15,7 @@ from stabcore.kernels.arrays import Floats, Ints
 
 # What stands between separators. A last letter or `rep2` after a number is a part too.
 ID_PART = re.compile(r"[^\W_]*\d(?=(?:[a-z]|r(?:ep)?\d+)$)|[^\W_]+", re.IGNORECASE)
-MOST_ID_PARTS = 8
+MOST_ID_PARTS, OF_THE_ID = 8, " of the id"
 # Whether a grouping acts can be told from this many of its groups.
 MOST_TESTED_LEVELS = 16
 
@@ -60,32 +60,32 @@ class Candidate:
 
 
 def groups_in_ids(table: SampleTable) -> dict[str, list[str]]:
-    """Parts of the ids that group the samples as no column does, named after an example."""
+    """Parts of the ids that group the samples as no column does. No name holds any of an id."""
     known = [column.values for column in table.columns]
     seen = {encode(texts, alphabetical=False).tobytes() for texts in known}
-    found, example = {}, table.ids.index(min(table.ids))
-    for pattern, texts in _parts(table.ids, example):
+    found = {}
+    for name, texts in _parts(table.ids):
         codes = encode(texts, alphabetical=False)
         sizes = np.bincount(codes)
         # Only some samples may have replicates. The ends of ids, though, agree by chance.
-        least = max(4, len(texts) * (0.5 if pattern.startswith("*") else 0.1))
+        least = max(4, len(texts) * (0.1 if name.startswith("first") else 0.5))
         is_grouping = len(sizes) > 1 and sizes[sizes > 1].sum() >= least
         if is_grouping and codes.tobytes() not in seen:
             seen.add(codes.tobytes())
-            found[f"id {pattern}"] = texts
+            found[name + OF_THE_ID] = texts
     return found
 
 
-def _parts(ids: Sequence[str], example: int) -> Iterator[tuple[str, list[str]]]:
+def _parts(ids: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
     """Each start of the ids, each end, and each part between them."""
     cuts = [[part.span() for part in ID_PART.finditer(each)] or [(0, 0)] for each in ids]
     pairs, n_parts = list(zip(ids, cuts, strict=True)), min(max(map(len, cuts)), MOST_ID_PARTS)
     for at in range(n_parts - 1):
         starts = [each[: own[min(at, len(own) - 1)][1]] for each, own in pairs]
-        yield f"{starts[example]}*", starts
+        yield f"first {at + 1} parts" if at else "first part", starts
     for at in range(1, n_parts):
         ends = [each[own[max(-at, -len(own))][0] :] for each, own in pairs]
-        yield f"*{ends[example]}", ends
+        yield f"last {at} parts" if at > 1 else "last part", ends
     for at in range(1, n_parts - 1):
         words = [each[slice(*own[at])] if at < len(own) else "" for each, own in pairs]
-        yield f"*{words[example]}* (part {at + 1})", words
+        yield f"part {at + 1}", words

@@ -6,19 +6,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
-from scipy.special import fdtrc
+from scipy.special import betaincc
 
 from stabcore.kernels.arrays import Floats, Ints
-from stabcore.kernels.randomness import stream
-from stabcore.outcomes.adjustment import Adjustment
+from stabcore.outcomes.adjustment import LOST, Adjustment
 from stabcore.rivals.subset import Subset
 
-BATCH, MOST_DRAWS, SMALLEST_P = 50, 1000, 0.001
-# Drawing stops once this many have beaten the column, or it is this many SDs beyond them all.
-ENOUGH_BEATEN, BEYOND_DOUBT = 10, 12
-# With fewer degrees of freedom there are too few shuffles, and random directions stand in for them.
-FEWEST_TO_SHUFFLE = 16
-TOP = 10
+SMALLEST_P = 0.001
 
 
 class Action(NamedTuple):
@@ -46,103 +40,102 @@ class Baseline:
     @cached_property
     def outcome(self) -> Floats:
         """Samples × contrasts, orthonormal."""
-        return self.subset.samples.outcome.contrast(Adjustment.of(self.terms[:, :0])).directions
+        return self.subset.samples.outcome.contrast(self._bare).directions
 
     def outcome_left(self, columns: Floats) -> float:
         """By these columns alone."""
-        left = Adjustment.of(columns).residuals(self.outcome)
-        return float((left**2).sum() / max(1, self.outcome.shape[1]))
+        return self._left_by(Adjustment.of(columns))
 
     def outcome_left_within(self, groups: Ints) -> float:
         """The same for a column of levels, however many."""
-        left = Adjustment.of(self.terms[:, :0], groups).residuals(self.outcome)
-        return float((left**2).sum() / max(1, self.outcome.shape[1]))
+        return self._left_by(Adjustment.of(self.terms[:, :0], groups))
 
     def goes_with_outcome(self, columns: Floats, level: float) -> bool:
-        adjustment, rank = Adjustment.of(columns), self.outcome.shape[1]
-        own, left = adjustment.basis.shape[1], self.outcome_left(columns)
-        if not own or not adjustment.freedom or left < 1e-9:
-            return bool(own)
-        statistic = max(1 - left, 0) / own / (left / adjustment.freedom)
-        return bool(fdtrc(own * rank, adjustment.freedom * rank, statistic) <= level)
+        return self._bare.p_value_of(columns, self.outcome) <= level
 
-    def action_of(self, columns: Floats, least: float = 0) -> Action:
-        """Between subjects, or within them if that is where the columns vary. An action of less
-        than the `least` strength is not tested."""
-        known = np.column_stack([self.terms, self.outcome])
-        values, cells = self.subset.values, self.subset.samples.outcome.strata
-        sizes = np.bincount(self.subjects)
-        if sizes.max() == 1:
-            return _action(values, Adjustment.of(known), columns, cells, least)
-        within = Adjustment.of(known, self.subjects)
-        if (within.residuals(columns) ** 2).sum() > 0.1 * len(columns) * columns.var(axis=0).sum():
-            return _action(values, within, columns, self.subjects, least)
-        means = sparse.csr_array((1 / sizes[self.subjects], (self.subjects, range(len(values)))))
-        cells = (means @ cells).round().astype(np.int64)
-        return _action(means @ values, Adjustment.of(means @ known), means @ columns, cells, least)
+    def action_of(self, columns: Floats, beyond: Floats | None = None) -> Action:
+        """Between subjects, or within them if that is where the columns vary."""
+        beyond = columns[:, :0] if beyond is None else beyond
+        if len(self._between.means.indptr) <= len(columns):
+            within = (self._within.adjustment.residuals(columns) ** 2).sum()
+            if within > 0.1 * len(columns) * columns.var(axis=0).sum():
+                return self._within.action_of(columns, beyond)
+        return self._between.action_of(columns, beyond)
 
-    def explained_by(self, numbers: Floats) -> float:
-        """How much of the differences that a number's slopes within the outcomes predict between
-        them is there: about 1 for a cause of the differences, and less for a consequence."""
-        within = Adjustment.of(np.column_stack([self.terms, self.outcome]))
-        between = Adjustment.of(self.terms).directions(self.outcome)
-        own, left = within.residuals(numbers), within.residuals(self.subset.values)
-        size = float((own**2).sum())
-        slopes, moved = own.T @ left / size, between.T @ numbers
-        noise = (left**2).sum() / max(within.freedom, 1) / size
-        predicted = (moved**2).sum() * max((slopes**2).sum() - noise, noise / 10)
-        return float((between.T @ self.subset.values * (moved @ slopes)).sum() / predicted)
+    def _left_by(self, adjustment: Adjustment) -> float:
+        left = adjustment.residuals(self.outcome)
+        return float((left**2).sum() / max(1, self.outcome.shape[1]))
+
+    @cached_property
+    def _bare(self) -> Adjustment:
+        return Adjustment.of(self.terms[:, :0])
+
+    @cached_property
+    def _between(self) -> "Stratum":
+        shares = 1 / np.bincount(self.subjects)[self.subjects]
+        means = sparse.csr_array((shares, (self.subjects, range(len(shares)))))
+        known = means @ np.column_stack([self.terms, self.outcome])
+        return Stratum(self.subset.values, means, Adjustment.of(known))
+
+    @cached_property
+    def _within(self) -> "Stratum":
+        known = Adjustment.of(np.column_stack([self.terms, self.outcome]), self.subjects)
+        return Stratum(self.subset.values, sparse.eye_array(len(self.terms), format="csr"), known)
 
 
-def _action(
-    values: Floats, adjustment: Adjustment, columns: Floats, cells: Ints, least: float
-) -> Action:
-    """The verdict's three statistics, with the columns shuffled inside the cells."""
-    directions, residuals = adjustment.directions(columns), adjustment.residuals(values)
-    lengths, rank = np.linalg.norm(residuals, axis=0), directions.shape[1]
-    varies = lengths > 1e-7
-    if not 0 < rank < adjustment.freedom or not varies.any():
-        return Action()
-    features = (residuals[:, varies] / lengths[varies]).astype(np.float32)
-    rng, found = stream(0, "rivals"), _statistics(directions[:, None], features)
-    share = found[0, 0] / features.shape[1]
-    strength = share / rank / (max(1 - share, 1e-9) / (adjustment.freedom - rank))
-    if strength < least:
-        return Action(None, strength)
-    while True:
-        drawn = _draws(directions, adjustment, cells, rng)
-        found = np.vstack([found, _statistics(drawn, features)])
-        merits = ((found - found.mean(axis=0)) / (found.std(axis=0) + 1e-12)).max(axis=1)
-        as_good = int((merits >= merits[0] - 1e-4).sum())
-        beyond = (found[0] - found[1:].mean(axis=0)) / (found[1:].std(axis=0) + 1e-6)
-        if as_good == 1 and beyond.max() > BEYOND_DOUBT:
-            return Action(SMALLEST_P, strength)
-        if as_good > ENOUGH_BEATEN or len(found) > MOST_DRAWS:
-            return Action(max(as_good / len(found), SMALLEST_P), strength)
+@dataclass(frozen=True, eq=False)
+class Stratum:
+    """The features' variation between subjects or within them, beyond what is known."""
 
+    values: Floats
+    means: sparse.csr_array
+    """Rows × samples."""
+    adjustment: Adjustment
 
-def _draws(
-    directions: Floats, adjustment: Adjustment, cells: Ints, rng: np.random.Generator
-) -> Floats:
-    """Samples × draws × rank: directions like these, which bear on no feature."""
-    n_samples, rank = directions.shape
-    if adjustment.freedom < FEWEST_TO_SHUFFLE:
-        drawn = adjustment.residuals(rng.standard_normal((n_samples, BATCH * rank)))
-        stacked = drawn.reshape(n_samples, BATCH, rank).transpose(1, 0, 2)
-        return np.asarray(np.linalg.qr(stacked)[0].transpose(1, 0, 2))
-    orders = np.empty((n_samples, BATCH), dtype=np.int64)
-    orders[np.argsort(cells, kind="stable")] = np.argsort(
-        cells[:, None] + rng.random(orders.shape), axis=0
-    )
-    drawn = adjustment.residuals(directions[orders].reshape(n_samples, -1))
-    drawn = drawn.reshape(n_samples, BATCH, rank)
-    return np.asarray(drawn / np.sqrt((drawn**2).sum(axis=(0, 2)) / rank + 1e-12)[:, None])
+    def action_of(self, columns: Floats, beyond: Floats) -> Action:
+        """By the sum of the features' r², which sees a broad effect, and by the largest."""
+        directions = self.adjustment.directions(self.means @ columns)
+        if beyond.size:
+            known = self.adjustment.directions(self.means @ beyond)
+            left = directions - known @ (known.T @ directions)
+            vectors, sizes, _ = np.linalg.svd(left, full_matrices=False)
+            directions = vectors[:, sizes > 10 * LOST]
+        rank, freedom = directions.shape[1], self.adjustment.freedom
+        if not 0 < rank < freedom or not self._features.size:
+            return Action()
+        shares = np.minimum(((directions.T @ self._features) ** 2).sum(axis=0), 1 - 1e-9)
+        largest = len(shares) * betaincc(rank / 2, (freedom - rank) / 2, shares.max())
+        p_value = 2 * min(largest, self._p_value_of_sum(float(shares.sum()), rank))
+        strength = shares.mean() / rank / (1 - shares.mean()) * (freedom - rank)
+        return Action(float(np.clip(p_value, SMALLEST_P, 1)), float(strength))
 
+    def _p_value_of_sum(self, total: float, rank: int) -> float:
+        """Among random directions. Their sum has a known mean and variance, and is given the
+        beta distribution that is as skewed as the features' correlations make it."""
+        (squares, cubes), freedom = self._moments, self.adjustment.freedom
+        mean = rank / freedom
+        variance = 2 * rank * (1 - mean) * squares / ((freedom - 1) * (freedom + 2))
+        if variance < 1e-12:
+            return 1
+        size = freedom / 2 * squares**3 / max(cubes, 0.01 * squares**1.5) ** 2
+        score = (total - mean * self._features.shape[1]) / np.sqrt(variance)
+        share = mean + score * np.sqrt(mean * (1 - mean) / (size + 1))
+        return float(betaincc(size * mean, size * (1 - mean), np.clip(share, 0, 1)))
 
-def _statistics(directions: Floats, features: np.ndarray) -> Floats:
-    """For each draw, of the features' r²: the sum, the sum of the top ones, and the largest."""
-    n_samples, n_draws, rank = directions.shape
-    products = directions.reshape(n_samples, -1).T.astype(np.float32) @ features
-    shares = np.sort((products**2).reshape(n_draws, rank, -1).sum(axis=1), axis=1)
-    sums = shares.sum(axis=1), shares[:, -TOP:].sum(axis=1), shares[:, -1]
-    return np.column_stack(sums).astype(np.float64)
+    @cached_property
+    def _features(self) -> Floats:
+        """Residuals of length 1. Each row counts alike, so that no odd sample decides."""
+        left = self.adjustment.residuals(self.means @ self.values)
+        sizes = np.linalg.norm(left, axis=1, keepdims=True)
+        left = self.adjustment.residuals(left / np.maximum(sizes, np.median(sizes) + LOST))
+        lengths = np.linalg.norm(left, axis=0)
+        return np.asarray(left[:, lengths > LOST] / lengths[lengths > LOST])
+
+    @cached_property
+    def _moments(self) -> tuple[float, float]:
+        """The sums of squares and of cubes of the correlations' eigenvalues, about their mean."""
+        own, freedom = self._features, self.adjustment.freedom
+        products = own @ own.T if len(own) < own.shape[1] else own.T @ own
+        mean, squares = own.shape[1] / freedom, float((products**2).sum())
+        cubes = float((products @ products * products).sum())
+        return squares - freedom * mean**2, cubes - 3 * mean * squares + 2 * freedom * mean**3

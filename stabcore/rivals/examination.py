@@ -1,20 +1,23 @@
 """From a data set to the same one with its copies joined and its rivals examined."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
+from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
+from stabcore.base.results import LEVEL
 from stabcore.data.assay import MANY_FEATURES, NEVER_NEGATIVE
 from stabcore.data.dataset import Dataset
 from stabcore.data.revealed import DEPTH, MISSING, REVEALED, revealed_column
 from stabcore.data.samples import Samples
 from stabcore.data.table import Column
-from stabcore.rivals.candidates import Candidate, groups_in_ids
+from stabcore.rivals.candidates import OF_THE_ID, Candidate, groups_in_ids
 from stabcore.rivals.copies import with_copies_joined
 from stabcore.rivals.evidence import Baseline
 from stabcore.rivals.subset import Subset
-from stabcore.rivals.uses import LEVEL, Examination
+from stabcore.rivals.uses import Examination
 
 MOST_CANDIDATES = 150
 # A summary of the values must go with the outcome even without this share of the features, those
@@ -22,21 +25,32 @@ MOST_CANDIDATES = 150
 SET_ASIDE = 0.2
 
 
-def examine(data: Dataset) -> tuple[Dataset, list[Notice]]:
-    """The data set with its rivals in its sample table, and what a user should know of them."""
+def is_derived(name: str) -> bool:
+    """Whether that is the name of a column that is read from the values or the ids."""
+    return name in REVEALED or name.endswith(OF_THE_ID)
+
+
+def examine(data: Dataset, declared: Collection[str] = ()) -> tuple[Dataset, list[Notice]]:
+    """The data set with its rivals in its sample table, and what a user should know of them.
+
+    `declared` are the derived columns that the caller named as covariates.
+    """
     subset = Subset.of(data)
     data, notices = with_copies_joined(subset)
     if notices:
         subset = replace(subset, whole=data)
 
     table, model = data.outline.table, _given_model(subset)
-    derived = [
-        Column(name=n, values=own, source="values") for n, own in _revealed(subset, model).items()
-    ]
+    revealed = {name: revealed_column(name, data.values) for name in declared if name in REVEALED}
+    revealed |= _revealed(subset, model)
+    derived = [Column(name=n, values=own, source="values") for n, own in revealed.items()]
     derived += [
         Column(name=n, values=own, kind="levels", source="ids")
         for n, own in groups_in_ids(table).items()
     ]
+    if unknown := sorted(set(declared).difference(column.name for column in derived)):
+        message = f"The samples' ids have no such part that groups them: {listing(unknown)}."
+        raise InputError("unknown-column", message, pointer="/covariates")
     given = [
         c
         for c in table.columns
@@ -51,9 +65,7 @@ def examine(data: Dataset) -> tuple[Dataset, list[Notice]]:
             f"rival explanations, and not {listing(unheard)}."
         )
         notices.append(Notice(code="unexamined_columns", message=message, count=len(unheard)))
-    rivals = Examination(model, candidates[:MOST_CANDIDATES]).decide()
-    # Most parts of an id only number the samples, or repeat their class.
-    rivals = [each for each in rivals if each.source != "ids" or each.is_used]
+    rivals = Examination(model, candidates[:MOST_CANDIDATES]).decide(declared)
     table = table.with_columns(c for c in derived if c.name in {rival.column for rival in rivals})
     table = table.model_copy(update={"rivals": table.rivals + rivals})
     return data.with_table(table), notices

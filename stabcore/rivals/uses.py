@@ -1,31 +1,31 @@
-"""Give each candidate its use. Units come first, since they change what counts as evidence."""
+"""Give each candidate its use. Units come first, since they change what counts as evidence.
 
+Values cannot tell a confounder from a consequence. So a column becomes a term only if it is
+declared, comes before the outcome or is balanced over it. A job's second analysis takes the rest.
+"""
+
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from stabcore.base.rivals import Rival, Use
+from stabcore.base.results import LEVEL
+from stabcore.base.rivals import LEAST_LEFT, NOT_KNOWN_FIRST, RESTATES, Rival, Use
 from stabcore.data.design import joined, own_groups
 from stabcore.outcomes.adjustment import Adjustment
 from stabcore.rivals.candidates import Candidate
 from stabcore.rivals.evidence import Action, Baseline
 
-# A column that leaves less of the outcome's variation restates it.
-LEAST_LEFT = 0.2
 # A covariate by name stays one, even if it does not seem to act, while it leaves this much.
 CHEAP = 0.75
-# Columns that go with the outcome share the first level, as only they can fake a signal. A form
-# that is more than a slope must pass the second, and no column needs more than the third.
-LEVEL, STRICT, STRICTEST = 0.05, 0.01, 0.002
+# Only a column that goes with the outcome can fake a signal, so any other needs more evidence.
+STRICT, STRICTEST = 0.01, 0.002
 HIGHEST_DEGREE, FEWEST_VALUES_FOR_A_CURVE = 4, 7
-FEWEST_CROSSING_UNITS, LARGEST_CROSSING_UNIT = 6, 10
-# Nobody recorded a part of an id as a fact. So it must act plainly, with this mean F, and as a term
-# it must have few levels and leave this much of the outcome.
-PLAINLY, MOST_ID_LEVELS, LEFT_BY_IDS = 1.8, 6, 0.5
-# A column of this many levels takes a good part of any outcome.
-MANY_LEVELS = 50
+# Nobody recorded a part of an id as a fact, or a number as a level. It must act with this mean F.
+PLAINLY = 1.8
 
-IDLE = "It does not act on the features among samples of one outcome."
+IDLE = "Among samples of one outcome, the features do not differ with it."
+ACTS = "Even among samples of one outcome, the features differ with it."
 
 
 @dataclass
@@ -34,58 +34,57 @@ class Examination:
     candidates: list[Candidate]
     rivals: dict[str, Rival] = field(default_factory=dict)
 
-    def decide(self) -> list[Rival]:
+    def decide(self, declared: Collection[str]) -> list[Rival]:
+        """Of the parts of the ids, only those that could explain anything."""
         self._degrees = {each: int(each.numbers is not None) for each in self.candidates}
-        self._linked = {each for each in self.candidates if self._is_linked(each)}
         for each in self.candidates:
-            if each.source == "declared":
+            if each.source == "declared" or each.name in declared:
+                self._settle_degree(each)
                 self._take_term(each, Action(), "It was declared a covariate.")
-        for each in self._open():
-            if self._only_numbers_its_levels(each):
-                self._degrees[each] = 0
-                self._linked |= {each} if self._is_linked(each) else set()
-        for each in self._strongest_first([c for c in self._open() if self._could_be_unit(c)]):
+        for each in filter(self._only_numbers_its_levels, self._open()):
+            self._degrees[each] = 0
+        for each in self._strongest_first(list(filter(self._could_be_unit, self._open()))):
             self._try_as_unit(each)
-        for each in self._open():
-            is_wide = each.codes.max() >= MOST_ID_LEVELS
-            if each.source == "ids" and (is_wide or self._left(each) < LEFT_BY_IDS):
-                self._rule(each, "none", Action(), "It is too close to the outcome, or too fine.")
         for each in self._strongest_first(self._open()):
             self._try_as_term(each)
-        return [self.rivals[each.name] for each in self.candidates]
+        return [self.rivals[each.name] for each in self.candidates if self._is_worth_keeping(each)]
 
     def _open(self) -> list[Candidate]:
         return [each for each in self.candidates if each.name not in self.rivals]
 
     def _strongest_first(self, candidates: list[Candidate]) -> list[Candidate]:
-        if len(candidates) < 2:
-            return candidates
-        untested = {c: self.model.action_of(c.tested(self._degrees[c]), np.inf) for c in candidates}
-        # A column of the files goes before what is only read from the ids or the values.
+        """But a column of the files goes before what is only read from the ids or the values."""
         return sorted(
             candidates,
-            key=lambda c: (c.source in ("ids", "values"), -round(untested[c].strength, 4)),
+            key=lambda c: (c.source in ("ids", "values"), -round(self._action(c).strength, 4)),
         )
 
-    def _is_linked(self, each: Candidate) -> bool:
-        if not self._degrees[each] and each.codes.max() >= MANY_LEVELS:
-            return True
-        forms = [self._degrees[each], *[2] * self._may_curve(each)]
-        return any(self.model.goes_with_outcome(each.matrix(form), LEVEL) for form in forms)
-
-    def _level(self, each: Candidate) -> float:
-        if each in self._linked:
-            return max(
-                STRICTEST, (STRICT if each.source == "values" else LEVEL) / len(self._linked)
-            )
-        return max(STRICTEST, min(STRICT, LEVEL / len(self.candidates)))
-
     def _action(self, each: Candidate) -> Action:
-        least = PLAINLY if each.source == "ids" else 0
-        return self.model.action_of(each.tested(self._degrees[each]), least)
+        return self.model.action_of(each.tested(self._degrees[each]))
 
-    def _may_curve(self, each: Candidate) -> bool:
-        return bool(self._degrees[each] and each.codes.max() + 1 >= FEWEST_VALUES_FOR_A_CURVE)
+    def _acts(self, each: Candidate, action: Action) -> bool:
+        is_plain = each.source != "ids" or action.strength >= PLAINLY
+        return is_plain and action.at(LEVEL if self._is_linked(each) else STRICT)
+
+    def _is_linked(self, each: Candidate) -> bool:
+        if self._left(each) < LEAST_LEFT:
+            return True
+        return self.model.goes_with_outcome(each.tested(self._degrees[each]), LEVEL)
+
+    def _comes_first(self, each: Candidate) -> bool:
+        """Visits show by their form too: the subjects share a few, and none has any twice."""
+        subjects, n_samples = self.model.subjects, len(each.codes)
+        size = n_samples / (subjects.max() + 1)
+        is_once = len(np.unique(np.column_stack([subjects, each.codes]), axis=0)) == n_samples
+        return each.column.comes_first or bool(
+            is_once and size > 1.5 and each.codes.max() < 2 * size
+        )
+
+    def _is_balanced(self, each: Candidate) -> bool:
+        """Whether each level has the study's mix of outcomes, but for about one sample."""
+        n_terms = 1 if self._degrees[each] else each.codes.max()
+        explained = 1 - min(self._left(each), self.model.outcome_left_within(each.codes))
+        return bool(explained <= 5 * n_terms / len(each.codes) ** 2)
 
     def _only_numbers_its_levels(self, each: Candidate) -> bool:
         """Cage 2 does not lie between cages 1 and 3."""
@@ -94,65 +93,70 @@ class Examination:
             return False
         if not 2 < n_levels <= 0.75 * len(each.codes):
             return False
-        degree = min(HIGHEST_DEGREE, max(1, n_levels // 4))
-        return self.model.with_terms(each.matrix(degree)).action_of(each.tested(0)).at(STRICTEST)
+        curve = each.matrix(min(HIGHEST_DEGREE, max(1, n_levels // 4)))
+        action = self.model.action_of(each.tested(0), curve)
+        return action.at(STRICTEST) and action.strength >= PLAINLY
 
-    def _degree(self, each: Candidate) -> tuple[int, Action]:
-        """The highest power that adds to those below it, and what the last one adds."""
-        degree, last = self._degrees[each], Action()
-        for power in range(2, HIGHEST_DEGREE + 1) if self._may_curve(each) else ():
-            added = self.model.with_terms(each.matrix(power - 1)).action_of(each.matrix(power))
-            if added.at(STRICT if power == 2 else STRICTEST):
-                degree, last = power, added
-        return degree, last
+    def _settle_degree(self, each: Candidate) -> Action:
+        """Takes the highest power that adds to those below it, and gives what that adds."""
+        last = Action()
+        if self._degrees[each] and each.codes.max() + 1 >= FEWEST_VALUES_FOR_A_CURVE:
+            for power in range(2, HIGHEST_DEGREE + 1):
+                added = self.model.action_of(each.matrix(power), each.matrix(power - 1))
+                if added.at(STRICT if power == 2 else STRICTEST):
+                    self._degrees[each], last = power, added
+        return last
 
     def _could_be_unit(self, each: Candidate) -> bool:
-        """Whether it holds whole subjects, in groups that are nested in the outcome or small."""
+        """Whether it holds whole subjects in many small groups, as no subtype does."""
         if self._degrees[each] or each.source == "named":
             return False
         groups, outcome = own_groups(each.texts), self.model.subset.samples.outcome
-        n_groups, subjects = groups.max() + 1, self.model.subjects
+        sizes = np.bincount(groups)
         if (
-            joined(groups, subjects).max() + 1 < n_groups
+            sizes.max() == 1
             or np.mean(np.array(each.texts) == "") > 0.5
+            or any(len(set(groups[own.members])) < 2 for own in outcome.groups)
+            or joined(groups, self.model.subjects).max() < groups.max()
         ):
             return False
-        if any(len(set(groups[own.members])) < 2 for own in outcome.groups):
-            return False
-        cells = np.unique(np.column_stack([groups, outcome.levels]), axis=0)
-        is_pure = (np.bincount(cells[:, 0]) == 1)[groups]
-        if n_groups < FEWEST_CROSSING_UNITS:
-            return bool(is_pure.all())
-        is_small = len(groups) <= min(1.5 * len(cells), LARGEST_CROSSING_UNIT * n_groups)
-        return bool(is_pure.mean() > 0.5 or is_small)
+        sizes = sizes[sizes > 1]
+        # The size of the group that a typical sample is in.
+        n_groups, size = len(sizes), (sizes**2).sum() / sizes.sum()
+        is_nested = self.model.outcome_left_within(groups) < 1e-9
+        if n_groups >= 2.5 * size or (is_nested and each.column.comes_first):
+            return True
+        # Fewer groups will do where they look planned, as cages and matched sets do.
+        is_small = size <= 3 or (n_groups >= 6 and size <= max(10, n_groups))
+        return is_small and (is_nested or self._is_balanced(each))
 
     def _try_as_unit(self, each: Candidate) -> None:
-        if not self._could_be_unit(each):
-            return  # It crosses a unit that was found since.
-        action = self._action(each)
-        if not action.at(self._level(each)):
-            self._rule(each, "none", action, IDLE)
-            return
-        self._rule(each, "unit", action, "Samples that share it are alike, and count as one unit.")
-        self.model = replace(
-            self.model, subjects=joined(own_groups(each.texts), self.model.subjects)
-        )
+        # It may cross a unit that was found since.
+        if self._could_be_unit(each) and self._acts(each, action := self._action(each)):
+            reason = "Samples that share it are alike, and count as one unit."
+            self._rule(each, "unit", action, reason)
+            subjects = joined(own_groups(each.texts), self.model.subjects)
+            self.model = replace(self.model, subjects=subjects)
 
     def _try_as_term(self, each: Candidate) -> None:
-        action, left = self._action(each), self._left(each)
-        acts = action.at(self._level(each))
-        if left < LEAST_LEFT and each.source != "values":
+        action, curve = self._action(each), self._settle_degree(each)
+        action = curve if curve.p_value and not action.at(curve.p_value) else action
+        acts, left = self._acts(each, action), self._left(each)
+        if not self._degrees[each] and each.codes.max() >= len(each.codes) / 2:
+            self._rule(each, "none", action, "It has too many levels to adjust for.")
+        elif left < LEAST_LEFT:
             self._rule_on_restating(each, action, acts)
-        elif each.source != "named" and not self._has_room_for(each):
-            self._rule(each, "none", action, "There are too few samples to adjust for it too.")
-        elif each.source == "values" and not (acts and self._follows(each)):
-            self._rule(each, "none", action, "It does not account for the features' differences.")
-        elif acts or (each in self._linked and self._degree(each)[0] > 1):
-            self._take_term(each, action, "It acts on the features among samples of one outcome.")
-        elif each.source == "named" and (left >= CHEAP or action.at(2 * LEVEL)):
-            self._take_term(each, action, "It is named like a covariate.")
-        else:
+        elif each.source == "named" and (acts or left >= CHEAP):
+            self._take_term(each, action, ACTS if acts else "It is named like a covariate.")
+        elif not acts:
             self._rule(each, "none", action, IDLE)
+        elif not (self._comes_first(each) or self._is_balanced(each)):
+            self._rule(each, "none", action, NOT_KNOWN_FIRST)
+        elif not self._has_room_for(each):
+            self._rule(each, "none", action, "There are too few samples to adjust for it too.")
+        else:
+            why = "comes before" if self._comes_first(each) else "is balanced over"
+            self._take_term(each, action, f"{ACTS} It {why} the outcome.")
 
     def _has_room_for(self, each: Candidate) -> bool:
         """The terms may take half of the units' degrees of freedom."""
@@ -160,28 +164,28 @@ class Examination:
         keys = np.column_stack([model.subjects, model.subset.samples.outcome.levels])
         return bool(2 * Adjustment.of(model.terms).basis.shape[1] <= len(np.unique(keys, axis=0)))
 
-    def _follows(self, each: Candidate) -> bool:
-        return self.model.explained_by(each.matrix(1)[:, 1:]) > 0.5
-
     def _rule_on_restating(self, each: Candidate, action: Action, acts: bool) -> None:
         """A number varies within the outcomes enough to be cleared, and a few levels do not."""
-        sizes = np.bincount(each.codes)
-        if not self._degrees[each] and len(sizes) > len(each.codes) / 2:
-            self._rule(each, "none", action, "It has too many levels to adjust for.")
-        elif each.column.technical and (acts or not self._degrees[each] or len(sizes) <= 3):
+        if each.column.technical and (acts or not self._degrees[each] or each.codes.max() < 3):
             reason = "It is technical, and nearly coincides with the outcome."
             self._rule(each, "restates_outcome", action, reason, confounds=True)
         else:
-            reason = "It nearly restates the outcome, so adjusting would remove the question."
-            self._rule(each, "restates_outcome", action, reason)
+            self._rule(each, "restates_outcome", action, RESTATES)
+
+    def _is_worth_keeping(self, each: Candidate) -> bool:
+        """Most parts of an id only number the samples, or repeat their class."""
+        rival = self.rivals[each.name]
+        if each.source != "ids" or rival.is_used:
+            return True
+        if rival.use == "restates_outcome":
+            return self._acts(each, self._action(each))
+        return 5 * each.codes.max() < len(each.codes) and self._is_linked(each)
 
     def _take_term(self, each: Candidate, action: Action, reason: str) -> None:
-        degree, curve = self._degree(each)
-        if degree > 1:
-            self._degrees[each], reason = degree, f"{reason[:-1]}, and enters as a curve."
-            action = action if action.at(curve.p_value or 0) else curve
-        self._rule(each, "term", action, reason)
-        self.model = self.model.with_terms(each.matrix(degree))
+        self._rule(
+            each, "term", action, reason + " It enters as a curve." * (self._degrees[each] > 1)
+        )
+        self.model = self.model.with_terms(each.matrix(self._degrees[each]))
 
     def _left(self, each: Candidate) -> float:
         if not self._degrees[each]:

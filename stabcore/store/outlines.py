@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from stabcore.base.rivals import NOT_KNOWN_FIRST
 from stabcore.data.column_names import meaning_of
 from stabcore.data.outline import Block, Outline
 from stabcore.data.table import columns_of
@@ -54,7 +55,8 @@ def _from_version_2(fields: dict[str, Any]) -> dict[str, Any]:
 
 def from_version_3(fields: dict[str, Any]) -> dict[str, Any]:
     """Its columns without a role stood apart, and only their rivals told what each was. It did not
-    say who had told an assay, so one that had steps of its own holds as if it were declared."""
+    say who had told an assay, so one that had steps of its own holds as if it were declared. It
+    adjusted for any column that acts, which new jobs leave to their second analysis."""
     table = dict(fields["table"])
     rivals = {rival["column"]: rival for rival in table.get("rivals", ())}
     others = sorted(table.pop("unassigned", {}).items())
@@ -66,6 +68,8 @@ def from_version_3(fields: dict[str, Any]) -> dict[str, Any]:
         column["comes_first"] = column["technical"] or meaning.personal or is_visit
         column["source"] = rival["source"] if rival else "declared" if column["role"] else "column"
         column |= {"kind": "numbers" if rival["degree"] else "levels"} if rival else {}
+        if rival and rival["use"] == "term" and rival["source"] not in ("declared", "named"):
+            rival |= {} if column["comes_first"] else {"use": "none", "reason": NOT_KNOWN_FIRST}
     blocks = [
         block | {"assay_source": "values" if block.get("assay") == "other" else "declared"}
         for block in fields["blocks"]

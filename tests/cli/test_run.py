@@ -1,6 +1,7 @@
 """`stabcore run`: what it prints, and its exit codes."""
 
 import json
+import shlex
 import signal
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from api.cli.predict import predict, validate
 from api.cli.run import run
 from benchmarks.harness.service import STABCORE, environment, free_port
 from benchmarks.harness.studies import ENDLESS_STUDY
+from benchmarks.verdicts.sheet_scenarios import SCENARIOS
 from stabcore.client import Client
 from tests.analyses.test_designs import omics
 from tests.analyses.test_signature_as_a_test import patients
@@ -201,3 +203,14 @@ def test_a_first_run_says_that_it_compiles_and_gives_the_bytes_of_a_later_one(ta
     )
     assert [each.stderr.count("Compiling") for each in (first, later)] == [1, 0]
     assert first.stdout == later.stdout
+
+
+@pytest.mark.parametrize("name", ["mediator", "nanostring_background"])
+def test_depends_exits_with_5_and_prints_the_two_command_lines(invoke, tmp_path, name):
+    SCENARIOS[name](np.random.default_rng(0)).table.to_csv(tmp_path / "a b.csv", index=False)
+    ended = invoke(tmp_path / "a b.csv", *ONE, "--require-signal")
+    assert ended.exit_code == 5, ended.output
+    assert "The answer depends on" in ended.stdout
+    follows, first = (shlex.split(n) for n in ended.stdout.splitlines() if "stabcore run" in n)
+    assert invoke(*follows[2:], **HERE).exit_code == 0
+    assert "No signal was found" in invoke(*first[2:], **HERE).stdout

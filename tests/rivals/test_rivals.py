@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.metrics import roc_auc_score
 
 import stabcore
@@ -13,8 +14,10 @@ from benchmarks.verdicts.hard_scenarios import SCENARIOS
 from benchmarks.verdicts.scenarios import classes, noise, shifted, study
 from stabcore.analyses.signature.model import predict_file
 from stabcore.intake import combine, read_table
+from stabcore.outcomes.adjustment import Adjustment
 from stabcore.planning.plan import make_plan
 from stabcore.planning.spec import StudySpec
+from stabcore.rivals.evidence import Stratum
 
 BRIEF = {"resampling": {"repeats": 2}, "permutations": 2, "forecast": None, "top_k": [5]}
 
@@ -39,8 +42,8 @@ def evaluated(table, **job):
         ("curved_age", {"age": ("term", 2)}),
         ("cages", {"cage": ("unit", 0)}),
         ("matched_pairs", {"pair": ("unit", 0)}),
-        ("replicates_in_ids", {"id S10*": ("unit", 0)}),
-        ("nanostring_background", {"sample depth": ("term", 1)}),
+        ("replicates_in_ids", {"first part of the id": ("unit", 0)}),
+        ("nanostring_background", {"sample depth": ("none", 1)}),
         ("obese_against_lean", {"bmi": ("restates_outcome", 1)}),
         ("idle_columns", {f"question_{j}": ("none", 0) for j in range(25)}),
         ("only_noise", {}),
@@ -54,6 +57,30 @@ def test_a_name_plays_no_part_and_numbers_may_be_levels():
     made = drawn("cages")
     made.table["cage"] = made.table["cage"].str[1:]
     assert uses(uploaded_with_a_sheet(made)) == {"v2": ("unit", 0)}
+
+
+def test_visits_come_first_under_any_name():
+    assert uses(uploaded_with_a_sheet(drawn("dropout"))) == {"v2": ("unit", 0), "v3": ("term", 0)}
+
+
+def test_a_few_large_groups_are_no_units_and_no_name_holds_an_id():
+    rng, group = np.random.default_rng(0), np.arange(56) % 5
+    made = study(noise(rng, 56) + noise(rng, 5)[group], group > 1)
+    made.table["sample"] = [f"MRN70{each}_{at}" for at, each in enumerate(group)]
+    assert uses(uploaded(made)) == {"first part of the id": ("restates_outcome", 0)}
+    made.table.insert(2, "subtype", [f"type {each}" for each in group])
+    assert uses(uploaded(made)) == {"subtype": ("restates_outcome", 0)}
+
+
+def test_the_test_of_a_column_holds_its_level_on_correlated_features():
+    rng, case = np.random.default_rng(0), classes(30, 30)
+    values = noise(rng, 60) + np.outer(rng.normal(size=60), rng.normal(size=300))
+    known = Adjustment.of(1.0 * case[:, None])
+    stratum = Stratum(values, sparse.eye_array(60, format="csr"), known)
+    columns = (rng.permutation(np.eye(3)[np.arange(60) % 3]) for _ in range(2000))
+    p_values = np.array([stratum.action_of(each, each[:, :0]).p_value for each in columns])
+    assert 0.025 < np.mean(p_values <= 0.05) < 0.06
+    assert np.mean(p_values <= 0.01) < 0.015
 
 
 def test_a_factorial_study_of_eight_samples_is_adjusted_for_its_other_factor():
@@ -93,7 +120,8 @@ def test_a_unit_stays_together_in_splits_and_a_settled_job_keeps_it():
 
 def test_a_signature_scores_new_samples_with_or_without_the_rival(tmp_path):
     table = drawn("signature_under_a_batch").table.rename(columns={"batch": "where"})
-    done, new = evaluated(table.iloc[::2]), table.iloc[1::2].set_index("sample")
+    done = evaluated(table.iloc[::2], covariates=["where"])
+    new = table.iloc[1::2].set_index("sample")
     assert list(done.rivals.use) == ["term"]
     for given in (new, new.drop(columns="where")):
         scores = done.signature().predict(given.drop(columns="class")).score
@@ -105,7 +133,7 @@ def test_a_signature_scores_new_samples_with_or_without_the_rival(tmp_path):
 def test_a_signature_works_out_the_depth_of_new_samples():
     table = drawn("nanostring_background").table
     table.loc[table["class"] == "case", ["f0", "f1", "f2"]] += 3000
-    done = evaluated(table)
+    done = evaluated(table, covariates=["sample depth"])
     assert done.result.verdict.adjusted_for == ["sample depth"]
     file = io.BytesIO(table.to_csv(index=False).encode())
     assert not predict_file(done.archive.signature, file).warnings

@@ -3,12 +3,12 @@
 import { ask, erase, list, send } from "./api.js";
 import { deleteDataset, studiesOf } from "./datasets.js";
 import { attempt, button, byId, element, redraw, save, showProblem } from "./dom.js";
-import { showRivals } from "./rivals.js";
+import { showQuestion, showRivals } from "./rivals.js";
 import { scoringButtons } from "./scoring.js";
 import { repeatStudy } from "./study.js";
 import { phrasesFor } from "./summary.js";
 import { useStored } from "./upload.js";
-import { METRICS, VERDICTS, counted, nameOf, plain, summaryOf, when } from "./words.js";
+import { CHOICE_OF_FEATURES, METRICS, VERDICTS, counted, nameOf, plain, summaryOf, when } from "./words.js";
 
 const PAGE_SIZE = 10;
 const POLL_MILLISECONDS = 700;
@@ -17,7 +17,7 @@ const STATUSES = {
   waiting: "Waiting for answers", queued: "Waiting for a worker", running: "Running", canceling: "Stopping",
   succeeded: "Done", failed: "Failed", canceled: "Canceled",
 };
-const hasSignal = ({ verdict }) => verdict?.conclusion === "signal";
+const hasSignal = ({ verdict }) => ["signal", "depends"].includes(verdict?.conclusion);
 // An interaction, or a design that scores no list, has a signal and no signature.
 const hasSignature = (job) =>
   hasSignal(job) && job.spec.classifiers.length > 0 && (job.status === "succeeded" || (job.status === "running" && Boolean(job.answer)));
@@ -83,12 +83,12 @@ function newRow({ dataset_id, test_dataset_id, spec, created_at }) {
   const about = [...phrasesFor(spec, dataset, test_dataset_id && nameOf(datasets.get(test_dataset_id))), when(created_at)];
   const status = element("span", { role: "status" });
   const bar = element("progress", { max: 1, ariaLabel: "Progress" });
-  const [verdict, answer, rivals, actions, note, scoring] = ["p", "div", "div", "div", "div", "div"].map((tag) => element(tag));
+  const [verdict, question, answer, rivals, actions, note, scoring] = ["p", "div", "div", "div", "div", "div", "div"].map((tag) => element(tag));
   const item = element("li", { className: "card", tabIndex: -1 },
     element("div", { className: "job-head" }, element("h3", {}, nameOf(dataset)), status),
     element("p", { className: "quiet about" }, summaryOf(dataset), element("br"), about.join(" · ")),
-    verdict, answer, bar, rivals, actions, note, scoring);
-  return { item, status, bar, verdict, answer, rivals, note, actions, scoring };
+    verdict, question, answer, bar, rivals, actions, note, scoring);
+  return { item, status, bar, verdict, question, answer, rivals, note, actions, scoring };
 }
 
 /** The list to take, which is known before the job is done. */
@@ -96,10 +96,12 @@ function shownAnswer({ answer, verdict, done }) {
   const { features = [], labels, performance } = answer ?? {};
   const [value, low, high] = ["value", "low", "high"].map((name) => performance?.[name].toFixed(2));
   const names = features.map((name, at) => element("li", {}, labels?.[at] ? `${labels[at]} (${name})` : name));
+  const isDoubted = verdict?.depends_on?.includes(CHOICE_OF_FEATURES) && performance?.basis !== "test_set";
+  const where = isDoubted ? "samples that may have helped to pick the features," : "held-out samples";
   return [
     features.length && element("p", {},
       element("strong", {}, `The list to take has ${counted(features.length, "feature")}.`),
-      performance && ` On held-out samples its ${METRICS[performance.metric]} is ${value} (95% interval ${low} to ${high}).`),
+      performance && ` On ${where} its ${METRICS[performance.metric]} is ${value} (95% interval ${low} to ${high}).`),
     features.length && element("ol", { className: "answer" }, names),
     verdict && !done && element("p", { className: "quiet" }, "The rest of the study is still running. The report comes when it is done."),
   ].filter(Boolean);
@@ -118,8 +120,10 @@ function update(row, job) {
   const state = [job.status, conclusion, hasSignature(job)].join();
   if (row.shown === state) return;
   row.shown = state;
-  row.status.textContent = VERDICTS[conclusion] ?? STATUSES[job.status];
-  row.status.className = `status ${conclusion || job.status}`;
+  const isDoubtful = conclusion === "signal" && job.verdict.not_ruled_out?.length > 0;
+  row.status.textContent = isDoubtful ? "Signal, with a doubt" : VERDICTS[conclusion] ?? STATUSES[job.status];
+  row.status.className = `status ${conclusion || job.status}${isDoubtful ? " doubtful" : ""}`;
+  if (isDoubtful || conclusion === "depends") showQuestion(row.question, job, refreshJobs);
   if (conclusion && job.done) showRivals(row.rivals, job.id);
   if (hasSignature(job)) row.scorers ??= scoringButtons(job, datasets.get(job.dataset_id), row.scoring, stemOf(job));
   else row.scoring.hidden = true;

@@ -14,8 +14,9 @@ export const ASSAYS = {
   log_intensities: "Logged intensities", ct: "Ct values, as from qPCR", binary: "0 or 1", other: "Other numbers",
 };
 export const VERDICTS = {
-  signal: "Signal", no_signal: "No signal", confounded: "Confounded", too_few_samples: "Too few samples",
+  signal: "Signal", depends: "Depends", no_signal: "No signal", confounded: "Confounded", too_few_samples: "Too few samples",
 };
+export const CHOICE_OF_FEATURES = "the choice of features";
 export const ORIENTATIONS = { samples_in_rows: "A row is a sample", features_in_rows: "A row is a feature" };
 export const DATE_ORDERS = {
   day_first: "Day first: 31/01/2024", month_first: "Month first: 01/31/2024", year_first: "Year first: 24/01/31",

@@ -6,28 +6,40 @@ import numpy as np
 
 from stabcore.analyses.archive import as_array
 from stabcore.analyses.associations import verdict as verdicts
-from stabcore.analyses.associations.families import families_of, n_shuffles, shuffle_cells
+from stabcore.analyses.associations.families import n_shuffles, shuffle_cells
+from stabcore.analyses.associations.links import Links
 from stabcore.analyses.associations.pairs import MOST_FEATURES
+from stabcore.analyses.associations.picking import were_picked_on_outcome
 from stabcore.analyses.associations.pooling import Pool
 from stabcore.analyses.associations.procedure import PROCEDURES
 from stabcore.analyses.associations.replication import replication
 from stabcore.analyses.associations.rivals import incomplete_covariates, rivals_in, unused_rivals
+from stabcore.analyses.associations.second import SecondAnalysis
 from stabcore.analyses.associations.table import Associations
 from stabcore.analyses.associations.testing import HELD_CELLS
 from stabcore.analyses.base import Analysis, Record, Run, ShardOutput, Stage, Workspace
-from stabcore.base.results import Verdict
-from stabcore.base.rivals import Rival
-from stabcore.data.samples import Samples
+from stabcore.base.model import Model
+from stabcore.base.results import Adjusted, ColumnEvidence, Verdict
+from stabcore.base.rivals import CHOICE_OF_FEATURES, Rival
 from stabcore.kernels.arrays import Floats
-from stabcore.planning.defaults import samples_for
 
-RUN, VERDICT, BLOCKS = "associations", "verdict", "p-values of the blocks"
+RUN, VERDICT, BLOCKS, BESIDE = "associations", "verdict", "p-values of the blocks", "beside"
+
+
+class Beside(Model):
+    """What stands beside the verdict."""
+
+    adjusted: Adjusted | None
+    evidence: list[ColumnEvidence]
+    restating: list[str]
 
 
 @dataclass(frozen=True)
 class AssociationRecord(Record):
     verdict: Verdict | None
     rivals: list[Rival] = field(default_factory=list)
+    adjusted: Adjusted | None = None
+    evidence: list[ColumnEvidence] = field(default_factory=list)
 
 
 class AssociationAnalysis(Analysis[AssociationRecord]):
@@ -35,7 +47,7 @@ class AssociationAnalysis(Analysis[AssociationRecord]):
         n_samples, n_features = len(self.plan.samples), len(self.plan.outline.features)
         tests = n_features + (n_features**2 / 4 if n_features <= MOST_FEATURES else 0)
         shuffling = n_shuffles(self.plan) * tests * (3e-9 + 5e-11 * shuffle_cells(self.plan))
-        shuffling *= len(self.plan.patterns) * (2 if self.plan.samples.design.rivals else 1)
+        shuffling *= len(self.plan.patterns) * (2 if self.plan.outline.table.rivals else 1)
         seconds = 0.02 + 1e-7 * n_samples * n_features + shuffling
         return [Run(RUN, seconds, _compute, Stage.LEADING, is_awaited=True)]
 
@@ -49,8 +61,17 @@ class AssociationAnalysis(Analysis[AssociationRecord]):
         stored = stored | {PROCEDURES: work.output_of(RUN).scratch[PROCEDURES]}
         warnings = unused_rivals(design) if self.plan.spec.permutations else []
         warnings += incomplete_covariates(design)
+        beside = Beside.model_validate_json(work.output_of(RUN).scratch[BESIDE].tobytes())
+        rivals = rivals_in(
+            design, beside.adjusted.columns if beside.adjusted else [], beside.restating
+        )
         return AssociationRecord(
-            verdict_of(work), rivals_in(design), warnings=warnings, stored=stored
+            verdict_of(work),
+            rivals,
+            beside.adjusted,
+            beside.evidence,
+            warnings=warnings,
+            stored=stored,
         )
 
 
@@ -61,7 +82,7 @@ def verdict_of(work: Workspace) -> Verdict | None:
 
 def has_signal(work: Workspace) -> bool:
     verdict = verdict_of(work)
-    return verdict is not None and verdict.conclusion == "signal"
+    return verdict is not None and verdict.has_signal
 
 
 def associations_of(work: Workspace) -> Associations:
@@ -75,45 +96,54 @@ def p_values_of_blocks(work: Workspace) -> Floats:
 
 def _compute(work: Workspace) -> ShardOutput:
     plan, samples = work.plan, work.data.samples
-    pool = _pool(work, samples)
-    verdict, columns, tested, q_values = pool.verdict, pool.columns, pool.tested, pool.q_values
-    if verdict.conclusion in ("no_signal", "too_few_samples"):
-        verdict = _naming_the_rivals(work, verdict)
+    pool = Pool(plan, samples, work.whole, work.checkpoint)
+    is_asked = bool(plan.spec.second_analysis and pool.verdict.p_value)
+    second = SecondAnalysis(
+        pool, Links.of(samples, plan.spec.decline) if is_asked else Links({}, [])
+    )
+    columns, tested = pool.columns | second.effects, pool.tested
     by_pattern = {pattern: pool.p_value(pattern=pattern) for pattern in plan.patterns}
-    verdict = verdicts.in_context(verdict, samples, plan.spec.contrast, by_pattern)
-    statistics, p_values = columns["statistic"][tested], columns["p_value"][tested]
+    verdict = verdicts.in_context(_qualified(second), samples, plan.spec.contrast, by_pattern)
+    found = {name: columns[name][tested] for name in ("statistic", "p_value")}
     # A second study is judged by its textbook p. Without a signal, small ones are artefacts.
-    judged_by = columns["textbook"][tested] if verdict.conclusion == "signal" else p_values
-    if verdict.conclusion != "signal":
-        # No feature is a discovery in a study that has nothing to find.
-        q_values = np.maximum(q_values, verdict.p_value or 1)
+    judged_by = columns["textbook" if verdict.has_signal else "p_value"][tested]
     chances, blocks = np.empty(len(tested)), columns["block"][tested]
     for number in np.unique(blocks):
         chances[blocks == number] = replication(judged_by[blocks == number])
-    found = {"statistic": statistics, "p_value": p_values, "q_value": q_values}
-    keys = np.array([-np.abs(statistics), p_values, q_values], dtype=np.float32)
-    order = np.lexsort([work.data.name_hashes[tested], *keys])
+    found |= {"q_value": pool.reported_q_values, "replication": chances}
     sides = pool.families[0].tests.units.contrast.sides
-    table = Associations.of(columns, sides, tested, found | {"replication": chances}, order)
+    table = Associations.of(columns, sides, tested, found, pool.order)
     of_blocks = np.array(list(map(pool.p_value, range(len(plan.outline.blocks)))), dtype=float)
     stored = {VERDICT: as_array(verdict.model_dump_json()), BLOCKS: of_blocks}
     stored[PROCEDURES] = as_array(pool.procedures.model_dump_json())
+    beside = Beside(
+        adjusted=second.record, evidence=second.evidence, restating=second.links.restating
+    )
+    stored[BESIDE] = as_array(beside.model_dump_json())
     return ShardOutput(scratch=table | stored, verdict=verdict if plan.spec.permutations else None)
 
 
-def _pool(work: Workspace, samples: Samples) -> Pool:
-    return Pool(work.plan, samples, families_of(work.plan, work.whole, samples, work.checkpoint))
-
-
-def _naming_the_rivals(work: Workspace, verdict: Verdict) -> Verdict:
-    """Says so if there would be a signal without the columns that nobody asked to adjust for."""
-    design = work.plan.samples.design
-    found = [r.column for r in design.rivals if r.source != "declared" and not r.joins_copies]
-    if not found:
+def _qualified(second: SecondAnalysis) -> Verdict:
+    """The study's own verdict, with what other designs would make of it."""
+    pool, verdict, spec = second.first, second.first.verdict, second.first.plan.spec
+    if verdict.conclusion in ("no_signal", "too_few_samples"):
+        return verdicts.beside(_naming_the_rivals(pool), second.record)
+    if not verdict.has_signal:
         return verdict
-    kept = [name for name in design.adjusted if name not in found]
-    samples = samples_for(work.plan.spec.model_copy(update={"covariates": kept}), work.plan.outline)
-    without = _pool(work, samples).verdict
-    return (
-        verdicts.taken_away(verdict, without, found) if without.conclusion == "signal" else verdict
-    )
+    if second.depends_on and second.record:
+        verdict = verdicts.depending(verdict, pool.samples, second.record, second.depends_on)
+    may_ask = spec.second_analysis and CHOICE_OF_FEATURES not in spec.decline
+    if may_ask and any(were_picked_on_outcome(family.tests) for family in pool.families):
+        verdict = verdicts.picked(verdict, pool.samples)
+    return verdicts.restated(verdict, pool.samples, second.links.restating)
+
+
+def _naming_the_rivals(pool: Pool) -> Verdict:
+    """Says so if there would be a signal without the columns that nobody asked to adjust for."""
+    design = pool.samples.design
+    found = [r.column for r in design.rivals if r.source != "declared" and not r.joins_copies]
+    if found:
+        without = pool.adjusted_for([name for name in design.adjusted if name not in found]).verdict
+        if without.has_signal:
+            return verdicts.taken_away(pool.verdict, without, found)
+    return pool.verdict

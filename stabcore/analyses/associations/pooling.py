@@ -1,12 +1,13 @@
 """From the families of tests to one verdict, and one test for each feature."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from stabcore.analyses.associations import verdict as verdicts
-from stabcore.analyses.associations.families import Family, Judgement
+from stabcore.analyses.associations.families import Family, Judgement, families_of
 from stabcore.analyses.associations.procedure import Procedure, Procedures
 from stabcore.analyses.associations.testing import benjamini_hochberg
 from stabcore.base.question import Pattern
@@ -14,14 +15,41 @@ from stabcore.base.results import LEVEL, Verdict
 from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes.contrast import Effects
+from stabcore.planning.defaults import samples_for
 from stabcore.planning.plan import Plan
+from stabcore.preprocessing import Pipeline
 
 
 @dataclass(frozen=True, eq=False)
 class Pool:
     plan: Plan
     samples: Samples
-    families: list[Family]
+    whole: Pipeline
+    checkpoint: Callable[[], None]
+    like: "Pool | None" = None
+    """Another analysis of the same study, whose class and pattern each feature keeps."""
+
+    def adjusted_for(self, columns: Sequence[str], like: "Pool | None" = None) -> "Pool":
+        """The same study with another design."""
+        spec = self.plan.spec.model_copy(update={"covariates": columns})
+        return replace(self, samples=samples_for(spec, self.plan.outline), like=like)
+
+    @cached_property
+    def families(self) -> list[Family]:
+        own = families_of(self.plan, self.whole, self.samples, self.checkpoint)
+        for at, other in enumerate(self.like.families if self.like else ()):
+            tests = replace(own[at].tests, sides=other.tests.described.get("stands_apart"))
+            own[at] = replace(own[at], tests=tests)
+        return own
+
+    def families_of(self, features: Ints) -> Iterator[tuple[Family, Ints]]:
+        """Those whose tests stand for any of these features, and their places in the block."""
+        on_change = self.columns.get("pattern", np.zeros(len(self.whole.data.features), bool))
+        for family in self.families:
+            is_own = self.columns["block"][features] == family.tests.number
+            is_own &= on_change[features] == (family.pattern == "change")
+            if is_own.any():
+                yield family, features[is_own] - family.tests.start
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -78,6 +106,11 @@ class Pool:
             own = [self._columns_of(each) for each in self.families if each.tests.number == number]
             p_values = np.array([each["p_value"] for each in own])
             best, every = np.nan_to_num(p_values, nan=2).argmin(axis=0), range(p_values.shape[1])
+            if self.like and len(own) > 1:
+                span = self.plan.outline.spans[number]
+                best = np.argmax(
+                    [o["pattern"] == self.like.columns["pattern"][span] for o in own], 0
+                )
             part = {name: np.array([each[name] for each in own])[best, every] for name in own[0]}
             for name in ("p_value", "textbook"):
                 part[name] = np.minimum(1, part[name] * np.isfinite(p_values).sum(axis=0))
@@ -95,6 +128,21 @@ class Pool:
         sizes = np.bincount(blocks)
         weights = sizes[blocks] * np.count_nonzero(sizes) / max(1, len(blocks))
         return np.minimum(1, benjamini_hochberg(self.columns["p_value"][self.tested] * weights))
+
+    @cached_property
+    def reported_q_values(self) -> Floats:
+        """No feature is a discovery in a study that has nothing to find."""
+        floor = 0 if self.verdict.has_signal else self.verdict.p_value or 1
+        return np.maximum(self.q_values, floor)
+
+    @cached_property
+    def order(self) -> Ints:
+        """Places in `tested`, from the best feature to the worst."""
+        statistics, p_values = (
+            self.columns[name][self.tested] for name in ("statistic", "p_value")
+        )
+        keys = np.array([-np.abs(statistics), p_values, self.reported_q_values], dtype=np.float32)
+        return np.lexsort([self.whole.data.name_hashes[self.tested], *keys])
 
     @property
     def _is_confounded(self) -> bool:

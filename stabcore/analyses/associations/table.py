@@ -15,6 +15,7 @@ PREFIX = "associations/"
 NUMBERS = (
     *("effect", "standard_error", "low", "high"),
     *("standardized_effect", "mean_difference", "effect_size"),
+    *("adjusted_effect", "adjusted_q_value"),
 )
 SIDES = ("higher_in", "stands_apart")
 

@@ -34,6 +34,8 @@ class FeatureTests:
     """Whether some features may be in other units than the rest."""
     number: int = 0
     """The block whose features these are. Their places are counted within it."""
+    sides: Ints | None = None
+    """The class that each feature's effect is about, if not the one that stands apart."""
 
     @property
     def block(self) -> Block:
@@ -75,13 +77,16 @@ class FeatureTests:
         """Each feature's effect, `mean`, and sums of squares: `total` and `explained`."""
         units = self.units
         parts = []
-        for _, values, residuals in self._chunks():
+        for span, values, residuals in self._chunks():
+            effects = units.contrast.effects(
+                values, None if self.sides is None else self.sides[span]
+            )
             sums = {
                 "mean": values.mean(axis=0),
                 "total": (residuals**2).sum(axis=0),
                 "explained": ((units.contrast.directions.T @ residuals) ** 2).sum(axis=0),
             }
-            parts.append(self._sandwich.sums(residuals) | units.contrast.effects(values) | sums)
+            parts.append(self._sandwich.sums(residuals) | effects | sums)
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     @cached_property
@@ -178,6 +183,11 @@ class FeatureTests:
         """The tested features', moderated."""
         (weight, priors), freedom = self.prior, self.units.contrast.freedom
         return np.asarray((weight * priors + self._errors[self.tested]) / (weight + freedom))
+
+    def directions_of(self, features: Ints) -> Floats:
+        """The same for some of the tested features."""
+        values = self.units.means(self.whole.fit(self.start + features, adjust=False).values)
+        return self.units.adjustment.residuals(values) / np.sqrt(self._sums["total"][features])
 
     @property
     def _total_freedom(self) -> float:

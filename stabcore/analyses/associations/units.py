@@ -1,5 +1,6 @@
 """The units that count as evidence, their design, and the shuffles that the design allows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -33,7 +34,8 @@ class UnitDesign:
     """Units × all samples; None where those are the units."""
     course: tuple[Floats, Floats] | None = None
     """Units × terms and terms × all samples: what is taken out at the level of the samples."""
-    on_change: bool = False
+    summaries: Sequence[sparse.csr_array] = ()
+    """Units × all samples: each unit's mean, and on change its change too."""
 
     @classmethod
     def of(cls, samples: Samples, rows: Ints | None = None) -> Self:
@@ -61,14 +63,20 @@ class UnitDesign:
         averaging = summaries[-1] if len(first) < n_all else None
         # In a block or a cohort, it may be that nobody came back.
         adjustment = Adjustment.of(terms, matched_sets) if len(first) else Adjustment(first, terms)
-        return cls(
-            samples.outcome.take(first), adjustment, cells, averaging, course, design.on_change
-        )
+        return cls(samples.outcome.take(first), adjustment, cells, averaging, course, summaries)
+
+    @property
+    def on_change(self) -> bool:
+        return len(self.summaries) > 1
 
     def means(self, values: Floats) -> Floats:
         """From all samples × features to units × features."""
         found = values if self.averaging is None else np.asarray(self.averaging @ values)
         return found - self.course[0] @ (self.course[1] @ values) if self.course else found
+
+    def terms_of(self, columns: Floats) -> Floats:
+        """From all samples × further terms to those of the units."""
+        return _summed_up(np.nan_to_num(columns - means_of(columns)), self.summaries)
 
     @cached_property
     def contrast(self) -> Contrast:
@@ -139,20 +147,21 @@ def _terms_of_units(
     within subjects are estimated there, and taken out of the samples.
     """
     centred = np.nan_to_num(design.matrix - means_of(design.matrix[rows]))
-
-    def summed_up(columns: Floats) -> Floats:
-        found = np.hstack([each @ columns for each in summaries])
-        sizes = np.tile(np.abs(columns).max(axis=0), len(summaries))
-        return np.where(np.ptp(found, axis=0) > 1e-10 * sizes, found, 0)
-
-    terms = summed_up(centred)
+    terms = _summed_up(centred, summaries)
     if not design.course or 4 * np.count_nonzero(terms.any(axis=0)) <= len(terms):
         return terms, None
     subjects = Adjustment.of(centred[rows, :0], design.followed[0][rows])
     varies = 2 * subjects.residuals(centred[rows]).var(axis=0) > centred[rows].var(axis=0)
     solver = np.zeros((varies.sum(), len(centred)))
     solver[:, rows] = Regression.of(centred[rows][:, varies], subjects).solver
-    return summed_up(centred[:, ~varies]), (summaries[-1] @ centred[:, varies], solver)
+    return _summed_up(centred[:, ~varies], summaries), (summaries[-1] @ centred[:, varies], solver)
+
+
+def _summed_up(columns: Floats, summaries: Sequence[sparse.csr_array]) -> Floats:
+    """A summary that is the same for all units, but for rounding, is 0."""
+    found = np.hstack([each @ columns for each in summaries])
+    sizes = np.tile(np.abs(columns).max(axis=0), len(summaries))
+    return np.where(np.ptp(found, axis=0) > 1e-10 * sizes, found, 0)
 
 
 def _picking(rows: Ints, n_samples: int) -> sparse.csr_array:

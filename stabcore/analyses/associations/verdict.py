@@ -7,7 +7,8 @@ import numpy as np
 
 from stabcore.analyses.associations.units import UnitDesign
 from stabcore.base.question import Pattern, Question
-from stabcore.base.results import LEVEL, Test, Verdict
+from stabcore.base.results import LEVEL, Adjusted, Test, Verdict
+from stabcore.base.rivals import CHOICE_OF_FEATURES
 from stabcore.data.design_words import matched_on, pairing
 from stabcore.data.samples import Samples
 
@@ -16,6 +17,7 @@ POWER_QUANTILE = 0.8416
 TEXTBOOK_ONLY = (
     " There are too few samples to shuffle, so this rests on normally distributed values."
 )
+MOST_NAMED = 3
 _DECLINE = "name it in the job's `decline`."
 
 
@@ -42,10 +44,59 @@ def taken_away(verdict: Verdict, without: Verdict, columns: Sequence[str]) -> Ve
     which = "that column" if len(columns) == 1 else "one of them"
     text = (
         f"{verdict.text} Without {_named(columns)} there would seem to be a signal "
-        f"({_p(without.p_value or 0)}). The data cannot tell a cause of the differences from a "
-        f"consequence of the outcome. If {which} is a consequence, {_DECLINE}"
+        f"({_p(without.p_value or 0)}). If {which} follows from the outcome, {_DECLINE}"
     )
     return verdict.model_copy(update={"text": text})
+
+
+def beside(verdict: Verdict, second: Adjusted | None) -> Verdict:
+    """Names a signal that only the second analysis finds."""
+    if not second or second.conclusion != "signal":
+        return verdict
+    text = (
+        f"{verdict.text} With an adjustment for {_some(second.columns)} there would seem to be a "
+        f"signal ({_p(second.p_value or 0)}). Adjusting for something that follows from the "
+        "outcome can invent one, so trust that only if you know that it was settled first."
+    )
+    return verdict.model_copy(update={"text": text})
+
+
+def depending(verdict: Verdict, samples: Samples, second: Adjusted, columns: list[str]) -> Verdict:
+    """A signal that these columns could account for."""
+    it, was, follows = ("they", "were", "follow") if columns[1:] else ("it", "was", "follows")
+    share = second.share_explained or 0
+    part = "all" if share > 0.9 else "most" if share > 0.5 else "much"
+    left = "no signal is left"
+    if second.conclusion == "signal":
+        left = f"only {second.n_discoveries:,} of the {verdict.n_discoveries:,} are left"
+    text = (
+        f"{verdict.text} But {_some(columns)} could account for {part} of that. If {it} {follows} "
+        f"from {samples.noun}, or from the same biology, take the list. If {it} {was} settled "
+        f"first, as a batch or a way of recruiting is, {left}."
+    )
+    return verdict.model_copy(update={"conclusion": "depends", "depends_on": columns, "text": text})
+
+
+def picked(verdict: Verdict, samples: Samples) -> Verdict:
+    text = (
+        f"{verdict.text} The table has no weak features, as if they had been picked for going with "
+        f"{samples.noun} in these same samples. If they were, noise would look the same, and no "
+        "p-value or performance here can be trusted: upload all the features that were measured. "
+        "If they were picked on other samples, take the list."
+    )
+    columns = [CHOICE_OF_FEATURES, *verdict.depends_on]
+    return verdict.model_copy(update={"conclusion": "depends", "depends_on": columns, "text": text})
+
+
+def restated(verdict: Verdict, samples: Samples, columns: list[str]) -> Verdict:
+    if not columns:
+        return verdict
+    it, coincides = ("they", "coincide") if columns[1:] else ("it", "coincides")
+    text = (
+        f"{verdict.text} The study cannot rule out {_some(columns)} as the cause, as {it} nearly "
+        f"{coincides} with {samples.noun}."
+    )
+    return verdict.model_copy(update={"not_ruled_out": columns, "text": text})
 
 
 def in_context(
@@ -67,7 +118,7 @@ def in_context(
         both = ". A signal takes 0.025 or less in one" * (len(tested) > 1)
         if tested:
             text.append(f"The test is of each subject's {' and of their '.join(tested)}{both}.")
-        if len(tested) > 1 and verdict.conclusion == "signal":
+        if len(tested) > 1 and verdict.has_signal:
             text.append(f"The list goes by the {pattern}, which has more evidence.")
     found = {"adjusted_for": list(design.adjusted), "pattern": pattern, "text": " ".join(text)}
     return verdict.model_copy(update=found)
@@ -154,6 +205,14 @@ def _design(samples: Samples, lead: str) -> str:
 def _named(columns: Sequence[str]) -> str:
     *most, last = map(repr, columns)
     return f"{', '.join(most)} and {last}" if most else last
+
+
+def _some(columns: Sequence[str]) -> str:
+    if len(columns) <= MOST_NAMED + 1:
+        return _named(columns)
+    return (
+        f"{', '.join(map(repr, columns[:MOST_NAMED]))} and {len(columns) - MOST_NAMED} more columns"
+    )
 
 
 def _p(p_value: float) -> str:

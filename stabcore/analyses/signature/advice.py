@@ -60,7 +60,7 @@ def recommend(
 
 
 def _note(verdict: Verdict | None, comparison: ListComparison) -> str:
-    if verdict and verdict.conclusion != "signal":
+    if verdict and not verdict.has_signal:
         return f"The verdict is `{verdict.conclusion}`. Trust none of these lists."
     if comparison.eligible.sum() == 1:
         return "The list was not picked for its figures, so they are not flattered by the choice."

@@ -74,7 +74,7 @@ class Answered:
 def answer_early(work: Workspace) -> Answered | None:
     """From the first stage alone. None where the selectors have to be compared first."""
     verdict, position = verdict_of(work), leader(work.plan)
-    if verdict and verdict.conclusion != "signal":
+    if verdict and not verdict.has_signal:
         return Answered(Figures(), {})
     if not verdict or verdict.pair or position is None:
         return None

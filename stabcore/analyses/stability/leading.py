@@ -102,7 +102,7 @@ def recommended_length(work: Workspace) -> int:
 def may_get_a_signature(work: Workspace) -> list[int]:
     """Those selectors' positions, once the verdict is known. Any of them may hold a pair."""
     verdict = verdict_of(work)
-    if not verdict or verdict.conclusion != "signal":
+    if not verdict or not verdict.has_signal:
         return []
     return list(range(len(work.plan.selectors))) if verdict.pair else contenders(work.plan)
 

@@ -23,7 +23,7 @@ class ClassContrast(Contrast):
     def sides(self) -> list[str]:
         return self.names
 
-    def effects(self, values: Floats) -> Effects:
+    def effects(self, values: Floats, sides: Ints | None = None) -> Effects:
         """For the highest class, and for the one that stands apart."""
         residuals, each = self.adjustment.residuals(values), np.arange(values.shape[1])
         residuals[:, np.abs(residuals).max(axis=0) <= 1e-12 * np.abs(values).max(axis=0)] = 0
@@ -36,6 +36,7 @@ class ClassContrast(Contrast):
             # The cells of an interaction tie. Of those, the higher ones go first, by name.
             is_top, by_name = sizes >= (1 - 1e-9) * sizes.max(axis=0), np.argsort(self.names)
             apart = by_name[(is_top * (1 + (gaps > 0)))[by_name].argmax(axis=0)]
+        apart = apart if sides is None else sides
         lengths, shares = np.linalg.norm(self._left, axis=0), self.columns.mean(axis=0)
         return {
             "unit_error": 1 / np.where(lengths > 0, lengths, np.nan)[apart],

@@ -22,7 +22,7 @@ class SlopeContrast(Contrast):
     def sides(self) -> list[str]:
         return ["lower response", "higher response"]
 
-    def effects(self, values: Floats) -> Effects:
+    def effects(self, values: Floats, sides: Ints | None = None) -> Effects:
         """The feature's change for one unit of the response, and their partial correlation."""
         residuals = self.adjustment.residuals(values)
         along = self.directions.T @ residuals

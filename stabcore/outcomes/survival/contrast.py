@@ -25,7 +25,7 @@ class HazardContrast(Contrast):
     def sides(self) -> list[str]:
         return ["longer survival", "shorter survival"]
 
-    def effects(self, values: Floats) -> Effects:
+    def effects(self, values: Floats, sides: Ints | None = None) -> Effects:
         """The hazard ratio for one unit of the feature, and for one standard deviation."""
         residuals = self.adjustment.residuals(values)
         spreads = residuals.std(axis=0)

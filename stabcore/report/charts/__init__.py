@@ -7,6 +7,7 @@ from stabcore.report.charts import (
     lengths,
     profiles,
     samples,
+    second,
     selection_map,
     selectors,
     volcano,
@@ -22,6 +23,7 @@ CHARTS = {
         volcano.volcano,
         samples.principal_components,
     ),
+    "second": (second.effects, second.scores),
     "test": (decision.calibration, decision.net_benefit),
     "cohorts": (forest.forest,),
     "choice": (

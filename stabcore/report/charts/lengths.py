@@ -6,7 +6,7 @@ from stabcore.base.results import Metric
 from stabcore.report.charts.base import Chart
 from stabcore.report.charts.metrics import Curve, curves
 from stabcore.report.findings import FullFindings
-from stabcore.report.words.formatting import BASES, capital, decimal, series
+from stabcore.report.words.formatting import capital, decimal, series
 
 
 def lengths(findings: FullFindings) -> Iterator[Chart]:
@@ -21,9 +21,9 @@ def lengths(findings: FullFindings) -> Iterator[Chart]:
     yield Chart(
         "lengths",
         "What each further feature buys",
-        f"Taken {BASES[found[0].basis]}, the signature's {score} is {figures}. The pale band is "
-        "its 95% interval. Where the curve levels off, a shorter list serves as well, but the best "
-        "point of the curve owes something to luck.",
+        f"Taken {findings.tested_on(found[0].basis)}, the signature's {score} is {figures}. The "
+        "pale band is its 95% interval. Where the curve levels off, a shorter list serves as well, "
+        "but the best point of the curve owes something to luck.",
         curves(
             [(findings.titles[findings.selector], [Curve("Signature", rows)])],
             "k",

@@ -124,7 +124,7 @@ class ClassPlots(OutcomePlots):
         names = _baseline_first(sides)
         signs = np.where(higher_in == sides.index(names[1]), 1, -1)
         first, second = labels(names, 16)
-        return signs * np.abs(effects), f"{{}}, {second} − {first}"
+        return signs * effects, f"{{}}, {second} − {first}"
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from stabcore.report.charts.base import Chart
 from stabcore.report.charts.outcomes import SampleGroups, plots_of
 from stabcore.report.charts.svg import Axis, Canvas
 from stabcore.report.findings import FullFindings
-from stabcore.report.words.formatting import BASES, counted, first_of, percent, series
+from stabcore.report.words.formatting import counted, first_of, percent, series
 
 
 def held_out(findings: FullFindings) -> Iterator[Chart]:
@@ -28,9 +28,10 @@ def held_out(findings: FullFindings) -> Iterator[Chart]:
     yield Chart(
         "held-out",
         "Predictions for unseen samples",
-        f"{plots.held_out_caption} The predictions were made {BASES[record.basis]}. Each "
-        f"training set picked its own top {findings.k:,} with {findings.titles[findings.selector]} "
-        f"and fitted its own model, so none is of the very list that this report gives.{pooled}",
+        f"{plots.held_out_caption} The predictions were made {findings.tested_on(record.basis)}. "
+        f"Each training set picked its own top {findings.k:,} with "
+        f"{findings.titles[findings.selector]} and fitted its own model, so none is of the very "
+        f"list that this report gives.{pooled}",
         plots.held_out(np.array(record.predictions), record.columns),
     )
 

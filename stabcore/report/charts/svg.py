@@ -255,6 +255,12 @@ class Plot:
     def dots(self, xs: ArrayLike, ys: ArrayLike, look: Look, opacity: float = 1) -> None:
         self.canvas.markers(*self.place(xs, ys), look, opacity=opacity)
 
+    def thinned_dots(self, xs: Floats, ys: Floats, look: Look) -> None:
+        """One dot to a cell of two pixels, however many there are."""
+        across, down = (np.rint(each / 2) for each in self.place(xs, ys))
+        shown = np.unique(across * WIDTH + down, return_index=True)[1]
+        self.dots(xs[shown], ys[shown], look, opacity=0.55)
+
 
 def n_columns_for(n_facets: int) -> int:
     return 1 if n_facets == 1 else 2 if n_facets in (2, 4) else 3

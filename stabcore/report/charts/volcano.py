@@ -56,10 +56,7 @@ def volcano(findings: FullFindings) -> Iterator[Chart]:
     y = Axis.around([0, max(5, heights[known].max())])
     plot = canvas.plot(Axis.around([-reach, reach]), y, (title, "−log₁₀ p"))
     for _, look, members in kinds:
-        # One dot to a cell of two pixels, however many features there are.
-        xs, ys = (np.rint(each / 2) for each in plot.place(effects[members], heights[members]))
-        rows = np.flatnonzero(members)[np.unique(xs * WIDTH + ys, return_index=True)[1]]
-        plot.dots(effects[rows], heights[rows], look, opacity=0.55)
+        plot.thinned_dots(effects[members], heights[members], look)
     places = np.column_stack(plot.place(effects[[*listed.values()]], heights[[*listed.values()]]))
     for name, (x, y_place) in zip(listed, places, strict=True):
         canvas.markers(x, y_place, Look(VERMILION), name)

@@ -85,7 +85,7 @@ def _with_signal(findings: Findings, verdict: Verdict) -> tuple[str, str, str]:
     choice, recommendation = findings.choice, findings.result.recommendation
     if not choice or not recommendation:
         why = why_undefined(findings.result.metrics)
-        return "There is a signal.", verdict.text, f"No selector has a stability figure. {why}"
+        return _headline(verdict), verdict.text, f"No selector has a stability figure. {why}"
     features, name = recommendation.features, findings.named(choice.selector)
     taken = series(list(map(findings.labels.beside, features))) if features else ""
     if not taken or len(taken) > HEADLINE_LETTERS:
@@ -109,7 +109,16 @@ def _with_signal(findings: Findings, verdict: Verdict) -> tuple[str, str, str]:
     ties = [findings.named(each) for each in recommendation.near_ties]
     if ties and recommendation.rule != "panel":
         advice += f" It is a near tie with {series(ties)}."
-    return f"There is a signal. Take {taken}.", verdict.text, advice
+    return _headline(verdict, f" Take {taken}."), verdict.text, advice
+
+
+def _headline(verdict: Verdict, advice: str = "") -> str:
+    if columns := verdict.depends_on or verdict.not_ruled_out:
+        named = columns[0] + f" and {counted(len(columns) - 1, 'more column')}" * bool(columns[1:])
+        if verdict.depends_on:
+            return f"The answer depends on {named}."
+        return f"There is a signal, but {named} cannot be ruled out."
+    return f"There is a signal.{advice}"
 
 
 def _without_verdict(findings: Findings) -> tuple[str, str, str]:

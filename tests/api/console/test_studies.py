@@ -4,9 +4,11 @@ import re
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness.studies import ENDLESS_STUDY
+from benchmarks.verdicts.sheet_scenarios import SCENARIOS
 from tests.api.console.driving import (
     DESKTOP,
     at_both_widths,
@@ -212,3 +214,20 @@ def test_data_sets_become_cohorts_or_a_test_set(browser, url, client, tmp_path, 
         job = run(page)
         client.cancel(job["id"])
         assert (job["spec"]["covariates"], job["test_dataset_id"]) == (["cohort"], None)
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict"),
+    [("It follows from the outcome", "Signal"), ("It came first", "No signal")],
+)
+def test_one_click_answers_what_a_study_depends_on(browser, url, client, tmp_path, answer, verdict):
+    SCENARIOS["mediator"](np.random.default_rng(0)).table.to_csv(tmp_path / "crp.csv", index=False)
+    settings = QUICK | {"selectors": [{"method": "f_statistic"}]}
+    client.wait(client.submit(client.upload(tmp_path / "crp.csv").id, **settings).id)
+    with visiting(browser, url) as page:
+        newest = page.locator("#jobs > li").first
+        expect(newest.get_by_role("status")).to_have_text("Depends")
+        expect(newest.get_by_role("columnheader", name="crp_band")).to_be_visible()
+        expect(newest.get_by_role("button", name="Signature")).to_be_visible()
+        newest.get_by_role("button", name=answer).click()
+        expect(newest.get_by_role("status")).to_have_text(verdict)

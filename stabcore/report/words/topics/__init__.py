@@ -9,6 +9,7 @@ from stabcore.report.words.topics import (
     outside,
     prediction,
     rivals,
+    second,
     selection,
     stability,
     verdict,
@@ -18,7 +19,7 @@ from stabcore.report.words.topics import (
 PARAGRAPHS = {
     "Data": (data.TOPIC,),
     "Design": (rivals.TOPIC, design.TOPIC),
-    "Tests": (verdict.TOPIC,),
+    "Tests": (verdict.TOPIC, second.TOPIC),
     "Selection": (selection.TOPIC, outside.TOPIC),
     "Prediction": (prediction.TOPIC, decision.TOPIC, cohorts.TOPIC),
     "Stability": (stability.TOPIC, forecast.TOPIC, prediction.COVARIATES, selection.COMPARISON),

@@ -1,7 +1,7 @@
 """What an analysis can say in the report."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from stabcore.report.findings import Findings, FullFindings
 
@@ -26,12 +26,12 @@ class Table:
 
 @dataclass(frozen=True)
 class Section:
-    """It holds its table and the charts registered under its slug, and is left out if empty."""
+    """It holds its tables and the charts registered under its slug, and is left out if empty."""
 
     slug: str
     title: str
     note: str = ""
-    table: Table | None = None
+    tables: list[Table] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

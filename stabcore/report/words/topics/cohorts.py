@@ -35,7 +35,7 @@ def _sections(findings: FullFindings) -> Iterator[Section]:
         caption += " A dash means too few samples of some outcome."
     header = ["Cohort", "Samples", f"{score}, left out", "Overlap"]
     table = Table("Each cohort against the others", header, rows, caption)
-    yield Section("cohorts", "Does it hold in each cohort?", table=table)
+    yield Section("cohorts", "Does it hold in each cohort?", tables=[table])
 
 
 def _methods(findings: FullFindings) -> Iterator[str]:

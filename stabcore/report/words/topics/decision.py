@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from stabcore.base.results import Interval
 from stabcore.base.validation import Threshold, Validation
 from stabcore.report.findings import Findings, FullFindings
-from stabcore.report.words.formatting import BASES, percent, series
+from stabcore.report.words.formatting import percent, series
 from stabcore.report.words.topics.base import Point, Section, Table, Topic
 
 FIGURES = {
@@ -59,14 +59,14 @@ def _sections(findings: FullFindings) -> Iterator[Section]:
     note = "These figures are from the study's own held-out samples, and need a validation."
     if clinical := findings.signature.clinical:
         note += f" The signature predicts from {series(clinical.columns)} too."
-    table = threshold_table(validation.decision) if validation.decision else None
-    yield Section("test", "The signature as a test", f"{note} {samples_needed(validation)}", table)
+    tables = [threshold_table(validation.decision)] if validation.decision else []
+    yield Section("test", "The signature as a test", f"{note} {samples_needed(validation)}", tables)
 
 
 def _methods(findings: FullFindings) -> Iterator[str]:
     if not (signature := findings.signature) or not signature.performance:
         return
-    where = BASES[signature.performance.basis]
+    where = findings.tested_on(signature.performance.basis)
     if signature.clinical:
         yield (
             "The list's model was joined to a ridge model of "

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from stabcore.base.results import BlockResult
 from stabcore.base.signature import why_no_signature
 from stabcore.report.findings import Findings, FullFindings
-from stabcore.report.words.formatting import BASES, counted, decimal, probability, series
+from stabcore.report.words.formatting import counted, decimal, probability, series
 from stabcore.report.words.topics.base import Section, Table, Topic
 
 MOST_NAMED_VISITS = 6
@@ -32,7 +32,8 @@ def blocks_table(findings: Findings) -> Table | None:
             "predicts well may add nothing, if another says the same."
         )
         if (overall := findings.result.performance) and overall.basis != "resampling":
-            caption += f" Unlike these, the list's own figure was taken {BASES[overall.basis]}."
+            where = findings.tested_on(overall.basis)
+            caption += f" Unlike these, the list's own figure was taken {where}."
     rows = [
         (
             each.name,
@@ -109,7 +110,7 @@ def _methods(findings: FullFindings) -> Iterator[str]:
 
 
 def _sections(findings: FullFindings) -> Iterator[Section]:
-    yield Section("blocks", "The blocks", table=blocks_table(findings))
+    yield Section("blocks", "The blocks", tables=list(filter(None, [blocks_table(findings)])))
 
 
 TOPIC = Topic(_methods, _remarks, sections=_sections)

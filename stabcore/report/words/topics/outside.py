@@ -45,7 +45,7 @@ def _sections(findings: FullFindings) -> Iterator[Section]:
     ]
     caption = "Each figure is followed by what shuffled outcomes give."
     table = Table("Whole sets", ["Selector", *map(metric_title, metrics)], rows, caption)
-    yield Section("sets", "Selectors that choose their own number of features", table=table)
+    yield Section("sets", "Selectors that choose their own number of features", tables=[table])
 
 
 def _sizes(findings: FullFindings, name: str) -> str:

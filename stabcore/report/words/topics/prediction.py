@@ -8,7 +8,7 @@ from stabcore.base.results import ALL_FEATURES, CROSS_COHORT, Performance
 from stabcore.predictors import PREDICTORS
 from stabcore.predictors.ridge import RIDGE
 from stabcore.report.findings import Findings, FullFindings, defined
-from stabcore.report.words.formatting import BASES, decimal, metric_title, percent, series
+from stabcore.report.words.formatting import decimal, metric_title, percent, series
 from stabcore.report.words.topics.base import Point, Topic
 
 RULES = {
@@ -49,7 +49,7 @@ def _performance(findings: Findings) -> Iterator[Point]:
     corrected = ", corrected for having picked the winner" * _is_corrected(performance)
     together = f", together with {series(known)}," if (known := _clinical(findings)) else ""
     text = (
-        f"is its {score.title}{together} {BASES[performance.basis]} (95% interval "
+        f"is its {score.title}{together} {findings.tested_on(performance.basis)} (95% interval "
         f"{decimal(performance.low)} to {decimal(performance.high)}){corrected}. Guessing gives "
         f"{score.chance:g}"
     )
@@ -75,7 +75,7 @@ def _accuracy(findings: Findings) -> Iterator[Point]:
     if not row or row.value is None:
         return
     basis = "test_set" if findings.result.provenance.test_dataset_sha256 else "resampling"
-    where = "" if row.metric.startswith(CROSS_COHORT) else f" {BASES[basis]}"
+    where = "" if row.metric.startswith(CROSS_COHORT) else f" {findings.tested_on(basis)}"
     text = f"is its {metric_title(row.metric)}{where}."
     if row.chance is not None:
         text += f" Shuffled outcomes give {decimal(row.chance)}."
@@ -135,8 +135,8 @@ def _signature(findings: FullFindings) -> Iterator[str]:
         return
     yield (
         f"The signature, a {signature.model} on that list, was fitted on all samples. Its "
-        f"{findings.outcome.performance.title} was taken {BASES[performance.basis]}, from lists "
-        "and models that were made anew on each training set."
+        f"{findings.outcome.performance.title} was taken {findings.tested_on(performance.basis)}, "
+        "from lists and models that were made anew on each training set."
     )
     if findings.strata and not findings.is_earlier:
         yield f"It compares samples only within each {series(findings.strata)}."

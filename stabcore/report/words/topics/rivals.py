@@ -5,32 +5,38 @@ from collections.abc import Iterator, Sequence
 from stabcore.base.model import listing
 from stabcore.base.rivals import Rival
 from stabcore.data.design_words import gaps
-from stabcore.report.findings import FullFindings
+from stabcore.report.findings import Findings, FullFindings
 from stabcore.report.words.formatting import counted, decimal, percent, probability, series
 from stabcore.report.words.topics.base import Section, Table, Topic
-from stabcore.rivals.uses import STRICTEST
 
 USES = {
     "term": "Adjusted for",
     "unit": "Unit of evidence",
     "restates_outcome": "Restates the outcome",
+    "second": "In the second analysis",
     "none": "Left alone",
 }
 MOST_NAMED = 8
 
 
-def summary(rivals: Sequence[Rival]) -> str:
+def summary(findings: Findings) -> str:
     """What was tried and what was used, in a sentence or two. Empty if nothing was."""
-    by_use = {use: [each.column for each in rivals if each.use == use] for use in USES}
-    parts = [f"{USES[use]}: {listing(names)}." for use, names in by_use.items() if names]
+    rivals = findings.result.rivals
+    parts = [f"{USES[use]}: {listing(own)}." for use, own in _by_use(findings).items() if own]
     tried = f"Rival explanations: {counted(len(rivals), 'column')} examined."
     return " ".join([tried, *parts]) if rivals else ""
+
+
+def _by_use(findings: Findings) -> dict[str, list[str]]:
+    second = findings.result.adjusted.columns if findings.result.adjusted else []
+    rivals = [each for each in findings.result.rivals if each.column not in second]
+    return {use: [r.column for r in rivals if r.use == use] for use in USES} | {"second": second}
 
 
 def ruled_out(findings: FullFindings) -> Iterator[str]:
     """Sentences on what the study took into account, and on what it could not."""
     rivals, design = findings.result.rivals, findings.design
-    by_use = {use: [each.column for each in rivals if each.use == use] for use in USES}
+    by_use = _by_use(findings)
     if findings.terms:
         yield f"It adjusts for {_some(findings.terms)}."
     if findings.pairing:
@@ -41,14 +47,16 @@ def ruled_out(findings: FullFindings) -> Iterator[str]:
         shared = _shared_by_units(rivals)
         how = f"since samples with the same {shared} are one" if shared else "and not each sample"
         yield f"It counts {units} as evidence, {how}."
-    # The job may decline a column that acts, or have too few samples to adjust for it.
+    if second := by_use["second"]:
+        yield f"A second analysis also adjusts for {_some(second)}."
     acting = {each.column for each in design.table.rivals if each.is_used}
-    acting |= {r.column for r in rivals if r.source != "values" and (r.p_value or 1) <= STRICTEST}
+    acting |= set(findings.spec.decline)
     if unused := [name for name in by_use["none"] if name in acting]:
         yield f"It does not rule out {_some(unused)}, for which it does not adjust."
     if idle := [name for name in by_use["none"] if name not in acting]:
         yield f"It examined {_some(idle)}, and left {'them' if idle[1:] else 'that'} alone."
-    if restating := [name for name in by_use["restates_outcome"] if name not in findings.terms]:
+    said = [*findings.terms, *unused, *(findings.verdict.not_ruled_out if findings.verdict else ())]
+    if restating := [name for name in by_use["restates_outcome"] if name not in said]:
         yield f"It cannot rule out {_some(restating)}, which the outcome nearly coincides with."
     if not rivals:
         other = "other " * bool(findings.terms or design.repeats_subjects)
@@ -67,12 +75,14 @@ def _some(names: list[str]) -> str:
 def _sections(findings: FullFindings) -> Iterator[Section]:
     if not (rivals := findings.result.rivals):
         return
+    by_name = {each.column: each for each in rivals}
     rows = [
-        (r.column, r.reason, [USES[r.use], probability(r.p_value), percent(r.outcome_left)])
-        for r in sorted(rivals, key=lambda each: list(USES).index(each.use))
+        (r.column, r.reason, [USES[use], probability(r.p_value), percent(r.outcome_left)])
+        for use, names in _by_use(findings).items()
+        for r in map(by_name.__getitem__, names)
     ]
     caption = (
-        "A small p says that the column acts on the features among samples of one outcome. Outcome "
+        "A small p says that the features differ with the column even within one outcome. Outcome "
         "left is the share of the outcome's variation that adjusting for the column leaves. If a "
         "column is a consequence of the outcome, run the study again and decline it."
     )
@@ -84,7 +94,7 @@ def _sections(findings: FullFindings) -> Iterator[Section]:
             f"{decimal(added.with_features)} with the list."
         )
     table = Table("Rival explanations", ["Column", "Use", "p", "Outcome left"], rows, caption)
-    yield Section("rivals", "Could something else explain it?", note, table)
+    yield Section("rivals", "Could something else explain it?", note, [table])
 
 
 def _methods(findings: FullFindings) -> Iterator[str]:

@@ -1,0 +1,93 @@
+"""The second analysis, and the columns that the verdict names, as a biologist would check them."""
+
+from collections.abc import Iterator
+
+from stabcore.base.results import ColumnEvidence
+from stabcore.base.rivals import CHOICE_OF_FEATURES
+from stabcore.report.findings import Findings, FullFindings
+from stabcore.report.words.formatting import counted, decimal, percent, probability, series
+from stabcore.report.words.topics.base import Section, Table, Topic
+
+MOST_COUNTED, MOST_TABLES = 2, 4
+
+
+def counts(findings: Findings) -> Iterator[str]:
+    """For the first columns, the level that the outcomes differ in most."""
+    for each in findings.result.evidence[:MOST_COUNTED]:
+        sizes, totals = _sizes(each), dict.fromkeys((cell.outcome for cell in each.cells), 0)
+        for cell in each.cells:
+            totals[cell.outcome] += cell.n_samples
+        shares = {level: [own[o] / totals[o] for o in totals] for level, own in sizes.items()}
+        level = max(
+            shares, key=lambda n: (round(max(shares[n]) - min(shares[n]), 9), max(shares[n]))
+        )
+        parts = [f"{sizes[level][o]:,} of {total:,} ({o})" for o, total in totals.items()]
+        yield f"{each.column!r} is {level!r} in {series(parts)}."
+
+
+def how_to_answer(findings: Findings) -> Iterator[str]:
+    named = findings.verdict.depends_on if findings.verdict else []
+    if CHOICE_OF_FEATURES in named:
+        yield f"If these samples did not pick the features, decline “{CHOICE_OF_FEATURES}”."
+    if columns := [name for name in named if name != CHOICE_OF_FEATURES]:
+        some = f"each of {series(columns)}" if columns[1:] else columns[0]
+        yield (
+            f"To settle it, run the study again, and decline {some} if it follows from the "
+            "outcome, or make it a covariate if it came first."
+        )
+
+
+def _sizes(evidence: ColumnEvidence) -> dict[str, dict[str, int]]:
+    sizes: dict[str, dict[str, int]] = {}
+    for cell in evidence.cells:
+        sizes.setdefault(cell.level, {})[cell.outcome] = cell.n_samples
+    return sizes
+
+
+def cross_table(evidence: ColumnEvidence) -> Table:
+    rows: dict[str, list[str]] = {}
+    for cell in evidence.cells:
+        score = "" if cell.score is None else f" ({decimal(cell.score)})"
+        rows.setdefault(cell.level, []).append(f"{cell.n_samples:,}{score}")
+    caption = (
+        "Samples, and in brackets their mean score on the leading features, in standard "
+        "deviations. If the score changes down the table and not across it, they follow the column."
+    )
+    header = [evidence.column, *dict.fromkeys(cell.outcome for cell in evidence.cells)]
+    title = f"{evidence.column} against the outcome"
+    return Table(title, header, [(level, "", own) for level, own in rows.items()], caption)
+
+
+def summary(findings: Findings) -> str:
+    if not (second := findings.result.adjusted):
+        return ""
+    found = {
+        "signal": f"finds a signal, with {counted(second.n_discoveries, 'feature')} at q ≤ 0.05",
+        "no_signal": f"finds no signal (p = {probability(second.p_value)})",
+    }.get(second.conclusion, "has too little left to compare")
+    columns = counted(len(second.columns), "further column")
+    text = f"A second analysis adjusts for {columns} that the outcome goes with, and {found}."
+    if second.share_explained is not None:
+        share = percent(min(max(second.share_explained, 0), 1))
+        text += f" That accounts for {share} of the leading features’ differences."
+    return text
+
+
+def _sections(findings: FullFindings) -> Iterator[Section]:
+    tables = list(map(cross_table, findings.result.evidence[:MOST_TABLES]))
+    if (second := findings.result.adjusted) and second.shares:
+        rows = [(n, "", [percent(min(max(second.shares[n], 0), 1))]) for n in second.columns]
+        caption = "How much of the leading features’ differences each could account for alone."
+        tables.append(Table("The further columns", ["Column", "Share explained"], rows, caption))
+    yield Section("second", "Does the answer depend on the sheet?", summary(findings), tables)
+
+
+def _methods(findings: FullFindings) -> Iterator[str]:
+    if second := findings.result.adjusted:
+        yield (
+            f"As a sensitivity analysis, the tests were repeated with {series(second.columns)} in "
+            "the model, for going with the outcome (p ≤ 0.05) without being known to precede it."
+        )
+
+
+TOPIC = Topic(_methods, sections=_sections)
