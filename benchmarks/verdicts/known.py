@@ -25,7 +25,7 @@ TURN_ON_A_COLUMN = (
 
 
 def judged(name, seed, upload=uploaded):
-    """Whether the verdict is right and asks, the share of false discoveries, recall, wrong ways."""
+    """Whether the verdict is right, false discoveries, recall, wrong ways, and whether it asks."""
     scenario = SCENARIOS[name](np.random.default_rng(seed))
     verdict, associations = answer(upload(scenario), **scenario.job)
     found = discoveries(associations, verdict)
@@ -33,10 +33,10 @@ def judged(name, seed, upload=uploaded):
     has_recall = scenario.markers and scenario.higher_in
     return (
         is_right(scenario, verdict, true, upload is uploaded_with_a_sheet),
-        verdict.conclusion == "depends",
         1 - len(true) / len(found) if found else 0,
         len(true) / len(scenario.markers) if has_recall else np.nan,
         sum(each.higher_in != scenario.higher_in for each in true) if has_recall else 0,
+        verdict.conclusion == "depends",
     )
 
 
@@ -74,7 +74,7 @@ def _print_table(names, draws, first_seed, upload):
     rows, nulls, false, recalls = [], [], [], []
     for name in names:
         figures = np.array([judged(name, first_seed + at, upload) for at in range(draws)], float)
-        (right, asks, share, recall, _), wrong = figures.mean(axis=0), figures[:, 4].sum()
+        (right, share, recall, _, asks), wrong = figures.mean(axis=0), figures[:, 3].sum()
         conclusion = SCENARIOS[name](np.random.default_rng(0)).conclusion
         nulls += [right] * (conclusion == "no_signal")
         false += [share] * (conclusion == "signal")

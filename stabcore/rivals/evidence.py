@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.special import betaincc
 
 from stabcore.kernels.arrays import Floats, Ints
-from stabcore.outcomes.adjustment import LOST, Adjustment
+from stabcore.outcomes.adjustment import LOST, Adjustment, means_of
 from stabcore.rivals.subset import Subset
 
 SMALLEST_P = 0.001
@@ -51,7 +51,9 @@ class Baseline:
         return self._left_by(Adjustment.of(self.terms[:, :0], groups))
 
     def goes_with_outcome(self, columns: Floats, level: float) -> bool:
-        return self._bare.p_value_of(columns, self.outcome) <= level
+        return (
+            self._bare.p_value_of(np.nan_to_num(columns - means_of(columns)), self.outcome) <= level
+        )
 
     def action_of(self, columns: Floats, beyond: Floats | None = None) -> Action:
         """Between subjects, or within them if that is where the columns vary."""

@@ -131,12 +131,15 @@ class Examination:
         return is_small and (is_nested or self._is_balanced(each))
 
     def _try_as_unit(self, each: Candidate) -> None:
-        # It may cross a unit that was found since.
-        if self._could_be_unit(each) and self._acts(each, action := self._action(each)):
+        if not self._could_be_unit(each):
+            return  # It crosses a unit that was found since.
+        if self._acts(each, action := self._action(each)):
             reason = "Samples that share it are alike, and count as one unit."
             self._rule(each, "unit", action, reason)
             subjects = joined(own_groups(each.texts), self.model.subjects)
             self.model = replace(self.model, subjects=subjects)
+        else:
+            self._rule(each, "none", action, IDLE)
 
     def _try_as_term(self, each: Candidate) -> None:
         action, curve = self._action(each), self._settle_degree(each)

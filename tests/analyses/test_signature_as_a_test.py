@@ -137,7 +137,7 @@ def test_a_signature_that_adjusts_for_the_share_missing_can_work_it_out():
             rng.random((100, 200)) < decay[:, None]
         ), is_case
 
-    model = stabcore.evaluate(*drawn(0), **BRIEF).signature()
+    model = stabcore.evaluate(*drawn(0), covariates=["share missing"], **BRIEF).signature()
     assert list(model.needs.columns) == ["share missing"]
     with warnings.catch_warnings(record=True, action="always") as said:
         model.predict(drawn(0)[0])

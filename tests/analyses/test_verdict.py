@@ -6,8 +6,8 @@ from scipy.stats import binom
 
 import stabcore
 from benchmarks.verdicts.answers import answer, uploaded
-from benchmarks.verdicts.hard_scenarios import SCENARIOS
 from benchmarks.verdicts.known import judged
+from benchmarks.verdicts.sheet_scenarios import BEFORE, SCENARIOS
 from stabcore.intake import read_table
 from tests.making import dataset, draw, figure, public_table, study
 
@@ -31,9 +31,11 @@ def test_the_null_scenarios_together_raise_false_alarms_at_about_five_percent():
     assert alarms.sum(axis=1).max() <= 3
 
 
-@pytest.mark.parametrize("name", [name for name in SCENARIOS if name not in NULLS])
+@pytest.mark.parametrize("name", [name for name in BEFORE if name not in NULLS])
 def test_a_scenario_gets_its_verdict_and_its_markers(name):
-    right, false, recall, wrong_way = np.array([judged(name, seed) for seed in range(3)], float).T
+    right, false, recall, wrong_way, _ = np.array(
+        [judged(name, seed) for seed in range(3)], float
+    ).T
     assert right.all()
     assert not wrong_way.any()
     if not np.isnan(recall).all():

@@ -39,4 +39,4 @@ def test_old_tables_give_the_same_replies_and_their_waiting_job_runs(
         assert changed_validations(client, record, tmp_path) == []
         with Service("worker", data_dir, **settings):
             assert changed_figures(client, record, release) == []
-            assert changed_reruns(client, record, tmp_path) == []
+            assert changed_reruns(client, record) == []

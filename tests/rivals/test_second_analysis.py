@@ -130,7 +130,7 @@ def test_a_column_that_restates_the_outcome_is_named_with_its_counts(tmp_path):
     done.report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "There is a signal, but kiosk cannot be ruled out." in page
-    assert "in 28 of 30 (case) and 0 of 30 (control)" in page
+    assert "in 2 of 30 (case) and 30 of 30 (control)" in page
 
 
 def test_a_real_confounder_is_shown_as_a_biologist_would_check_it(reference_dir, tmp_path):

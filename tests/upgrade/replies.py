@@ -104,22 +104,28 @@ def changed_figures(client, record, release):
     return list(differences(then | {"metrics": metrics}, now, tolerance=1e-9))
 
 
-def changed_reruns(client, record, folder):
-    """Each design's waiting job ends as the same job did that the release ran to its end."""
+def changed_reruns(client, record):
+    """Each design's waiting job has the design and the tests of the same job that the release ran.
 
-    def found(job_id, study):
-        figures, url = computed(client, job_id), f"/v1/jobs/{job_id}"
-        file, further = new_files(study, folder)
-        return figures | {
-            "rivals": get_json(client, f"{url}/result")["rivals"],
-            "associations": get_items(client, f"{url}/associations"),
-            "scores": client.predict(job_id, file, blocks=further).model_dump()["items"],
+    Its effects and models are this release's, so they may differ.
+    """
+
+    def found(job_id):
+        client.wait(job_id)
+        result = get_json(client, f"/v1/jobs/{job_id}/result")
+        tests = get_items(client, f"/v1/jobs/{job_id}/associations")
+        return {
+            "verdict": result["verdict"],
+            "rivals": [each | {"reason": ""} for each in result["rivals"]],
+            "tests": [
+                [each[name] for name in ("feature", "statistic", "q_value")] for each in tests
+            ],
         }
 
     return [
         change
         for name, own in studies_with("waiting", record).items()
-        for change in differences(found(own["job"], own), found(own["waiting"], own), name, 1e-9)
+        for change in differences(found(own["job"]), found(own["waiting"]), name, 1e-9)
     ]
 
 

@@ -75,7 +75,7 @@ def test_the_waiting_jobs_give_what_their_release_gave(old, tmp_path):
         connect(service.client.http.base_url, old.record["key"]) as client,
     ):
         assert changed_figures(client, old.record, old.release) == []
-        assert changed_reruns(client, old.record, tmp_path) == []
+        assert changed_reruns(client, old.record) == []
 
 
 def test_the_comparison_allows_new_fields_and_nothing_else():

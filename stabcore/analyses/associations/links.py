@@ -55,7 +55,9 @@ def _candidates(samples: Samples, declined: Collection[str]) -> Iterator[tuple[s
     """A column that a default study adjusts for is left out only on purpose."""
     table, passed = samples.table, {*declined, *samples.design.adjusted}
     for rival in (each for each in table.rivals if not each.is_used and each.column not in passed):
-        column = table.named(rival.column)
+        # Idle cages restate the outcome as well, but their many groups have cleared them.
+        is_cleared = rival.use == "none" and rival.outcome_left < LEAST_LEFT
+        column = None if is_cleared else table.named(rival.column)
         if column and (rival.degree or len(set(column.values)) <= MOST_LEVELS):
             yield column.name, encode_terms(terms_of([column], [rival]), table)
 
