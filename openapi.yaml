@@ -2063,6 +2063,113 @@ paths:
       security:
       - key: []
       - {}
+  /v1/jobs/{job_id}/sets:
+    get:
+      tags:
+      - results
+      summary: List Sets
+      description: The data set's sets of features, best first. Those that repeat a better one are under
+        it.
+      operationId: list_sets
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      - name: page_size
+        in: query
+        required: false
+        schema:
+          type: integer
+          maximum: 1000
+          minimum: 1
+          description: The most items to return.
+          default: 100
+          title: Page Size
+        description: The most items to return.
+      - name: page_token
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+            pattern: ^[0-9a-z_]{0,64}$
+          - type: 'null'
+          description: The `next_page_token` of the page before.
+          title: Page Token
+        description: The `next_page_token` of the page before.
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Page_SetRecord_'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too Many Requests
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: Insufficient Storage
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/jobs/{job_id}/signature:
     get:
       tags:
@@ -2540,6 +2647,90 @@ paths:
       summary: Download Associations
       description: Every tested feature, smallest p first, for a spreadsheet.
       operationId: download_associations
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            text/csv:
+              schema:
+                type: string
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too Many Requests
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: Insufficient Storage
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
+  /v1/jobs/{job_id}/sets.csv:
+    get:
+      tags:
+      - results
+      summary: Download Sets
+      description: Every tested set, folded or not, for a spreadsheet.
+      operationId: download_sets
       parameters:
       - name: job_id
         in: path
@@ -3990,6 +4181,38 @@ components:
       - items
       title: Cohorts
       description: The recommended selector and list length in each cohort.
+    CollectionReading:
+      properties:
+        name:
+          type: string
+          title: Name
+          description: That of its file, or of the column about the features.
+          examples:
+          - reactome
+        n_sets:
+          type: integer
+          title: N Sets
+        n_sets_used:
+          type: integer
+          title: N Sets Used
+          description: Those with three members or more among the features.
+        n_members:
+          type: integer
+          title: N Members
+          description: Different names in all of its sets.
+        n_matched:
+          type: integer
+          title: N Matched
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      - n_sets
+      - n_sets_used
+      - n_members
+      - n_matched
+      title: CollectionReading
+      description: How many of a collection's sets and members were found among the features.
     ColumnEvidence:
       properties:
         column:
@@ -4275,6 +4498,11 @@ components:
           description: Empty where the data set is one table of one kind. Where they differ, `assay` is
             `other`.
           default: []
+        n_sets:
+          type: integer
+          title: N Sets
+          description: Sets of features, such as pathways, that jobs test too.
+          default: 0
         preprocessing:
           items:
             type: string
@@ -4856,6 +5084,13 @@ components:
           title: Effect Size
           description: That difference in pooled standard deviations (Hedges' g); null if nothing else
             varies.
+        sets:
+          items:
+            type: string
+          type: array
+          title: Sets
+          description: Of the sets that it is in, the best five.
+          default: []
         substitutes:
           items:
             $ref: '#/components/schemas/Substitute'
@@ -5188,6 +5423,15 @@ components:
           maxLength: 200
           title: Label Pattern
           type: string
+        sets:
+          description: GMT files of sets of features, such as pathways. Every job then tests them too.
+          examples:
+          - []
+          items:
+            format: binary
+            type: string
+          title: Sets
+          type: array
         name:
           description: For your own use. By default, the file's name. For example, `Colon biopsies`.
           examples:
@@ -6421,6 +6665,13 @@ components:
           examples:
           - - baseline
             - week 12
+        sets:
+          items:
+            $ref: '#/components/schemas/CollectionReading'
+          type: array
+          title: Sets
+          description: Each collection of sets, and how much of it matched the features.
+          default: []
         metadata:
           items:
             type: string
@@ -7011,6 +7262,39 @@ components:
       - value
       title: OutsideMetric
       description: One measure of the selections.
+    Overlap:
+      properties:
+        between:
+          type: string
+          enum:
+          - resamples
+          - cohorts
+          title: Between
+        sets:
+          type: number
+          title: Sets
+        sets_chance:
+          type: number
+          title: Sets Chance
+          description: The same with shuffled outcomes.
+        features:
+          type: number
+          title: Features
+          description: Ranked by their own tests.
+        features_chance:
+          type: number
+          title: Features Chance
+      additionalProperties: false
+      type: object
+      required:
+      - between
+      - sets
+      - sets_chance
+      - features
+      - features_chance
+      title: Overlap
+      description: The share of their best sets, and of their best features, that two studies have in
+        common.
     Page_Association_:
       properties:
         items:
@@ -7106,6 +7390,25 @@ components:
       - items
       - next_page_token
       title: Page[ReplicateRecord]
+    Page_SetRecord_:
+      properties:
+        items:
+          items:
+            $ref: '#/components/schemas/SetRecord'
+          type: array
+          title: Items
+        next_page_token:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Next Page Token
+          description: Pass it as `page_token` for the next page. Null on the last.
+      additionalProperties: false
+      type: object
+      required:
+      - items
+      - next_page_token
+      title: Page[SetRecord]
     Page_Task_:
       properties:
         items:
@@ -8042,6 +8345,11 @@ components:
           title: Blocks
           description: Empty unless the study is of several blocks.
           default: []
+        sets:
+          anyOf:
+          - $ref: '#/components/schemas/SetSummary'
+          - type: 'null'
+          description: Null unless the data set has sets of features, and the job has a verdict.
         metrics:
           items:
             $ref: '#/components/schemas/Metric'
@@ -8384,6 +8692,113 @@ components:
       - full_ranking
       - parameters
       title: SelectorEntry
+    SetRecord:
+      properties:
+        set:
+          type: string
+          title: Set
+          examples:
+          - Interferon signaling
+        size:
+          type: integer
+          title: Size
+          description: Its members among the tested features.
+        direction:
+          type: string
+          title: Direction
+          examples:
+          - higher in tumor
+        higher_in:
+          type: string
+          title: Higher In
+          description: The class in which it is highest, or the side of the outcome on which it is higher.
+        q_value:
+          type: number
+          title: Q Value
+        p_value:
+          type: number
+          title: P Value
+          description: The textbook p, raised to the share of shuffled statistics that are as large.
+        score:
+          type: number
+          title: Score
+          description: How far it stands out from the other features, by which the sets that pass are
+            ordered.
+        members:
+          items:
+            type: string
+          type: array
+          title: Members
+          description: Up to 20 that lead it, the strongest first.
+        frequency:
+          type: number
+          title: Frequency
+          description: The share of resamples that have it among their best sets.
+        pattern:
+          anyOf:
+          - type: string
+            enum:
+            - level
+            - change
+          - type: 'null'
+          title: Pattern
+          description: 'Where subjects are followed over visits: whether its test is of their level or
+            change.'
+        folded:
+          items:
+            $ref: '#/components/schemas/SetRecord'
+          type: array
+          title: Folded
+          description: Sets that pass too, but have most of their members in this one.
+          default: []
+      additionalProperties: false
+      type: object
+      required:
+      - set
+      - size
+      - direction
+      - higher_in
+      - q_value
+      - p_value
+      - score
+      - members
+      - frequency
+      title: SetRecord
+      description: One set's test. It is of the mean of the members' standardised values.
+    SetSummary:
+      properties:
+        n_sets:
+          type: integer
+          title: N Sets
+        n_passing:
+          type: integer
+          title: N Passing
+          description: Those at q ≤ 0.05, folded or not.
+        top:
+          type: integer
+          title: Top
+          description: 'How many sets and features count as the best: 20, or up to a quarter of the sets.'
+        best:
+          items:
+            $ref: '#/components/schemas/SetRecord'
+          type: array
+          title: Best
+          description: The first ten that pass, each with the first five that are folded under it.
+        overlaps:
+          items:
+            $ref: '#/components/schemas/Overlap'
+          type: array
+          title: Overlaps
+      additionalProperties: false
+      type: object
+      required:
+      - n_sets
+      - n_passing
+      - top
+      - best
+      - overlaps
+      title: SetSummary
+      description: '`/sets` has every set.'
     Shortlist:
       properties:
         items:

@@ -69,6 +69,7 @@ def _commands(_context: click.Context, _option: click.Parameter, given: tuple[st
 @click.argument("file", type=INPUT)
 @click.option("--annotations", type=INPUT, help="A sample sheet.")
 @blocks_option
+@click.option("--sets", type=INPUT, multiple=True, help="A GMT file, such as pathways. Repeatable.")
 @click.option("--test", type=INPUT, help="Samples to take the performance on, read as FILE is.")
 @click.option("--test-annotations", type=INPUT, help="Their sample sheet.")
 @click.option(
@@ -125,6 +126,7 @@ def _commands(_context: click.Context, _option: click.Parameter, given: tuple[st
 @click.option("--report", type=OUTPUT, callback=in_a_folder, help="Write the HTML report here.")
 @click.option("--shortlist", type=OUTPUT, callback=in_a_folder, help="Write it here, as CSV.")
 @click.option("--associations", type=OUTPUT, callback=in_a_folder, help="Write every test, as CSV.")
+@click.option("--set-tests", type=OUTPUT, callback=in_a_folder, help="Write every set, as CSV.")
 @click.option("--signature", type=OUTPUT, callback=in_a_folder, help="Write the model, as JSON.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 @click.option(
@@ -148,6 +150,7 @@ def run(
     report: Path | None,
     shortlist: Path | None,
     associations: Path | None,
+    set_tests: Path | None,
     signature: Path | None,
     as_json: bool,
     require_signal: bool,
@@ -195,7 +198,7 @@ def run(
         study["selectors"] = with_external(named, external, unranked)
     if preprocess:
         study["preprocessing"] = {step: True for step in preprocess if step != "none"}
-    files = {"file": test, "annotations": test_annotations, "blocks": test_blocks}
+    files = {"file": test, "annotations": test_annotations, "blocks": test_blocks, "sets": ()}
     tested: dict[str, Any] = upload | files if test else {}
 
     messages, workers = Console(stderr=True), workers or min(8, os.cpu_count() or 1)
@@ -219,6 +222,10 @@ def run(
                     Console(), result.verdict, click.get_current_context().meta[ARGUMENTS]
                 )
         paths = {"report": report, "features.csv": shortlist, "associations.csv": associations}
+        if result.sets:
+            paths["sets.csv"] = set_tests
+        elif set_tests:
+            click.echo("No sets were written, as the study tested none. See --sets.", err=True)
         for what, path in paths.items():
             if path:
                 done.writers[what](path)

@@ -112,6 +112,7 @@ def run_here(
         "report": writer(report),
         "features.csv": writer(lambda: spreadsheets.features(*focus, shortlist)),
         "associations.csv": writer(lambda: spreadsheets.associations(archive.associations, labels)),
+        "sets.csv": writer(lambda: spreadsheets.sets(archive.sets or [])),
     }
     return Finished(findings, shortlist, archive.signature, writers)
 
@@ -160,7 +161,9 @@ def run_there(
     def writer(what: Any) -> Callable[[Path], object]:
         return lambda path: client.download(job.id, what, path)
 
-    writers = {what: writer(what) for what in ("report", "features.csv", "associations.csv")}
+    writers = {
+        what: writer(what) for what in ("report", "features.csv", "associations.csv", "sets.csv")
+    }
     return Finished(Findings(result), list(client.features(job.id)), signature, writers)
 
 

@@ -28,7 +28,7 @@ from stabcore.report.words.formatting import (
     probability,
     series,
 )
-from stabcore.report.words.topics import design, rivals, second
+from stabcore.report.words.topics import design, rivals, second, sets
 from stabcore.report.words.topics.base import Table as Words
 
 MOST_FEATURES = 50
@@ -43,6 +43,10 @@ def print_reading(console: Console, dataset: DatasetInfo) -> None:
         console.print(_text(f"Columns used: {', '.join(roles)}."))
     if dataset.reading and dataset.reading.visits:
         console.print(_text(f"Visits, in order: {', '.join(dataset.reading.visits)}."))
+    for each in dataset.reading.sets if dataset.reading else ():
+        matched = f"{each.n_matched:,} of their {each.n_members:,} members match a feature"
+        used = f"{each.n_sets_used:,} of {each.n_sets:,} can be tested"
+        console.print(_text(f"Sets of {each.name}: {used}, and {matched}."))
     for block in dataset.blocks:
         size = f"{counted(block.n_features, 'feature')} in {counted(block.n_samples, 'sample')}"
         console.print(_text(f"Block {block.name} ({block.assay}): {size}."))
@@ -85,6 +89,10 @@ def print_findings(
     for point in told.points:
         console.print(_text(point.question, "bold"))
         console.print(_text(f"{point.figure or ''} {point.text}".strip()))
+        console.print()
+    if best := sets.sets_table(findings):
+        console.print(_drawn(best))
+        console.print(_text(sets.overlaps(findings)))
         console.print()
     if blocks := design.blocks_table(findings):
         console.print(_drawn(blocks))

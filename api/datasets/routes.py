@@ -12,6 +12,7 @@ from api.problems import ApiError, problems
 from stabcore.base.resources import DatasetInfo
 from stabcore.data.synthetic import SyntheticSpec
 from stabcore.intake.blocks import MOST_BLOCKS
+from stabcore.intake.sets import MOST_COLLECTIONS
 from stabcore.readers import LIMITS
 from stabcore.store.errors import UnavailableError
 from stabcore.store.tables import DatasetRow
@@ -21,6 +22,7 @@ router = APIRouter(prefix="/datasets", tags=["datasets"], responses=problems(422
 FORM, JSON = "multipart/form-data", "application/json"
 # A field for each name in a long `ignore` or `relevant_features`.
 MOST_FORM_FIELDS = 20_000
+MOST_FILES = MOST_BLOCKS + MOST_COLLECTIONS + 4
 
 
 def _named_dataset(dataset_id: str, store: CurrentStore) -> DatasetRow:
@@ -50,7 +52,7 @@ async def upload_dataset(request: Request, response: Response, store: CurrentSto
     """
     if media_type(request) != FORM:
         return await upload_values(request, response, store)
-    async with request.form(max_files=MOST_BLOCKS + 4, max_fields=MOST_FORM_FIELDS) as form:
+    async with request.form(max_files=MOST_FILES, max_fields=MOST_FORM_FIELDS) as form:
         return _created(service.add_file(store, form, LIMITS), request, response)
 
 

@@ -67,6 +67,8 @@ class FileUpload(Options):
     blocks: list[File] = Field(default=[])
     """Further files of features, such as other omics, joined by sample id. Each is a block, named
     after its file."""
+    sets: list[File] = Field(default=[])
+    """GMT files of sets of features, such as pathways. Every job then tests them too."""
     name: Title | None = Field(default=None, examples=["Colon biopsies"])
     """For your own use. By default, the file's name."""
 

@@ -34,6 +34,8 @@ def add_file(store: Store, form: FormData, limits: Limits) -> DatasetRow:
         raise _in_body(error, fields) from error
     reading = read_table(
         **files_of(upload.file, upload.annotations, upload.blocks),
+        sets=[each.file for each in upload.sets],
+        set_names=[each.filename or "" for each in upload.sets],
         limits=limits,
         **upload.model_dump(include=set(Options.model_fields)),
     )

@@ -24,6 +24,7 @@ from stabcore.base.results import (
     Result,
     Verdict,
 )
+from stabcore.base.sets import SetRecord
 from stabcore.base.signature import Cohorts, Signature, why_none_from
 from stabcore.kernels.arrays import Arrays
 from stabcore.report import spreadsheets
@@ -84,6 +85,15 @@ def _associations(archive: JobArchive) -> Associations:
     return archive.associations
 
 
+def _sets(archive: JobArchive) -> list[SetRecord]:
+    if (sets := archive.sets) is None:
+        raise ApiError(
+            409, "no-sets", "The job tested no sets. Give the upload a GMT file in `sets`."
+        )
+    return sets
+
+
+JobSets = Annotated[list[SetRecord], Depends(_sets)]
 Length = Annotated[
     int | None, Query(ge=1, description="One of the job's `top_k`; by default the recommended one.")
 ]
@@ -168,6 +178,12 @@ def list_associations(
     )
 
 
+@router.get("/sets")
+def list_sets(paging: Paging, sets: JobSets) -> Page[SetRecord]:
+    """The data set's sets of features, best first. Those that repeat a better one are under it."""
+    return page_of_list(paging, sets)
+
+
 @router.get("/signature")
 def get_signature(signature: JobSignature) -> Signature:
     """The model on the recommended list, fitted on all samples. It needs a signal.
@@ -231,6 +247,12 @@ def download_associations(
     return _attachment(
         job, "associations", spreadsheets.associations(associations, Labels.of(archive.outline))
     )
+
+
+@router.get("/sets.csv", **CSV)
+def download_sets(job: SucceededJob, sets: JobSets) -> StreamingResponse:
+    """Every tested set, folded or not, for a spreadsheet."""
+    return _attachment(job, "sets", spreadsheets.sets(sets))
 
 
 @router.get("/rankings.csv", **CSV)

@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks.verdicts import known, real, real_sheets
+from benchmarks.verdicts import known, real, real_sheets, sets
 
 PARTS = {
     "scenarios": known.scenarios,
@@ -11,6 +11,8 @@ PARTS = {
     "misleading": known.misleading,
     "fresh": known.fresh,
     "real": real_sheets.real_sheets,
+    "sets": sets.errors_and_power,
+    "cost-of-sets": sets.cost,
     "random": real.random_labels,
     "planted": real.planted,
     "shuffled": real.shuffled_outcomes,

@@ -47,7 +47,7 @@ HEADER = [
     *("Depends on", "New samples"),
 ]
 BRIEF = {"selectors": [{"method": "panel"}], "resampling": {"repeats": 1}, "permutations": 1}
-BRIEF |= {"forecast": None, "classifiers": []}
+BRIEF |= {"forecast": None, "top_k": [20]}
 
 
 def files_of(name):

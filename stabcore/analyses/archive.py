@@ -6,6 +6,7 @@ Nothing here plans or draws again, so a stored study opens the same in every lat
 import json
 from collections.abc import Callable
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
@@ -24,6 +25,7 @@ from stabcore.base.results import (
     ReplicateId,
     ReplicateRecord,
 )
+from stabcore.base.sets import SetRecord
 from stabcore.base.signature import Cohorts, HeldOut, Signature
 from stabcore.base.validation import Validation
 from stabcore.data.outline import Outline
@@ -33,7 +35,9 @@ from stabcore.planning.plan import Plan
 Record = TypeVar("Record", bound=Model)
 
 SIGNATURE, HELD_OUT, COHORTS, VALIDATION = "signature", "held out", "cohorts", "validation"
-OUTLINE = "outline"
+OUTLINE, SETS, SET_ORDER = "outline", "sets", "order of the sets"
+MOST_SETS_OF_A_FEATURE = 5
+_SETS = TypeAdapter(list[SetRecord])
 _SHORTLIST = TypeAdapter(list[FeatureRecord])
 
 
@@ -87,6 +91,10 @@ def shortlist_arrays(
 ) -> dict[str, NDArray[Any]]:
     text = as_array(_SHORTLIST.dump_json(records).decode())
     return {_shortlist_address(selector, k, sample_size): text}
+
+
+def sets_array(records: list[SetRecord]) -> NDArray[np.uint8]:
+    return as_array(_SETS.dump_json(records).decode())
 
 
 def signature_arrays(by_length: dict[int, Signature], k: int) -> dict[str, NDArray[Any]]:
@@ -178,7 +186,12 @@ class Archive:
         k = _one_of("k", k, self._contents.top_k)
         sample_size = _one_of("sample_size", sample_size, self._contents.sample_sizes)
         text = self._index[_shortlist_address(self._position(selector), k, sample_size)]
-        return _SHORTLIST.validate_json(text.tobytes())
+        return self._with_sets(_SHORTLIST.validate_json(text.tobytes()))
+
+    @property
+    def sets(self) -> list[SetRecord] | None:
+        """Best first. None unless the study tested any."""
+        return _SETS.validate_json(self._index[SETS].tobytes()) if SETS in self._index else None
 
     @cached_property
     def associations(self) -> Associations:
@@ -214,6 +227,18 @@ class Archive:
         return (
             model.model_validate_json(self._index[name].tobytes()) if name in self._index else None
         )
+
+    def _with_sets(self, records: list[FeatureRecord]) -> list[FeatureRecord]:
+        if not (sets := self.outline.sets) or SET_ORDER not in self._index:
+            return records
+        order, features = self._index[SET_ORDER], self.outline.features
+        holders = sets.matrix(len(features))[order].tocsc()
+        own = dict(zip(features, pairwise(holders.indptr.tolist()), strict=True))
+        best = (order[holders.indices[slice(*own[each.feature])]] for each in records)
+        return [
+            each.model_copy(update={"sets": _named(found[:MOST_SETS_OF_A_FEATURE], sets.names)})
+            for each, found in zip(records, best, strict=True)
+        ]
 
     def _read_outline(self, content: bytes) -> Outline:
         return Outline.model_validate_json(content)

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from stabcore.base.model import Model
+from stabcore.base.sets import CollectionReading
 from stabcore.base.vocabulary import ColumnKind, Role
 
 Format = Literal[
@@ -76,6 +77,8 @@ class Layout(Model):
     """The columns about the samples that the data set stores. The first 100."""
     visits: list[str] = Field(default=[], examples=[["baseline", "week 12"]])
     """From the first to the last. The first 100."""
+    sets: list[CollectionReading] = Field(default=[])
+    """Each collection of sets, and how much of it matched the features."""
     metadata: list[str] = Field(default=[], examples=[["Description"]])
     """Columns and rows that describe samples or features, and are neither. The first 100."""
     ignored: list[str] = Field(default=[], examples=[["age"]])

@@ -51,6 +51,8 @@ class DatasetInfo(Model):
     """Each cohort's, where they differ. `assay` is then `other`."""
     blocks: list[BlockInfo] = Field(default=[])
     """Empty where the data set is one table of one kind. Where they differ, `assay` is `other`."""
+    n_sets: int = 0
+    """Sets of features, such as pathways, that jobs test too."""
     preprocessing: list[str] = Field(default=[], examples=[["TMM normalisation"]])
     """Those default steps, in plain words."""
     roles: dict[str, Role | Literal["clinical"]] = Field(

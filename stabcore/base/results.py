@@ -7,6 +7,7 @@ from pydantic import Field
 from stabcore.base.model import Model, Notice
 from stabcore.base.question import Pattern
 from stabcore.base.rivals import CHOICE_OF_FEATURES, Rival
+from stabcore.base.sets import SetSummary
 
 ReplicateId = int | str
 Rule = Literal["panel", "most_stable", "pair", "shortest"]
@@ -268,6 +269,8 @@ class Result(Model):
     """What each further feature buys. `/signature?k=` serves the model of each."""
     blocks: list[BlockResult] = Field(default=[])
     """Empty unless the study is of several blocks."""
+    sets: SetSummary | None = None
+    """Null unless the data set has sets of features, and the job has a verdict."""
     metrics: list[Metric]
     """One flat table."""
     recommendation: Recommendation | None
@@ -386,6 +389,8 @@ class FeatureRecord(FeatureEffect):
     """For classes: the mean in `higher_in` less the other samples'."""
     effect_size: float | None = None
     """That difference in pooled standard deviations (Hedges' g); null if nothing else varies."""
+    sets: list[str] = Field(default=[])
+    """Of the sets that it is in, the best five."""
     substitutes: list[Substitute]
     expected_false: float | None
     """A bound on the mean number of false picks in the list down to here. It applies under

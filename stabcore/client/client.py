@@ -16,12 +16,15 @@ from stabcore.base.outside import Errand, Programs, run_errands
 from stabcore.base.problems import Problem, make_problem
 from stabcore.base.resources import DatasetInfo, Job, Task
 from stabcore.base.results import Association, FeatureRecord, RankingRecord, ReplicateRecord, Result
+from stabcore.base.sets import SetRecord
 from stabcore.base.signature import Cohorts, Predictions, Signature
 from stabcore.base.validation import Validation
 from stabcore.client.retries import retrying
 
 Reply = TypeVar("Reply", bound=Model)
-Download = Literal["report", "metrics.csv", "features.csv", "associations.csv", "rankings.csv"]
+Download = Literal[
+    "report", "metrics.csv", "features.csv", "associations.csv", "sets.csv", "rankings.csv"
+]
 
 
 class ServiceError(Exception):
@@ -71,7 +74,7 @@ class Client:
     def upload(
         self, file: str | Path, annotations: str | Path | None = None, **fields: Any
     ) -> DatasetInfo:
-        """Store a file. `fields` are those of the upload form, such as `label` or `blocks`."""
+        """Store a file. `fields` are those of the upload form, such as `label` or `sets`."""
         return self._post_form(DatasetInfo, "/datasets", file, annotations, fields)
 
     def upload_values(self, **fields: Any) -> DatasetInfo:
@@ -163,6 +166,10 @@ class Client:
         """Every tested feature, smallest p first."""
         return self._list(Association, f"/jobs/{job_id}/associations", {})
 
+    def sets(self, job_id: str) -> Iterator[SetRecord]:
+        """The sets of features, best first."""
+        return self._list(SetRecord, f"/jobs/{job_id}/sets", {})
+
     def signature(self, job_id: str, k: int | None = None) -> Signature:
         """On the first k features of the recommended ranking, by default the recommended k."""
         return self._ask(Signature, "GET", f"/jobs/{job_id}/signature", params=_given({"k": k}))
@@ -240,7 +247,11 @@ class Client:
         repeatable: bool = False,
     ) -> Reply:
         paths = [*_given({"file": file, "annotations": annotations}).items()]
-        paths += [("blocks", each) for each in fields.pop("blocks", None) or ()]
+        for field in ("blocks", "sets"):
+            given = fields.pop(field, None) or ()
+            paths += [
+                (field, each) for each in ([given] if isinstance(given, str | Path) else given)
+            ]
         with ExitStack() as stack:
             files = [(field, stack.enter_context(open(each, "rb"))) for field, each in paths]
             form = {"files": files, "data": _given(fields)}

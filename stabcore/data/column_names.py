@@ -120,6 +120,10 @@ is_survival = named(_SURVIVAL)
 is_metadata = named(
     f"{BOOKKEEPING.pattern}|{CLINICAL.pattern}|{_VISIT}|(?!({_OUTCOME})$)({_SURVIVAL})"
 )
+# Of a column about the features.
+groups_features = named(
+    "(.*[ _.-]|sub|super|main|lipid)?(class|family|pathway|category|module)s?|phylum"
+)
 is_dated = named(f"{_DATED}|{BIRTH.pattern}")
 # Only in the first column: elsewhere `NO` may be nitric oxide.
 may_head_ids = named(

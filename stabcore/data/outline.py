@@ -8,6 +8,7 @@ from pydantic import Field
 
 from stabcore.base.model import Model
 from stabcore.base.vocabulary import Assay
+from stabcore.data.feature_sets import FeatureSets
 from stabcore.data.table import SampleTable
 
 STRAY_NEGATIVES = 0.05
@@ -73,6 +74,7 @@ class Outline(Model):
     """Those of each block in turn."""
     feature_labels: list[str] | None = None
     """What people call each feature, such as a gene symbol; empty where that is its name."""
+    sets: FeatureSets | None = Field(default=None, exclude_if=lambda own: not own)
     table: SampleTable
     truth: Truth | None
     n_stored: int | None
@@ -125,7 +127,11 @@ class Outline(Model):
         truth = self.truth and Truth(
             **{field: sorted(set(names).intersection(features)) for field, names in self.truth}
         )
-        own = {"blocks": [self.blocks[at] for at in numbers], "features": features}
+        own: dict[str, object] = {
+            "blocks": [self.blocks[at] for at in numbers],
+            "features": features,
+        }
+        own["sets"] = self.sets and FeatureSets.of(self.sets.among(self.features, features))
         known = truth if truth and truth.true_features else None
         return self.model_copy(
             update=own | {"feature_labels": labels and cut(labels), "truth": known}

@@ -10,6 +10,7 @@ from stabcore.analyses.blocks import BlockAnalysis
 from stabcore.analyses.cohorts import CohortAnalysis
 from stabcore.analyses.forecast.analysis import ForecastAnalysis
 from stabcore.analyses.projection import ProjectionAnalysis
+from stabcore.analyses.sets.analysis import SetAnalysis
 from stabcore.analyses.signature.analysis import SignatureAnalysis
 from stabcore.analyses.stability.analysis import StabilityAnalysis
 from stabcore.analyses.survey import SurveyAnalysis
@@ -20,6 +21,7 @@ from stabcore.planning.plan import Plan
 ANALYSES: tuple[type[Analysis[Any]], ...] = (
     SurveyAnalysis,
     AssociationAnalysis,
+    SetAnalysis,
     StabilityAnalysis,
     CohortAnalysis,
     SignatureAnalysis,

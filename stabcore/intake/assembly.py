@@ -20,6 +20,7 @@ from stabcore.intake.labels import find_field
 from stabcore.intake.non_features import set_aside
 from stabcore.intake.outcome import choose_outcome, keep_with_outcome
 from stabcore.intake.reading import Reading, reading_of
+from stabcore.intake.sets import in_columns, with_sets
 from stabcore.intake.tidying import Annotations, check_ignored, check_not_empty, tidy
 from stabcore.intake.visits import with_visits
 from stabcore.readers import names
@@ -41,13 +42,14 @@ def assemble(
             set_aside(raw, own.kept)
             check_not_empty(raw)
         about = about if isinstance(about, SampleSheet) else None
-    blocks = list(filter(None, tables))
+    blocks, collections = list(filter(None, tables)), list(in_columns(tables))
     raw = joined(tables, limits) if blocks else tables[""]
     check_ignored(raw, options, blocks)
     stated: Statements = {
         (n, None): Statement(raw.assay, "vendor") for n, raw in tables.items() if raw.assay
     }
-    return study_data(raw, options, limits, blocks, stated)
+    reading = study_data(raw, options, limits, blocks, stated)
+    return with_sets(reading, collections, must_match=False)
 
 
 def study_data(

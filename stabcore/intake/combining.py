@@ -11,6 +11,7 @@ from stabcore.base.model import Notice, listing
 from stabcore.data.block_assays import Statement, Statements
 from stabcore.data.column_names import name_key
 from stabcore.data.dataset import Dataset
+from stabcore.data.feature_sets import FeatureSets
 from stabcore.data.levels import level_key
 from stabcore.data.outline import Outline
 from stabcore.data.table import Column, SampleTable
@@ -59,7 +60,15 @@ def combine(
     blocks = list(dict.fromkeys(name.partition(":")[0] for name in features if has_blocks))
     options |= {"visit_order": list(visit_order)} if visit_order else {}
     reading = study_data(raw, Options(**options), limits, blocks, _statements(outlines))
-    return reading.dataset, reading.warnings
+    kept = reading.dataset.outline
+    sets = {
+        n: own
+        for o in outlines.values()
+        if o.sets
+        for n, own in o.sets.among(o.features, kept.features).items()
+    }
+    outline = kept.model_copy(update={"sets": FeatureSets.of(sets)})
+    return Dataset(outline, reading.dataset.values), reading.warnings
 
 
 def _shared_features(outlines: Mapping[str, Outline]) -> list[str]:

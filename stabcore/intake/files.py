@@ -1,7 +1,6 @@
 """Take in a file, or one for each block, as a study's data or as samples to be scored."""
 
 from collections.abc import Mapping, Sequence
-from os import PathLike, fspath
 from typing import Any
 
 from stabcore.base.errors import InputError
@@ -11,8 +10,10 @@ from stabcore.intake.blocks import MOST_BLOCKS, block_names, for_block, in_block
 from stabcore.intake.new_samples import SamplesToScore, new_samples
 from stabcore.intake.parsing import AGE_FROM
 from stabcore.intake.reading import Reading
+from stabcore.intake.sets import read_collections, with_sets
 from stabcore.intake.tidying import Annotations, tidy
 from stabcore.readers import LIMITS, File, Limits, Options, RawTable, read_block, read_raw
+from stabcore.readers.files import name_of
 
 
 def read_table(
@@ -21,19 +22,23 @@ def read_table(
     *,
     blocks: Sequence[File] = (),
     file_names: Sequence[str] = (),
+    sets: File | Sequence[File] = (),
+    set_names: Sequence[str] = (),
     limits: Limits = LIMITS,
     **fields: Any,
 ) -> Reading:
     """Read a table of any supported format, its sample sheet, and further `blocks` of features.
 
     Each is a path or a seekable binary file, which is left open. A block is named after its file,
-    or after its entry in `file_names`, which starts with that of `file`. `fields` are those of
-    `Options`.
+    or after its entry in `file_names`, which starts with that of `file`. `sets` are GMT files,
+    which `set_names` may name likewise. `fields` are those of `Options`.
     """
     options = Options(**fields)
+    collections = read_collections(sets, set_names, limits)
     tables, about = _read([file, *blocks], file_names, annotations, options, limits)
     try:
-        return assemble(tables if blocks else {"": tables.popitem()[1]}, options, limits, about)
+        reading = assemble(tables if blocks else {"": tables.popitem()[1]}, options, limits, about)
+        return with_sets(reading, collections)
     except InputError as error:
         if error.pointer in ("/values", "/features"):
             error.pointer = None  # A file comes with no such fields.
@@ -79,7 +84,7 @@ def _read(
     if len(files) > MOST_BLOCKS:
         message = f"There are {len(files)} blocks; the limit is {MOST_BLOCKS}."
         raise InputError("too-large", message, pointer="/blocks")
-    own, *others = block_names(names or list(map(_name_of, files)))
+    own, *others = block_names(names or list(map(name_of, files)))
     first, about = read_raw(files[0], annotations, options, limits)
     tables = {own: first}
     for name, file in zip(others, files[1:], strict=True):
@@ -91,8 +96,3 @@ def _read(
                 raise
         limits.check("cells", sum(each.values.size for each in tables.values()))
     return tables, about
-
-
-def _name_of(file: File) -> str:
-    name = file if isinstance(file, str | PathLike) else getattr(file, "name", "")
-    return fspath(name) if isinstance(name, str | PathLike) else ""

@@ -25,6 +25,7 @@ from stabcore.base.results import (
     Verdict,
 )
 from stabcore.base.rivals import Rival
+from stabcore.base.sets import SetRecord
 from stabcore.base.shorthand import selector_fields
 from stabcore.base.signature import CohortRecord, why_no_signature
 from stabcore.base.vocabulary import Assay, Role
@@ -32,6 +33,7 @@ from stabcore.data.dataset import Dataset
 from stabcore.engine.study import FirstAnswer, Study, run_study
 from stabcore.intake import Reading
 from stabcore.intake.frames import feature_names, has_column, take_data
+from stabcore.intake.sets import read_collections, with_sets
 from stabcore.library.locked_model import LockedModel
 from stabcore.library.progress import announcing_compilation, progress_bar
 from stabcore.library.sklearn_selector import SklearnSelector
@@ -83,6 +85,12 @@ class Evaluation(Study):
             {"column": e.column, **dict(cell)} for e in self.result.evidence for cell in e.cells
         ]
         return pd.DataFrame(rows, columns=["column", *EvidenceCell.model_fields])
+
+    @property
+    def sets(self) -> pd.DataFrame:
+        """A row a set, best first. `folded` names those that mostly repeat it."""
+        frame = _frame(SetRecord, records := self.archive.sets or [])
+        return frame.assign(folded=[[other.set for other in each.folded] for each in records])
 
     @property
     def blocks(self) -> pd.DataFrame:
@@ -154,6 +162,7 @@ def evaluate(
     keep: Collection[str] = (),
     ignore: Collection[str] = (),
     classes: Collection[Any] = (),
+    sets: Any = (),
     test: tuple[Any, ...] | None = None,
     external: Programs | None = None,
     workers: int = 1,
@@ -169,7 +178,8 @@ def evaluate(
     list of such names, or entries by name; `[]` turns all adjustment off. Several `batches` are
     entries by name too. `clinical` are known predictors, given as `covariates` are, which stay in
     the signature. The data is taken in and audited as an upload is, with the same `keep`, `ignore`,
-    `classes`, `visit_order`, `date_order` and `cohort_assays`, and is never changed.
+    `classes`, `visit_order`, `date_order` and `cohort_assays`, and is never changed. `sets` are
+    the paths of GMT files, or a dict of each set's name and its members.
 
     A selector is a name such as "E-svm_rfe", a job's fields as a dict, a `Selector`, or a
     scikit-learn estimator. `external` adds outside selectors by name: each is a command, or a
@@ -198,6 +208,10 @@ def evaluate(
         relevant_features=relevant_features,
         **shared,
     )
+    if isinstance(sets, Mapping):
+        reading = with_sets(reading, [("sets", {str(n): list(map(str, sets[n])) for n in sets})])
+    elif sets:
+        reading = with_sets(reading, read_collections(sets))
     data, warnings, held_out = reading.dataset, reading.warnings, None
     given = _given_features(X, features, reading)
     if test is not None:

@@ -15,6 +15,7 @@ def profile_of(outline: Outline) -> dict[str, Any]:
         "outcome_summary": outcome.describe(),
         "assay": outline.assay,
         "cohort_assays": {} if outline.blocks[0].name else outline.blocks[0].cohort_assays,
+        "n_sets": len(outline.sets.names) if outline.sets else 0,
         "preprocessing": steps_for(outline).all_in_words(outline),
         "roles": {c.name: "clinical" if c.clinical else c.role for c in table.columns if c.role}
         | ({table.visit: "visit"} if table.visit else {}),

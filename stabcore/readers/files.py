@@ -2,7 +2,7 @@
 
 import io
 from contextlib import AbstractContextManager, nullcontext
-from os import PathLike
+from os import PathLike, fspath
 from typing import IO
 
 from stabcore.base.errors import InputError
@@ -69,6 +69,11 @@ def read_block(
         raw = _read(source, own, sheet if isinstance(sheet, SampleSheet) else known)
         raw.warnings += source.doubts()
         return raw
+
+
+def name_of(file: File) -> str:
+    name = file if isinstance(file, str | PathLike) else getattr(file, "name", "")
+    return fspath(name) if isinstance(name, str | PathLike) else ""
 
 
 def opened(file: File) -> AbstractContextManager[IO[bytes]]:

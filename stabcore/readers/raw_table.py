@@ -11,6 +11,7 @@ from scipy import sparse
 from stabcore.base.layout import Format, Orientation
 from stabcore.base.model import Notice, listing
 from stabcore.base.vocabulary import Assay
+from stabcore.data.column_names import groups_features
 from stabcore.data.levels import without_absent
 from stabcore.kernels.arrays import Flags, Floats, Ints, Matrix, dense, spans
 from stabcore.readers import names
@@ -154,7 +155,8 @@ def take(values: Any, rows: Ints, columns: Ints, in_place: bool = True) -> Matri
 
 def tells_of_features(name: str) -> bool:
     """Whether a column of this name belongs in `RawTable.about_features`."""
-    return bool(names.is_symbol(name) or names.may_be_symbol(name) or is_marking(name))
+    tests = names.is_symbol, names.may_be_symbol, is_marking, groups_features
+    return any(test(name) for test in tests)
 
 
 def numbered(count: int, start: int = 1) -> list[str]:

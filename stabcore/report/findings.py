@@ -1,6 +1,7 @@
 """A result, indexed for reading, and the selector and k that the answer is about."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from stabcore.analyses.archive import Archive
@@ -150,9 +151,8 @@ class FullFindings(Findings):
         """The columns that were adjusted for. Subjects and other units are not among them."""
         self.pairing = pairing(self.design) if len(archive.associations) else ""
         """Where the tests compared within subjects, that in words."""
-        self.words = EffectWords(
-            type(self.outcome), self.spec.contrast, bool(self.terms or self.pairing)
-        )
+        words = self.words_for(type(self.outcome))
+        self.words = replace(words, is_adjusted=bool(self.terms or self.pairing))
 
     def in_chart(self, feature: str) -> str:
         """Where room is short: without the words that all blocks' names start with."""

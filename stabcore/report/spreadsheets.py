@@ -9,6 +9,7 @@ from operator import attrgetter, itemgetter
 from stabcore.analyses.associations.table import Associations
 from stabcore.base.cells import inert
 from stabcore.base.results import FeatureRecord, Metric, RankingRecord
+from stabcore.base.sets import SetRecord
 from stabcore.base.signature import Prediction
 from stabcore.report.labels import Labels
 
@@ -21,7 +22,7 @@ FEATURE_COLUMNS = (
     *("q_value", "replication", "frequency", "substitutes", "median_rank", "rank_low"),
     *("rank_high", "expected_false", "assumption", "higher_in", "mean_difference", "effect_size"),
     *("selector", "k", "sample_size", "label", "pattern", "standard_error", "low", "high"),
-    *("adjusted_effect", "adjusted_q_value"),
+    *("adjusted_effect", "adjusted_q_value", "sets"),
 )
 ASSOCIATION_COLUMNS = (
     *("feature", "statistic", "p_value", "q_value", "stands_apart", "direction", "effect"),
@@ -41,6 +42,7 @@ def features(
         substitutes = _listed(each.feature for each in record.substitutes)
         about = {
             "substitutes": substitutes,
+            "sets": _listed(record.sets),
             "selector": selector,
             "k": k,
             "sample_size": sample_size,
@@ -66,6 +68,16 @@ def associations(table: Associations, labels: Labels) -> Iterator[str]:
     return _table(
         [*ASSOCIATION_COLUMNS, *(f"mean_{name}" for name in classes), "label", "pattern"], rows
     )
+
+
+def sets(records: Iterable[SetRecord]) -> Iterator[str]:
+    columns = "set", "size", "direction", "q_value", "p_value", "score", "frequency", "pattern"
+    rows = (
+        [*attrgetter(*columns)(each), _listed(each.members), None if each is head else head.set]
+        for head in records
+        for each in (head, *head.folded)
+    )
+    return _table([*columns, "members", "folded_under"], rows)
 
 
 def predictions(items: Sequence[Prediction]) -> Iterator[str]:

@@ -56,6 +56,7 @@ def test_an_ambiguous_upload_offers_choices_and_the_reply_says_how_it_was_read(c
         "visit": None,
         "covariates": [{"source": "annotations", "name": "sex"}],
         "visits": [],
+        "sets": [],
         "metadata": [],
         "ignored": ["length", "g3"],
         "label_candidates": [],

@@ -4,6 +4,8 @@ import { ask } from "./api.js";
 import { button, element, keepingFocus, options } from "./dom.js";
 
 const PARTS = { data: "Measurements", sheet: "Sample sheet" };
+const SETS = { sets: "Sets, such as pathways" };
+const isGmt = ({ name }) => /\.gmt(\.\w+)?$/i.test(name);
 const IN_WORKBOOK = { ...PARTS, both: "Both, on two worksheets" };
 // A larger file is not sent twice just to learn that it is no sheet.
 const LARGEST_SHEET_BYTES = 32e6;
@@ -15,7 +17,7 @@ export function filesForm(hint, onChange) {
   let entries = [];
   const prefix = `files ${++nForms}`, list = element("ul", { className: "files" });
   const first = picker("Data files", hint, (files) => take(files, files.length > 1 || !find(files[0])));
-  const further = picker("Add a file", "A sample sheet, or another omics", (files) => take(files, false));
+  const further = picker("Add a file", "A sample sheet, another omics, or pathways as GMT", (files) => take(files, false));
   const find = ({ name }) => entries.find(({ file }) => file.name === name);
   const having = (part) => entries.filter((entry) => [part, "both"].includes(entry.part)).map(({ file }) => file);
 
@@ -27,13 +29,13 @@ export function filesForm(hint, onChange) {
   }
 
   function change(next, areNew = !next.length) {
-    entries = next.map(({ file, part, isChosen }) => (isChosen ? { file, part, isChosen } : { file, part: null }));
+    entries = next.map(({ file, part, isChosen }) => (isChosen ? { file, part, isChosen } : { file, part: isGmt(file) ? "sets" : null }));
     draw();
     onChange(areNew);
   }
 
   function choose(entry, part) {
-    const other = (each) => (part === "data" ? each.part : "data");
+    const other = (each) => (part === "data" || isGmt(each.file) ? each.part : "data");
     change(entries.map((each) => ({ ...each, part: each === entry ? part : other(each), isChosen: true })));
   }
 
@@ -41,7 +43,7 @@ export function filesForm(hint, onChange) {
     further.hidden = !entries.length;
     keepingFocus(() => list.replaceChildren(...entries.map((entry, at) => {
       const id = `${prefix} ${at}`, { name } = entry.file;
-      const parts = /\.(xls[xmb]?|ods)$/i.test(name) ? IN_WORKBOOK : PARTS;
+      const parts = isGmt(entry.file) ? SETS : /\.(xls[xmb]?|ods)$/i.test(name) ? IN_WORKBOOK : PARTS;
       const remove = button("Remove", () => {
         first.control.focus();
         change(entries.filter((each) => each !== entry));
@@ -59,7 +61,7 @@ export function filesForm(hint, onChange) {
   async function settleParts(own) {
     const open = own.filter(({ part }) => !part), small = open.filter(({ file }) => file.size <= LARGEST_SHEET_BYTES);
     let sheet;
-    if (own.length > 1 && small.length && !having("sheet").length) {
+    if (own.length - having("sets").length > 1 && small.length && !having("sheet").length) {
       const body = await formWith(small.map(({ file }) => ["files", file]));
       sheet = small[(await ask("console/sheet", { method: "POST", body })).sheet];
     }
@@ -77,9 +79,10 @@ export function filesForm(hint, onChange) {
     async body(fields) {
       await settleParts(entries);
       const [file, ...blocks] = having("data");
-      if (!file) throw new Error("There is only a sample sheet. Add the file of measurements.");
+      if (!file) throw new Error(`There is only ${having("sheet").length ? "a sample sheet" : "a file of sets"}. Add the file of measurements.`);
       const body = await formWith([
         ["file", file], ...blocks.map((each) => ["blocks", each]), ...having("sheet").map((each) => ["annotations", each]),
+        ...having("sets").map((each) => ["sets", each]),
       ]);
       for (const field of fields) body.append(...field);
       return body;

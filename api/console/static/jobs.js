@@ -26,6 +26,7 @@ const DOWNLOADS = [
   ["Report", "report", "report.html", () => true],
   ["Shortlist", "features.csv", "shortlist.csv", (job) => !job.verdict || hasSignal(job)],
   ["Every feature's test", "associations.csv", "tests.csv", (job) => job.verdict],
+  ["Every set's test", "sets.csv", "sets.csv", (job) => job.verdict?.test && datasets.get(job.dataset_id).n_sets],
   ["Signature", "signature", "signature.json", hasSignature],
   ["Metrics", "metrics.csv", "metrics.csv", () => true],
   ["Rankings", "rankings.csv", "rankings.csv", () => true],

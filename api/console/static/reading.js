@@ -79,6 +79,10 @@ export function showReading(dataset, nTables) {
   byId("steps").textContent = preprocessing.length
     ? `Values will be ${listed(preprocessing)}.`
     : dataset.assay && "Values will be used as they are.";
+  for (const { name, n_sets, n_sets_used, n_members, n_matched } of reading?.sets ?? []) {
+    byId("steps").append(` Of ${counted(n_sets, "set")} in ${name}, ${n_sets_used.toLocaleString("en")} can be tested:
+      ${n_matched.toLocaleString("en")} of their ${counted(n_members, "member")} match a feature.`);
+  }
   byId("preview").replaceChildren(reading ? previewTable(reading.preview, dataset) : "");
   byId("warnings").replaceChildren(...dataset.warnings.map(warning));
 }

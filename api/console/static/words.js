@@ -40,7 +40,7 @@ const FIELDS = {
 // Where the page has no field of the name, but another way to do it.
 const PHRASES = [
   [/name it in the job's `decline`/g, "run the study again and untick it under “Adjust for”"],
-  [/ in `(annotations|blocks)`/g, " with “Add a file”"],
+  [/ in `(annotations|blocks|sets)`/g, " with “Add a file”"],
   [/\b(In|the) (the )?annotations\b/g, "$1 $2sample sheet"],
   [/'(samples_in_rows|features_in_rows)'/g, "`$1`"],
   [/ \(STABCORE_\w+\)/g, ""],

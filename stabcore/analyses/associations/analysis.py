@@ -22,8 +22,10 @@ from stabcore.base.model import Model
 from stabcore.base.results import Adjusted, ColumnEvidence, Verdict
 from stabcore.base.rivals import CHOICE_OF_FEATURES, Rival
 from stabcore.kernels.arrays import Floats
+from stabcore.outcomes.contrast import Effects
 
 RUN, VERDICT, BLOCKS, BESIDE = "associations", "verdict", "p-values of the blocks", "beside"
+OF_SETS = "tests of the sets/"
 
 
 class Beside(Model):
@@ -45,7 +47,8 @@ class AssociationRecord(Record):
 class AssociationAnalysis(Analysis[AssociationRecord]):
     def runs(self) -> list[Run]:
         n_samples, n_features = len(self.plan.samples), len(self.plan.outline.features)
-        tests = n_features + (n_features**2 / 4 if n_features <= MOST_FEATURES else 0)
+        tests = n_features + (len(sets.names) if (sets := self.plan.outline.sets) else 0)
+        tests += n_features**2 // 4 if n_features <= MOST_FEATURES else 0
         shuffling = n_shuffles(self.plan) * tests * (3e-9 + 5e-11 * shuffle_cells(self.plan))
         shuffling *= len(self.plan.patterns) * (2 if self.plan.outline.table.rivals else 1)
         seconds = 0.02 + 1e-7 * n_samples * n_features + shuffling
@@ -89,6 +92,11 @@ def associations_of(work: Workspace) -> Associations:
     return Associations(work.output_of(RUN).scratch, work.data.features)
 
 
+def tests_of_sets(work: Workspace) -> Effects:
+    scratch = work.output_of(RUN).scratch
+    return {n.removeprefix(OF_SETS): scratch[n] for n in scratch if n.startswith(OF_SETS)}
+
+
 def p_values_of_blocks(work: Workspace) -> Floats:
     """NaN for one that could not be tested."""
     return work.output_of(RUN).scratch[BLOCKS]
@@ -119,6 +127,7 @@ def _compute(work: Workspace) -> ShardOutput:
     beside = Beside(
         adjusted=second.record, evidence=second.evidence, restating=second.links.restating
     )
+    stored |= {OF_SETS + name: own for name, own in pool.tests_of_sets.items()}
     stored[BESIDE] = as_array(beside.model_dump_json())
     return ShardOutput(scratch=table | stored, verdict=verdict if plan.spec.permutations else None)
 

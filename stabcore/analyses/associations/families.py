@@ -5,12 +5,13 @@ Each family has its own units, variance prior and shuffles. They share the 5% eq
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from stabcore.analyses.associations.pairs import best_pair, can_test_pairs
+from stabcore.analyses.associations.set_tests import SetTests
 from stabcore.analyses.associations.testing import FeatureTests, benjamini_hochberg
 from stabcore.analyses.associations.units import UnitDesign
 from stabcore.base.question import Pattern
@@ -43,6 +44,8 @@ class Judgement:
     """The F that its best feature would have to pass."""
     pair: list[str] = field(default_factory=list)
     n_shuffles: int | None = None
+    of_sets: Floats | None = None
+    """The `p_values` of the tested sets."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,25 +57,42 @@ class Family:
     def textbook(self) -> Floats:
         return self.tests.robust_p_values()
 
+    @cached_property
+    def sets(self) -> SetTests | None:
+        """None unless any of the study's sets can be tested here."""
+        if not self.tests.whole.data.outline.sets or not len(self.textbook):
+            return None
+        return found if len((found := SetTests.of(self.tests)).tested) else None
+
     def judged(self, plan: Plan, n_families: int) -> Judgement:
         tests, units, textbook = self.tests, self.tests.units, self.textbook
         if not len(textbook):
             return Judgement(textbook)
         shuffles = units.shuffles(n_shuffles(plan), stream(plan.spec.seed, "associations"))
+        of_sets = self.sets.robust_p_values() if self.sets else None
         if len(shuffles) >= FEWEST_ORDERS * n_families:
-            (null, pooled), n_used = tests.under_shuffles(shuffles), len(shuffles) - 1
-            p_values, p_value = np.maximum(textbook, pooled), null.p_value()
+            (null, pooled), n_used, set_null = (
+                tests.under_shuffles(shuffles),
+                len(shuffles) - 1,
+                None,
+            )
+            if self.sets and of_sets is not None:
+                set_null, shuffled = self.sets.under_shuffles(shuffles)
+                of_sets = np.maximum(of_sets, shuffled)
+            p_values, p_value = np.maximum(textbook, pooled), null.p_value(set_null)
+            found = Judgement(p_values, p_value, "shuffles", null.critical, [], n_used, of_sets)
             if n_families > 1 or not can_test_pairs(
                 len(textbook), len(units.outcome), shuffles.size
             ):
-                return Judgement(p_values, p_value, "shuffles", null.critical, [], n_used)
+                return found
             p_value, pair = self._with_pairs(shuffles, p_value)
-            return Judgement(p_values, p_value, "shuffles_with_pairs", null.critical, pair, n_used)
+            return replace(found, p_value=p_value, test="shuffles_with_pairs", pair=pair)
         is_binary = plan.spec.steps.of(tests.block).gives_binary(tests.block)
         if tests.block.assay in NEAR_NORMAL and not is_binary and tests.is_linear:
-            p_value = float(benjamini_hochberg(textbook).min())
-            return Judgement(textbook, p_value, "textbook", tests.critical(LEVEL))
-        return Judgement(textbook)
+            kinds = [each for each in (textbook, of_sets) if each is not None]
+            p_value = min(1, len(kinds) * min(float(benjamini_hochberg(k).min()) for k in kinds))
+            return Judgement(textbook, p_value, "textbook", tests.critical(LEVEL), of_sets=of_sets)
+        return Judgement(textbook, of_sets=of_sets)
 
     def _with_pairs(self, shuffles: Singles, alone: float) -> tuple[float, list[str]]:
         """The study's p-value, and the pair of features that gave it, if one did."""

@@ -47,10 +47,14 @@ class NullStatistics:
         at_least = np.cumsum(self._bins[::-1])[::-1]
         return np.asarray(at_least[real.view(np.uint32) >> BIN_SHIFT] / max(1, at_least[0]))
 
-    def p_value(self) -> float:
+    def p_value(self, of_sets: "NullStatistics | None" = None) -> float:
         """For the study as a whole: the smallest p of three statistics, itself held against the
-        shuffles. The largest sees one marker, the top 20 a group, and the sum a broad shift."""
-        statistics = self._tops.max(axis=1), self._tops.sum(axis=1), self._sums
+        shuffles. The largest sees one marker, the top 20 a group, and the sum a broad shift.
+
+        Where there are sets, their largest statistic is a fourth.
+        """
+        statistics = [self._tops.max(axis=1), self._tops.sum(axis=1), self._sums]
+        statistics += [of_sets._tops.max(axis=1)] if of_sets else []
         ranks = np.array([count_at_least(each) for each in statistics])
         # The sum of the ranks settles ties, of which a small study has many.
         merits = ranks.min(axis=0) + ranks.sum(axis=0) / (ranks.size + 1)

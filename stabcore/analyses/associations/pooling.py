@@ -132,8 +132,32 @@ class Pool:
     @cached_property
     def reported_q_values(self) -> Floats:
         """No feature is a discovery in a study that has nothing to find."""
-        floor = 0 if self.verdict.has_signal else self.verdict.p_value or 1
-        return np.maximum(self.q_values, floor)
+        return np.maximum(self.q_values, self._least_q)
+
+    @property
+    def tests_of_sets(self) -> Effects:
+        """An entry for each of the study's sets, from the `family` that gives the smaller p."""
+        n_sets = len(sets.names) if (sets := self.plan.outline.sets) else 0
+        p_values = np.full((len(self.families), n_sets), np.nan)
+        sides = np.zeros(p_values.shape, np.int64)
+        for at, (family, found) in enumerate(self._judged.items()):
+            if found.of_sets is not None and family.sets:
+                p_values[at, family.sets.tested] = found.of_sets
+                sides[at] = family.sets.described["higher_in"]
+        best, every = np.nan_to_num(p_values, nan=2).argmin(axis=0), np.arange(n_sets)
+        own = np.minimum(1, p_values[best, every] * np.isfinite(p_values).sum(axis=0))
+        q_values, tested = own.copy(), np.isfinite(own)
+        q_values[tested] = np.maximum(benjamini_hochberg(own[tested]), self._least_q)
+        return {
+            "p_value": own,
+            "q_value": q_values,
+            "family": best,
+            "higher_in": sides[best, every],
+        }
+
+    @property
+    def _least_q(self) -> float:
+        return 0 if self.verdict.has_signal else self.verdict.p_value or 1
 
     @cached_property
     def order(self) -> Ints:

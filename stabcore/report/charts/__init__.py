@@ -10,6 +10,7 @@ from stabcore.report.charts import (
     second,
     selection_map,
     selectors,
+    sets,
     volcano,
 )
 
@@ -24,6 +25,7 @@ CHARTS = {
         samples.principal_components,
     ),
     "second": (second.effects, second.scores),
+    "pathways": (sets.best_sets,),
     "test": (decision.calibration, decision.net_benefit),
     "cohorts": (forest.forest,),
     "choice": (

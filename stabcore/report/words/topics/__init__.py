@@ -11,6 +11,7 @@ from stabcore.report.words.topics import (
     rivals,
     second,
     selection,
+    sets,
     stability,
     verdict,
 )
@@ -22,6 +23,7 @@ PARAGRAPHS = {
     "Tests": (verdict.TOPIC, second.TOPIC),
     "Selection": (selection.TOPIC, outside.TOPIC),
     "Prediction": (prediction.TOPIC, decision.TOPIC, cohorts.TOPIC),
+    "Sets": (sets.TOPIC,),
     "Stability": (stability.TOPIC, forecast.TOPIC, prediction.COVARIATES, selection.COMPARISON),
 }
 TOPICS = tuple(topic for own in PARAGRAPHS.values() for topic in own)

@@ -1,0 +1,1 @@
+"""Which sets of features stand out, and how well they come back."""

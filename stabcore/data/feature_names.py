@@ -1,0 +1,35 @@
+"""Find features by name, as a person would."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+_VERSION = re.compile(r"^(ens[a-z]*\d{11}|[nx][mrp]_\d+)\.\d+")
+_REPEAT = re.compile(r"__\d+$")
+# Between the proteins of a group, the genes of a probe, and a symbol and its number.
+_SEPARATOR = re.compile(r"\s*(?:;|///|\|)\s*")
+
+
+def name_key(name: str) -> str:
+    """Without letter case, or the version of an accession."""
+    return _VERSION.sub(r"\1", name.strip().casefold())
+
+
+class NameIndex:
+    """A name finds the features that have it, or else those that have it as a label or a part."""
+
+    def __init__(self, features: Sequence[str], labels: Sequence[str] | None, block: str) -> None:
+        self._whole: dict[str, list[int]] = defaultdict(list)
+        self._parts: dict[str, list[int]] = defaultdict(list)
+        for at, feature in enumerate(features):
+            own = _REPEAT.sub("", feature.removeprefix(f"{block}:") if block else feature)
+            spellings = filter(None, {feature, own, labels[at] if labels else ""})
+            for key in set(map(name_key, spellings)):
+                self._whole[key].append(at)
+            for spelling in filter(_SEPARATOR.search, [own, labels[at] if labels else ""]):
+                for part in set(_SEPARATOR.split(spelling)):
+                    self._parts[name_key(part)].append(at)
+
+    def find(self, name: str) -> list[int]:
+        key = name_key(name)
+        return self._whole.get(key) or self._parts.get(key, [])
