@@ -73,7 +73,7 @@ def print_findings(
     told = answer(Findings(findings.result, signature, labels))
     console.print()
     console.print(_text(told.headline, "bold"))
-    console.print(_text(told.reason))
+    console.print(_text(told.reason.replace("the job's `decline`", "--decline")))
     console.print(_text(told.advice))
     for summary in filter(None, [rivals.summary(findings), second.summary(findings)]):
         console.print(_text(summary))

@@ -48,7 +48,7 @@ class Design:
             elif column.role in (*ADJUSTABLE, None):
                 chosen.append(column)
         terms = terms_of(chosen, table.rivals)
-        matched = None if subjects is None else _matched_sets(subjects, levels)
+        matched = None if subjects is None else matched_sets_of(subjects, levels)
         return cls(table, tuple(adjusted), terms, subjects, matched)
 
     @classmethod
@@ -183,7 +183,7 @@ def joined(first: Ints, second: Ints) -> Ints:
     return np.argsort(np.argsort(places))[codes]
 
 
-def _matched_sets(subjects: Ints, levels: Ints) -> Ints | None:
+def matched_sets_of(subjects: Ints, levels: Ints) -> Ints | None:
     first = np.unique(subjects, return_index=True)[1]
     mixed = np.bincount(subjects, weights=levels != levels[first][subjects]) > 0
     return np.where(mixed[subjects], subjects + 1, 0) if mixed.any() else None

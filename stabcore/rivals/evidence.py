@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import betaincc
 
+from stabcore.data.design import matched_sets_of
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes.adjustment import LOST, Adjustment, means_of
 from stabcore.rivals.subset import Subset
@@ -49,6 +50,15 @@ class Baseline:
     def outcome_left_within(self, groups: Ints) -> float:
         """The same for a column of levels, however many."""
         return self._left_by(Adjustment.of(self.terms[:, :0], groups))
+
+    @cached_property
+    def matched_sets(self) -> Ints | None:
+        return matched_sets_of(self.subjects, self.subset.samples.outcome.levels)
+
+    def outcome_left_in_sets(self, columns: Floats) -> float:
+        """Of what the matched sets leave, since the tests compare within those."""
+        before = self._left_by(Adjustment.of(columns[:, :0], self.matched_sets))
+        return self._left_by(Adjustment.of(columns, self.matched_sets)) / max(before, 1e-12)
 
     def goes_with_outcome(self, columns: Floats, level: float) -> bool:
         return (

@@ -72,10 +72,12 @@ class Examination:
         return self.model.goes_with_outcome(each.tested(self._degrees[each]), LEVEL)
 
     def _comes_first(self, each: Candidate) -> bool:
-        """Visits show by their form too: the subjects share a few, and none has any twice."""
+        """Visits show by their form too: subjects of one outcome share a few, and none has any
+        twice. In a family, such a column may well say who the patient is."""
         subjects, n_samples = self.model.subjects, len(each.codes)
         size = n_samples / (subjects.max() + 1)
         is_once = len(np.unique(np.column_stack([subjects, each.codes]), axis=0)) == n_samples
+        is_once &= self.model.matched_sets is None
         return each.column.comes_first or bool(
             is_once and size > 1.5 and each.codes.max() < 2 * size
         )
@@ -144,10 +146,13 @@ class Examination:
     def _try_as_term(self, each: Candidate) -> None:
         action, curve = self._action(each), self._settle_degree(each)
         action = curve if curve.p_value and not action.at(curve.p_value) else action
-        acts, left = self._acts(each, action), self._left(each)
         if not self._degrees[each] and each.codes.max() >= len(each.codes) / 2:
             self._rule(each, "none", action, "It has too many levels to adjust for.")
-        elif left < LEAST_LEFT:
+            return
+        acts, left = self._acts(each, action), self._left(each)
+        if self.model.matched_sets is not None:
+            left = min(left, self.model.outcome_left_in_sets(each.matrix(self._degrees[each])))
+        if left < LEAST_LEFT:
             self._rule_on_restating(each, action, acts)
         elif each.source == "named" and (acts or left >= CHEAP):
             self._take_term(each, action, ACTS if acts else "It is named like a covariate.")

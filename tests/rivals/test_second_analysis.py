@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import zscore
+from scipy.stats import ttest_ind, zscore
 
 import stabcore
 from benchmarks.verdicts.answers import answer, uploaded, uploaded_with_a_sheet
@@ -150,3 +150,26 @@ def test_a_real_clinical_sheet_keeps_the_finding(reference_dir):
     assert (verdict.conclusion, verdict.n_discoveries > 170) == ("depends", True)
     assert verdict.adjusted_for == ["cohort", "age_at_diagnosis"]
     assert answer(data, decline=verdict.depends_on)[0].conclusion == "signal"
+
+
+def test_a_place_in_a_family_is_no_visit():
+    """Each family has a proband, who is a case, a sibling, who may be one, and two parents."""
+    rng, family, place = np.random.default_rng(0), np.arange(80) // 4, np.arange(80) % 4
+    case = (place == 0) | ((place == 1) & (family % 3 == 0))
+    values = noise(rng, 20)[family] + noise(rng, 80) + np.outer(place > 1, rng.normal(size=300))
+    places = np.array(["proband", "sibling", "mother", "father"])[place]
+    made = study(shifted(values, case, 10, 2), case, kin=[f"F{n}" for n in family], place=places)
+    verdict = answer(uploaded(made))[0]
+    assert (verdict.has_signal, verdict.adjusted_for) == (True, ["kin"])
+
+
+def test_another_form_of_the_event_is_no_further_column():
+    made = drawn("therapy_follows_the_prognosis")
+    made.table = made.table.assign(treated=np.where(made.table["event"], "died", "left"))
+    assert answer(uploaded(made))[1][:1][0].adjusted_effect is None
+
+
+def test_a_short_list_that_was_picked_on_the_outcome_is_noticed():
+    case, values = classes(40, 40), noise(np.random.default_rng(0), 80, 3000)
+    best = np.argsort(ttest_ind(values[case], values[~case]).pvalue)[:15]
+    assert answer(uploaded(study(values[:, best], case)))[0].depends_on == [CHOICE]

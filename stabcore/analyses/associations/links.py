@@ -10,9 +10,12 @@ import numpy as np
 from stabcore.analyses.associations.units import UnitDesign
 from stabcore.base.results import LEVEL
 from stabcore.base.rivals import LEAST_LEFT
+from stabcore.data.numbers import numbers_of
 from stabcore.data.samples import Samples
+from stabcore.data.table import SampleTable
 from stabcore.data.terms import encode_terms, terms_of
 from stabcore.kernels.arrays import Floats
+from stabcore.outcomes.adjustment import Adjustment
 
 # A column of more levels is no term of the second analysis.
 MOST_LEVELS = 100
@@ -59,7 +62,18 @@ def _candidates(samples: Samples, declined: Collection[str]) -> Iterator[tuple[s
         is_cleared = rival.use == "none" and rival.outcome_left < LEAST_LEFT
         column = None if is_cleared else table.named(rival.column)
         if column and (rival.degree or len(set(column.values)) <= MOST_LEVELS):
-            yield column.name, encode_terms(terms_of([column], [rival]), table)
+            terms = encode_terms(terms_of([column], [rival]), table)
+            if not _copies_survival(terms, table):
+                yield column.name, terms
+
+
+def _copies_survival(terms: Floats, table: SampleTable) -> bool:
+    """A sheet often has the event, or the time, once more in another form."""
+    for texts in filter(None, map(table.get, ("event", "time"))):
+        numbers = numbers_of(texts)
+        if Adjustment.of(terms).residuals(numbers).var() < 0.05 * numbers.var():
+            return True
+    return False
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,10 @@ from stabcore.analyses.associations.testing import FeatureTests
 from stabcore.kernels.arrays import Floats
 from stabcore.kernels.randomness import stream
 
-WEAK, FEWEST_FEATURES, MOST_COMPARED, DRAWS = 1.5, 10, 2000, 500
-# The edge is the distance between these quantiles. A few features may have been added by hand.
-EDGE = 0.02, 1 / 3
+WEAK, FEWEST_FEATURES, MOST_COMPARED = 1, 10, 2000
+DRAWS, FALSE_ALARMS = 1000, 0.004
+# An edge is the distance from the first quantile to another. A few features may be added by hand.
+EDGE = 0.02, 0.3, 0.6
 
 
 def were_picked_on_outcome(tests: FeatureTests) -> bool:
@@ -30,9 +31,9 @@ def were_picked_on_outcome(tests: FeatureTests) -> bool:
     noise *= np.sign(np.linalg.svd(effects, full_matrices=False)[2][0])
     noise /= np.linalg.norm(noise, axis=0) + 1e-300
     drawn = stream(0, "picking").standard_normal((DRAWS, len(noise))) @ noise
-    return bool(_edge(sizes) < _edge(drawn).min())
+    return bool((_edges(sizes) < np.quantile(_edges(drawn), FALSE_ALARMS, axis=1)).any())
 
 
-def _edge(sizes: Floats) -> Floats:
-    low, high = np.quantile(sizes, EDGE, axis=-1)
-    return np.asarray(high - low)
+def _edges(sizes: Floats) -> Floats:
+    quantiles = np.quantile(sizes, EDGE, axis=-1)
+    return np.asarray(quantiles[1:] - quantiles[0])

@@ -70,6 +70,8 @@ def summary(findings: Findings) -> str:
     if second.share_explained is not None:
         share = percent(min(max(second.share_explained, 0), 1))
         text += f" That accounts for {share} of the leading features’ differences."
+        if second.conclusion != "signal" and findings.verdict and not findings.verdict.depends_on:
+            text += " So the signal is lost mainly because less is left to compare."
     return text
 
 
