@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from stabcore.kernels.arrays import dense
 from stabcore.readers import marks, names
 from stabcore.readers.options import Options
 from stabcore.readers.raw_table import RawTable
@@ -50,6 +51,11 @@ def _keep_one_rank(raw: RawTable, keep: set[str]) -> None:
     parents = {found[1] for found in lineages.values()}
     # A table of one rank may hold what could be assigned only to a parent, but not to every one.
     if 2 * len(parents.intersection(raw.features)) <= len(parents):
+        return
+    # A parent with fewer reads than its child holds only those that went no further.
+    totals = dict(zip(raw.features, np.nansum(dense(raw.values[:100]), axis=0), strict=True))
+    pairs = [(totals[found[1]], totals[n]) for n, found in lineages.items() if found[1] in totals]
+    if 10 * sum(child > 1.05 * parent for parent, child in pairs) > len(pairs):
         return
     rank = min((found[2][0] for found in lineages.values()), key=RANKS.index)
     short = {name: found[2] for name, found in lineages.items() if found[2][0] == rank}

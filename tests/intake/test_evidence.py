@@ -140,9 +140,12 @@ def test_a_sample_type_of_control_is_a_class():
 
 def test_one_rank_is_kept_of_gtdbs_lineages():
     leaves = [f"d__B;p__P{at % 2};g__G{at}" for at in range(57)]
-    reading = read(by_sample(COUNTS, ["d__B", "d__B;p__P0", "d__B;p__P1", *leaves]))
-    outline = reading.dataset.outline
+    names, own = ["d__B", "d__B;p__P0", "d__B;p__P1", *leaves], COUNTS[:, 3:]
+    sums = np.c_[own.sum(axis=1), own[:, ::2].sum(axis=1), own[:, 1::2].sum(axis=1), own]
+    outline = read(by_sample(sums, names)).dataset.outline
     assert (outline.features, outline.feature_labels[0]) == (leaves, "g__G0")
+    # Here each parent holds only the reads that went no further.
+    assert read(by_sample(np.c_[sums[:, :3] // 100, own], names)).dataset.outline.features == names
 
 
 def test_labels_stay_with_their_features():
