@@ -5224,6 +5224,16 @@ components:
             type: string
           title: Visit Order
           type: array
+        event_value:
+          description: The values in `event` that mean an event. All others are censored. For example,
+            `2`.
+          examples:
+          - []
+          items:
+            minLength: 1
+            type: string
+          title: Event Value
+          type: array
         orientation:
           description: What a row of the table is.
           enum:
@@ -5266,7 +5276,7 @@ components:
             id. For example, `^iBAQ (.+)`.
           examples:
           - ''
-          maxLength: 200
+          maxLength: 10000
           title: Sample Columns
           type: string
         missing:
@@ -5349,6 +5359,13 @@ components:
           - ''
           title: Event
           type: string
+        other_time:
+          description: A second column of times, for the samples that have none in `time`. For example,
+            `days_to_last_follow_up`.
+          examples:
+          - ''
+          title: Other Time
+          type: string
         subject:
           description: The column of subjects. One subject's samples stay together in every split. For
             example, `patient`.
@@ -5416,11 +5433,11 @@ components:
           title: Cohort Assays
           type: array
         label_pattern:
-          description: A regular expression whose group finds each sample's class in its id. For example,
-            `^([A-Za-z]+)`.
+          description: A regular expression whose group finds each sample's class in its `label`, or else
+            its id. For example, `^([A-Za-z]+)`.
           examples:
           - ''
-          maxLength: 200
+          maxLength: 10000
           title: Label Pattern
           type: string
         sets:
@@ -6185,6 +6202,16 @@ components:
             type: string
           title: Visit Order
           type: array
+        event_value:
+          default: []
+          description: The values that mean an event. All others are censored.
+          examples:
+          - - '2'
+          items:
+            minLength: 1
+            type: string
+          title: Event Value
+          type: array
         features:
           description: Names of the columns.
           examples:
@@ -6441,7 +6468,7 @@ components:
           - ''
         sample_columns:
           type: string
-          maxLength: 200
+          maxLength: 10000
           title: Sample Columns
           description: A regular expression for the columns that are samples. Its group, if any, is their
             id. For example, `^iBAQ (.+)`.
@@ -6537,6 +6564,23 @@ components:
             For example, `OS_STATUS`.
           examples:
           - ''
+        other_time:
+          type: string
+          title: Other Time
+          description: A second column of times, for the samples that have none in `time`. For example,
+            `days_to_last_follow_up`.
+          examples:
+          - ''
+        event_value:
+          items:
+            type: string
+            minLength: 1
+          type: array
+          title: Event Value
+          description: The values in `event` that mean an event. All others are censored. For example,
+            `2`.
+          examples:
+          - []
         subject:
           type: string
           title: Subject
@@ -6625,6 +6669,14 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Origin'
           - type: 'null'
+        events:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Events
+          description: For survival, so that a column that was read the wrong way round shows.
+          examples:
+          - 94 died, 206 did not
         subject:
           anyOf:
           - $ref: '#/components/schemas/Origin'
@@ -7080,7 +7132,7 @@ components:
           - ''
         sample_columns:
           type: string
-          maxLength: 200
+          maxLength: 10000
           title: Sample Columns
           description: A regular expression for the columns that are samples. Its group, if any, is their
             id. For example, `^iBAQ (.+)`.
@@ -7193,6 +7245,30 @@ components:
       - message
       title: Notice
       description: Something the user should know before trusting the figures.
+    Offer:
+      properties:
+        fields:
+          additionalProperties:
+            type: string
+          type: object
+          title: Fields
+          description: Send the request again with these, to choose it.
+          examples:
+          - label: title
+            label_pattern: (ctl|case)
+        description:
+          type: string
+          title: Description
+          description: What it would give.
+          examples:
+          - 'Part of title: ctl 6, case 6'
+      additionalProperties: false
+      type: object
+      required:
+      - fields
+      - description
+      title: Offer
+      description: One way to read the input.
     Origin:
       properties:
         source:
@@ -7862,6 +7938,14 @@ components:
           examples:
           - - strain
             - treatment
+        choices:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/Offer'
+            type: array
+          - type: 'null'
+          title: Choices
+          description: The readings that fit, the likeliest first.
         errors:
           anyOf:
           - items:
@@ -8945,6 +9029,13 @@ components:
           default: {}
           examples:
           - label: class
+        event_values:
+          items:
+            type: string
+          type: array
+          title: Event Values
+          description: What meant an event in the study's column, where its values did not say so themselves.
+          default: []
         checksum:
           anyOf:
           - type: string

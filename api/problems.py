@@ -88,7 +88,8 @@ def _as_problem(error: Exception) -> Problem:
             return error.problem
         case InputError():
             place = {"pointer": error.pointer, "row": error.row, "column": error.column}
-            return make_problem(422, error.kind, str(error), candidates=error.candidates, **place)
+            offers = {"candidates": error.candidates, "choices": error.choices}
+            return make_problem(422, error.kind, str(error), **offers, **place)
         case RequestValidationError():
             return _invalid_request(error.errors(), error.body)
         case NotFoundError():

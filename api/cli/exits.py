@@ -1,6 +1,8 @@
 """Exit codes, and the errors that lead to them."""
 
 import os
+import re
+import shlex
 import signal
 import sys
 from collections.abc import Collection, Iterator
@@ -12,6 +14,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 if TYPE_CHECKING:
+    from stabcore.base.errors import InputError
+    from stabcore.base.problems import Problem
     from stabcore.client import Client
 
 INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -49,7 +53,7 @@ def exiting_on_refusal(options: Collection[str]) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        stop(Exit.REFUSED, str(error) + _hint(error.pointer, options))
+        stop(Exit.REFUSED, _as_options(str(error), error, options))
     except ValidationError as error:
         faults = (
             f"/{'/'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors()[:3]
@@ -76,7 +80,7 @@ def connected(url: str, options: Collection[str]) -> Iterator["Client"]:
         )
         stop(
             Exit.REFUSED if refused else Exit.NO_SERVICE,
-            problem.detail + _hint(problem.pointer, options),
+            _as_options(problem.detail, problem, options),
         )
     except (httpx.TransportError, httpx.InvalidURL) as error:
         stop(Exit.NO_SERVICE, f"The service does not answer: {error}")
@@ -89,6 +93,19 @@ def stop(code: Exit, message: str) -> NoReturn:
     sys.exit(code)
 
 
-def _hint(pointer: str | None, options: Collection[str]) -> str:
-    field = (pointer or "").removeprefix("/")
-    return f" See --{field.replace('_', '-')}." if field in options else ""
+def _as_options(message: str, about: "InputError | Problem", options: Collection[str]) -> str:
+    """The message, with the command's options in place of fields, and a line for each choice."""
+
+    def option(field: str) -> str:
+        return f"--{field.replace('_', '-')}"
+
+    def spelled(found: re.Match[str]) -> str:
+        return option(found[1]) if found[1] in options else found[0]
+
+    message = re.sub(r"(?:the fields? |the upload's )?`(\w+)`", spelled, message)
+    field = (about.pointer or "").removeprefix("/")
+    message += f" See {option(field)}." * (field in options and option(field) not in message)
+    for choice in (each for each in about.choices or () if set(each.fields) <= set(options)):
+        given = " ".join(f"{option(k)} {shlex.quote(value)}" for k, value in choice.fields.items())
+        message += f"\n{given}   {choice.description}"
+    return message

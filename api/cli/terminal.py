@@ -41,6 +41,8 @@ def print_reading(console: Console, dataset: DatasetInfo) -> None:
     console.print(_text(f"Read {shape} and {counted(dataset.n_features, 'feature')}."))
     if roles := [f"{name} ({role})" for name, role in dataset.roles.items()]:
         console.print(_text(f"Columns used: {', '.join(roles)}."))
+    if dataset.reading and dataset.reading.events:
+        console.print(_text(f"Of these samples, {dataset.reading.events}."))
     if dataset.reading and dataset.reading.visits:
         console.print(_text(f"Visits, in order: {', '.join(dataset.reading.visits)}."))
     for each in dataset.reading.sets if dataset.reading else ():

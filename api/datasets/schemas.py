@@ -52,6 +52,7 @@ def files_of(
         "annotations": sheet.file if sheet and (sheet.size or sheet.filename) else None,
         "blocks": [each.file for each in others],
         "file_names": [each.filename or "" for each in (first, *others)],
+        "annotations_name": (sheet and sheet.filename) or "",
     }
 
 

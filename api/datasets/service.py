@@ -76,8 +76,10 @@ def add_json(store: Store, body: bytes, limits: Limits) -> DatasetRow:
         reading = assemble({"": raw}, options, limits)
     except InputError as error:
         # The form's `event` is `events` here.
-        for role, field in LISTS.items():
-            error.args = (str(error).replace(f"`{role}`", f"`{field}`"),)
+        error.rename(LISTS | {"other_time": "times"})
+        # It has no field to pick a column or a part of a text with.
+        error.choices = error.choices if error.pointer == "/event_value" else None
+        for role, field in (*LISTS.items(), ("other_time", "times")):
             error.pointer = f"/{field}" if error.pointer == f"/{role}" else error.pointer
         raise
     return _add(store, reading, upload.name)

@@ -67,6 +67,8 @@ class Layout(Model):
     response: Origin | None = None
     time: Origin | None = None
     event: Origin | None = None
+    events: str | None = Field(default=None, examples=["94 died, 206 did not"])
+    """For survival, so that a column that was read the wrong way round shows."""
     subject: Origin | None = None
     batch: Origin | None = None
     """The first, where there are several."""

@@ -12,7 +12,7 @@ from stabcore.base.vocabulary import Assay
 DecimalMark = Literal["point", "comma"]
 DateOrder = Literal["day_first", "month_first", "year_first"]
 Name = Annotated[str, Field(min_length=1)]
-Pattern = Annotated[str, Field(max_length=200)]
+Pattern = Annotated[str, Field(max_length=10_000)]
 
 
 def _as_list(given: Any) -> Any:
@@ -46,6 +46,8 @@ class KnownFeatures(Model):
     """The order of a date's parts, where `03/04/2024` could be read either way."""
     visit_order: list[Name] = Field(default=[], examples=[["early", "late"]])
     """The visits, from the first to the last. By default, their names must show the order."""
+    event_value: list[Name] = Field(default=[], examples=[["2"]])
+    """The values that mean an event. All others are censored."""
 
     @property
     def kept(self) -> set[str]:
@@ -96,6 +98,10 @@ class OutcomeOptions(FileOptions):
     """The column of survival times. It goes with `event`."""
     event: str | None = Field(default=None, examples=["OS_STATUS"])
     """The column that says whether each time ended in an event (1) or was censored (0)."""
+    other_time: str | None = Field(default=None, examples=["days_to_last_follow_up"])
+    """A second column of times, for the samples that have none in `time`."""
+    event_value: list[Name] = Field(default=[], examples=[["2"]])
+    """The values in `event` that mean an event. All others are censored."""
     subject: str | None = Field(default=None, examples=["patient"])
     """The column of subjects. One subject's samples stay together in every split."""
 
@@ -120,7 +126,7 @@ class Options(OutcomeOptions, KnownFeatures):
     cohort_assays: list[NamedAssay] = Field(default=[], examples=[["Pune=ct"]])
     """The assay of a cohort in the first file, as `NAME=ASSAY`."""
     label_pattern: Pattern | None = Field(default=None, examples=["^([A-Za-z]+)"])
-    """A regular expression whose group finds each sample's class in its id."""
+    """A regular expression whose group finds each sample's class in its `label`, or else its id."""
 
     @model_validator(mode="before")
     @classmethod
@@ -138,7 +144,8 @@ class Options(OutcomeOptions, KnownFeatures):
     def chosen_names(self) -> list[str]:
         """The columns that any field gives a role."""
         design = self.subject, *self.batch, self.cohort, self.visit, self.sample_ids
-        return self.outcome_names + [name.strip() for name in (*design, *self.covariates) if name]
+        others = *design, *self.covariates, self.other_time
+        return self.outcome_names + [name.strip() for name in others if name]
 
 
 def is_repeatable(field: FieldInfo) -> bool:

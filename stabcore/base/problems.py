@@ -22,6 +22,15 @@ class Fault(Model):
     """The column of the uploaded file, by name."""
 
 
+class Offer(Model):
+    """One way to read the input."""
+
+    fields: dict[str, str] = Field(examples=[{"label": "title", "label_pattern": "(ctl|case)"}])
+    """Send the request again with these, to choose it."""
+    description: str = Field(examples=["Part of title: ctl 6, case 6"])
+    """What it would give."""
+
+
 class Problem(Fault):
     """An error, after RFC 9457."""
 
@@ -33,6 +42,8 @@ class Problem(Fault):
     """The HTTP status."""
     candidates: list[str] | None = Field(default=None, examples=[["strain", "treatment"]])
     """Values to choose from for the field at `pointer`, when that would settle it."""
+    choices: list[Offer] | None = None
+    """The readings that fit, the likeliest first."""
     errors: list[Fault] | None = None
     """All the faults, when the request has more than one."""
 

@@ -108,6 +108,8 @@ class Inputs(NamedTuple):
     subject: str | None = None
     visit: str | None = None
     units: Mapping[str, str] = {}
+    event_values: Mapping[str, Sequence[str]] = {}
+    """By the name of the study's column of events."""
 
     @property
     def kept(self) -> list[str]:
@@ -152,6 +154,8 @@ class Signature(Model):
     """Given where it scores each subject's change, and not each sample."""
     outcome_columns: dict[str, str] = Field(default={}, examples=[{"label": "class"}])
     """Where a validation looks for the outcome first."""
+    event_values: list[str] = Field(default=[], exclude_if=lambda values: not values)
+    """What meant an event in the study's column, where its values did not say so themselves."""
     checksum: str | None = None
     """Of all that a score depends on. Whoever changes the model on purpose sets it to null."""
 
@@ -176,7 +180,8 @@ class Signature(Model):
         lacked = [name for name in self.blocks if ranges.get(f"{name}:share_seen", (1,))[0] == 0]
         subject, visit = (visits.subject_column, visits.visit_column) if visits else (None, None)
         units = {term.column: term.unit for term in self.terms if term.unit}
-        return Inputs(self.inputs, columns, self.blocks, lacked, subject, visit, units)
+        events = {self.outcome_columns.get("event", ""): self.event_values}
+        return Inputs(self.inputs, columns, self.blocks, lacked, subject, visit, units, events)
 
 
 def _rounded(number: str) -> str:

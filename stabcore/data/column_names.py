@@ -33,7 +33,10 @@ GAP = "[ _.-]?"
 NUMBER = f"{GAP}(ids?|no\\.?|nr\\.?|num|number|names?|(bar{GAP})?code|identifi(er|cation)|#)"
 _UNIT = r"[ _.-]*[(\[]?(in[ _.-])?(y|yrs?|years?|months?|weeks?|days?|kg/m.?2)[)\].]?"
 _CLASS = f"(class(es)?|labels?|class{GAP}label)(__\\d+)?"
-_OUTCOME = f"{_CLASS}|group|condition|diagnosis|outcome|phenotype|response|status|target|y"
+_OUTCOME = (
+    f"{_CLASS}|group|condition|diagnosis|outcome|phenotype|response|status|target|y"
+    r"|factor.?value ?\[.+\]"
+)
 _SAMPLE = f"id|samples?({NUMBER})?|(specimen|barcode)({NUMBER})?"
 _INDEX = r"|unnamed: \d+|\.\.\.1|__index_level_0__|index|idx|row|#"
 _VISIT = f"(study{GAP})?(visit|time{GAP}point|period|day|week|month)({NUMBER})?"
@@ -41,10 +44,13 @@ _DATED = "(.*[^a-z]|run)?date([^a-z].*)?|.*(?-i:[a-z]Date)"
 _ENDPOINT = "os|pfs|dfs|rfs|dss|pfi|dfi|efs|dmfs"
 _OF_SURVIVAL = f"(({_ENDPOINT}|(overall{GAP})?surv(ival)?|follow{GAP}up|fu|vital){GAP})?"
 # Alone, Os is osmium and EFS is a gene.
-_EVENT = f"{_OF_SURVIVAL}(event|status)|fustat|death|dead|died|(?-i:OS|os)|pfs|dfs|rfs|dss|[pd]fi"
+_EVENT = (
+    f"{_OF_SURVIVAL}(event|status|cnsr|cens(or(ed|ship|ing)?)?)( ?\\(.*[=:].*\\))?"
+    f"|fustat|death|dead|died|(is{GAP})?(alive|censored)|(?-i:OS|os)|pfs|dfs|rfs|dss|[pd]fi"
+)
 _SURVIVAL = (
     f"{_EVENT}|{_OF_SURVIVAL}(time({GAP}to{GAP}(event|death))?|months|days|years)({_UNIT})?"
-    f"|(overall{GAP})?survival({_UNIT})?"
+    f"|(overall{GAP})?survival({_UNIT})?|aval|(days|months|years){GAP}to{GAP}death"
 )
 
 SUBJECT = Meaning(
@@ -68,7 +74,7 @@ SAMPLE = Meaning(_SAMPLE)
 BIRTH = Meaning(f"dob|(date{GAP}of{GAP}birth|birth{GAP}(date|day))", "covariate", personal=True)
 # OmicLearn starts clinical columns with `_`. Spectronaut puts one on both sides of a peptide.
 CLINICAL = Meaning(
-    f"((tumou?r|clinical|pathologic){GAP})?(stage|grade)|censor(ed)?"
+    f"((tumou?r|clinical|pathologic){GAP})?(stage|grade)"
     r"|days_to_\w+|seurat_clusters|_(?!.*_(\.\d)?$)[a-z].*"
 )
 # The first that fits a name holds. Of two columns that could have one role, the earlier gets it.
@@ -116,6 +122,18 @@ is_design = named(_DESIGN)
 is_index = named(_INDEX)
 is_visit = named(f"{_VISIT}|time|days|months|weeks")
 is_event = named(_EVENT)
+# Their 1 or `yes` says that there was no event. Under `censor` or `survival`, sources disagree.
+is_censoring = named(
+    "(.*[^a-z])?(cnsr|censor(ed|ship)|alive|living|survived|survivor)([^a-z].*)?"
+    f"|(event|disease|relapse|recurrence|progression){GAP}free|no{GAP}event"
+)
+may_be_censoring = named(".*cens.*|surv(ival)?")
+is_last_contact = named(f".*(follow|last{GAP}(contact|known|seen|visit|fu)).*")
+may_be_time = named(".*(time|day|week|month|year|follow|surv|contact|last|death).*")
+may_be_outcome = named(
+    ".*(disease|diagnos|treat|group|condition|status|state|type|respon|outcome|class|case|label).*"
+    "|dx"
+)
 is_survival = named(_SURVIVAL)
 is_metadata = named(
     f"{BOOKKEEPING.pattern}|{CLINICAL.pattern}|{_VISIT}|(?!({_OUTCOME})$)({_SURVIVAL})"
@@ -136,7 +154,8 @@ may_be_identifier = named(r"(?-i:[A-Z]*(?<!AC|IP)(?<!O)ID)|[a-z]id")
 
 @lru_cache(maxsize=4096)
 def meaning_of(name: str) -> Meaning:
-    """`RunOrder` is read as `Run Order` too."""
+    """`RunOrder` is read as `Run Order` too, and SDRF's `characteristics[age]` as `age`."""
+    name = re.sub(r"(?i)^characteristics ?\[(.+)\]$", r"\1", name)
     spellings = name, re.sub("(?<=[a-z])(?=[A-Z])", " ", name)
     fitting = (each for own in spellings for each in VOCABULARY if named(each.pattern)(own))
     return next(fitting, UNKNOWN)

@@ -28,7 +28,7 @@ def without_absent(texts: Sequence[str]) -> list[str]:
 
 def could_be_classes(texts: Sequence[str]) -> bool:
     """Two values or more, held by two samples each on average, or by the only two samples."""
-    levels = Counter(text for text in texts if not is_absent(text))
+    levels = Counter(as_one_spelling([text for text in texts if not is_absent(text)]))
     return 2 <= len(levels) <= (levels.total() + 1) // 2 or len(levels) == len(texts) == 2
 
 
@@ -62,6 +62,10 @@ def spellings_of(texts: Sequence[str], wanted: Sequence[str] = ()) -> dict[str, 
         for text, key in keys.items()
     }
     return found | {text: text for text in wanted}
+
+
+def as_one_spelling(texts: Sequence[str]) -> list[str]:
+    return list(map(spellings_of(texts).__getitem__, texts))
 
 
 def as_known(texts: Sequence[str], known: Collection[str], column: str) -> list[str]:

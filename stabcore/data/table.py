@@ -73,6 +73,8 @@ class SampleTable(Model):
     visit: str | None = None
     """The name of the column of visits. It is a covariate, or is examined as a rival."""
     visit_order: list[str] = Field(default=[])
+    event_values: list[str] = Field(default=[])
+    """What meant an event in the file, where the column had to be recoded as 1 and 0."""
 
     def column(self, role: Role) -> Column | None:
         return next((column for column in self.columns if column.role == role), None)

@@ -8,6 +8,7 @@ from stabcore.base.errors import InputError
 from stabcore.base.model import listing
 from stabcore.base.vocabulary import Assay
 from stabcore.data.block_assays import Statement, Statements
+from stabcore.data.column_names import role_of
 from stabcore.data.dataset import Dataset
 from stabcore.data.levels import as_known
 from stabcore.data.outline import Truth
@@ -44,6 +45,8 @@ def assemble(
         about = about if isinstance(about, SampleSheet) else None
     blocks, collections = list(filter(None, tables)), list(in_columns(tables))
     raw = joined(tables, limits) if blocks else tables[""]
+    if blocks and isinstance(about, SampleSheet):
+        about.warn_of_absent(raw, [*raw.samples, *raw.ignored])
     check_ignored(raw, options, blocks)
     stated: Statements = {
         (n, None): Statement(raw.assay, "vendor") for n, raw in tables.items() if raw.assay
@@ -66,6 +69,11 @@ def study_data(
         if name in outcome.values():
             message = f"{name!r} is the outcome, so it cannot be a covariate too."
             raise InputError("invalid-field", message, pointer="/covariates", column=name)
+    # A sample may well have been run on several lanes.
+    needed = {*outcome.values(), *visits, *(name for name, role in declared if role != "batch")}
+    for name in (name for name in raw.unsettled if name in raw.fields):
+        if name in needed or role_of(name) in ("subject", "covariate"):
+            raise raw.unsettled[name]
     keep_with_outcome(raw, outcome, options, limits)
     check_not_empty(raw)
     audit(raw, outcome, options.kept | {qualified(b, n) for b in blocks for n in options.kept})
@@ -95,7 +103,7 @@ def study_data(
 def _with_unique_ids(raw: RawTable, columns: list[Column]) -> SampleTable:
     """Where no column names subjects, the repeats of an id are one."""
     samples, repeated = names.made_unique(raw.samples)
-    table = SampleTable(ids=samples, columns=columns)
+    table = SampleTable(ids=samples, columns=columns, event_values=raw.event_values)
     message = "These sample ids are repeated: {}. Each repeat was kept, as ID__2, ID__3, …"
     if repeated and not table.column("subject"):
         reason = "Some sample ids are repeated."

@@ -63,6 +63,7 @@ def joined(tables: Mapping[str, RawTable], limits: Limits) -> RawTable:
         metadata=[name for raw in each for name in raw.metadata],
         ignored=[name for raw in each for name in raw.ignored],
         set_aside=[name for raw in each for name in raw.set_aside],
+        unsettled={name: error for raw in each for name, error in raw.unsettled.items()},
         annotated={name for raw in each for name in raw.annotated},
     )
     for name, own in rows.items():

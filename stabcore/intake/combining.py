@@ -17,6 +17,7 @@ from stabcore.data.outline import Outline
 from stabcore.data.table import Column, SampleTable
 from stabcore.intake.assembly import study_data
 from stabcore.kernels.arrays import dense
+from stabcore.outcomes.survival import EVENT
 from stabcore.readers import LIMITS, Limits, Options, RawTable
 from stabcore.readers.names import made_unique
 
@@ -160,6 +161,9 @@ def _fields(tables: Mapping[str, SampleTable]) -> tuple[dict[str, list[str]], di
         options["classes"] = max(
             (sorted(set(t.get("label") or ())) for t in tables.values()), key=len
         )
+    if "event" in options:
+        # The events are stored the right way round, whatever their column's name.
+        options["event_value"] = sorted(filter(EVENT.fullmatch, set(fields[options["event"]])))
     orders = [table.visits for table in tables.values()]
     if set(longest := max(orders, key=len)).issuperset(each for own in orders for each in own):
         options["visit_order"] = longest

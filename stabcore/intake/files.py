@@ -1,9 +1,12 @@
 """Take in a file, or one for each block, as a study's data or as samples to be scored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import PureWindowsPath
 from typing import Any
 
 from stabcore.base.errors import InputError
+from stabcore.base.model import listing
 from stabcore.base.signature import Inputs
 from stabcore.intake.assembly import assemble
 from stabcore.intake.blocks import MOST_BLOCKS, block_names, for_block, in_block
@@ -22,6 +25,7 @@ def read_table(
     *,
     blocks: Sequence[File] = (),
     file_names: Sequence[str] = (),
+    annotations_name: str = "",
     sets: File | Sequence[File] = (),
     set_names: Sequence[str] = (),
     limits: Limits = LIMITS,
@@ -35,14 +39,11 @@ def read_table(
     """
     options = Options(**fields)
     collections = read_collections(sets, set_names, limits)
-    tables, about = _read([file, *blocks], file_names, annotations, options, limits)
-    try:
+    files = [file, *blocks]
+    with _naming(file_names or files, annotations_name or annotations):
+        tables, about = _read(files, file_names, annotations, options, limits)
         reading = assemble(tables if blocks else {"": tables.popitem()[1]}, options, limits, about)
-        return with_sets(reading, collections)
-    except InputError as error:
-        if error.pointer in ("/values", "/features"):
-            error.pointer = None  # A file comes with no such fields.
-        raise
+    return with_sets(reading, collections)
 
 
 def read_samples(
@@ -53,6 +54,7 @@ def read_samples(
     outcome: Mapping[str, str] | None = None,
     blocks: Sequence[File] = (),
     file_names: Sequence[str] = (),
+    annotations_name: str = "",
     limits: Limits = LIMITS,
     **fields: Any,
 ) -> SamplesToScore:
@@ -65,11 +67,32 @@ def read_samples(
     options = Options(**fields | {"keep": inputs.kept, "covariates": columns})
     # So that a column of numbers with such a name is not taken for a feature.
     described = options.model_copy(update={"covariates": [*columns, *(outcome or {}).values()]})
-    given = [file, *blocks], file_names, annotations
-    tables, about = _read(*given, described, limits, may_be_empty=True)
-    for name, table in tables.items():
-        tidy(table, for_block(options, name), about)
-    return new_samples(tables, inputs, options, limits, outcome)
+    files = [file, *blocks]
+    with _naming(file_names or files, annotations_name or annotations):
+        tables, about = _read(files, file_names, annotations, described, limits, may_be_empty=True)
+        for name, table in tables.items():
+            tidy(table, for_block(options, name), about, is_study=False)
+        return new_samples(tables, inputs, options, limits, outcome)
+
+
+@contextmanager
+def _naming(files: Sequence[File], sheet: File | None) -> Iterator[None]:
+    """A refusal names the file that it is about, or all that it may be about."""
+    try:
+        yield
+    except InputError as error:
+        if error.pointer in ("/values", "/features"):
+            error.pointer = None  # A file comes with no such fields.
+        first, *others, last = (PureWindowsPath(name_of(f or "")).name for f in (*files, sheet))
+        message, lead = str(error), "In the annotations"
+        # An error with a row arose as one file was read, and one in a block names that.
+        about = [first] if error.row and error.pointer != "/annotations" else [first, *others, last]
+        if message.startswith(lead):
+            message = message.replace(lead, f"{lead} {last!r}" if last else lead, 1)
+        elif any(about) and not message.startswith("In the block"):
+            message = f"In {listing(list(filter(None, about)))}: {message}"
+        error.args = (message,)
+        raise
 
 
 def _read(

@@ -1,6 +1,6 @@
 """Take in an array, a sparse matrix or a data frame. The caller's data is never changed."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -32,6 +32,9 @@ from stabcore.rivals import is_derived
 
 # A column's name, its role, and its entries or its name in the frame.
 Given = list[tuple[str, Role, Any]]
+# The upload's fields that the library calls otherwise.
+ARGUMENTS = {"label": "y", "subject": "subjects", "batch": "batches", "cohort": "cohorts"}
+ARGUMENTS |= {"visit": "visits", "block_assays": "assay"}
 
 
 def take_data(
@@ -42,7 +45,9 @@ def take_data(
     has_known_classes: bool = False,
     assay: str | None = None,
     date_order: DateOrder | None = None,
-    **lists: Collection[Any] | None,
+    label_pattern: str | None = None,
+    other_time: str | None = None,
+    **lists: Any,
 ) -> Reading:
     """A study's data, with the roles, the audit and the warnings of an upload.
 
@@ -55,15 +60,12 @@ def take_data(
     fields: dict[str, Any] = {role: name for name, role, _ in given if role != "covariate"}
     fields["covariates"] = [name for name, role, _ in given if role == "covariate"]
     fields["batch"] = [name for name, role, _ in given if role == "batch"]
-    for field, each in lists.items():
-        if each is not None:
-            fields[field] = list(
-                filter(None, map(_text, [each] if isinstance(each, str) else each))
-            )
+    fields |= {field: _listed(each) for field, each in lists.items() if each is not None}
+    fields |= {"label_pattern": label_pattern, "other_time": other_time}
     options = Options.model_validate(fields | {"assay": assay, "date_order": date_order})
     given = [(n, role, each) for n, role, each in given if not _is_worked_out(X, each)]
     tables = _tables(X, given, features, options)
-    if options.label and not options.classes:
+    if options.label and not (options.classes or label_pattern):
         # Numbers that are held as text or as categories are classes, however many they are.
         labels = about["label"]
         if isinstance(labels, str):
@@ -74,7 +76,11 @@ def take_data(
         )
         if (has_known_classes or not is_numeric_dtype(held)) and all(map(is_number, levels)):
             options = options.model_copy(update={"classes": levels})
-    return assemble(tables, options, LIMITS)
+    try:
+        return assemble(tables, options, LIMITS)
+    except InputError as error:
+        error.rename(ARGUMENTS)
+        raise
 
 
 def _is_worked_out(X: Any, given: Any) -> bool:
@@ -87,6 +93,9 @@ def take_samples(
     signature: Signature,
     outcome: Mapping[Role, Any] = {},
     date_order: DateOrder | None = None,
+    *,
+    event_value: Any = (),
+    other_time: str | None = None,
 ) -> SamplesToScore:
     """Samples for a signature to score, with their `outcome` as in `take_data`, if that is known.
 
@@ -94,7 +103,12 @@ def take_samples(
     """
     inputs, given = signature.needs, _by_name(outcome)
     named: dict[str, Any] = {role: name for name, role, _ in given}
-    options = Options(keep=inputs.kept, date_order=date_order)
+    options = Options(
+        keep=inputs.kept,
+        date_order=date_order,
+        event_value=_listed(event_value),
+        other_time=other_time,
+    )
     columns = (name.removeprefix(AGE_FROM) for name in inputs.columns)
     design: Given = [(name, "covariate", name) for name in columns if has_column(X, name)]
     tables = _tables(X, [*given, *design], features, options)
@@ -136,6 +150,10 @@ def _text(entry: Any) -> str:
     if isinstance(entry, pd.Timestamp):
         return str(entry).removesuffix(" 00:00:00")
     return spelled(float(entry)) if isinstance(entry, float | np.floating) else str(entry)
+
+
+def _listed(given: Any) -> list[str]:
+    return list(filter(None, map(_text, [given] if np.isscalar(given) else given)))
 
 
 def _by_name(about: Mapping[Role, Any]) -> Given:

@@ -9,6 +9,7 @@ from stabcore.base.errors import InputError
 from stabcore.base.model import listing
 from stabcore.data import column_names
 from stabcore.data.levels import could_be_classes, is_absent, spellings_of, whole
+from stabcore.intake.label_choices import likeliest_first, partition, parts_of_texts, whole_columns
 from stabcore.readers import names
 from stabcore.readers.cells import is_number
 from stabcore.readers.options import Limits, Options
@@ -44,7 +45,10 @@ def label_candidates(raw: RawTable) -> list[str]:
     return [
         name
         for name, texts in raw.fields.items()
-        if name not in ids and not column_names.is_design(name) and could_be_classes(texts)
+        if name not in ids
+        and not column_names.is_design(name)
+        and not (name in raw.unsettled and all(" + " in text for text in texts))
+        and could_be_classes(texts)
     ]
 
 
@@ -70,10 +74,10 @@ def choose_label(raw: RawTable, options: Options, taken: set[str]) -> str:
     ids = raw.id_column, raw.annotation_id_column
     plain = [name for name in raw.fields if column_names.is_class(name) and name not in ids]
     plain = [name for name in plain if name in fitting] or plain
-    candidates = plain or sorted(fitting, key=lambda name: not column_names.is_outcome(name))
+    candidates = plain or likeliest_first(raw, fitting)
     is_conventional = bool(candidates and column_names.is_outcome(candidates[0]))
     coded = [] if is_conventional or raw.annotated else _coded_features(raw)
-    if len({_partition(raw.fields[name]) for name in candidates}) == 1 and not coded:
+    if len({partition(raw.fields[name]) for name in candidates}) == 1 and not coded:
         if not is_conventional:
             message = "The classes were taken from {}, the only column or row that could hold them."
             raw.warn("inferred_label", candidates[:1], message)
@@ -82,7 +86,10 @@ def choose_label(raw: RawTable, options: Options, taken: set[str]) -> str:
         message = (
             f"The classes could be in {listing(candidates, 20)}. Name one in the field `label`."
         )
-        raise InputError("ambiguous-label", message, pointer="/label", candidates=candidates)
+        choices = [*whole_columns(raw, candidates), *parts_of_texts(raw)[:2]]
+        raise InputError(
+            "ambiguous-label", message, pointer="/label", candidates=candidates, choices=choices
+        )
     # One class alone is refused later, by its name.
     if named := [name for name in raw.fields if column_names.is_outcome(name) and name not in ids]:
         return named[0]
@@ -91,7 +98,7 @@ def choose_label(raw: RawTable, options: Options, taken: set[str]) -> str:
         "or `time` and `event`, send a sample sheet in `annotations`, or give a "
         "`label_pattern` for the sample ids."
     )
-    raise InputError("no-label-column", message, pointer="/label")
+    raise InputError("no-label-column", message, pointer="/label", choices=parts_of_texts(raw))
 
 
 def keep_labelled(raw: RawTable, label: str, options: Options, limits: Limits) -> None:
@@ -175,15 +182,13 @@ def _check_classes(raw: RawTable, label: str, limits: Limits) -> None:
             f"{label!r} has {len(sizes):,} different values in {len(raw.samples):,} samples, so "
             f"it holds no classes: {listing(list(sizes))}. The limit is {limits.classes} classes."
         )
-        raise InputError("too-many-classes", message, pointer="/label", column=label)
+        choices = parts_of_texts(raw, label)
+        raise InputError(
+            "too-many-classes", message, pointer="/label", column=label, choices=choices
+        )
     if sizes[label] > 1 and label not in raw.annotated and not column_names.is_outcome(label):
         message = f"{label!r} is both a column's name and one of its values. Is the header missing?"
         raise InputError("no-header", message, pointer="/file", column=label)
-
-
-def _partition(texts: list[str]) -> tuple[int, ...]:
-    order: dict[str, int] = {}
-    return tuple(order.setdefault(text, len(order)) for text in texts)
 
 
 def _coded_features(raw: RawTable) -> list[str]:

@@ -12,6 +12,7 @@ from stabcore.base.model import Notice, listing
 from stabcore.base.signature import Inputs
 from stabcore.data.column_names import namesake
 from stabcore.data.dataset import Dataset
+from stabcore.data.levels import whole
 from stabcore.data.table import Column, SampleTable
 from stabcore.data.visit_names import one_spelling
 from stabcore.intake.blocks import MOST_BLOCKS, joined, qualified
@@ -43,7 +44,7 @@ def new_samples(
     """From tidy tables. With the study's `outcome`, its columns by role, the samples need one."""
     raw = _as_the_study(tables, inputs, limits)
     check_ignored(raw, options, list(tables))
-    known = [] if outcome is None else _known_outcome(raw, options, limits, outcome)
+    known = [] if outcome is None else _known_outcome(raw, options, limits, outcome, inputs)
     if raw.omits_zeros:
         absent = sorted(set(filter(str.isdigit, inputs.features)).difference(raw.features))
         zeros = sparse.csr_array((len(raw.samples), len(absent)))
@@ -57,7 +58,7 @@ def new_samples(
 
 
 def _known_outcome(
-    raw: RawTable, options: Options, limits: Limits, in_study: Mapping[str, str]
+    raw: RawTable, options: Options, limits: Limits, in_study: Mapping[str, str], inputs: Inputs
 ) -> list[Column]:
     """The outcome's and the subjects' columns. Samples without an outcome are left out."""
     present = names.folded(raw.fields)
@@ -67,6 +68,9 @@ def _known_outcome(
     given = options.model_dump(include=set(usual), exclude_none=True)
     options = options.model_copy(update=usual | given)
     fields = choose_outcome(raw, options, taken=set(options.covariates))
+    if (event := fields.get("event")) and not options.event_value:
+        values = set(inputs.event_values.get(event, ())).intersection(map(whole, raw.fields[event]))
+        options = options.model_copy(update={"event_value": sorted(values)})
     keep_with_outcome(raw, fields, options, limits)
     if options.subject:
         name = fields["subject"] = find_field(raw, options.subject, "subject")
@@ -111,6 +115,8 @@ def _as_the_study(tables: Mapping[str, RawTable], inputs: Inputs, limits: Limits
     """The new samples' tables, whatever they are called, with the features named as the study's."""
     taken: dict[str, dict[str, str]] = {name: {} for name in tables}
     blocks, absent = inputs.blocks, []
+    for raw in tables.values():
+        raw.features = names.as_wanted(raw.features, inputs.kept)
     for block in blocks:
         wanted = {name for name in inputs.features if name.startswith(f"{block}:")}
         held = {

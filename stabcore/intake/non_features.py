@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from itertools import takewhile
 
 import numpy as np
 
@@ -19,6 +20,8 @@ LOWEST_UNNAMED = 1000
 MOST_NAMED, MOST_UNNAMED = 100, 3
 # So many columns at each end may be strays. Those between show what a feature is like.
 EDGE, MOST_COMPARED, MOST_SAMPLES = 15, 500, 200
+# Whole numbers up to this may be genotypes or scores, and no counts.
+MOST_CODED, LINEAGE = 20, "a lineage"
 QUANTITY = re.compile(
     r".*[ _.(\[-](mm|cm|kg|ml|hours|days|weeks|months|years|pct|percent|%|size|score|order)[)\]]?",
     re.IGNORECASE,
@@ -31,6 +34,7 @@ def set_aside(raw: RawTable, keep: Collection[str]) -> None:
     drop(raw, _running_indices(raw.values), keep, "running_index", "only number the samples")
     tallies = [at for at, name in enumerate(raw.features) if names.is_tally(name)]
     drop(raw, tallies, keep, "tally", "are named like totals of the other features")
+    drop(raw, _totals(raw), keep, "tally", "are the sum of all the other features")
     ids = [at for at in _identifiers(raw) if raw.features[at] not in keep]
     for at in ids:
         # One that repeats may be the subject.
@@ -40,6 +44,15 @@ def set_aside(raw: RawTable, keep: Collection[str]) -> None:
     if strays := {raw.features[at]: raw.cells(at) for at in _strays(raw, keep)}:
         raw.fields |= strays
         raw.set_aside += raw.keep_features([name not in strays for name in raw.features])
+
+
+def _totals(raw: RawTable) -> list[int]:
+    if len(raw.features) < FEWEST_FEATURES or len(raw.samples) < FEWEST_SAMPLES:
+        return []
+    first = np.nan_to_num(dense(raw.values[:FEWEST_SAMPLES]))
+    at = int(first[0].argmax())
+    is_sum = first[:, at].all() and np.allclose(2 * first[:, at], first.sum(axis=1), rtol=1e-4)
+    return [at] if is_sum else []
 
 
 def _running_indices(values: Matrix) -> list[int]:
@@ -102,7 +115,8 @@ def _strays(raw: RawTable, keep: Collection[str]) -> list[int]:
     """Numbers at the edge of a table that are plainly not of the features' kind.
 
     A stray has decimals among counts, or a name unlike all others as well as a unit of measure or
-    codes among decimals. A marker may have an odd name, so a name alone is never enough.
+    codes among decimals. Among other values, a marker may have an odd name. Counts and taxa come
+    from one pipeline, though, so there a plain word at the very edge is enough.
     """
     n_features = len(raw.features)
     if n_features < MANY_FEATURES or len(raw.samples) < 6:
@@ -125,11 +139,32 @@ def _strays(raw: RawTable, keep: Collection[str]) -> list[int]:
         is_odd = has_pattern and _shape(name) not in shapes
         return is_odd and bool(is_unlike or QUANTITY.fullmatch(name))
 
-    edges = [*range(EDGE), *range(n_features - EDGE, n_features)]
+    shape, most = shapes.most_common(1)[0]
+    stems = Counter(raw.features[at][:3] for at in inner)
+    is_uniform = (most if shape == LINEAGE else max(stems.values())) >= 0.95 * len(inner)
+    are_counts = not with_decimals.any() and usual.min() >= 0 and usual.max() > MOST_CODED
+
+    def is_foreign(at: int) -> bool:
+        name = raw.features[at]
+        is_word = re.search("[a-z]{3}", name) and not any(map(str.isdigit, name))
+        is_odd = _shape(name) not in shapes and not names.is_remainder(name)
+        is_apart = is_uniform and (shape == LINEAGE or name[:3] not in stems)
+        is_plain = (is_apart and shape == LINEAGE) or (are_counts and (is_apart or is_word))
+        return bool(is_odd and is_plain and name not in keep and name not in raw.fields)
+
+    ends = range(EDGE), range(n_features - 1, n_features - 1 - EDGE, -1)
+    edges = [at for end in ends for at in end]
     pairs = zip(edges, dense(raw.values[:, edges]).T, strict=True)
-    return [at for at, values in pairs if is_stray(raw.features[at], values)]
+    strays = {at for at, values in pairs if is_stray(raw.features[at], values)}
+    for end in ends:
+        run = list(takewhile(lambda at: at in strays or is_foreign(at), end))
+        # A longer run is a second kind of feature.
+        strays.update(run if len(run) < EDGE else ())
+    return sorted(strays)
 
 
 def _shape(name: str) -> str:
     """`cg0042` is `a9`, and `tumor_size_mm` is `a_a_a`."""
+    if re.search(r"(^|[;|.])[kdpcofgs]__|\w; ?\w.*;", name):
+        return LINEAGE
     return re.sub(r"\d+", "9", re.sub("[a-z]+", "a", re.sub("[A-Z]+", "A", name)))

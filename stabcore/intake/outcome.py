@@ -9,6 +9,7 @@ from stabcore.data import column_names
 from stabcore.data.levels import is_absent, without_absent
 from stabcore.data.table import Column
 from stabcore.intake.labels import choose_label, find_field, keep_labelled, label_candidates
+from stabcore.intake.survival import complete_times, read_events
 from stabcore.outcomes.survival import CENSORED, EVENT
 from stabcore.readers.options import Limits, Options
 from stabcore.readers.raw_table import RawTable
@@ -16,7 +17,6 @@ from stabcore.readers.raw_table import RawTable
 OUTCOME_ROLES: tuple[Role, ...] = ("label", "response", "time", "event")
 # With no more levels than these, a column called `time` may hold the visits of a time course.
 MOST_TIME_POINTS = 8
-R_CODES = {"1", "2"}
 # Only their values tell whether these are events. `OS_STATUS` is one in any language.
 VAGUE_NAMES = ("status", "event")
 
@@ -44,6 +44,10 @@ def choose_outcome(raw: RawTable, options: Options, taken: set[str]) -> dict[Rol
     if options.classes and "label" not in named:
         message = "`classes` goes with a `label`, and this outcome has no classes."
         raise InputError("invalid-field", message, pointer="/classes")
+    for field in ("event_value", "other_time"):
+        if getattr(options, field) and "event" not in named:
+            message = f"`{field}` goes with survival. Name its columns in `time` and `event`."
+            raise InputError("invalid-field", message, pointer=f"/{field}")
     return named
 
 
@@ -54,6 +58,9 @@ def keep_with_outcome(
     if "label" in fields:
         keep_labelled(raw, fields["label"], options, limits)
         return
+    if "event" in fields:
+        read_events(raw, fields["event"], options)
+        complete_times(raw, fields["time"], fields["event"], options)
     for role, name in fields.items():
         texts = raw.fields[name] = raw.numbers(name)
         dropped = raw.keep_samples([not is_absent(text) for text in texts])
@@ -61,17 +68,6 @@ def keep_with_outcome(
         if not raw.samples:
             message = f"No sample has a value in {name!r}."
             raise InputError("empty-cell", message, pointer=f"/{role}", column=name)
-    if event := fields.get("event"):
-        if set(raw.fields[event]) == R_CODES:
-            message = (
-                f"{event!r} holds 1 and 2, as in R's survival package, where 1 is censored and 2 "
-                "is an event. Other sources mean the reverse. Write 1 for an event and 0 for a "
-                "censored time, or name the column in `label` if it holds classes."
-            )
-            raise InputError("unknown-event", message, pointer="/event", column=event)
-        if "cens" in event.casefold():
-            message = "In {}, 1 was read as an event and 0 as censored. Check that it is so."
-            raw.warn("event_coding", [event], message)
 
 
 def outcome_columns(raw: RawTable, fields: dict[Role, str]) -> list[Column]:

@@ -12,7 +12,7 @@ from stabcore.base.model import listing
 from stabcore.base.options import DateOrder
 from stabcore.base.vocabulary import ColumnKind
 from stabcore.data import column_names
-from stabcore.data.levels import as_known, spellings_of, whole, without_absent
+from stabcore.data.levels import as_known, as_one_spelling, whole, without_absent
 from stabcore.data.units import checked_factor, factor, is_known, split_unit, unit_key
 from stabcore.intake.dates import ORDERS, fitting_orders, may_be_date, read_dates
 from stabcore.readers.cells import NO_NUMBER, as_numbers, is_number, resembles_date
@@ -25,7 +25,6 @@ FEW_LEVELS = 12
 QUANTITY = re.compile(r"[<>≤≥~]?=? ?([-−]?\d++(?:[.,]\d+)?+)(?![.,]\d)\+?( ?)(.*)")
 # Any suffix is a unit if all cells share it. Otherwise it must look like one.
 UNIT = re.compile(r"(?:[^\W\d_]|[%°])\D*[23]?|(?![-/]?\d+[-/]?\d*$)\S*/.*[^\W\d_].*")
-MOST_UNITS = 3
 # A date of birth is kept only as the age in whole years at the end of this year.
 AGE_IN, AGE_FROM = 2025, "age from "
 
@@ -67,7 +66,7 @@ def say_the_same(name: str, first: Sequence[str], second: Sequence[str]) -> bool
 
 def as_levels(cells: Sequence[str]) -> Parsed:
     texts = list(map(whole, without_absent(cells)))
-    return Parsed("levels", list(map(spellings_of(texts).__getitem__, texts)), [])
+    return Parsed("levels", as_one_spelling(texts), [])
 
 
 def parse_like(
@@ -179,7 +178,9 @@ def _quantities(
     unit = stated if stated and factor(units[0], stated) else units[0]
     factors = {own: factor(own, unit) for own in ("", *units)}
     others = [own for own in units if not factors[own]]
-    if (len(keys) > 1 and not is_measured) or len(set(map(unit_key, others))) >= MOST_UNITS:
+    # `12 stool` and `13 biopsy` are names.
+    are_units = all(is_known(own) or re.search("[/%]", own) for own in (unit, *others))
+    if (len(keys) > 1 and not is_measured) or (others and not are_units):
         return bare, stated, []
     found = {cell: _scaled(n, by) for cell, (n, own) in parts.items() if (by := factors.get(own))}
     return found, unit, others

@@ -10,6 +10,7 @@ from stabcore.data.assay import looks_raw
 from stabcore.data.dataset import Dataset
 from stabcore.intake.columns import GROUPS_ROWS, UNFIT
 from stabcore.intake.labels import label_candidates
+from stabcore.intake.survival import events_in_words
 from stabcore.kernels.arrays import dense
 from stabcore.readers.raw_table import RawTable
 
@@ -26,6 +27,7 @@ class Reading:
 def reading_of(raw: RawTable, dataset: Dataset, of_rivals: list[Notice]) -> Reading:
     """The layout and the warnings follow from what has been decided."""
     table = dataset.outline.table
+    event = table.column("event")
     with_role = [column for column in table.columns if column.role]
     used = {raw.id_column, table.visit, *(column.name for column in with_role)}
     unused = [n for n, cells in raw.fields.items() if n not in used and cells != raw.samples]
@@ -58,6 +60,7 @@ def reading_of(raw: RawTable, dataset: Dataset, of_rivals: list[Notice]) -> Read
         sheet=raw.sheet,
         sample_ids=None if raw.id_column is None else Origin(source="file", name=raw.id_column),
         **{str(c.role): origin(c.name) for c in reversed(with_role) if c.role != "covariate"},
+        events=events_in_words(event.name, event.values) if event else None,
         visit=origin(table.visit) if table.visit else None,
         covariates=[origin(column.name) for column in with_role if column.role == "covariate"],
         columns=[

@@ -4,11 +4,14 @@ from collections.abc import Collection
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
+from stabcore.data import column_names
 from stabcore.data.levels import could_be_classes
 from stabcore.intake.audit import drop_non_samples
 from stabcore.intake.blocks import qualified
 from stabcore.intake.codes import blank_codes, blank_codes_in_fields
+from stabcore.intake.computed import drop_computed
 from stabcore.intake.controls import drop_marked_features
+from stabcore.intake.label_choices import parts_of_texts
 from stabcore.readers import names
 from stabcore.readers.annotations import ClassList, SampleSheet
 from stabcore.readers.options import Options
@@ -18,8 +21,11 @@ from stabcore.readers.raw_table import RawTable
 Annotations = SampleSheet | ClassList | None
 
 
-def tidy(raw: RawTable, options: Options, about: Annotations) -> None:
-    """Join the annotations, and leave out what is to be ignored or is no sample."""
+def tidy(raw: RawTable, options: Options, about: Annotations, is_study: bool = True) -> None:
+    """Join the annotations, and leave out what is to be ignored or is no sample.
+
+    Outside a study, whether a sample is scored does not depend on the others.
+    """
     # A CLS file counts a sample that is to be ignored, but not a column that never was one.
     if isinstance(about, ClassList) and len(about.labels) == len(raw.samples):
         about.join(raw)
@@ -31,9 +37,11 @@ def tidy(raw: RawTable, options: Options, about: Annotations) -> None:
     check_not_empty(raw)
     tidy_features(raw, options)
     drop_non_samples(raw)
+    if is_study:
+        drop_computed(raw, options)
     check_not_empty(raw)
     if options.label_pattern:
-        _label_by_pattern(raw, options.label_pattern)
+        _label_by_pattern(raw, options.label_pattern, options.label)
 
 
 def tidy_features(raw: RawTable, options: Options) -> None:
@@ -52,15 +60,17 @@ def tidy_features(raw: RawTable, options: Options) -> None:
     blank_codes_in_fields(raw, {*keep, *options.classes})
 
 
-def _label_by_pattern(raw: RawTable, pattern: str) -> None:
-    raw.label = "class in the id"
-    raw.fields[raw.label] = captured(pattern, raw.samples, "label_pattern")
-    if not could_be_classes(raw.fields[raw.label]):
-        message = (
-            f"`label_pattern` finds no classes in {listing(raw.samples)}. Put the part of an id "
-            "that is its class in brackets, as in ^([A-Za-z]+)."
-        )
-        raise InputError("no-label-column", message, pointer="/label_pattern")
+def _label_by_pattern(raw: RawTable, pattern: str, label: str | None) -> None:
+    """In the column `label`, if this table has one, and else in the ids."""
+    column = label and column_names.namesake(label.strip(), raw.fields)
+    texts = raw.fields[column] if column else raw.samples
+    classes = captured(pattern, texts, "label_pattern")
+    if not could_be_classes(classes):
+        message = f"`label_pattern` finds no classes in {listing(texts)}."
+        choices = parts_of_texts(raw, column)
+        raise InputError("no-label-column", message, pointer="/label_pattern", choices=choices)
+    raw.label = column or "class in the id"
+    raw.fields[raw.label] = classes
 
 
 def _ignore_samples(raw: RawTable, options: Options) -> None:

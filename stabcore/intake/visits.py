@@ -40,9 +40,12 @@ def with_visits(table: SampleTable, raw: RawTable, options: Options) -> SampleTa
         )
     else:
         return table
-    place = {"pointer": "/visit_order", "column": column.name}
     raise InputError(
-        "ambiguous-visits", message, **place, row=None, candidates=left[:MOST_CANDIDATES]
+        "ambiguous-visits",
+        message,
+        pointer="/visit_order",
+        column=column.name,
+        candidates=left[:MOST_CANDIDATES],
     )
 
 

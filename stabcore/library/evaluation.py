@@ -147,6 +147,9 @@ def evaluate(
     response: Any = None,
     time: Any = None,
     event: Any = None,
+    event_value: Any = (),
+    other_time: str | None = None,
+    label_pattern: str | None = None,
     subjects: Any = None,
     batches: Any = None,
     cohorts: Any = None,
@@ -178,8 +181,9 @@ def evaluate(
     list of such names, or entries by name; `[]` turns all adjustment off. Several `batches` are
     entries by name too. `clinical` are known predictors, given as `covariates` are, which stay in
     the signature. The data is taken in and audited as an upload is, with the same `keep`, `ignore`,
-    `classes`, `visit_order`, `date_order` and `cohort_assays`, and is never changed. `sets` are
-    the paths of GMT files, or a dict of each set's name and its members.
+    `classes`, `label_pattern`, `event_value`, `other_time`, `visit_order`, `date_order` and
+    `cohort_assays`, and is never changed. `sets` are the paths of GMT files, or a dict of each
+    set's name and its members.
 
     A selector is a name such as "E-svm_rfe", a job's fields as a dict, a `Selector`, or a
     scikit-learn estimator. `external` adds outside selectors by name: each is a command, or a
@@ -194,12 +198,14 @@ def evaluate(
     design["visit"] = visits
     by_block = assay if isinstance(assay, Mapping) else {}
     shared: dict[str, Any] = {"classes": classes, "ignore": ignore, "date_order": date_order}
+    shared |= {"event_value": event_value, "label_pattern": label_pattern}
     reading = take_data(
         X,
         {**outcome, **design, "covariate": _by_name(covariates) | _by_name(clinical)},
         features,
         clinical=list(_by_name(clinical)),
         keep=keep,
+        other_time=other_time,
         visit_order=visit_order,
         cohort_assays=[f"{name}={each}" for name, each in (cohort_assays or {}).items()],
         assay=None if isinstance(assay, Mapping) else assay,
@@ -216,7 +222,7 @@ def evaluate(
     given = _given_features(X, features, reading)
     if test is not None:
         names = features if isinstance(test[0], pd.DataFrame | Mapping) else given
-        tested = _test_set(test, data, names, **shared)
+        tested = _test_set(test, data, names, other_time, **shared)
         held_out = tested.dataset
         warnings += [
             notice.model_copy(update={"message": f"In the test set: {notice.message}"})
@@ -270,9 +276,9 @@ def _test_set(
     test: tuple[Any, ...],
     data: Dataset,
     features: Sequence[str] | None,
-    classes: Collection[Any],
+    other_time: str | None,
     ignore: Collection[str],
-    date_order: DateOrder | None,
+    **shared: Any,
 ) -> Reading:
     """A frame's columns play the roles that they have in the data set."""
     (X, *entries), table = test, data.outline.table
@@ -298,9 +304,9 @@ def _test_set(
         features,
         has_known_classes=True,
         keep=data.outline.features,
-        classes=classes,
+        other_time=other_time if other_time and has_column(X, other_time) else None,
         ignore=has.intersection(ignore),
-        date_order=date_order,
+        **shared,
         visit_order=table.visits if "visit" in about else (),
     )
 

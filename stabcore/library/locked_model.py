@@ -19,7 +19,7 @@ from stabcore.data.column_names import namesake
 from stabcore.data.dataset import Dataset
 from stabcore.intake.frames import has_column, take_samples
 from stabcore.intake.parsing import AGE_FROM
-from stabcore.readers.names import made_unique
+from stabcore.readers.names import as_wanted, made_unique
 
 
 class LockedModel(Signature):
@@ -72,7 +72,8 @@ class LockedModel(Signature):
         """Judge it on samples as `predict` takes them, whose outcome is known.
 
         That is `y`, or `response`, or `time` and `event`, each as entries or a column's name. By
-        default it is in the columns that had it in the study. `subject` may be given likewise.
+        default it is in the columns that had it in the study. `subject` may be given likewise,
+        and `other_time` and `event_value` as in `evaluate`.
         """
         given: dict[Any, Any] = outcome | ({} if y is None else {"label": y})
         if isinstance(X, str | PathLike):
@@ -92,6 +93,7 @@ class LockedModel(Signature):
     ) -> Dataset:
         if isinstance(X, pd.DataFrame) and not self.blocks:
             names, _ = made_unique(list(map(str, X.columns if features is None else features)))
+            names = as_wanted(names, self.inputs)
             check_features(self, names)
             about = [
                 *(namesake(name.removeprefix(AGE_FROM), names) for name in self.needs.columns),
@@ -101,7 +103,8 @@ class LockedModel(Signature):
             X, features = X.set_axis(names, axis=1)[list(wanted)], None
         elif features is None and not isinstance(X, Mapping | pd.DataFrame):
             features = self._study_features
-        new = take_samples(X, features, self, outcome, order)
+        coding = {key: outcome.pop(key) for key in ("event_value", "other_time") if key in outcome}
+        new = take_samples(X, features, self, outcome, order, **coding)
         _warn([notice for notice in new.warnings if notice.code == "missing_block"])
         return new.dataset
 

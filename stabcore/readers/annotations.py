@@ -8,12 +8,18 @@ from typing import Self
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
+from stabcore.base.problems import Offer
 from stabcore.data import column_names
+from stabcore.data.levels import is_absent, level_key
 from stabcore.readers import names
 from stabcore.readers.grid import Grid
 from stabcore.readers.matching import spellings
+from stabcore.readers.patterns import parts_of
 from stabcore.readers.raw_table import MOST_FIELDS, RawTable, numbered
 from stabcore.readers.source import Line
+
+# A sheet with a row a run repeats its ids, but has more of them than of any class.
+FEWEST_REPEATED_IDS = 5
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ class SampleSheet:
         key = self._key(raw.samples)
         ids = spellings(raw.samples, self._keys.get(key, set()))
         if not any(ids):
-            raise self.mismatch(samples=raw.samples)
+            raise self.mismatch(bool(raw.headings), samples=raw.samples)
         pairs = zip(raw.samples, ids, strict=True)
         raw.warn(
             "matched_ids",
@@ -56,20 +62,30 @@ class SampleSheet:
             "Not in the sample sheet, and so left out: {}.",
         )
         ids = list(filter(None, ids))
-        row_of = self._rows(key, set(ids))
-        raw.warn(
-            "not_in_file",
-            sorted(self._keys[key].difference(ids)),
-            "In the sample sheet, but not in the file: {}.",
-        )
+        rows: dict[str, list[int]] = {each: [] for each in ids}
+        for row, sample in enumerate(self.columns[key]):
+            rows.get(sample, []).append(row)
         for name, texts in self.columns.items():
             if name != key:
-                _annotate(raw, name, [texts[row_of[each]] for each in ids])
+                merged = self._merged(raw, name, texts, rows)
+                _annotate(raw, name, [merged[each] for each in ids])
+        raw.warn(
+            "merged_rows",
+            list(raw.unsettled),
+            "The sheet has several rows a sample, as for lanes or fractions. They differ in {}, "
+            "whose values were joined.",
+        )
         # The id may be the subject too.
         raw.fields.setdefault(key, ids)
         raw.annotation_id_column = key
+        self.warn_of_absent(raw, ids)
 
-    def mismatch(self, **places: Sequence[str]) -> InputError:
+    def warn_of_absent(self, raw: RawTable, ids: Sequence[str]) -> None:
+        key = raw.annotation_id_column or ""
+        absent = self._keys.get(key, set()).difference(ids)
+        raw.warn("not_in_file", sorted(absent), "In the sample sheet, but not in the file: {}.")
+
+    def mismatch(self, are_columns: bool = True, **places: Sequence[str]) -> InputError:
         """`places` are the file's ids, or the names `across` and `down` it."""
         named = [name for name in self._keys if column_names.is_sample_id(name)] or self._keys
         ids = next((self.columns[name] for name in named), [])
@@ -79,7 +95,18 @@ class SampleSheet:
             f"{found.removesuffix(' samples')}. If the ids are part of the columns' names, pick "
             "them out with the field `sample_columns`."
         )
-        return InputError("no-shared-ids", message, pointer="/annotations")
+        headings = list(filter(None, places.get("across") or places.get("samples") or ()))
+        choices: dict[tuple[str, ...], Offer] = {}
+        for pattern, parts in parts_of(headings[:MOST_FIELDS]) if are_columns else ():
+            if 2 * len(shared := self.matched(parts)) > len(parts) and len({*shared}) == len(
+                shared
+            ):
+                told = f"{len(shared):,} ids of the sheet, such as {listing(shared[:2])}"
+                choice = Offer(fields={"sample_columns": pattern}, description=told)
+                choices.setdefault(tuple(shared), choice)
+        return InputError(
+            "no-shared-ids", message, pointer="/annotations", choices=[*choices.values()]
+        )
 
     @cached_property
     def _keys(self) -> dict[str, set[str]]:
@@ -90,7 +117,7 @@ class SampleSheet:
             if at == 0
             or (column_names.may_head_ids(name) and not column_names.is_design(name))
             or (
-                len(set(texts)) > len(texts) / 2
+                len(set(texts)) > min(len(texts) / 2, FEWEST_REPEATED_IDS)
                 and not (column_names.is_outcome(name) or _are_numbers(texts))
             )
         }
@@ -106,21 +133,26 @@ class SampleSheet:
 
         return max(self._keys, key=shared, default="")
 
-    def _rows(self, key: str, wanted: set[str]) -> dict[str, int]:
-        row_of: dict[str, int] = {}
-        for row, sample in enumerate(self.columns[key]):
-            first = row_of.setdefault(sample, row)
-            if sample in wanted and any(
-                texts[first] != texts[row] for texts in self.columns.values()
-            ):
+    def _merged(
+        self, raw: RawTable, name: str, texts: list[str], rows: dict[str, list[int]]
+    ) -> dict[str, str]:
+        """Each sample's cell. Intake refuses one that its rows disagree on, if that matters."""
+        merged = {}
+        for sample, own in rows.items():
+            stated = {level_key(texts[at]): at for at in reversed(own) if not is_absent(texts[at])}
+            cells = sorted(texts[at] for at in stated.values())
+            merged[sample] = " + ".join(cells) or texts[own[0]]
+            if len(stated) > 1 and name not in raw.unsettled:
+                first, second, *_ = sorted(self.lines[at] for at in stated.values())
                 message = (
-                    f"Rows {self.lines[first]} and {self.lines[row]} of the sample sheet say "
-                    f"different things about {sample!r}."
+                    f"Rows {first} and {second} of the sample sheet say different things about "
+                    f"{sample!r} in {name!r}: {listing(cells)}. Correct one, or name the column in "
+                    "`ignore`."
                 )
-                raise InputError(
-                    "repeated-name", message, pointer="/annotations", row=self.lines[row]
+                raw.unsettled[name] = InputError(
+                    "repeated-name", message, pointer="/annotations", row=second, column=name
                 )
-        return row_of
+        return merged
 
 
 @dataclass(frozen=True)
@@ -177,7 +209,7 @@ def is_row_numbers(texts: list[str]) -> bool:
 
 
 def _annotate(raw: RawTable, name: str, texts: list[str]) -> None:
-    if name in raw.fields and raw.fields[name] != texts:
+    if name in raw.fields and list(map(level_key, raw.fields[name])) != list(map(level_key, texts)):
         message = "Both files have a column {}, and they differ. The annotations were believed."
         raw.warn("conflicting_column", [name], message)
     raw.fields[name] = texts

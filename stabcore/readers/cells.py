@@ -34,6 +34,7 @@ is_undetected = re.compile(
 _EXPONENT = r"([eE][-+]?\d+)?"
 _THOUSANDS = r"[1-9]\d{0,2}"
 _OTHER_GROUPING = " '’\u00a0\u202f\u2009"
+_AT_LIMIT = re.compile(r"(?:[<>]=?|[≤≥]|\*+) ?(.+)|([^*]+?) ?\*+")
 _EITHER_WAY = re.compile(rf"[-+]?{_THOUSANDS}[.,]\d\d\d")
 # Measurements in a notation that is not read: 12%, <0.01, $3, (4.5), 1,5 beside 2.5, 3.1 mg.
 resembles_number = re.compile(
@@ -90,6 +91,11 @@ class Notation:
             return math.nan
         value = float(re.sub(rf"[^-+\deE{self.mark}]", "", text).replace(",", "."))
         return value if math.isfinite(value) else math.nan
+
+    def limit(self, text: str) -> float:
+        """The number in a cell that marks it as a limit of the assay. NaN for any other cell."""
+        found = _AT_LIMIT.fullmatch(text)
+        return self.number(found[1] or found[2]) if found else math.nan
 
     def refusal(self, text: str, row: int, column: str) -> InputError:
         place = f"Row {row}, column {column!r} holds {text[:80]!r}"

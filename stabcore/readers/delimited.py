@@ -15,7 +15,7 @@ from stabcore.readers.cells import Notation, tidy
 from stabcore.readers.grid import Grid, build_grid
 from stabcore.readers.options import Options
 from stabcore.readers.source import Line, Source
-from stabcore.readers.vendors import DIRECTIVE, PLAIN, ROW_ABOUT_COLUMNS, Vendor, fits, recognise
+from stabcore.readers.vendors import DIRECTIVE, PLAIN, ROW_ABOUT_COLUMNS, Vendor, recognise
 
 SEPARATORS = "\t;,|"
 QUOTED = re.compile(r'"[^"]*"')
@@ -132,10 +132,13 @@ def read_grid(
     if header[0].startswith("#"):
         header[0] = header[0].lstrip("# ")
     notes: list[str] = []
+    is_skipped = re.compile(vendor.skipped_rows or "", re.IGNORECASE).match
 
     def body() -> Iterator[Line]:
         for number, text in itertools.chain(head[start:], rows):
-            if vendor.skipped_rows and fits(vendor.skipped_rows, text.partition(separator)[0]):
+            if vendor.skipped_rows and is_skipped(
+                text[:HEAD_CELLS].replace(separator, "\t") + "\t"
+            ):
                 continue
             if vendor.has_short_rows and separator in text:
                 text += separator * (len(header) - 1 - text.count(separator))

@@ -13,8 +13,10 @@ import numpy as np
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
+from stabcore.base.problems import Offer
 from stabcore.kernels.arrays import Floats
 from stabcore.readers.grid import Grid
+from stabcore.readers.patterns import escaped
 
 MOST_COLUMNS, MOST_GROUPS = 20_000, 20
 FEWEST_ROWS, MOST_ROWS = 20, 2000
@@ -44,20 +46,22 @@ def find_families(grid: Grid) -> Families:
 
 def choose_family(grid: Grid, families: Families) -> list[str]:
     """Each column's sample, or "". It asks, unless all families but one only describe that one."""
-    patterns = {affix: "^{}(.+){}$".format(*map(_escaped, affix)) for affix in families}
+    patterns = {affix: "^{}(.+){}$".format(*map(escaped, affix)) for affix in families}
     measured = [affix for affix in families if not _says(_DERIVED, affix)]
     if len(measured) != 1:
         first = next(iter(next(iter(families.values()))))
         columns = [grid.header[each[first]] for each in families.values()]
         if plain := families.get(("", "")):
-            patterns["", ""] = "^({})$".format("|".join(map(_escaped, plain)))
+            patterns["", ""] = "^({})$".format("|".join(map(escaped, plain)))
         message = (
             f"Each sample has several columns, such as {listing(columns)}. Choose one kind with "
             "the field `sample_columns`, or give it `.+` if every column is a sample of its own."
         )
-        raise InputError(
-            "several-columns", message, pointer="/sample_columns", candidates=[*patterns.values()]
-        )
+        choices = [
+            Offer(fields={"sample_columns": pattern}, description=f"Columns like {column!r}")
+            for pattern, column in zip(patterns.values(), columns, strict=True)
+        ]
+        raise InputError("several-columns", message, pointer="/sample_columns", choices=choices)
     id_of = {at: sample for sample, at in families[measured[0]].items()}
     return [id_of.get(at, "") for at in range(len(grid.header))]
 
@@ -99,7 +103,3 @@ def _kind(column: Floats) -> tuple[bool, bool]:
 
 def _says(words: str, affix: tuple[str, str]) -> bool:
     return bool(re.search(f"(?<![a-z])({words})(?![a-z])", "".join(affix).casefold()))
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"[][\\.^$*+?(){}|]", r"\\\g<0>", text)

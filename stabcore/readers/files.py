@@ -16,7 +16,7 @@ from stabcore.readers.formats.adat import adat_rows
 from stabcore.readers.formats.arff import read_arff
 from stabcore.readers.formats.biom import read_biom
 from stabcore.readers.formats.gct import read_gct
-from stabcore.readers.formats.geo import read_geo
+from stabcore.readers.formats.geo import read_geo, read_geo_sheet
 from stabcore.readers.formats.svmlight import read_svmlight
 from stabcore.readers.formats.workbook import Worksheet
 from stabcore.readers.grid import Grid
@@ -106,6 +106,7 @@ def _read(source: Source, options: Options, about: SampleSheet | ClassList | Non
             raise InputError("unreadable-file", message, pointer="/file")
     grid, format, worksheet = grid_of(source, kind, options)
     grid.vocabulary.treat_as_missing([*options.missing, *grid.vendor.missing])
+    grid.read_limits()
     if columns := long_columns(grid, options):
         raw = described_by(grid, pivot(grid, format, columns, options, source.limits))
     else:
@@ -127,8 +128,13 @@ def _read_annotations(
         kind = recognise(source)
         if kind == "cls":
             return ClassList.of(source.lines()), source.doubts()
+        if kind == "geo":
+            return read_geo_sheet(source, options), source.doubts()
         if kind in FIXED:
-            message = "Send a sample sheet as CSV, TSV, a workbook or Parquet, or labels as CLS."
+            message = (
+                "Send a sample sheet as CSV, TSV, a workbook, Parquet or a GEO series matrix, or "
+                "labels as CLS."
+            )
             raise InputError("unreadable-file", message)
         grid, _, _ = grid_of(source, kind, None, besides=options.sheet)
         return SampleSheet.of(grid), source.doubts()

@@ -41,6 +41,9 @@ class Grid:
     unread: list[str] = field(default_factory=list)
     """Columns that hold lists or records, and are not in the grid."""
 
+    limits: list[str] = field(default_factory=list)
+    """The numbers with a mark that `read_limits` found."""
+
     def first_of(self, wanted: Sequence[str]) -> int | None:
         """The column of the first of these names that the header has."""
         header = [name.casefold() for name in self.header] if wanted else []
@@ -67,7 +70,28 @@ class Grid:
         """Row, column and code of each cell that is neither a number nor missing, row by row."""
         at = np.flatnonzero(self.vocabulary.are_words(self.codes.data))
         rows = np.searchsorted(self.codes.indptr, at, side="right") - 1
-        return rows, self.codes.indices[at], self.codes.data[at]
+        columns, codes = self.codes.indices[at], self.codes.data[at]
+        is_word = np.isnan(self.values[rows, columns])
+        return rows[is_word], columns[is_word], codes[is_word]
+
+    def read_limits(self) -> None:
+        """Read `<0.05` and `*715.3` as those numbers. `<50` and `>50` alone are two classes."""
+        rows, columns, codes = self.words
+        distinct, at = np.unique(codes, return_inverse=True)
+        texts = [self.vocabulary.texts[code] for code in distinct.tolist()]
+        numbers = np.array([self.vocabulary.notation.limit(text) for text in texts])[at]
+        if not (is_limit := np.isfinite(numbers)).any():
+            return
+        is_plain = np.isfinite(self.values)
+        for axis, places in enumerate((columns, rows)):
+            is_read = np.asarray(is_plain.any(axis=axis))
+            # A feature may lie below its limit in every sample.
+            owners = np.unique(np.stack([places, codes])[:, is_limit], axis=1)[0]
+            is_read |= np.bincount(owners, minlength=len(is_read)) == 1
+            is_limit &= is_read[places]
+        self.values[rows[is_limit], columns[is_limit]] = numbers[is_limit]
+        self.limits = sorted({texts[each] for each in at[is_limit].tolist()})
+        del self.words
 
     def column(self, at: int) -> list[str]:
         return self._texts(self._codes_by_column, at, self.values[:, at])

@@ -47,6 +47,10 @@ def find_samples(
             grid.warnings.append(Notice(code="several_columns", message=message.format(taken)))
     if ids:
         is_sample = np.array(list(map(bool, ids)))
+        # A pattern that fits every heading still leaves the columns of text.
+        if is_sample.all():
+            is_sample = is_free & ~np.isnan(grid.values).all(axis=0)
+            is_sample[0] &= not (_first_holds_ids(grid) or names.heads_features(grid.header[0]))
     elif vendor.is_sample and any(stated := vendor.is_sample(grid)):
         is_sample = is_free & np.array(stated)
     else:

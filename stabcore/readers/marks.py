@@ -47,6 +47,7 @@ FEATURES = (
     Mark(_RANK, r"[urdkpcof]\d*|[gs]\d+|domain|(super)?kingdom|phylum|class|order|family"),
     Mark(_RANK, "g|genus"),
 )
+OLINK_CONTROLS = r"((?-i:CONTROL.SAMPLE)|NEG(ATIVE)?.(CTRL|CONTROL)|PLATE.CONTROL|IPC\b).*"
 SAMPLES = (
     Mark(
         "(sample|file).?type",
@@ -54,6 +55,8 @@ SAMPLES = (
         "|(plate|sample)_control|(?-i:NEGATIVE_CONTROL)",
     ),
     Mark("sample.?type", "control", "Olink"),
+    # A wide export has its ids under `Assay`.
+    Mark("assay", OLINK_CONTROLS, "Olink"),
     Mark("sample.?qc|qc.warning", "fail(ed)?"),
     Mark("RowCheck", "flag", "SomaScan"),
 )

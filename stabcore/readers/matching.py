@@ -11,6 +11,7 @@ _EXTENSION = re.compile(
 )
 _WORD = re.compile(r"[^\W_]+|[+]")
 
+
 Words = tuple[str, ...]
 
 
@@ -37,11 +38,11 @@ def _by_words(ids: Collection[str]) -> dict[Words, str]:
 
 
 def _words(sample: str) -> Words:
-    """Without a path, an extension, letter case, punctuation, or R's X before a digit."""
+    """Without a path, an extension, letter case, punctuation, leading zeros or R's X."""
     name = sample[-300:].casefold()
     if extension := _EXTENSION.search(name):
         name = re.split(r"[/\\]", name[: extension.start()])[-1]
-    return tuple(_WORD.findall(re.sub(r"^x(?=\d)", "", name)))
+    return tuple(_WORD.findall(re.sub(r"^x0*(?=\d)|(?<!\d)(?<!\d\.)0+(?=\d)", "", name)))
 
 
 def _containing(longer: Collection[Words], shorter: Collection[Words]) -> dict[Words, Words]:

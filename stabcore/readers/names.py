@@ -1,10 +1,12 @@
 """The names that show how a table is laid out. Letter case never matters."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from stabcore.data.column_names import GAP, NUMBER, named
 
+_VERSION, _NO_PART = re.compile(r"(ENS[A-Z]+\d+)\.\d+$"), re.compile(r"\W")
 heads_features = named(
     r"(gene|probe(_?set)?|transcript|protein|peptide|metabolite|compound|lipid|feature|otu|asv"
     f"|taxon|cpg|mirna|symbol|ensembl|entrez|clade|biochemical)s?({GAP}(symbol|groups?|family)|{NUMBER})?"
@@ -21,12 +23,19 @@ is_control = named(
     r"|(\w+[ _.-])?blanks?[ _.-]?\d*|calibrator|(plate|sample)_control"
 )
 is_summary = named("(grand )?totals?|sum|mean|average|median")
+# What a program adds beside the samples. `SD1` and `Mean2` may be samples.
+is_statistic = named(
+    r"(.*[^a-z])?((base|group)?mean|average|avg|ave.?expr|median|st\.?dev|std|variance|ratio"
+    r"|fold.?change|(log.?2?.?)(fc|fold.?change|cpm)|lfc(se)?|[pq].?val(ue)?s?|p.?adj|fdr"
+    r"|t.?test|statistic)([^a-z\d].*)?|sd|sem|cv|fc|stat|#.+"
+)
 is_value = named("values?|counts?|intensity|abundance|expression|expr|conc(entration)?|area")
 # Never the name of a measurement, unlike `length` or `start`.
 annotates_features = named(
     f"kingdom|phylum|genus|taxonomy|((molecular|chemical){GAP})?formula|adduct|inchi{GAP}key"
     f"|smiles|(hmdb|kegg|uniprot|pubchem)({NUMBER})?|(peptide{GAP})?sequence|m/z"
     f"|(super|sub|main|lipid){GAP}(class|pathway)|gene{GAP}(symbol|names?)"
+    r"|(.*[ _.])?([pq].?value|padj|log2.?(fc|fold.?change))([ :(].*)?"
 )
 looks_like_sample = named(
     r"(s|sample|ctr?l|control|case|patient|wt|ko|qc|tumou?r|normal|treated|rep|gsm|[sed]r[rxs])"
@@ -44,11 +53,13 @@ describes_features = named(
     f"|retention{GAP}time|(exact{GAP}|molecular{GAP})?mass|charge|tax(onomy)?{GAP}id"
     f"|(detection{GAP})?(p{GAP}val(ue)?|padj|fdr)(\\.\\d+)?|detection(\\.\\d+)?"
 )
-# What HTSeq, STAR and spreadsheets add to a table of counts.
+# What HTSeq, STAR, HUMAnN and spreadsheets add to a table of counts.
 is_tally = named(
-    r"x?__(no_feature|ambiguous|too_low_aqual|not_aligned|alignment_not_unique)"
-    r"|n_(unmapped|multimapping|nofeature|ambiguous)|(grand )?total|sum"
+    r"(x?_+|n_|reads_)?(no.?feature|ambiguous|too.low.aqual|not.aligned|alignment.not.unique"
+    r"|unmapped|multimapping|unintegrated|ungrouped)(\|.*)?|(grand )?total|sum"
 )
+# The rest of a table of taxa.
+is_remainder = named("others?|un(assigned|classified|known).*")
 
 
 def names_features(name: str) -> bool:
@@ -63,6 +74,20 @@ def names_features(name: str) -> bool:
 
 def folded(names: Iterable[str]) -> set[str]:
     return {name.strip().casefold() for name in names}
+
+
+def as_wanted(names: Sequence[str], wanted: Collection[str]) -> list[str]:
+    """Each name as the one `wanted` that it spells: but for an Ensembl version, or R's dots."""
+
+    def by_key(own: Iterable[str]) -> dict[str, str]:
+        keys = {name: _NO_PART.sub(".", _VERSION.sub(r"\1", name)) for name in own}
+        count = Counter(keys.values())
+        return {key: name for name, key in keys.items() if count[key] == 1}
+
+    lacking = by_key(set(wanted).difference(names))
+    spare = by_key(set(names).difference(wanted)) if lacking else {}
+    found = {name: lacking[key] for key, name in spare.items() if key in lacking}
+    return [found.get(name, name) for name in names]
 
 
 def made_unique(names: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from stabcore.base.errors import InputError
 from stabcore.base.layout import Format, Orientation
 from stabcore.base.model import Notice, listing
 from stabcore.base.vocabulary import Assay
@@ -60,6 +61,13 @@ class RawTable:
     """Whether `values` are the caller's own, and so must be copied before any change."""
     about_features: dict[str, list[str]] = field(default_factory=dict)
     """Each feature's symbol and marks, by column name."""
+
+    headings: dict[str, str] = field(default_factory=dict)
+    """Where the samples were columns, the heading of each id's."""
+    unsettled: dict[str, InputError] = field(default_factory=dict)
+    """The fields about which a sample's rows in the sheet disagree, each with its refusal."""
+    event_values: list[str] = field(default_factory=list)
+    """What meant an event in the file, where the column has been recoded."""
 
     def numbers(self, name: str) -> list[str]:
         """A field, with a decimal point in each of its numbers."""

@@ -9,6 +9,7 @@ import numpy as np
 from stabcore.base.errors import InputError
 from stabcore.data import column_names
 from stabcore.readers.files import FIXED, File, grid_of, opened
+from stabcore.readers.formats.geo import has_values
 from stabcore.readers.grid import Grid
 from stabcore.readers.long_tables import long_columns
 from stabcore.readers.options import LIMITS, Limits, Options
@@ -40,7 +41,7 @@ def _numbers_a_column(file: File, limits: Limits) -> float:
         if (kind := recognise(source)) == "cls":
             return 0
         if kind in FIXED:
-            return inf
+            return 0 if kind == "geo" and not has_values(source) else inf
         grid, _, _ = grid_of(source, kind, Options())
         if len(grid.header) > MOST_FIELDS:
             return inf

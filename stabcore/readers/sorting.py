@@ -69,6 +69,8 @@ def to_raw(
     declared: Declared | None = None,
 ) -> RawTable:
     grid.vocabulary.treat_as_missing([*options.missing, *grid.vendor.missing])
+    if declared:
+        grid.read_limits()
     if orientation == "samples_in_rows":
         raw = _samples_in_rows(grid, format, options, sheet)
     else:
@@ -83,6 +85,12 @@ def described_by(grid: Grid, raw: RawTable) -> RawTable:
     raw.notation, raw.vendor = grid.vocabulary.notation, grid.vendor.name
     raw.assay = grid.vendor.assay
     raw.blank(grid.vendor.missing)
+    for name in set(grid.vendor.zero_is_unknown).intersection(raw.fields):
+        if {"1", "2"} <= set(raw.fields[name]) <= {"0", "1", "2", "-9", "NA", ""}:
+            raw.fields[name] = [text if text in ("1", "2") else "" for text in raw.fields[name]]
+    about = set(itertools.chain(*raw.fields.values())) if grid.limits else set()
+    message = "These are marked as limits of the assay, and each was read as its number: {}."
+    raw.warn("limits", [text for text in grid.limits if text not in about], message)
     if words := list(filter(is_undetected, grid.vocabulary.texts)):
         stated = set(itertools.chain(raw.features, raw.samples, *raw.fields.values()))
         words = [word for word in words if word not in stated]
@@ -106,7 +114,8 @@ def _samples_in_rows(
         samples, unnamed = _filled(grid.column(id_at), grid.lines)
     texts = grid.vocabulary.texts
     view = _View(grid.values, grid.header, grid.words, grid.column, grid.refusal, texts, grid.about)
-    is_field = np.arange(len(grid.header)) < grid.n_index
+    last = grid.first_of(grid.vendor.last_about_samples)
+    is_field = np.arange(len(grid.header)) < (grid.n_index if last is None else last + 1)
     if features := first_fitting(grid.vendor.features, grid.header, "features"):
         is_field = np.array([not name for name in features])
     is_sample = np.ones(len(samples), bool)
@@ -165,6 +174,7 @@ def _features_in_rows(
     for name, texts in grid.about.items():
         raw.fields.setdefault(name, list(itertools.compress(texts, is_sample)))
     raw.orientation, raw.id_column = "features_in_rows", grid.header[name_at]
+    raw.headings = dict(zip(samples, grid.header, strict=True))
     raw.metadata += [grid.header[at] for at in described if at not in (0, name_at)]
     raw.warn("unnamed", unnamed, "Features with no name were named after their row: {}.")
     return raw

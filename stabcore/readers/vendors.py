@@ -10,6 +10,7 @@ import numpy as np
 
 from stabcore.base.layout import Orientation
 from stabcore.base.vocabulary import Assay
+from stabcore.readers.marks import OLINK_CONTROLS
 
 if TYPE_CHECKING:
     from stabcore.readers.grid import Grid
@@ -48,7 +49,11 @@ class Vendor:
     repeats_rows: bool = False
     """Whether a feature's values stand again in a row for each of its parts."""
     skipped_rows: str | None = None
-    """The first cell of rows that are no samples."""
+    """The start of rows that are no samples, with tabs between cells."""
+    last_about_samples: tuple[str, ...] = ()
+    """The column after which the features start."""
+    zero_is_unknown: tuple[str, ...] = ()
+    """Columns about the samples that hold 1 or 2, and else a code for not known."""
     control_ids: str | None = None
     """The ids of control samples, for a table that has no column of sample types."""
     signature_is_header: bool = True
@@ -95,7 +100,6 @@ def _xcms_samples(grid: "Grid") -> list[bool]:
 
 
 PLAIN = Vendor(None, "", orientation=None)
-_OLINK_CONTROLS = r"((?-i:CONTROL.SAMPLE)|NEG(ATIVE)?.(CTRL|CONTROL)|PLATE.CONTROL|IPC\b).*"
 _LONG = Vendor(None, "", "intensities", "samples_in_rows", missing=("0",))
 _SPECTRONAUT = Vendor(
     "Spectronaut",
@@ -181,7 +185,7 @@ VENDORS = (
         long_values=("NPX",),
         feature_ids=("OlinkID",),
         metadata="Index|Panel.*|QC.Warning|SampleQC|Normalization|WellID",
-        control_ids=_OLINK_CONTROLS,
+        control_ids=OLINK_CONTROLS,
     ),
     Vendor(
         "Olink",
@@ -191,7 +195,7 @@ VENDORS = (
         sample_ids=("Assay",),
         missing=("No Data",),
         metadata="QC .*|(Inc|Det|Ext|Amp) Ctrl.*",
-        skipped_rows="Uniprot ID|OlinkID|(Max |Plate )?LOD|Missing Data freq.|Normalization",
+        skipped_rows=r"(Uniprot ID|OlinkID|(Max |Plate )?LOD|Missing Data freq.|Normalization)\t",
     ),
     Vendor(
         "SomaScan",
@@ -240,6 +244,17 @@ VENDORS = (
         orientation="samples_in_rows",
         sample_ids=("IID",),
         metadata="FID|SID|PAT|MAT",
+        zero_is_unknown=("SEX", "PHENOTYPE"),
+    ),
+    Vendor(
+        "Biocrates",
+        r"Plate Bar Code\tSample Bar Code\t" + _has("Measurement Time"),
+        "intensities",
+        "samples_in_rows",
+        sample_ids=("Sample Bar Code",),
+        # The legend and the rows of limits have no bar code.
+        skipped_rows=r"[^\t]*\t\t",
+        last_about_samples=("Measurement Time",),
     ),
     Vendor("salmon", r"(gene_id\tgene_name|tx\tgene_id)\t", "counts"),
     Vendor("salmon", r"Name\tLength\tEffectiveLength\t", "counts", sample_columns=("NumReads",)),

@@ -85,7 +85,7 @@ def test_a_bad_file_is_refused_with_its_place(client, text, fields, kind, place)
         (
             {"labels": None, "times": [1, 2, 3, 4], "events": [1, 2, 2, 1]},
             "unknown-event",
-            "/events",
+            "/event_value",
         ),
         ({"covariates": {"age": [50]}}, "shape-mismatch", "/covariates"),
         ({"values": []}, "empty-dataset", "/values"),

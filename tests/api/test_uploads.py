@@ -50,6 +50,7 @@ def test_an_ambiguous_upload_offers_choices_and_the_reply_says_how_it_was_read(c
         "response": None,
         "time": None,
         "event": None,
+        "events": None,
         "subject": {"source": "annotations", "name": "who"},
         "batch": {"source": "annotations", "name": "run"},
         "cohort": None,

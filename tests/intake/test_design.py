@@ -61,11 +61,11 @@ def test_a_column_of_classes_or_a_time_course_is_no_survival():
 @pytest.mark.parametrize(
     ("columns", "fields", "kind", "pointer"),
     [
-        ({"time": TIMES, "status": ["1", "2"] * 6}, {}, "unknown-event", "/event"),
+        ({"time": TIMES, "status": ["1", "2"] * 6}, {}, "unknown-event", "/event_value"),
         ({"time": ["-1", *TIMES[1:]], "event": ["1"] * 12}, {}, "negative-time", "/time"),
         ({"t": TIMES, "e": ["0"] * 12}, {"time": "t", "event": "e"}, "no-events", "/event"),
         ({"time": ["ca. 5", *TIMES[1:]], "event": ["0", "1"] * 6}, {}, "not-a-number", "/time"),
-        ({"time": TIMES, "event": ["0", "1", "2"] * 4}, {}, "unknown-event", "/event"),
+        ({"time": TIMES, "event": ["0", "1", "2"] * 4}, {}, "unknown-event", "/event_value"),
         ({"t": TIMES}, {"time": "t"}, "missing-field", "/event"),
         ({"v": ["2"] * 12}, {"response": "v"}, "constant-response", "/response"),
         ({"v": CLASSES}, {"response": "v"}, "not-a-number", "/response"),

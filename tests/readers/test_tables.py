@@ -100,7 +100,7 @@ def test_chunks_join_up(monkeypatch):
         (TABLE + "s5,x,1\n", "ragged-row", 6, None),
         *(
             (TABLE + f"s5,x,1,{word}\n", "not-a-number", 6, "b")
-            for word in ("high", "inf", "1e999", "1_0", "1e", "1 2", "<0.1", '"1,5"')
+            for word in ("high", "inf", "1e999", "1_0", "1e", "1 2", "~0.1", '"1,5"')
         ),
         ("id,class,a,b\ns1,x,1,5%\ns2,y,3,7%\n", "not-a-number", 2, "b"),
         ("id;class;a;b\ns1;x;1.5;1 234,5\ns2;y;2.5;7,5\ns3;y;3.5;\n", "not-a-number", 2, "b"),

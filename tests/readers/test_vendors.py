@@ -103,6 +103,21 @@ def test_an_export_has_its_true_shape(instruments, name, shape):
 
 
 @pytest.mark.parametrize(
+    ("name", "fields", "shape", "sizes", "first"),
+    [
+        ("metidq", {"label": "Tissue"}, (72, 862), [18] * 4, [203, 29.5]),
+        ("webidq", {}, (18, 1019), [9, 9], [88.56, 20.83]),
+    ],
+)
+def test_biocrates_is_read_past_its_legend(instruments, name, fields, shape, sizes, first):
+    reading = read_table(instruments / f"biocrates_{name}.xlsx", **fields)
+    data = reading.dataset
+    assert (data.values.shape, list(data.outline.classes.values())) == (shape, sizes)
+    assert data.values[0, :2].tolist() == first
+    assert "tally" not in {notice.code for notice in reading.warnings}
+
+
+@pytest.mark.parametrize(
     ("name", "sheet", "label", "shape", "assay"),
     [
         ("maxquant_proteinGroups.txt", "maxquant_design.txt", None, (12, 1315), "intensities"),

@@ -18,6 +18,8 @@ const CONTROLS = {
   long_values: text,
   sample_columns: () => text("Such as ^iBAQ (.+)"),
   label_pattern: () => text("Such as ^([A-Za-z]+)"),
+  event_value: () => lines("One a line, such as 2"),
+  other_time: () => text("Such as days_to_last_follow_up"),
   layer: text,
   sheet: text,
   decimal: () => choice({ point: "Point: 1.5", comma: "Comma: 1,5" }),
@@ -60,12 +62,23 @@ export function unfoldFor(problem, form) {
 /** A button for each value that the service suggests for one of the form's fields. */
 export function remediesFor(problem, form) {
   const control = form.elements.namedItem(fieldOf(problem));
+  const choices = problem.choices?.filter(({ fields }) => Object.keys(fields).every((name) => form.elements.namedItem(name)));
+  if (choices?.length) {
+    return choices.map(({ fields, description }) => button(description, () => fill(form, fields)));
+  }
   if (!control?.type || !problem.candidates) {
     unfoldFor(problem, form);
     return [];
   }
-  return problem.candidates.map((value) => button(ORIENTATIONS[value] ?? DATE_ORDERS[value] ?? value, () => {
-    control.value = control.type === "textarea" ? [...linesOf(control.value), value].join("\n") : value;
+  return problem.candidates.map((value) =>
+    button(ORIENTATIONS[value] ?? DATE_ORDERS[value] ?? value, () => fill(form, { [control.name]: value })));
+}
+
+/** Puts values in the form's fields, as if they had been typed. */
+export function fill(form, fields) {
+  for (const [name, value] of Object.entries(fields)) {
+    const control = form.elements.namedItem(name);
+    control.value = control.type === "textarea" ? [...new Set([...linesOf(control.value), value])].join("\n") : value;
     control.dispatchEvent(new Event("change", { bubbles: true }));
-  }));
+  }
 }

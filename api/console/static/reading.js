@@ -1,8 +1,8 @@
 // The form that shows how the files were read, and holds the user's corrections.
 
-import { byId, element, keepingFocus, options, table, tick, warning } from "./dom.js";
-import { fieldOf, fieldsOf, layoutFold, linesOf, remediesFor, unfoldFor } from "./layout.js";
-import { forgetFoundRoles, offerColumns, resetRoles, roleFields, showRoles, watchRoles } from "./roles.js";
+import { button, byId, element, keepingFocus, options, table, tick, warning } from "./dom.js";
+import { fieldOf, fieldsOf, fill, layoutFold, linesOf, remediesFor, unfoldFor } from "./layout.js";
+import { assign, forgetFoundRoles, offerColumns, resetRoles, roleFields, showRoles, watchRoles } from "./roles.js";
 import { ASSAYS, ROLES, counted, listed, outcomeOf } from "./words.js";
 
 // After a change to one of these, the file has other columns.
@@ -96,7 +96,14 @@ export function showRefusal(problem) {
   if (problem.type?.endsWith(":ambiguous-outcome") && field === "response") byId("typed-classes").hidden = false;
   drawClasses();
   const columns = offerColumns(field, (isRole && problem.candidates) || []);
-  if (columns.length) return columns;
+  const offered = (problem.choices ?? []).map(({ fields: { label, ...others }, description }) =>
+    button(description, () => {
+      fill(form, others);
+      if (label) assign(label, "label");
+    }));
+  // A column of numbers may be a candidate that has no counts yet.
+  const rest = columns.filter(({ textContent }) => !problem.choices?.some(({ fields }) => fields.label === textContent));
+  if (offered.length + rest.length) return [...offered, ...rest];
   if (layout.contains(form.elements.namedItem(field))) return remediesFor(problem, form);
   unfoldFor(problem, form);
   return [];
@@ -126,10 +133,11 @@ function drawBlocks(blocks) {
 }
 
 function previewTable({ samples, labels, features, feature_labels, values }, dataset) {
+  const events = dataset.reading.events ? ` (${dataset.reading.events})` : "";
   const number = (value) => (value === null ? "missing" : String(Number(value.toPrecision(6))));
   const gaps = dataset.n_missing ? `. In all, the data lacks ${counted(dataset.n_missing, "value")}` : "";
   return table(
-    `Outcome: ${outcomeOf(dataset)}. These are the first values${gaps}.`,
+    `Outcome: ${outcomeOf(dataset)}${events}. These are the first values${gaps}.`,
     ["Sample", "Outcome", ...features.map((name, at) => (feature_labels?.[at] ? `${feature_labels[at]} (${name})` : name))],
     samples.map((sample, row) => [sample, labels[row], ...values[row].map(number)]), "preview corner");
 }

@@ -41,7 +41,7 @@ const isSent = (column) => chosen.has(column) || (chosen.size > 0 && roles.get(c
 export const roleFields = () =>
   [...roles].filter(([column, role]) => column && role && isSent(column)).map(([column, role]) => [role, column]);
 
-function assign(column, role) {
+export function assign(column, role) {
   const isRival = (other) =>
     other === role
       ? !MANY_COLUMNS.includes(role)

@@ -1,6 +1,7 @@
 """Workbooks: xlsx, xlsb, xls and ods."""
 
 import itertools
+import math
 import re
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from stabcore.base.errors import InputError
 from stabcore.base.layout import Format
 from stabcore.base.model import listing
+from stabcore.base.problems import Offer
 from stabcore.readers.cells import Notation
 from stabcore.readers.delimited import HEAD_CELLS, HEAD_ROWS, joined
 from stabcore.readers.options import DecimalMark
@@ -103,6 +105,7 @@ def _corner(sheet: Any) -> list[Any]:
 
 def _choose(workbook: CalamineWorkbook, name: str | None, besides: str | None) -> str:
     sheets = [each for each in workbook.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    shapes: dict[str, tuple[int, int]] = {}
     if name is not None:
         found = [each.name for each in sheets if each.name.casefold() == name.casefold()]
     else:
@@ -111,6 +114,7 @@ def _choose(workbook: CalamineWorkbook, name: str | None, besides: str | None) -
         for title in (each.name for each in sheets if each.visible == SheetVisibleEnum.Visible):
             if (sheet := workbook.get_sheet_by_name(title, load_merged_cells=False)).height:
                 is_aside = _is_notes(sheet) or title.casefold() == (besides or "").casefold()
+                shapes[title] = sheet.height, sheet.width
                 (notes if is_aside else found).append(title)
         if not (found := found or notes):
             raise InputError("empty-dataset", "The workbook is empty.")
@@ -123,6 +127,11 @@ def _choose(workbook: CalamineWorkbook, name: str | None, besides: str | None) -
         f"The workbook {problem}. Name one of {listing(choices, 20)} in the field `sheet`.",
         pointer="/sheet",
         candidates=choices[:100],
+        choices=[
+            Offer(fields={"sheet": title}, description=f"{title}: {rows:,} rows, {width:,} columns")
+            for title, (rows, width) in sorted(shapes.items(), key=lambda each: -math.prod(each[1]))
+            if title in found
+        ],
     )
 
 

@@ -127,3 +127,18 @@ def test_choices_stay_until_they_are_taken_back(browser, url, client, tmp_path, 
         "a": 6,
         "b": 6,
     }
+
+
+def test_a_reading_is_chosen_by_its_counts(browser, url, tmp_path):
+    frame = cohort()
+    titles = [f"liver {name} rep{at}" for at, name in enumerate(frame.pop("class"))]
+    frame.assign(title=titles).to_csv(path := tmp_path / "titles.csv")
+    with visiting(browser, url, [422]) as page:
+        drop(page, path)
+        page.get_by_role("button", name="Part of title").first.click()
+        shows(page, "24 samples, 20 features")
+
+        frame.assign(time=range(1, 25), status=[1, 2, 2] * 8).to_csv(path := tmp_path / "r.csv")
+        drop(page, path)
+        page.get_by_role("button", name="'2' is the event").click()
+        expect(page.locator("#preview")).to_contain_text("16 had the event, 8 did not")
