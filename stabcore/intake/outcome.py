@@ -1,6 +1,7 @@
 """Choose the outcome's columns, and keep the samples that have an outcome."""
 
 from collections import Counter
+from typing import get_args
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
@@ -11,10 +12,12 @@ from stabcore.data.table import Column
 from stabcore.intake.labels import choose_label, find_field, keep_labelled, label_candidates
 from stabcore.intake.survival import complete_times, read_events
 from stabcore.outcomes.survival import CENSORED, EVENT
-from stabcore.readers.options import Limits, Options
+from stabcore.readers.cells import Notation, as_numbers, in_doubt
+from stabcore.readers.options import DecimalMark, Limits, Options
 from stabcore.readers.raw_table import RawTable
 
 OUTCOME_ROLES: tuple[Role, ...] = ("label", "response", "time", "event")
+NUMERIC_ROLES: tuple[Role, ...] = ("response", "time")
 # With no more levels than these, a column called `time` may hold the visits of a time course.
 MOST_TIME_POINTS = 8
 # Only their values tell whether these are events. `OS_STATUS` is one in any language.
@@ -58,6 +61,8 @@ def keep_with_outcome(
     if "label" in fields:
         keep_labelled(raw, fields["label"], options, limits)
         return
+    for name in filter(None, map(fields.get, NUMERIC_ROLES)):
+        _settle_decimal_mark(raw, name, options)
     if "event" in fields:
         read_events(raw, fields["event"], options)
         complete_times(raw, fields["time"], fields["event"], options)
@@ -73,6 +78,23 @@ def keep_with_outcome(
 def outcome_columns(raw: RawTable, fields: dict[Role, str]) -> list[Column]:
     reason = "It is the outcome."
     return [Column(name=n, role=r, values=raw.fields[n], reason=reason) for r, n in fields.items()]
+
+
+def _settle_decimal_mark(raw: RawTable, name: str, options: Options) -> None:
+    notation = raw.notation_of(name)
+    if raw.format in ("memory", "json") or (notation and notation.certain):
+        return
+    if (cell := in_doubt(raw.fields[name])) and not options.decimal:
+        message = (
+            f"{name!r} holds {cell!r} among whole numbers, and nothing shows whether its mark is "
+            "the decimal one or groups thousands. Give the decimal mark in the field `decimal`."
+        )
+        marks = list(get_args(DecimalMark))
+        raise InputError(
+            "ambiguous-number", message, pointer="/decimal", column=name, candidates=marks
+        )
+    if cell:
+        raw.fields[name] = as_numbers(raw.fields[name], Notation.stated(options.decimal))
 
 
 def _is_event(text: str) -> bool:

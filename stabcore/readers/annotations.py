@@ -12,6 +12,7 @@ from stabcore.base.problems import Offer
 from stabcore.data import column_names
 from stabcore.data.levels import is_absent, level_key
 from stabcore.readers import names
+from stabcore.readers.cells import Notation
 from stabcore.readers.grid import Grid
 from stabcore.readers.matching import spellings
 from stabcore.readers.patterns import parts_of
@@ -78,6 +79,8 @@ class SampleSheet:
         # The id may be the subject too.
         raw.fields.setdefault(key, ids)
         raw.annotation_id_column = key
+        seen = Notation.seen_in(itertools.chain(*self.columns.values()), "")
+        raw.sheet_notation = seen if seen.certain else None
         self.warn_of_absent(raw, ids)
 
     def warn_of_absent(self, raw: RawTable, ids: Sequence[str]) -> None:

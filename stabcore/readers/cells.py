@@ -35,6 +35,8 @@ _EXPONENT = r"([eE][-+]?\d+)?"
 _THOUSANDS = r"[1-9]\d{0,2}"
 _OTHER_GROUPING = " '’\u00a0\u202f\u2009"
 _AT_LIMIT = re.compile(r"(?:[<>]=?|[≤≥]|\*+) ?(.+)|([^*]+?) ?\*+")
+# The minus sign, and the full-width forms that Asian keyboards type.
+_AS_ASCII = {ord("−"): "-"} | {ord(each) + 0xFEE0: each for each in "0123456789+-.,"}
 _EITHER_WAY = re.compile(rf"[-+]?{_THOUSANDS}[.,]\d\d\d")
 # Measurements in a notation that is not read: 12%, <0.01, $3, (4.5), 1,5 beside 2.5, 3.1 mg.
 resembles_number = re.compile(
@@ -86,7 +88,7 @@ class Notation:
 
     def number(self, text: str) -> float:
         """NaN if the text is no finite number."""
-        text = text.replace("−", "-")
+        text = text if text.isascii() else text.translate(_AS_ASCII)
         if not _NUMBER[self.mark, self.certain].fullmatch(text):
             return math.nan
         value = float(re.sub(rf"[^-+\deE{self.mark}]", "", text).replace(",", "."))
@@ -175,6 +177,15 @@ def as_numbers(texts: Sequence[str], notation: Notation | None = None) -> list[s
     notation = notation if notation and not seen.certain else seen
     plain = {text: spelled(notation.number(text)) or text for text in set(texts)}
     return [plain[text] for text in texts]
+
+
+def in_doubt(texts: Sequence[str]) -> str | None:
+    """A cell such as `3.334` that may be in the thousands, as it stands among whole hundreds."""
+    marked = [text for text in texts if "." in text or "," in text]
+    has_hundreds = any(text.isdecimal() and len(text) == 3 for text in texts)
+    return (
+        marked[0] if marked and has_hundreds and all(map(_EITHER_WAY.fullmatch, marked)) else None
+    )
 
 
 def tidy(text: str) -> str:

@@ -49,6 +49,8 @@ class RawTable:
     warnings: list[Notice] = field(default_factory=list)
     notation: Notation | None = None
     """How the file writes numbers."""
+    sheet_notation: Notation | None = None
+    """How the sample sheet does."""
     assay: Assay | None = None
     """The assay that the format itself implies."""
     real_levels: frozenset[str] = frozenset()
@@ -71,7 +73,10 @@ class RawTable:
 
     def numbers(self, name: str) -> list[str]:
         """A field, with a decimal point in each of its numbers."""
-        return as_numbers(self.fields[name], None if name in self.annotated else self.notation)
+        return as_numbers(self.fields[name], self.notation_of(name))
+
+    def notation_of(self, name: str) -> Notation | None:
+        return self.sheet_notation if name in self.annotated else self.notation
 
     def cells(self, at: int) -> list[str]:
         """A feature's values as text."""

@@ -85,3 +85,21 @@ def test_a_reversed_event_stays_so_when_combined_and_in_a_validation(tmp_path):
     expected = model.validate(X, time=DAYS, event=DIED).performance
     assert model.validate(frame).performance == expected
     assert model.validate(tmp_path / "new.csv").performance == expected
+
+
+@pytest.mark.parametrize(("group", "mark", "decimal"), [(".", ",", "comma"), (",", ".", "point")])
+def test_a_sheets_times_may_have_their_thousands_grouped(group, mark, decimal):
+    assert DAYS.max() > 1000
+    times = [f"{day:,.0f}".replace(",", group) for day in DAYS]
+    sheet = pd.DataFrame({"sample": X.index, "time": times, "event": DIED})
+    weighed = sheet.assign(bmi=[f"2{at % 10}{mark}5" for at in range(N)])
+    assert_right(read(table(), weighed.to_csv(index=False, sep=";")))
+
+    files = X.round().astype(int).rename_axis("sample").to_csv(), sheet.to_csv(index=False, sep=";")
+    assert refusal(*files).pointer == "/decimal"
+    assert_right(read(*files, decimal=decimal))
+
+
+def test_digits_may_be_of_full_width():
+    wide = {ord(digit): ord(digit) + 0xFEE0 for digit in "0123456789"}
+    assert_right(read(table(time=[f"{day:.0f}".translate(wide) for day in DAYS], event=DIED * 1)))
