@@ -1,5 +1,6 @@
 """`stabcore predict` and `stabcore validate`. Heavy imports wait until they run."""
 
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +13,9 @@ from api.cli.options import ReadingCommand, blocks_option
 
 if TYPE_CHECKING:
     from stabcore.base.signature import Signature
+
+# They would steer a terminal. The ends of a CSV file's lines stay.
+CONTROLS = re.compile(r"(?!\r?\n)[\x00-\x1f\x7f-\x9f]")
 
 
 def _on_new_samples(command: Callable[..., None]) -> Callable[..., None]:
@@ -46,7 +50,7 @@ def predict(output: Path | None, as_json: bool, **given: Any) -> None:
     if output:
         output.write_bytes(text.encode())
     else:
-        sys.stdout.buffer.write(text.removeprefix(spreadsheets.BYTE_ORDER_MARK).encode())
+        sys.stdout.buffer.write(_escaped(text.removeprefix(spreadsheets.BYTE_ORDER_MARK)).encode())
 
 
 @click.command(cls=ReadingCommand, model="OutcomeOptions")
@@ -59,9 +63,14 @@ def validate(as_json: bool, **given: Any) -> None:
 
     found = _ask("validate", **given)
     if as_json:
-        click.echo(found.model_dump_json())
+        click.echo(_escaped(found.model_dump_json()))
     else:
         print_validation(Console(), found)
+
+
+def _escaped(text: str) -> str:
+    """As JSON spells a control character, so JSON still reads the same."""
+    return CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def _ask(

@@ -21,6 +21,7 @@ JOB_FIELDS = (
     "max_features",
     "decline",
     "horizon",
+    "subgroups",
     "panel_only",
     "seed",
     "pattern",
@@ -118,6 +119,9 @@ def _commands(_context: click.Context, _option: click.Parameter, given: tuple[st
 @click.option("--sensitivity", type=float, help="Or its sensitivity.")
 @click.option("--prevalence", type=float, help="With --positive: for the predictive values.")
 @click.option("--horizon", type=float, help="For survival: give the risk of an event by this time.")
+@click.option(
+    "--subgroup", "subgroups", multiple=True, help="A column to give performance by. Repeatable."
+)
 @click.option("--panel-only", is_flag=True, help="Let the signature need few features.")
 @click.option("--seed", type=int)
 @click.option(

@@ -10,7 +10,12 @@ from rich.text import Text
 from stabcore.base.validation import Validation
 from stabcore.outcomes import OUTCOMES
 from stabcore.report.words.formatting import counted, decimal, printable
-from stabcore.report.words.topics.decision import samples_needed, threshold_table
+from stabcore.report.words.topics.decision import (
+    calls_table,
+    samples_needed,
+    subgroups_table,
+    threshold_table,
+)
 
 TITLES = {each.performance.name: each.performance.title for each in OUTCOMES.values()}
 
@@ -20,9 +25,11 @@ def print_validation(console: Console, found: Validation) -> None:
         console.print(Text(printable(text)))
 
     def show(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-        table = Table(*header, box=box.SIMPLE_HEAD, pad_edge=False)
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+        for title in header:
+            table.add_column(Text(printable(title)))
         for row in rows:
-            table.add_row(*row)
+            table.add_row(*(Text(printable(cell)) for cell in row))
         console.print(table)
 
     say(f"{counted(found.n_samples, 'sample')}: {found.outcome_summary}.")
@@ -31,11 +38,13 @@ def print_validation(console: Console, found: Validation) -> None:
         if each:
             ends = f"95% interval {decimal(each.low)} to {decimal(each.high)}"
             say(f"{model}'s {TITLES[each.metric]} is {decimal(each.value)} ({ends}).")
-    if found.decision:
-        table = threshold_table(found.decision)
+    at_threshold = threshold_table(found.decision) if found.decision else None
+    for table in filter(None, (at_threshold, calls_table(found), subgroups_table(found))):
         say(table.caption)
-        show(table.header, ([name, *cells] for name, _, cells in table.rows))
-    say(f"The calibration slope is {decimal(found.calibration.slope)}, where 1 is right.")
+        named = ([f"{n} ({under})" if under else n, *cells] for n, under, cells in table.rows)
+        show(table.header, named)
+    if (slope := found.calibration.slope) is not None:
+        say(f"The calibration slope is {decimal(slope)}, where 1 is right.")
     if groups := found.calibration.groups:
         say(f"Predicted and observed, of {found.calibration.about}:")
         show(

@@ -10,6 +10,7 @@ from api.jobs.schemas import DatasetId, JobRequest
 from stabcore.base.errors import InputError
 from stabcore.base.model import Model
 from stabcore.base.question import Pattern, Question
+from stabcore.data.column_names import is_sex
 from stabcore.planning.presets import PRESETS
 from stabcore.readers.sheets import find_sheet
 from stabcore.report.words.formatting import METHOD_TITLES
@@ -48,6 +49,8 @@ class Offers(Model):
     """Their titles, by method."""
     patterns: list[Pattern]
     interactions: list[str]
+    subgroups: list[str]
+    """Beside those that every signature's performance is given by."""
     test_sets: dict[str, str | None]
     """Their names, by id."""
 
@@ -98,6 +101,11 @@ def list_offers(chosen: Chosen, store: CurrentStore, settings: CurrentSettings) 
             name
             for name in filter(None, columns[:MOST_COLUMNS])
             if tried(contrast={"interaction": name}, selectors=None)
+        ],
+        subgroups=[
+            c.name
+            for c in table.columns[:MOST_COLUMNS]
+            if c.role in (None, "covariate") and c.varies and not is_sex(c.name)
         ],
         test_sets={
             row.id: row.name

@@ -109,7 +109,7 @@ def _name(replicate: Replicate) -> str:
 
 def _compute(replicate: Replicate, work: Workspace) -> ShardOutput:
     plan, training = work.plan, work.training_set(replicate.train, replicate.key)
-    holdout = Holdout(plan, training, work.data, replicate.train, work.data, replicate.test)
+    holdout = Holdout.for_signature(work, training, replicate)
     targets = training.targets(plan.samples.outcome.take(replicate.train))
     whole = Prior.of(training, targets, training.counted) if training.n_features else None
     subsets = [np.ones(training.n_features, dtype=bool)]

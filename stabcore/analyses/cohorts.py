@@ -181,7 +181,8 @@ def _compute(number: int, rows: Ints, work: Workspace) -> ShardOutput:
         for position, selector in enumerate(plan.selectors):
             order = select(selector, training, everyone.take(rows)).ranking.order
             scratch[f"{position}/list"] = order[: plan.top_k[-1]].copy()
-    if _can_select(plan, others):
+    # An interaction predicts nothing about one sample, and has the outcome among its terms.
+    if _can_select(plan, others) and not plan.scope.main_effects:
         training = work.training_set(others, (OTHERS_KEY, number))
         # The codes that bags are drawn by must not depend on the cohort that is left out.
         outcome, foreign = everyone.take(others).renumbered(), work.data.on_its_own_scale()

@@ -32,7 +32,7 @@ def bootstrap_weights(samples: Samples, seed: int) -> Floats:
 
 
 def weighted_performance(
-    samples: Samples, folds: list[Fold], weights: Floats | None = None
+    samples: Samples, folds: list[Fold], weights: Floats | None = None, thins: bool = True
 ) -> Floats:
     """Draws × lists, NaN where undefined. Only predictions of one model are compared with each
     other, within a batch and between subjects. The folds of one part are pooled, and the parts are
@@ -41,7 +41,9 @@ def weighted_performance(
     for part in sorted({fold.part for fold in folds}):
         tallies = []
         for fold in (each for each in folds if each.part == part):
-            kept = slice(None, None, -(-len(fold.rows) // MOST_ROWS) or 1)
+            kept: Ints | slice = slice(None)
+            if thins and len(fold.rows) > MOST_ROWS:
+                kept = stream(0, "bootstrapped").permutation(len(fold.rows))[:MOST_ROWS]
             rows = fold.rows[kept]
             given = fold.predictions[:, kept], weights[:, rows], samples.design.within(rows)
             tallies.append(samples.outcome.scoring.tally(rows, *given))

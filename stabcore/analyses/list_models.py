@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from stabcore.analyses.base import Workspace
+from stabcore.data.design import Design
 from stabcore.data.samples import Samples
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints
@@ -15,11 +16,11 @@ from stabcore.planning.plan import Plan
 from stabcore.predictors.base import Lists
 from stabcore.predictors.ridge import RIDGE, fit_ridge
 from stabcore.preprocessing import Pipeline
-from stabcore.preprocessing.residualization import Regression, Restoration
+from stabcore.preprocessing.residualization import Restoration
 from stabcore.reference.model import CLIP, Reference
 from stabcore.reference.prior import Prior
 from stabcore.sampling.projection import projected
-from stabcore.sampling.resampling import Replicate
+from stabcore.sampling.resampling import FULL, Replicate
 from stabcore.sampling.training import TrainingSet
 from stabcore.selectors import Selector
 
@@ -86,12 +87,19 @@ class Holdout:
         rows = source.all_rows if work.test else replicate.test
         return cls(work.plan, training, work.data, replicate.train, source, rows)
 
+    @classmethod
+    def for_signature(cls, work: Workspace, training: TrainingSet, replicate: Replicate) -> Self:
+        """A signature is tuned on the samples left out. A test set judges only models of all."""
+        if replicate.id == FULL:
+            return cls.of(work, training, replicate)
+        return cls(work.plan, training, work.data, replicate.train, work.data, replicate.test)
+
     def restoration(self, outcome: Outcome) -> Restoration | None:
         """`outcome` is that of the training samples. The others never show theirs."""
-        if not (design := self.plan.samples.design).terms:
+        if not (design := self.data.samples.design).terms:
             return None
-        regression = Regression.restoring(design, self.train, outcome.scoring.targets)
-        return Restoration.of(regression, *self._terms, self.source.has_own_scale)
+        test, targets = self.source.samples.design.asked.matrix[self.rows], outcome.scoring.targets
+        return Restoration.of(design, self.train, targets, test, self.source.has_own_scale)
 
     def predictions(self, prefix: str, selector: Selector, order: Ints) -> dict[str, Floats]:
         """Of the models on a ranking's lists, each lists × samples × columns, named after what
@@ -102,13 +110,15 @@ class Holdout:
         lists, own = self.of_model(model)
         found = {ALONE: own[: len(plan.top_k)], CEILING: own[len(plan.top_k) :]}
         weights = plan.weights(outcome)
+        designs = self.data.samples.design, self.source.samples.design
         if design.covariates:
-            alone = self._of_terms(design.covariates)
+            alone = self._of_terms(design.covariates, *designs)
             listed = Lists(lists.train[: model.n_listed], lists.test[: model.n_listed], plan.top_k)
             for name, each in ((COVARIATES, alone), (WITH_COVARIATES, listed.after(alone))):
                 found[name] = RIDGE.predict(each, outcome, weights)
         if design.clinical:
-            found[CLINICAL] = RIDGE.predict(self._of_terms(design.clinical), outcome, weights)
+            known = self._of_terms(design.clinical, *(each.asked for each in designs))
+            found[CLINICAL] = RIDGE.predict(known, outcome, weights)
         return {f"{prefix}/{name}": each for name, each in found.items()}
 
     def of_model(self, model: ListModel) -> tuple[Lists, Floats]:
@@ -126,13 +136,8 @@ class Holdout:
         test = test.clip(-model.limit, model.limit)
         return lists, outcome.scoring.predictions(weights[:, :1] + test.T @ weights[:, 1:])
 
-    def _of_terms(self, columns: list[str]) -> Lists:
-        places = self.plan.samples.design.places_of(columns)
-        parts = [terms[:, places] for terms in self._terms]
+    def _of_terms(self, columns: list[str], own: Design, other: Design) -> Lists:
+        places = own.places_of(columns)
+        parts = own.matrix[self.train][:, places], other.matrix[self.rows][:, places]
         fitting, tested = (np.nan_to_num(part - means_of(parts[0])).T for part in parts)
         return Lists(fitting, tested, [len(places)])
-
-    @property
-    def _terms(self) -> tuple[Floats, Floats]:
-        own, other = self.plan.samples.design, self.source.samples.design
-        return own.matrix[self.train], other.matrix[self.rows]

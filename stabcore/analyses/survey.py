@@ -57,8 +57,8 @@ class Survey(Model):
             message = f"{self.about_copies(plan)} Too few others are left to take a performance on."
             raise InputError("test-set-mismatch", message, pointer="/test_dataset_id")
         outcome, table, given = samples.outcome.take(kept), samples.table.take(kept), samples.design
-        design = replace(Design.of(table, outcome.levels, given.adjusted, False), terms=given.terms)
-        return Samples(outcome, design, stored[kept])
+        design = Design.of(table, outcome.levels, given.adjusted, False)
+        return Samples(outcome, replace(design, terms=given.terms, like=given.like), stored[kept])
 
 
 class SurveyAnalysis(Analysis[Record]):

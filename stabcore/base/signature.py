@@ -48,7 +48,8 @@ class AddedValue(Model):
 
 
 class TrainingRange(Model):
-    """Where the training samples lay, to tell a sample that is far outside them."""
+    """Where the training samples lay, to tell a sample that is far outside them. The ends are
+    rounded to half standard deviations from the mean, so that none is one subject's value."""
 
     after_steps: int
     """The range is that after this many of the steps."""
@@ -96,6 +97,14 @@ class Visits(Model):
     """In their order."""
 
 
+class Fingerprints(Model):
+    """By these a validation knows the study's own samples. No value can be read from them."""
+
+    features: list[str]
+    hashes: list[str]
+    """Of each sample's rounded values of those features, in alphabetical order."""
+
+
 class Inputs(NamedTuple):
     """What a signature reads of new samples."""
 
@@ -110,6 +119,9 @@ class Inputs(NamedTuple):
     units: Mapping[str, str] = {}
     event_values: Mapping[str, Sequence[str]] = {}
     """By the name of the study's column of events."""
+    batches: Sequence[str] = ()
+    """With `subgroups`, the further columns that a validation reads, if they are there."""
+    subgroups: Sequence[str] = ()
 
     @property
     def kept(self) -> list[str]:
@@ -134,7 +146,7 @@ class Signature(Model):
     inputs: list[str]
     """The features that a new sample must have. A normalisation needs them all."""
     terms: list[Term]
-    """What the steps that adjust for the design take from the sample's other columns."""
+    """What it reads of a sample's other columns: its batch, cohort and clinical predictors."""
     steps: list[dict[str, Any]]
     """The fitted preprocessing, in order. Each has its name in `step`, and its parameters."""
     intercepts: list[float]
@@ -144,7 +156,7 @@ class Signature(Model):
     training_range: TrainingRange
     clinical: ClinicalModel | None = None
     decision: Threshold | None = None
-    """The threshold that `predicted` follows, with its figures on held-out samples."""
+    """The threshold that `predicted` follows, with its figures on held-out or test samples."""
     horizon: Horizon | None = None
     contrast: Question | None = None
     """How the study made its outcome of the classes. A validation does the same."""
@@ -156,6 +168,12 @@ class Signature(Model):
     """Where a validation looks for the outcome first."""
     event_values: list[str] = Field(default=[], exclude_if=lambda values: not values)
     """What meant an event in the study's column, where its values did not say so themselves."""
+    batches: list[str] = Field(default=[])
+    """The study's columns of batches and cohorts. A validation compares samples within them."""
+    subgroups: list[str] = Field(default=[])
+    """The job's."""
+    fingerprints: Fingerprints | None = None
+    """Null before 0.4, and where the features have too few values to tell samples apart."""
     checksum: str | None = None
     """Of all that a score depends on. Whoever changes the model on purpose sets it to null."""
 
@@ -181,7 +199,8 @@ class Signature(Model):
         subject, visit = (visits.subject_column, visits.visit_column) if visits else (None, None)
         units = {term.column: term.unit for term in self.terms if term.unit}
         events = {self.outcome_columns.get("event", ""): self.event_values}
-        return Inputs(self.inputs, columns, self.blocks, lacked, subject, visit, units, events)
+        groupings = self.batches or self.training_range.batches, self.subgroups
+        return Inputs(self.inputs, columns, self.blocks, lacked, subject, visit, units, events, *groupings)
 
 
 def _rounded(number: str) -> str:

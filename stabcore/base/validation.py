@@ -45,6 +45,28 @@ class Threshold(Model):
     negative_predictive_value: Interval | None
 
 
+class Calls(Model):
+    """The samples of one class that got one call."""
+
+    actual: str
+    predicted: str
+    count: int
+    """Where samples were held out several times, the mean over those times, rounded."""
+    share: Interval
+    """Of the samples of that class."""
+
+
+class Subgroup(Model):
+    """The samples with one level of a column, or on one side of a number's median."""
+
+    column: str = Field(examples=["sex"])
+    level: str = Field(examples=["female", "above 61"])
+    n_samples: int
+    outcome_summary: str = Field(examples=["normal 22, tumor 40"])
+    performance: Performance | None
+    """Null where no two of them could be compared."""
+
+
 class CalibrationGroup(Model):
     """Samples with similar predictions."""
 
@@ -56,11 +78,13 @@ class CalibrationGroup(Model):
 
 class Calibration(Model):
     slope: float | None
-    """1 where the scores are right, below 1 where they are too bold, and above where too timid."""
+    """1 where the scores are right, below 1 where they are too bold, above where too timid, and
+    below 0 where they run backwards. Null where they separate the classes completely."""
     about: str | None = Field(examples=["class 'case'", "an event by time 5"])
     """What is expected and observed. Null for several classes without a `decision`, and for
     survival without a `horizon`, which have no groups."""
     overall: CalibrationGroup | None
+    """Samples that were not followed up to the horizon give no group, here or below."""
     groups: list[CalibrationGroup]
 
 
@@ -87,11 +111,15 @@ class Validation(Model):
     n_samples: int
     outcome_summary: str = Field(examples=["normal 22, tumor 40"])
     performance: Performance | None
-    """Null where no two samples could be compared."""
+    """Among samples of one batch and cohort. Null where no two could be compared."""
     clinical_performance: Performance | None
     """That of the clinical predictors alone, if there are any."""
     calibration: Calibration
     decision: Threshold | None
+    calls: list[Calls] = Field(default=[])
+    """For classes: the true and the false calls, by the threshold or the most probable class."""
+    subgroups: list[Subgroup] = Field(default=[])
+    """By sex, cohort, batch and the job's `subgroups`."""
     net_benefit: list[NetBenefit]
     """Empty without a `decision` or a `horizon`."""
     samples_needed: list[ValidationSize]

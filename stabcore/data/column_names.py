@@ -121,6 +121,7 @@ is_sample_id = named(_SAMPLE)
 is_design = named(_DESIGN)
 is_index = named(_INDEX)
 is_visit = named(f"{_VISIT}|time|days|months|weeks")
+is_sex = named(f"_?((patient|donor|subject|host){GAP})?(sex|gender)")
 is_event = named(_EVENT)
 # Their 1 or `yes` says that there was no event. Under `censor` or `survival`, sources disagree.
 is_censoring = named(

@@ -18,7 +18,10 @@ from stabcore.outcomes.adjustment import Adjustment
 from stabcore.outcomes.scoring import Within
 
 ADJUSTABLE = ("batch", "cohort", "covariate")
-FEWEST_IN_CELL = 8
+# On average, to shuffle and to compare.
+FEWEST_IN_CELL, FEWEST_COMPARED = 8, 3
+# A signature is passed on, so it holds nothing about fewer subjects than this.
+FEWEST_DESCRIBED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,8 @@ class Design:
     """Each subject with several outcomes is a set, and all other samples are one more."""
     on_change: bool = False
     """Whether selectors and models get each subject's change, and not each sample's values."""
+    like: "Design | None" = None
+    """For a test set: the design of the study, whose terms it has."""
 
     @classmethod
     def of(
@@ -60,6 +65,28 @@ class Design:
         terms = [term for term in self.terms if term.column in names]
         return replace(self, adjusted=tuple(names), terms=terms)
 
+    def take(self, rows: Ints) -> Self:
+        """Of some of its samples, to judge predictions on."""
+        subjects = None if self.subjects is None else self.subjects[rows]
+        return replace(self, table=self.table.take(rows), subjects=subjects, matched_sets=None)
+
+    @cached_property
+    def asked(self) -> Self:
+        """With only the terms that a model asks of a new sample: its batch and cohort, the clinical
+        predictors, and the visit for a change. Any other term would carry its own link with the
+        outcome into the score, and a new patient may lack it."""
+        study = self.like or self
+        names = {*study.compared[1], *study.clinical}
+        names |= {study.table.visit or ""} if self.on_change else set()
+        units = np.arange(len(study.table.ids)) if study.subjects is None else study.subjects
+        terms = [
+            term
+            for term, own in zip(study.terms, study.matrix.T, strict=True)
+            if term.column in names
+            and (term.level is None or len(set(units[own > 0])) >= FEWEST_DESCRIBED)
+        ]
+        return self if len(terms) == len(self.terms) else replace(self, terms=terms)
+
     @cached_property
     def matrix(self) -> Floats:
         """Samples × terms, with NaN for what is not known."""
@@ -79,22 +106,30 @@ class Design:
 
     @cached_property
     def cells(self) -> Ints:
-        """A number for each combination of cohort and batches. Shuffles stay inside them.
+        """A number for each combination of cohort and batches. Shuffles stay inside them."""
+        return self._cells(FEWEST_IN_CELL)[0]
 
-        A further batch that would leave too few samples to shuffle is only adjusted for.
-        """
+    @cached_property
+    def compared(self) -> tuple[Ints, list[str]]:
+        """The same for the samples that a performance compares, and the columns that make them."""
+        return self._cells(FEWEST_COMPARED)
+
+    def _cells(self, fewest: int) -> tuple[Ints, list[str]]:
+        """A further batch that would leave too few samples together is only adjusted for."""
         cells, first = np.zeros(len(self.table.ids), dtype=np.int64), self.table.column("batch")
+        names = []
         for column in (c for c in self._used if c.role in ("batch", "cohort")):
             finer = encode(list(map(repr, zip(cells, column.values, strict=True))), False)
             is_further = column.role == "batch" and column is not first
-            if not is_further or FEWEST_IN_CELL * (finer.max() + 1) <= len(cells):
+            if not is_further or fewest * (finer.max() + 1) <= len(cells):
                 cells = finer
-        return cells
+                names.append(column.name)
+        return cells, names
 
     def within(self, rows: Ints) -> Within:
         """Which of these samples a measure of performance may compare."""
         subjects = rows if self.subjects is None else self.subjects[rows]
-        return Within(self.cells[rows], subjects, bool(self.cells.any()))
+        return Within(self.compared[0][rows], subjects, bool(self.compared[0].any()))
 
     @cached_property
     def cohorts(self) -> dict[str, Ints]:

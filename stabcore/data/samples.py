@@ -44,7 +44,7 @@ class Samples:
         design = Design.of(table, outcome.levels, adjusted, alphabetical=order is None)
         return cls(
             outcome if order is None or like else outcome.renumbered(),
-            replace(design, terms=like.design.terms) if like else design,
+            replace(design, terms=like.design.terms, like=like.design) if like else design,
             None if order is None else np.array(order),
         )
 
@@ -61,6 +61,9 @@ class Samples:
         if not self.question or self.question.classes:
             return self.outcome.wording.noun
         return "that trend" if self.question.order else "that interaction"
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, outcome=self.outcome.take(rows), design=self.design.take(rows))
 
     def on_change(self, on_change: bool = True) -> Self:
         return replace(self, design=replace(self.design, on_change=on_change))

@@ -66,7 +66,8 @@ def read_samples(
     columns = [name.removeprefix(AGE_FROM) for name in inputs.columns]
     options = Options(**fields | {"keep": inputs.kept, "covariates": columns})
     # So that a column of numbers with such a name is not taken for a feature.
-    described = options.model_copy(update={"covariates": [*columns, *(outcome or {}).values()]})
+    further = [*inputs.batches, *inputs.subgroups, *outcome.values()] if outcome else []
+    described = options.model_copy(update={"covariates": [*columns, *further]})
     files = [file, *blocks]
     with _naming(file_names or files, annotations_name or annotations):
         tables, about = _read(files, file_names, annotations, described, limits, may_be_empty=True)

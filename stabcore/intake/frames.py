@@ -109,7 +109,8 @@ def take_samples(
         event_value=_listed(event_value),
         other_time=other_time,
     )
-    columns = (name.removeprefix(AGE_FROM) for name in inputs.columns)
+    read = [*inputs.columns, *inputs.batches, *inputs.subgroups] if given else inputs.columns
+    columns = dict.fromkeys(name.removeprefix(AGE_FROM) for name in read)
     design: Given = [(name, "covariate", name) for name in columns if has_column(X, name)]
     tables = _tables(X, [*given, *design], features, options)
     for table in tables.values():

@@ -1,7 +1,7 @@
 """From a table of any format to samples that are to be scored."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +10,9 @@ from scipy import sparse
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
 from stabcore.base.signature import Inputs
-from stabcore.data.column_names import namesake
+from stabcore.data.column_names import is_sex, namesake, role_of
 from stabcore.data.dataset import Dataset
-from stabcore.data.levels import whole
+from stabcore.data.levels import level_key, whole
 from stabcore.data.table import Column, SampleTable
 from stabcore.data.visit_names import one_spelling
 from stabcore.intake.blocks import MOST_BLOCKS, joined, qualified
@@ -53,7 +53,11 @@ def new_samples(
     samples, repeated = names.made_unique(raw.samples)
     message = "These sample ids are repeated: {}. Each repeat was kept, as ID__2, ID__3, …."
     raw.warn("repeated_samples", repeated, message)
-    about = SampleTable(ids=samples, columns=[*known, *_design(raw, inputs, options)])
+    columns = {each.name.casefold(): each for each in _design(raw, inputs, options)}
+    for each in _groupings(raw, inputs, known) if known else ():
+        own = columns.get(key := each.name.casefold(), each)
+        columns[key] = own.model_copy(update={"role": each.role or own.role})
+    about = SampleTable(ids=samples, columns=[*known, *columns.values()])
     return SamplesToScore(Dataset.unlabelled(raw.values, raw.features, about), raw.warnings)
 
 
@@ -109,6 +113,25 @@ def _field(raw: RawTable, name: str, inputs: Inputs) -> str | None:
     if found := namesake(name, alike):
         raw.fields[found] = raw.cells(raw.features.index(found))
     return found
+
+
+def _groupings(raw: RawTable, inputs: Inputs, known: list[Column]) -> Iterator[Column]:
+    """The batches and cohorts that a validation compares samples within, and its subgroups."""
+    batches, subgroups = (
+        {name.casefold() for name in each} for each in (inputs.batches, inputs.subgroups)
+    )
+    taken, outcome = {each.name for each in known}, list(map(level_key, known[0].values))
+    for name, cells in raw.fields.items():
+        role, is_batch = role_of(name), name.casefold() in batches
+        is_named_so = role in ("batch", "cohort") and 2 * len(set(cells)) <= len(cells)
+        # A sheet may hold the classes twice, the second time as `cohort`.
+        if name in taken or list(map(level_key, cells)) == outcome:
+            continue
+        if is_batch or is_named_so:
+            role = "cohort" if role == "cohort" else "batch"
+            yield Column(name=name, role=role, values=as_levels(cells).values)
+        elif is_sex(name) or name.casefold() in subgroups:
+            yield Column(name=name, values=as_levels(raw.numbers(name)).values)
 
 
 def _as_the_study(tables: Mapping[str, RawTable], inputs: Inputs, limits: Limits) -> RawTable:

@@ -28,6 +28,7 @@ from stabcore.base.rivals import Rival
 from stabcore.base.sets import SetRecord
 from stabcore.base.shorthand import selector_fields
 from stabcore.base.signature import CohortRecord, why_no_signature
+from stabcore.base.validation import Validation
 from stabcore.base.vocabulary import Assay, Role
 from stabcore.data.dataset import Dataset
 from stabcore.engine.study import FirstAnswer, Study, run_study
@@ -102,6 +103,11 @@ class Evaluation(Study):
         """A row a cohort, for the recommended selector and k. Empty without cohorts."""
         cohorts = self.archive.cohorts
         return _frame(CohortRecord, cohorts.items if cohorts else [])
+
+    @property
+    def validation(self) -> Validation | None:
+        """The signature's calls, calibration and subgroups, on held-out samples or the test set."""
+        return self.archive.validation
 
     def signature(self, k: int | None = None) -> LockedModel:
         """The model on the recommended list, or on the first k features of its ranking.

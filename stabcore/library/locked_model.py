@@ -15,7 +15,7 @@ from stabcore.base.model import Notice
 from stabcore.base.options import DateOrder
 from stabcore.base.signature import Prediction, Signature
 from stabcore.base.validation import Validation
-from stabcore.data.column_names import namesake
+from stabcore.data.column_names import is_sex, namesake, role_of
 from stabcore.data.dataset import Dataset
 from stabcore.intake.frames import has_column, take_samples
 from stabcore.intake.parsing import AGE_FROM
@@ -99,6 +99,10 @@ class LockedModel(Signature):
                 *(namesake(name.removeprefix(AGE_FROM), names) for name in self.needs.columns),
                 *(each for each in outcome.values() if isinstance(each, str)),
             ]
+            if outcome:
+                about += [*self.needs.batches, *self.subgroups]
+                about += [n for n in names if is_sex(n) or role_of(n) in ("batch", "cohort")]
+                about += self.fingerprints.features if self.fingerprints else []
             wanted = dict.fromkeys([*self.inputs, *(name for name in about if name in names)])
             X, features = X.set_axis(names, axis=1)[list(wanted)], None
         elif features is None and not isinstance(X, Mapping | pd.DataFrame):

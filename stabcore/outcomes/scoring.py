@@ -1,6 +1,7 @@
 """How a linear model's output becomes a prediction, and how predictions are judged."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
-from stabcore.kernels.arrays import Flags, Floats, Ints
+from stabcore.kernels.arrays import Flags, Floats, Ints, spans
 
 # Held-out predictions may be no better than chance, and the model must not be turned upside down.
 LEAST_SLOPE = 0.05
@@ -37,11 +38,26 @@ class Within:
     has_cells: bool
     """Whether the study has several, even if these samples are all of one."""
 
-    @property
-    def pairs(self) -> Flags:
-        """Samples × samples: those of one batch and cohort, from two subjects."""
-        same_cell: Flags = self.cells[:, None] == self.cells
-        return same_cell & np.not_equal.outer(self.subjects, self.subjects)
+    def tally(
+        self,
+        scores: Floats,
+        weights: Floats,
+        first: Ints,
+        second: Ints,
+        leads: Callable[[Ints], Flags] | None = None,
+    ) -> tuple[Floats, Floats]:
+        """Of the pairs of a `first` and a `second` sample: those in which the first has the higher
+        score, draws × lists, and all, draws × 1. A pair is of one batch and cohort, and of two
+        subjects. `leads` says which of the second some of the first are set against, if not all.
+        """
+        found, others = np.zeros((1 + len(scores), len(weights))), weights[:, second]
+        for own in (first[span] for span in spans(len(first), len(second))):
+            pairs = np.equal.outer(self.cells[own], self.cells[second])
+            pairs &= np.not_equal.outer(self.subjects[own], self.subjects[second])
+            pairs &= leads(own) if leads else True
+            ahead = (1 + np.sign(scores[:, own, None] - scores[:, None, second])) / 2 * pairs
+            found += np.vecdot(weights[:, own] @ np.concatenate([pairs[None], ahead]), others)
+        return found[1:].T, found[:1].T
 
 
 class Scoring(ABC):
@@ -71,7 +87,8 @@ class Scoring(ABC):
 
     @abstractmethod
     def observed(self, event: Event, weights: Floats) -> tuple[float, float, float]:
-        """The weighted samples' rate of the event, or mean response, and its 95% interval."""
+        """The weighted samples' rate of the event, or mean response, and its 95% interval.
+        NaN where they were not followed for long enough."""
 
     def check_question(self, positive: str | None, horizon: float | None) -> None:
         """Raise InputError unless a model of this outcome can call that class, at that time."""
@@ -107,8 +124,11 @@ class Scoring(ABC):
         """From a signature's linear predictors, samples × columns, to each prediction's fields."""
 
     @abstractmethod
-    def assess(self, predictions: Floats) -> Floats:
-        """From lists × samples × columns of predictions to lists × scores; NaN if undefined."""
+    def assess(self, predictions: Floats, cells: Ints | None = None) -> Floats:
+        """From lists × samples × columns of predictions to lists × scores; NaN if undefined.
+
+        A score that weighs the classes equally does so within each of the `cells`.
+        """
 
     @abstractmethod
     def tally(

@@ -7,6 +7,7 @@ from typing import NoReturn
 import numpy as np
 
 from stabcore.base.errors import InputError
+from stabcore.base.model import listing
 from stabcore.base.question import Pattern
 from stabcore.data.outline import Outline
 from stabcore.data.samples import Samples
@@ -100,6 +101,7 @@ def make_plan(spec: StudySpec, outline: Outline, test_outline: Outline | None = 
     samples.outcome.scoring.check_question(
         spec.decision.positive if spec.decision else None, spec.horizon
     )
+    _check_subgroups(spec, samples)
     sizes = spec.sample_sizes or []
     _check_size(spec, sum(sizes))
     _check_groups(spec, samples)
@@ -110,6 +112,17 @@ def make_plan(spec: StudySpec, outline: Outline, test_outline: Outline | None = 
         splits.append(draw_splits(spec.resampling, samples, spec.seed, size, first_id))
         _check_training_sets(splits[-1], samples)
     return Plan(spec, scope, samples, test_scope, test_samples, splits)
+
+
+def _check_subgroups(spec: StudySpec, samples: Samples) -> None:
+    known = [c.name for c in samples.table.columns if c.role not in samples.outcome.roles]
+    for index, name in enumerate(spec.subgroups):
+        if name not in known:
+            message = f"The data set has no column {name!r} to make subgroups of. " + (
+                f"It has {listing(known, 20)}." if known else "Add it to the sample sheet."
+            )
+            pointer = f"/subgroups/{index}"
+            raise InputError("unknown-column", message, pointer=pointer, candidates=known or None)
 
 
 def _check_size(spec: StudySpec, n_samples: int) -> None:

@@ -101,6 +101,9 @@ class StudySpec(Model):
     """For classes: give the signature a threshold, which `predicted` then follows."""
     horizon: float | None = Field(default=None, gt=0, examples=[None])
     """For survival: give each prediction the `risk` of an event by this time."""
+    subgroups: list[str] = Field(default=[], max_length=20, examples=[[]])
+    """Columns within whose levels the signature's performance is given, beside sex, cohort and
+    batch. A number is split at its median."""
     panel_only: bool = False
     """Let the signature need only its list and ten steady features, in place of all that a
     normalisation reads. Its performance is measured that way."""

@@ -87,13 +87,13 @@ class AllFeatures(Lists):
 
     def __init__(self, training: TrainingSet, source: DataView, rows: Ints) -> None:
         self.sizes = [training.n_samples]
-        gram = np.zeros((training.n_samples,) * 2) if training.within_subjects else training.gram
+        gram = training.gram if training.is_for_models else np.zeros((training.n_samples,) * 2)
         cross = np.zeros((len(rows), training.n_samples))
         for span in spans(training.n_features, 1, 2048):
             training.checkpoint()
             train, test = training.project(source, rows, span)
             cross += test.T @ train
-            if training.within_subjects:
+            if not training.is_for_models:
                 gram += train.T @ train
         self.gram, self.cross = gram, cross
 

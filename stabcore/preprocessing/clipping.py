@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from stabcore.kernels.arrays import Floats
+from stabcore.preprocessing.blurring import blurred
 from stabcore.preprocessing.extremes import extremes_of
 from stabcore.preprocessing.step import Chunk, Step
 
@@ -27,6 +28,9 @@ class Clipping(Step):
         if len(chunk.values) < LEAST_SAMPLES:
             low, high = lowest, highest
         return cls(low - (high - low) / 2, high + (high - low) / 2)
+
+    def blurred(self, chunk: Chunk) -> Self:
+        return type(self)(blurred(self.lows, chunk.values), blurred(self.highs, chunk.values))
 
     def apply(self, chunk: Chunk) -> None:
         np.maximum(chunk.values, self.lows, out=chunk.values)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from stabcore.data.view import DataView
+from stabcore.data.design import Design
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.preprocessing.step import Chunk, Step
 
@@ -29,8 +29,8 @@ class CohortScaling(Step):
 
     @classmethod
     def fit(cls, chunk: Chunk) -> Self:
-        terms = cohort_terms(chunk.data)
-        members = chunk.data.samples.design.matrix[np.ix_(chunk.rows, terms)].T
+        terms = cohort_terms(chunk.design)
+        members = np.nan_to_num(chunk.design.matrix[np.ix_(chunk.rows, terms)].T)
         terms, members = terms[members.any(axis=1)], members[members.any(axis=1)]
         sizes = members.sum(axis=1, keepdims=True)
         means = members @ chunk.values / sizes
@@ -40,17 +40,15 @@ class CohortScaling(Step):
         return cls(terms, shares, factors, shares @ means - factors * means)
 
     def apply(self, chunk: Chunk) -> None:
-        members = chunk.data.samples.design.matrix[np.ix_(chunk.rows, self.terms)]
+        members = chunk.design.matrix[np.ix_(chunk.rows, self.terms)]
         known = np.nansum(members, axis=1, keepdims=True) > 0
         members = np.where(known, members, self.shares)
         chunk.values = chunk.values * (members @ self.factors) + members @ self.shifts
 
 
-def cohort_terms(data: DataView) -> Ints:
-    column = data.samples.table.column("cohort")
-    return np.flatnonzero(
-        [bool(column and t.column == column.name) for t in data.samples.design.terms]
-    )
+def cohort_terms(design: Design) -> Ints:
+    column = design.table.column("cohort")
+    return np.flatnonzero([bool(column and t.column == column.name) for t in design.terms])
 
 
 def rescaling(spreads: Floats, wanted: Floats) -> Floats:

@@ -57,6 +57,10 @@ class CensoredImputation(Step):
         limits = np.where(has_gaps, np.fmax(lowest, in_weak_samples), lowest)
         return cls(limits - np.where(has_gaps, ROUNDING, 1), limits - 1)
 
+    def blurred(self, chunk: Chunk) -> Self:
+        """To a quarter of a doubling."""
+        return type(self)(np.round(4 * self.limits) / 4, np.round(4 * self.fills) / 4)
+
     def apply(self, chunk: Chunk) -> None:
         np.copyto(chunk.values, self.fills, where=~(chunk.values >= self.limits))
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from stabcore.data.view import DataView
+from stabcore.kernels.arrays import Flags, Floats
 from stabcore.preprocessing.pipeline import Pipeline
 from stabcore.preprocessing.settings import Preprocessing
 
@@ -24,7 +25,7 @@ def is_on_another_scale(settings: Preprocessing, data: DataView, test: DataView)
     unclipped = settings.model_copy(update=raw | {"blocks": blocks})
     features = np.sort(np.argsort(data.name_hashes)[:MOST_FEATURES])
     fitted = Pipeline(unclipped, data).fit(features, gaps_to_come=True, adjust=False)
-    varies = fitted.values.std(axis=0) > 0
+    varies = _varies(fitted.values)
     own, other = fitted.values[:, varies], fitted.apply(test, test.all_rows)[:, varies]
     if not varies.any():
         return False
@@ -36,8 +37,13 @@ def is_on_another_scale(settings: Preprocessing, data: DataView, test: DataView)
     noise = 2 * np.sqrt(1 / n_test + 1 / len(own))
     within = np.sqrt(((own - means[np.unique(strata, return_inverse=True)[1]]) ** 2).mean(axis=0))
     # A feature that is mostly one value is often constant in a small set, on any scale.
-    spreads, telling = other.std(axis=0), other.std(axis=0) > 0
+    spreads, telling = other.std(axis=0), _varies(other)
     wider = np.log(spreads[telling] / own.std(axis=0)[telling])
     narrower = np.log(np.maximum(within[telling], 1e-300) / spreads[telling])
     stretch = np.median(np.maximum(wider, narrower)) if telling.any() else 0
     return bool(np.median(beyond / own.std(axis=0)) > SHIFT + noise or stretch > STRETCH + noise)
+
+
+def _varies(values: Floats) -> Flags:
+    """By more than rounding, which gives a constant a standard deviation or none, as it falls."""
+    return np.asarray(np.ptp(values, axis=0) > 1e-11 * np.abs(values).max(axis=0))

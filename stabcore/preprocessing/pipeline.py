@@ -1,8 +1,10 @@
 """A job's steps, fitted on one set of training rows."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -43,7 +45,7 @@ class Fitted:
 
     def apply(self, data: DataView, rows: Ints) -> Floats:
         """Other samples × the same features."""
-        return apply_steps(self.steps, data, rows, self.chunk.features)
+        return apply_steps(self.steps, data, rows, self.chunk.features, self.chunk.for_models)
 
 
 class Pipeline:
@@ -55,7 +57,10 @@ class Pipeline:
         data: DataView,
         rows: Ints | None = None,
         by_anchors: bool = False,
+        blurs: bool = False,
     ) -> None:
+        """With `blurs`, the steps hold no value of a single sample, and so may be passed on."""
+        self._blurs = blurs
         self.settings, self.data = settings, data
         self.rows = data.all_rows if rows is None else rows
         self.design = data.samples.design
@@ -66,6 +71,17 @@ class Pipeline:
             if block.name and block.absent and own.has_values[rows].any():
                 rows = rows[own.has_values[rows]]
             self.blocks[block.name] = BlockSteps(settings.of(block), own, rows, by_anchors)
+
+    @cached_property
+    def for_models(self) -> Self:
+        """The same steps, adjusting only for the terms that a model asks of a new sample."""
+        if self.design.asked is self.design:
+            return self
+        other = copy(self)
+        other.design = self.design.asked
+        for cached in ("_regression", "_within_subjects"):
+            vars(other).pop(cached, None)
+        return other
 
     def spans(self, n_features: int | None = None) -> Iterator[slice]:
         """So many features, by default all, in chunks to `fit`."""
@@ -103,13 +119,15 @@ class Pipeline:
     ) -> Fitted:
         """Every step but the scaling. With `gaps_to_come`, other samples may lack values."""
         chunk = Chunk(self.data, self.rows, features, self.data.read(self.rows, features))
+        chunk.for_models = self.design is not self.data.samples.design
         fitted = Fitted(chunk, [])
         for name, block in self.blocks.items():
             part, _ = chunk.part(name)
             for assay, fit in block.fitters(gaps_to_come) if part.values.size else ():
                 own = part.of_assay(assay)[0] if assay else part
-                fitted.then(InBlock(name, fit(own.of_rows(block.rows) if name else own), assay))
-        if self.adjusts and len(cohort_terms(self.data)) > 1 and not self.data.has_own_scale:
+                step = fit(own := own.of_rows(block.rows) if name else own)
+                fitted.then(InBlock(name, step.blurred(own) if self._blurs else step, assay))
+        if self.adjusts and len(cohort_terms(self.design)) > 1 and not self.data.has_own_scale:
             fitted.then(CohortScaling.fit(chunk))
         if adjust and self.design.on_change:
             if self.design.terms:
@@ -140,10 +158,14 @@ class Pipeline:
 
 
 def apply_steps(
-    steps: Iterable[Step], data: DataView, rows: Ints, features: Ints | slice
+    steps: Iterable[Step],
+    data: DataView,
+    rows: Ints,
+    features: Ints | slice,
+    for_models: bool = False,
 ) -> Floats:
     """Samples × features, through steps that were fitted for those features."""
-    chunk = Chunk(data, rows, features, data.read(rows, features))
+    chunk = Chunk(data, rows, features, data.read(rows, features), for_models=for_models)
     for step in steps:
         step.apply(chunk)
     return chunk.values

@@ -2,6 +2,7 @@
 
 Selectors get the features adjusted without a look at the outcome. Where the design goes with the
 outcome, that takes some of the outcome's effect out too, so models get that part put back.
+They take out only the terms that they ask of a new sample.
 """
 
 from dataclasses import dataclass
@@ -26,7 +27,7 @@ class Residualization(Step):
     name = "regress_out"
 
     def apply(self, chunk: Chunk) -> None:
-        design = chunk.data.samples.design.matrix[chunk.rows]
+        design = chunk.design.matrix[chunk.rows]
         chunk.values -= np.nan_to_num(design - self.centres) @ self.coefficients
 
 
@@ -52,36 +53,46 @@ class Regression:
         inverse = right.T / np.where(sizes > LOST, sizes, np.inf) @ left.T
         return cls(centres, inverse / lengths[:, None])
 
-    @classmethod
-    def restoring(cls, design: Design, rows: Ints, targets: Floats) -> Self:
-        """The second regression, with the outcome in the fit. A clinical predictor's share of the
-        outcome belongs to its own model, so none of that is put back."""
-        found = cls.of(design.to_regress_out(rows), Adjustment.of(targets))
-        found.solver[design.places_of(design.clinical)] = 0
-        return found
-
     def fit(self, chunk: Chunk) -> Residualization:
         return Residualization(self.centres, self.solver @ (chunk.values - chunk.values[0]))
 
 
 @dataclass(frozen=True, eq=False)
 class Restoration:
-    """A second regression of adjusted features on the terms, with the outcome in the fit.
+    """A second regression of a model's features, on all terms and with the outcome in the fit.
 
-    The two together equal one such regression of the features as they were.
+    For batches and cohorts, the two together equal one such regression of the features as they
+    were. A term that new samples are not asked for stays in all samples, as noise that the model
+    learns to bear. Only the part of it that follows the outcome is taken out of the training
+    samples, so that the model has no reason to lean on it.
     """
 
     solver: Floats
     train: Floats
-    """Samples × terms, less the training means."""
+    """Samples × terms, less the training means. The terms that are asked come first."""
     test: Floats
+    centres: Floats
+    """Of those that are asked."""
 
     @classmethod
-    def of(cls, regression: Regression, train: Floats, test: Floats, on_own_scale: bool) -> Self:
-        """`train` and `test` are those samples' terms."""
-        centres = means_of(test) if on_own_scale else regression.centres
-        centred = np.nan_to_num(train - regression.centres), np.nan_to_num(test - centres)
-        return cls(regression.solver, *centred)
+    def of(
+        cls, design: Design, rows: Ints, targets: Floats, test: Floats, on_own_scale: bool = False
+    ) -> Self:
+        """`targets` are the outcome of the training `rows`, and `test` is others' asked terms."""
+        asked, outcome, known = design.asked, Adjustment.of(targets), set(design.asked.terms)
+        others = design.to_regress_out(rows)[:, [term not in known for term in design.terms]]
+        terms, n_asked = np.hstack([asked.to_regress_out(rows), others]), len(asked.terms)
+        regression = Regression.of(terms, outcome)
+        # A clinical predictor's share of the outcome belongs to its own model.
+        regression.solver[asked.places_of(design.clinical)] = 0
+        train, centres = np.nan_to_num(terms - regression.centres), regression.centres[:n_asked]
+        train[:, n_asked:] -= outcome.residuals(train[:, n_asked:])
+        test = np.nan_to_num(test - (means_of(test) if on_own_scale else centres))
+        return cls(regression.solver, train, np.pad(test, [(0, 0), (0, others.shape[1])]), centres)
+
+    def step(self, train: Floats) -> Residualization:
+        """For new samples, from the training samples' features × samples."""
+        return Residualization(self.centres, self.solver[: len(self.centres)] @ train.T)
 
     def apply(self, train: Floats, test: Floats) -> tuple[Floats, Floats]:
         """Each is features × samples."""

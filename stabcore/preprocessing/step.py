@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from stabcore.data.design import Design
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints
 
@@ -23,8 +24,15 @@ class Chunk:
     """What a normalisation has multiplied each sample by."""
     assays: NDArray[np.str_] | None = None
     """Each sample's, where the cohorts have several."""
+    for_models: bool = False
+    """Whether the steps get only the terms that a model asks of a new sample."""
     _parts: dict[str, tuple["Chunk", Ints]] = field(default_factory=dict)
     _by_assay: dict[str, tuple["Chunk", Ints]] = field(default_factory=dict)
+
+    @property
+    def design(self) -> Design:
+        design = self.data.samples.design
+        return design.asked if self.for_models else design
 
     def of_rows(self, rows: Ints) -> "Chunk":
         """Those of its samples that are among these, as a copy unless that is all."""
@@ -90,6 +98,10 @@ class Step(ABC):
     @property
     def for_new_samples(self) -> "Step":
         """The step as it is applied to samples that it was not fitted on."""
+        return self
+
+    def blurred(self, chunk: Chunk) -> "Step":
+        """Much the same step, holding no value of a single one of the samples it was fitted on."""
         return self
 
     def for_inputs(self, data: DataView, inputs: Ints) -> "Step":

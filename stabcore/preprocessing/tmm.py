@@ -5,9 +5,11 @@ from typing import Self
 
 import numpy as np
 
+from stabcore.data.design import FEWEST_DESCRIBED
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.preprocessing.normalization import Normalization, low_end, usable
+from stabcore.preprocessing.step import Chunk
 
 RATIO_TRIM, ABUNDANCE_TRIM = 0.3, 0.05
 WELL_COUNTED, LEAST_FEATURES = 40, 100
@@ -18,7 +20,7 @@ class Tmm(Normalization):
     """As edgeR's `calcNormFactors`, whose factors are these over their geometric mean."""
 
     reference: Floats
-    """One training sample's counts."""
+    """One training sample's counts. In a signature, the mean of all, at that sample's depth."""
     floor: float = 0
     """Only features with more reads than this in the reference are compared."""
 
@@ -49,6 +51,18 @@ class Tmm(Normalization):
             floor = min(floor, np.sort(reference)[-LEAST_FEATURES:][0] - 0.5)
         # Training sets that choose one reference share the samples' factors.
         return data.shared((cls, int(chosen[0]), floor), lambda: cls(reference, max(floor, 0)))
+
+    def blurred(self, chunk: Chunk) -> "Tmm":
+        def pooled() -> Tmm:
+            shares, seen = np.zeros((2, len(self.reference)))
+            for counts in map(np.nan_to_num, chunk.data.whole(chunk.rows)):
+                shares += (counts / usable(counts.sum(axis=1, keepdims=True))).sum(axis=0)
+                seen += (counts > 0).sum(axis=0)
+            shares[seen < min(FEWEST_DESCRIBED, len(chunk.rows))] = 0
+            depth = float(f"{self.reference.sum():.2g}")
+            return Tmm(shares * depth / len(chunk.rows), self.floor)
+
+        return chunk.data.shared((self, chunk.rows.tobytes()), pooled)
 
     def factors_of(self, samples: Floats) -> Floats:
         compositions = [self.composition(sample) for sample in samples]

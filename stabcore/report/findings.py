@@ -66,9 +66,18 @@ class Findings:
 
     def words_for(self, kind: type[Outcome]) -> EffectWords:
         units = {each.column for each in self.result.rivals if each.use == "unit"}
-        is_adjusted, steps = bool(set(self.spec.covariates or ()) - units), self.spec.steps
-        of_counts = all(each.has_own_pseudocount for each in steps.blocks.values() or [steps])
-        return EffectWords(kind, self.spec.contrast, is_adjusted, of_counts)
+        is_adjusted = bool(set(self.spec.covariates or ()) - units)
+        return EffectWords(kind, self.spec.contrast, is_adjusted, self._of_counts)
+
+    @property
+    def _of_counts(self) -> bool:
+        steps = self.spec.steps
+        return all(each.has_own_pseudocount for each in steps.blocks.values() or [steps])
+
+    @property
+    def tests_the_signature(self) -> bool:
+        """Whether a test set judged the locked signature, and not, as before 0.4, the folds'."""
+        return bool(self.result.provenance.test_dataset_sha256) and "subgroups" in self.job
 
     @property
     def stability_metric(self) -> str:

@@ -77,12 +77,12 @@ def projected(
     pipeline: Pipeline, other: DataView, rows: Ints, features: Ints | slice
 ) -> tuple[Floats, Floats]:
     """These features, scaled, in the pipeline's samples and in others: each features × samples."""
-    fitted = pipeline.fit(features, gaps_to_come=other.outline.n_missing > 0)
+    fitted = pipeline.for_models.fit(features, gaps_to_come=other.outline.n_missing > 0)
     fitted.scale(pipeline.stays_sparse)
     if not other.has_own_scale:
         return fitted.values.T, fitted.apply(other, rows).T
     own = other.shared((Pipeline, rows.tobytes()), lambda: Pipeline(pipeline.settings, other, rows))
-    return fitted.values.T, onto_scale_of(fitted.values, own.fit(features).values).T
+    return fitted.values.T, onto_scale_of(fitted.values, own.for_models.fit(features).values).T
 
 
 def lay_out(values: Floats, places: Ints, columns: Floats) -> None:

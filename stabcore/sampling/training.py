@@ -56,9 +56,9 @@ class TrainingSet:
     """What has been taken out of `columns`: the mean, and the design."""
     block_starts: Ints
     """The data set's first column of each block."""
-    within_subjects: bool
-    """Whether `columns` are centred within subjects. Predictors get them without that, since
-    they must score one sample at a time."""
+    is_for_models: bool
+    """Whether predictors get `columns` as they are. They must score one sample at a time, so they
+    get them uncentred within subjects, and adjusted only for what they ask of a new sample."""
     project: Projector
     seed: int
     key: tuple[int, ...]
@@ -199,7 +199,8 @@ def prepare(
     features = order[varies]
 
     columns = _keep_rows(columns, np.flatnonzero(varies))
-    as_fitted = columns if isinstance(columns, np.ndarray) and not is_matched else None
+    is_for_models = not is_matched and pipeline.for_models is pipeline
+    as_fitted = columns if isinstance(columns, np.ndarray) and is_for_models else None
     subjects = samples.design.subjects
     return TrainingSet(
         columns=columns,
@@ -212,7 +213,7 @@ def prepare(
         binary=pipeline.binary and not is_matched,
         adjustment=design,
         block_starts=np.array([span.start for span in data.outline.spans]),
-        within_subjects=is_matched,
+        is_for_models=is_for_models,
         project=LazyProjector(pipeline, features, as_fitted, steps),
         seed=seed,
         key=key,

@@ -54,6 +54,7 @@ def by_the_manual(model, new):
     columns = [
         Column(name=n, role="covariate", values=list(map(str, new[n])))
         for n in dict.fromkeys(term.column for term in model.terms)
+        if n in new
     ]
     design = encode_terms(model.terms, SampleTable(ids=list(map(str, new.index)), columns=columns))
     values = new[model.inputs].to_numpy(float)
@@ -75,10 +76,10 @@ def shifted(rng, n, effect=1.0):
         *((name, {}) for name in KINDS),
         (KINDS[5], {"selectors": "mrmr"}),
         (KINDS[0], {"assay": "sparse_counts"}),
-        ("one_taxon_blooms", {}),
         ("ct_undetermined", {}),
         ("ct_undetermined", {"panel_only": True}),
-        ("on_or_off", {"panel_only": True}),
+        ("one_taxon_blooms", {}),
+        *((name, {"panel_only": True}) for name in (*KINDS[:4], "one_taxon_blooms")),
     ],
 )
 def test_the_manuals_program_gives_the_predictions_from_the_json_alone(name, job):

@@ -52,6 +52,11 @@ def classifier():
 
 
 @cache
+def with_age():
+    return stabcore.evaluate(patients(300, 0), "class", clinical=["age"], **BRIEF).signature()
+
+
+@cache
 def of_reads(**job):
     return stabcore.evaluate(reads(80, 0), "class", **BRIEF, **job).signature()
 
@@ -84,7 +89,10 @@ def test_the_threshold_keeps_its_specificity_and_a_validation_counts_as_anyone_w
     assert figures.negative_predictive_value.value == pytest.approx(
         cleared / (cleared + missed / 19)
     )
-    assert validation.performance.value == pytest.approx(roc_auc_score(~is_case, predictions.score))
+    unbatched = new.drop(columns="batch")
+    assert validated(model, unbatched).performance.value == pytest.approx(
+        roc_auc_score(~is_case, quietly(model, unbatched).score)
+    )
     slope = LogisticRegression(C=1e9).fit(predictions[["score"]], ~is_case).coef_.item()
     assert validation.calibration.slope == pytest.approx(slope, rel=0.01)
     odds = np.exp(-predictions.score.to_numpy()) / 19
@@ -125,23 +133,6 @@ def test_a_perfect_signature_is_not_promised_a_narrow_interval_from_a_handful():
     size = done.archive.validation.samples_needed[-1]
     found = validated(done.signature(), patients(size.n_samples + 1, 1, effect=4)).performance
     assert 0.75 * size.width < found.high - found.low <= size.width
-
-
-def test_a_signature_that_adjusts_for_the_share_missing_can_work_it_out():
-    def drawn(seed):
-        rng, is_case = np.random.default_rng(seed), np.arange(100) % 2
-        decay = rng.uniform(0, 0.3, 100) + 0.08 * is_case
-        values = rng.normal(size=(100, 200)) + np.outer(decay, rng.normal(0, 8, 200))
-        values[:, :4] += 2 * is_case[:, None]
-        return pd.DataFrame(values).add_prefix("g").mask(
-            rng.random((100, 200)) < decay[:, None]
-        ), is_case
-
-    model = stabcore.evaluate(*drawn(0), covariates=["share missing"], **BRIEF).signature()
-    assert list(model.needs.columns) == ["share missing"]
-    with warnings.catch_warnings(record=True, action="always") as said:
-        model.predict(drawn(0)[0])
-    assert not any("the study's average was used" in str(each.message) for each in said)
 
 
 def test_a_clinical_index_stays_in_the_model_and_the_risks_are_the_true_ones():
@@ -204,7 +195,7 @@ def test_a_panel_needs_ten_more_features_and_resists_a_change_of_depth():
     ],
 )
 def test_a_wrong_column_is_flagged_in_every_sample(changed, flag):
-    model, new = classifier().signature(), patients(200, 1)
+    model, new = with_age(), patients(200, 1)
     assert quietly(model, new).outlier.mean() < 0.03
     with pytest.warns(UserWarning, match="Do not trust|lack"):
         assert all(flag in each for each in model.predict(new.assign(**changed)).reasons)

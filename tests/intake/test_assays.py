@@ -12,6 +12,7 @@ from stabcore.engine.study import run_study
 from stabcore.intake import combine, read_table
 from stabcore.intake.frames import take_data
 from stabcore.planning.spec import StudySpec
+from tests.analyses.test_signature import by_the_manual
 from tests.intake.test_invariance import as_file
 from tests.making import public_table
 from tests.readers.writers import read, refusal
@@ -61,6 +62,7 @@ def test_a_signature_gives_a_new_sample_the_steps_of_its_assay(panel_only):
         scores = model.predict(given).score.to_numpy()
         assert roc_auc_score(new["class"] == "control", scores) > 0.9
         assert model.predict(given[-1:]).score.tolist() == [scores[-1]]
+        np.testing.assert_allclose(by_the_manual(model, given)[0][:, 0], scores)
 
 
 def test_a_cohorts_assay_can_be_declared():

@@ -6,12 +6,12 @@ from scipy import sparse
 from sklearn.linear_model import LinearRegression
 
 from stabcore.data.samples import Samples
+from stabcore.data.table import Column
 from stabcore.data.view import DataView
-from stabcore.outcomes.adjustment import Adjustment
 from stabcore.preprocessing import Pipeline, Preprocessing
 from stabcore.preprocessing.assays import STEPS, steps_for
 from stabcore.preprocessing.pipeline import apply_steps
-from stabcore.preprocessing.residualization import Regression, Restoration
+from stabcore.preprocessing.residualization import Restoration
 from stabcore.preprocessing.step import Step
 from stabcore.sampling.training import prepare
 from tests.making import dataset, draw, oracle, pipeline, public_table
@@ -112,19 +112,19 @@ def test_a_feature_that_the_design_explains_wholly_is_constant():
     assert list(prepare(Pipeline(Preprocessing(), view), 0, (0,)).idle) == [0]
 
 
-def test_restoring_the_outcome_equals_one_regression_with_it_in_the_fit():
-    rng = np.random.default_rng(0)
-    y = np.arange(40) % 2
-    terms = np.column_stack([rng.normal(size=40) + y, rng.random(40) < 0.2 + 0.6 * y])
+def test_restoring_takes_out_the_batch_and_the_part_of_a_covariate_that_follows_the_outcome():
+    rng, y, train = np.random.default_rng(0), np.arange(40) % 2, np.arange(30)
+    terms = np.column_stack([rng.random(40) < 0.2 + 0.6 * y, rng.normal(size=40) + y])
     x = rng.normal(size=(40, 6)) + y[:, None] + terms @ rng.normal(size=(2, 6))
-    train, centred = slice(30), terms - terms[:30].mean(axis=0)
+    named = zip(("batch", "covariate"), terms.T.tolist(), strict=True)
+    columns = [Column(name=role, role=role, values=list(map(str, own))) for role, own in named]
+    table = dataset(x, y, columns=columns).outline.table
+    design = Samples.of(table, adjusted=["batch", "covariate"]).design
+    centred = terms - terms[train].mean(axis=0)
     joint = LinearRegression().fit(np.column_stack([terms, y])[train], x[train]).coef_[:, :2]
-    blind = x - centred @ LinearRegression().fit(terms[train], x[train]).coef_.T
-    restoration = Restoration.of(
-        Regression.of(terms[:30], Adjustment.of(y[train, None] - 0.5)),
-        terms[:30],
-        terms[30:],
-        on_own_scale=False,
-    )
+    blind = x - centred[:, :1] @ LinearRegression().fit(terms[train, :1], x[train]).coef_.T
+    restoration = Restoration.of(design, train, y[train, None] - 0.5, design.asked.matrix[30:])
     restored = np.hstack(restoration.apply(blind[:30].T, blind[30:].T)).T
+    by_class = LinearRegression().fit(y[train, None], centred[train, 1]).predict(y[train, None])
+    centred[:, 1] = np.pad(by_class, (0, 10))
     np.testing.assert_allclose(restored, x - centred @ joint.T, atol=1e-10)

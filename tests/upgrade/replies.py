@@ -148,10 +148,17 @@ def changed_predictions(client, record, folder):
     return changes
 
 
+def changed_validation(study, now, place=""):
+    """The calibration slope is now that of `glm`, which has none where scores separate classes."""
+    then = study["validation"]
+    kept = {name: own for name, own in then["calibration"].items() if name != "slope"}
+    return list(differences(then | {"calibration": kept}, now, place, tolerance=1e-9))
+
+
 def changed_validations(client, record, folder):
     changes = []
     for name, study in studies_with("validation", record).items():
         file, further = new_files(study, folder)
         now = client.validate(study["job"], file, blocks=further).model_dump(mode="json")
-        changes += differences(study["validation"], now, name, tolerance=1e-9)
+        changes += changed_validation(study, now, name)
     return changes

@@ -14,7 +14,7 @@ from tests.upgrade.replies import (
     NAMES,
     RELEASES,
     changed_scores,
-    differences,
+    changed_validation,
     new_files,
     unpack,
 )
@@ -103,4 +103,4 @@ def test_the_command_scores_a_file(study, tmp_path):
 @pytest.mark.parametrize("study", DESIGNED, indirect=True, ids="-".join)
 def test_the_command_validates_it(study, tmp_path):
     now = run("validate", study, tmp_path)
-    assert list(differences(study["validation"], now, tolerance=1e-9)) == []
+    assert changed_validation(study, now) == []

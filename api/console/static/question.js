@@ -14,10 +14,11 @@ const interaction = (column) => [INTERACTION + column, `Whether the effect diffe
 
 // Each class's group, or its place in the order, where that is not the usual one. 0 leaves it out.
 let places;
-let blocksLeftOut;
+let blocksLeftOut, subgroups;
 
 fields.contrast.addEventListener("change", () => places.clear());
 byId("blocks").onchange = ({ target }) => blocksLeftOut[target.checked ? "delete" : "add"](target.value);
+byId("subgroups").onchange = ({ target }) => subgroups[target.checked ? "add" : "delete"](target.value);
 
 /** Empty, or as in `job` on its data set. */
 export function resetQuestion(job, dataset) {
@@ -25,6 +26,7 @@ export function resetQuestion(job, dataset) {
   const groups = contrast?.classes ?? contrast?.order?.map((name) => [name]);
   places = new Map(groups && Object.keys(dataset.classes).map((name) => [name, 1 + groups.findIndex((group) => group.includes(name))]));
   blocksLeftOut = new Set(blocks && dataset.blocks.map(({ name }) => name).filter((name) => !blocks.includes(name)));
+  subgroups = new Set(job?.spec.subgroups);
   const kind = contrast?.classes ? "classes" : "order";
   choose(fields.contrast, ...(contrast?.interaction ? interaction(contrast.interaction) : contrast ? [kind, OF_CLASSES[kind]] : []));
   choose(fields.pattern, ...(pattern in PATTERNS ? [pattern, PATTERNS[pattern]] : []));
@@ -56,6 +58,8 @@ export function drawQuestion(dataset, offers) {
   for (const control of [fields.rate, fields.level, fields.prevalence]) show(control, valueOf(fields.decision));
   show(fields.horizon, predicts && dataset.outcome === "survival");
   show(fields.panel_only, predicts);
+  const columns = predicts ? offers?.subgroups ?? [...subgroups] : [];
+  drawTicks(byId("subgroups"), "subgroups", new Map(columns.map((name) => [name, name])), (name) => subgroups.has(name));
   const others = Object.entries(offers?.test_sets ?? {}).map(([id, name]) => [id, nameOf({ name })]);
   offer(fields.test_dataset_id, [["", "None: hold out samples in turn"], ...others]);
 }
@@ -105,6 +109,7 @@ export function questionOf(dataset) {
     pattern: valueOf(fields.pattern) || "auto",
     decision: positive ? { positive, [fields.rate.value]: share(fields.level), prevalence: share(fields.prevalence) } : null,
     horizon: valueOf(fields.horizon) ? fields.horizon.valueAsNumber : null,
+    subgroups: ticksIn(byId("subgroups")),
     panel_only: Boolean(valueOf(fields.panel_only)) && fields.panel_only.checked,
   };
 }

@@ -48,6 +48,7 @@ export function phrasesFor(spec, dataset, testSet) {
       decision.prevalence && `and ${percent(decision.prevalence)} prevalence`,
     ].filter(Boolean).join(" "),
     spec.horizon && `risk by time ${spec.horizon}`,
+    said("performance by", spec.subgroups),
     spec.panel_only && "panel only",
     selectors.length > MOST_NAMED_SELECTORS ? counted(selectors.length, "selector") : selectors.map(({ name }) => name).join(", "),
     `k = ${spec.top_k.join(", ")}`,

@@ -24,10 +24,16 @@ export function shownValidation(found) {
     ? ` A sample is called ${decision.positive} from a probability of ${fixed(decision.threshold, 3)},
       and the predictive values are for a prevalence of ${percent(decision.prevalence)}.`
     : "";
+  const subgroups = found.subgroups.map(({ column, level, n_samples, performance: own }) =>
+    [`${column}: ${level}`, String(n_samples), ...(own ? ranged(own) : ["–", ""])]);
   return [
     ...found.warnings.map(warning),
     table(`${counted(found.n_samples, "new sample")}: ${found.outcome_summary}.${threshold}`,
       ["Figure", "Value", "95% interval"], figures.filter(Boolean)),
+    found.calls.length && table("True and false calls", ["Class", "Called", "Samples", "Share of the class", "95% interval"],
+      found.calls.map(({ actual, predicted, count, share }) => [actual, predicted, String(count), ...ranged(share)])),
+    subgroups.length && table("Performance by subgroup",
+      ["Subgroup", "Samples", METRICS[performance?.metric] ?? "Performance", "95% interval"], subgroups),
     calibration.groups.length && table(`Calibration, of ${calibration.about}`,
       ["Samples", "Predicted", "Observed", "95% interval"],
       calibration.groups.map((each) => [String(each.n_samples), fixed(each.expected), ...ranged(each.observed)])),

@@ -1,11 +1,12 @@
 """The list to take and its signatures, once it is known whose list that is."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 from pydantic import Field
-from scipy import sparse
 
 from stabcore.analyses.archive import HELD_OUT, VALIDATION, as_array, signature_arrays
 from stabcore.analyses.associations.analysis import verdict_of
@@ -14,10 +15,11 @@ from stabcore.analyses.cohorts import cohort_folds, has_cohort_performance
 from stabcore.analyses.held_out import Fold
 from stabcore.analyses.list_models import ALONE, CEILING, CLINICAL, COVARIATES, WITH_COVARIATES
 from stabcore.analyses.recommendation import ListComparison
-from stabcore.analyses.signature.locking import Locked, SignatureFitter
+from stabcore.analyses.signature.locking import SignatureFitter
+from stabcore.analyses.signature.model import score_test_set
 from stabcore.analyses.signature.performance import Assessment, Basis
-from stabcore.analyses.signature.stacking import stacked
-from stabcore.analyses.signature.validation import Trial, outcome_of
+from stabcore.analyses.signature.stacking import mixes_for, stacked
+from stabcore.analyses.signature.validation import Trial
 from stabcore.analyses.stability.leading import (
     full_ranking,
     held_out_predictions,
@@ -28,11 +30,10 @@ from stabcore.analyses.stability.leading import (
 from stabcore.base.model import Model, Notice
 from stabcore.base.results import Answer, LengthPerformance, Performance
 from stabcore.base.signature import AddedValue, HeldOut, Signature
-from stabcore.base.validation import Validation
-from stabcore.data.design import Design
+from stabcore.data.dataset import Dataset
 from stabcore.data.outline import Outline
-from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Arrays, Floats, Ints
+from stabcore.sampling.resampling import Replicate, full_replicate
 
 FIGURES = "figures"
 
@@ -90,10 +91,8 @@ def answer_with(
     features = order[: plan.top_k[column]].tolist()
     if not (verdict_of(work) and features and (plan.predictors or by_cohort)):
         return Answered(Figures(features=features), {})
-    basis: Basis = "test_set" if work.test else "resampling"
-    if by_cohort and not (work.test and plan.predictors):
-        basis = "cohorts"
-    return _signatures(work, basis, (position, column), won, order)
+    basis: Basis = "cohorts" if by_cohort else "resampling"
+    return _signatures(_Evidence(work, basis), (position, column), won, order)
 
 
 def ranked_features(work: Workspace, position: int) -> Ints:
@@ -105,59 +104,89 @@ def ranked_features(work: Workspace, position: int) -> Ints:
     return order
 
 
+@dataclass(frozen=True)
+class _Evidence:
+    """The study's own held-out samples tune a signature. A test set only judges it."""
+
+    work: Workspace
+    basis: Basis
+    """How the own samples were held out."""
+
+    @cached_property
+    def assessment(self) -> Assessment:
+        work, seed = self.work, self.work.plan.spec.seed
+        if work.test:
+            return Assessment(work.test.samples, "test_set", seed)
+        return Assessment(work.data.samples, self.basis, seed)
+
+    def tuning(self, model: str, positions: list[int]) -> list[Fold]:
+        """With the lists of the selectors at these positions."""
+        if model == CLINICAL and not self.work.plan.samples.design.clinical:
+            return []
+        if self.basis == "cohorts":
+            return cohort_folds(self.work, model, positions)
+        replicates = predicted_replicates(self.work.plan)
+        return [Fold(each.test, self._stored(each, model, positions)) for each in replicates]
+
+    def judging(self, model: str, positions: list[int]) -> list[Fold]:
+        if not (folds := self.tuning(model, positions)) or not self.work.test:
+            return folds
+        everyone = full_replicate(len(self.work.plan.samples))
+        return [Fold(self.work.test.all_rows, self._stored(everyone, model, positions))]
+
+    def joined(self, model: str, positions: list[int], lists: Ints | None = None) -> list[Fold]:
+        """To judge by, with the clinical predictors as a signature will have them."""
+        outcome, first = self.work.plan.samples.outcome, positions[:1]
+        tuning, judging = (
+            folds if lists is None else _only(folds, lists)
+            for folds in (self.tuning(model, positions), self.judging(model, positions))
+        )
+        mixes = mixes_for(outcome, tuning, self.tuning(CLINICAL, first))
+        return stacked(outcome, judging, self.judging(CLINICAL, first), mixes)
+
+    def optimism(self, won: ListComparison | None) -> float:
+        # Where cohorts picked the winner, the test set had no part in that.
+        if not won or won.eligible.sum() < 2 or (self.work.test and self.basis == "cohorts"):
+            return 0
+        rivals = np.flatnonzero(won.eligible.any(axis=1))
+        lists = self.joined(ALONE, rivals.tolist(), np.flatnonzero(won.eligible[rivals]))
+        return self.assessment.optimism(lists, won)
+
+    def _stored(self, replicate: Replicate, model: str, positions: list[int]) -> Floats:
+        found = [held_out_predictions(self.work, replicate, at, model) for at in positions]
+        return np.concatenate(found)
+
+
 def _signatures(
-    work: Workspace, basis: Basis, winner: tuple[int, int], won: ListComparison | None, order: Ints
+    evidence: _Evidence, winner: tuple[int, int], won: ListComparison | None, order: Ints
 ) -> Answered:
     """One for each length of the winner's ranking."""
-    plan, (position, column) = work.plan, winner
-    tested = (work.test if work.test and basis == "test_set" else work.data).samples
-    folds_of = cohort_folds if basis == "cohorts" else _replicate_folds
-    assessment, selector = Assessment(tested, basis, plan.spec.seed), plan.selectors[position]
-    known = folds_of(work, CLINICAL, [position]) if plan.samples.design.clinical else []
-
-    def models(folds: list[Fold]) -> tuple[list[Fold], Floats]:
-        """As the signature will have them, with the clinical predictors if there are any."""
-        if known:
-            return stacked(tested.outcome, folds, known)
-        return folds, np.tile([1.0, 0.0], (len(folds[0].predictions), 1))
-
-    optimism = 0.0
-    if won and won.eligible.sum() > 1:
-        rivals = np.flatnonzero(won.eligible.any(axis=1))
-        lists = _only(folds_of(work, ALONE, rivals.tolist()), np.flatnonzero(won.eligible[rivals]))
-        optimism = assessment.optimism(models(lists)[0], won)
-    folds, mixes = models(folds_of(work, ALONE, [position]))
-    performances = assessment.performances(folds, optimism)
-    added: list[AddedValue | None] = [None] * len(plan.top_k)
-    work.checkpoint()
-    if known:
-        added = assessment.added_value(plan.samples.design.clinical, known, folds, optimism)
-    elif covariates := plan.samples.design.covariates:
-        without, both = (folds_of(work, name, [position]) for name in (COVARIATES, WITH_COVARIATES))
-        added = assessment.added_value(covariates, without, both, optimism)
-    share = len(plan.splits[-1].replicates[0].train) / len(plan.samples)
-    if basis == "cohorts":
-        share = 1 - 1 / len(plan.samples.design.cohorts)
-    fitter = SignatureFitter(work, tested, folds, min(share, 1), known, mixes)
-    locked = list(fitter.lock(selector, order))
+    plan, (position, column) = evidence.work.plan, winner
+    assessment, design, optimism = evidence.assessment, plan.samples.design, evidence.optimism(won)
+    trials = list(_trials(evidence, position, order, optimism))
+    added = [
+        each.assessment.added_value(design.clinical, each.clinical_folds, each.folds, optimism)[0]
+        if each.clinical_folds
+        else None
+        for each in trials
+    ]
+    if design.covariates and not design.clinical:
+        without, both = (evidence.judging(n, [position]) for n in (COVARIATES, WITH_COVARIATES))
+        added = assessment.added_value(design.covariates, without, both, optimism)
     signatures = {
-        k: _sealed(selector=selector.title, performance=performance, added_value=gain, **own.fields)
-        for k, performance, gain, own in zip(plan.top_k, performances, added, locked, strict=True)
+        k: _sealed(trial, gain) for k, trial, gain in zip(plan.top_k, trials, added, strict=True)
     }
-    k, (reference, _) = plan.top_k[column], models(folds_of(work, CEILING, [position]))
-    validation = _on_held_out(signatures[k], tested, fitter.rows, locked[column], basis)
-    found = {
-        HELD_OUT: _held_out(tested, _only(folds, np.array([column])), basis),
-        VALIDATION: validation,
-    }
+    k, chosen, reference = plan.top_k[column], trials[column], evidence.joined(CEILING, [position])
+    validation = chosen.validation([])
+    found = {HELD_OUT: _held_out(chosen.assessment, chosen.folds), VALIDATION: validation}
     figures = Figures(
         features=order[:k].tolist(),
-        performance=performances[column],
+        performance=chosen.performance,
         ceiling=assessment.performances(reference)[0] if len(reference[0].predictions) else None,
         lengths=[
-            LengthPerformance(k=k, **dict(each))
-            for k, each in zip(plan.top_k, performances, strict=True)
-            if each
+            LengthPerformance(k=k, **dict(each.performance))
+            for k, each in zip(plan.top_k, trials, strict=True)
+            if each.performance
         ],
         warnings=validation.warnings,
     )
@@ -165,43 +194,40 @@ def _signatures(
     return Answered(figures, signature_arrays(signatures, k) | records)
 
 
-def _sealed(**fields: Any) -> Signature:
-    signature = Signature(**fields)
+def _trials(evidence: _Evidence, position: int, order: Ints, optimism: float) -> Iterator[Trial]:
+    """Each length's signature, locked, with the predictions that it is judged by."""
+    work, assessment = evidence.work, evidence.assessment
+    plan, test, outcome = work.plan, work.test, work.plan.samples.outcome
+    lists, known = (evidence.tuning(name, [position]) for name in (ALONE, CLINICAL))
+    mixes = mixes_for(outcome, lists, known)
+    folds, selector = stacked(outcome, lists, known, mixes), plan.selectors[position]
+    share = len(plan.splits[-1].replicates[0].train) / len(plan.samples)
+    if evidence.basis == "cohorts":
+        share = 1 - 1 / len(plan.samples.design.cohorts)
+    new = test and Dataset.unlabelled(test.rows(test.all_rows), test.features, test.samples.table)
+    fitter = SignatureFitter(work, folds, min(share, 1), known, mixes)
+    for at, own in enumerate(fitter.lock(selector, order)):
+        model = Signature(selector=selector.title, performance=None, added_value=None, **own.fields)
+        if test and new:
+            scored = score_test_set(model, new, test.has_own_scale)
+            yield Trial.of_new(model, test.samples.design, scored, optimism)
+        else:
+            given = _only(folds, np.array([at])), known, own.held_out, own.clinical
+            yield Trial(model, assessment, *given, optimism)
+
+
+def _sealed(trial: Trial, added: AddedValue | None) -> Signature:
+    figures = {"performance": trial.performance, "decision": trial.decision, "added_value": added}
+    signature = trial.signature.model_copy(update=figures)
     return signature.model_copy(update={"checksum": signature.digest()})
-
-
-def _on_held_out(
-    signature: Signature, tested: Samples, rows: Ints, locked: Locked, basis: Basis
-) -> Validation:
-    """From each sample's mean score. That flatters them, so the signature's own figures stay."""
-    seen, places = np.unique(rows, return_inverse=True)
-    averaging = sparse.csr_array((1 / np.bincount(places)[places], (places, np.arange(len(rows)))))
-    table = tested.table.take(seen.tolist())
-    outcome = outcome_of(signature, table)
-    samples = Samples(outcome, Design.of(table, outcome.levels, (), alphabetical=False))
-    clinical = None if locked.clinical is None else averaging @ locked.clinical
-    found = Trial(signature, samples, averaging @ locked.held_out, clinical).validation(basis, [])
-    return found.model_copy(
-        update={"performance": signature.performance, "decision": signature.decision}
-    )
 
 
 def _only(folds: list[Fold], lists: Ints) -> list[Fold]:
     return [fold._replace(predictions=fold.predictions[lists]) for fold in folds]
 
 
-def _replicate_folds(work: Workspace, model: str, positions: list[int]) -> list[Fold]:
-    """With the lists of the selectors at these positions."""
-    return [
-        Fold(
-            work.test.all_rows if work.test else replicate.test,
-            np.concatenate([held_out_predictions(work, replicate, at, model) for at in positions]),
-        )
-        for replicate in predicted_replicates(work.plan)
-    ]
-
-
-def _held_out(samples: Samples, folds: list[Fold], basis: Basis) -> HeldOut:
+def _held_out(assessment: Assessment, folds: list[Fold]) -> HeldOut:
+    samples = assessment.samples
     sums, counts = np.zeros((len(samples), folds[0].predictions.shape[2])), np.zeros(len(samples))
     for fold in folds:
         sums[fold.rows] += fold.predictions[0]
@@ -210,7 +236,7 @@ def _held_out(samples: Samples, folds: list[Fold], basis: Basis) -> HeldOut:
     table = samples.table.take(rows.tolist())
     columns = np.argsort(names) if names else [0]
     return HeldOut(
-        basis=basis,
+        basis=assessment.basis,
         samples=table.ids,
         outcomes={c.role: c.values for c in table.columns if c.role in samples.outcome.roles},
         columns=sorted(names),

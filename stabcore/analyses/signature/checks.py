@@ -8,6 +8,7 @@ from stabcore.base.model import Notice, listing
 from stabcore.base.signature import Flag, Range, Signature, Term, TrainingRange
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Flags, Floats, Ints
+from stabcore.preprocessing.blurring import blurred
 from stabcore.preprocessing.cohort_scaling import rescaling
 
 # How many training ranges beyond that range are too far: for one feature, for the average feature,
@@ -39,24 +40,25 @@ def training_range(
     strata = samples.outcome.strata
     by_stratum = np.ma.vstack([known[strata == each].mean(axis=0) for each in np.unique(strata)])
     shifts = (by_stratum - means).filled(0) / np.where(deviations > 0, deviations, 1)
-    numbers = zip(samples.design.terms, samples.design.matrix.T, strict=True)
-    adjusted = {term.column for term in samples.design.terms}
+    design = samples.design.asked
+    numbers = zip(design.terms, design.matrix.T, strict=True)
+    adjusted = {term.column for term in design.terms}
     key = training_range, inputs.tobytes(), bool(np.isin(inputs, listed).all())
     figures = data.shared(key, lambda: _by_block(data, inputs, listed, blocks))
     return TrainingRange(
         after_steps=n_steps,
-        lows=known.min(axis=0).filled(0).tolist(),
-        highs=known.max(axis=0).filled(0).tolist(),
+        lows=blurred(known.min(axis=0).filled(0), values).tolist(),
+        highs=blurred(known.max(axis=0).filled(0), values).tolist(),
         means=means.tolist(),
         deviations=deviations.tolist(),
         outcome_shifts=list(map(_range, shifts.T)),
-        terms={term.column: _range(own) for term, own in numbers if term.is_the_number},
+        terms={term.column: _blurred_range(own) for term, own in numbers if term.is_the_number},
         batches=[
             c.name
             for c in samples.table.columns
             if c.name in adjusted and c.role in ("batch", "cohort")
         ],
-        samples={name: _range(own) for name, own in figures.items()},
+        samples={name: _blurred_range(own) for name, own in figures.items()},
     )
 
 
@@ -176,6 +178,12 @@ def _sample_figures(data: DataView, inputs: Ints, normalizes: bool) -> dict[str,
 def _beyond(values: Floats, low: Floats | float, high: Floats | float) -> Floats:
     """0 for a gap."""
     return np.asarray(np.fmax(np.maximum(low - values, values - high), 0))
+
+
+def _blurred_range(values: Floats) -> Range:
+    """A lowest figure of 0 stays, as that says that a block may be lacking."""
+    low, high = blurred(ends := np.array(_range(values)), values[:, None]).tolist()
+    return low if ends[0] else 0, high
 
 
 def _range(values: Floats) -> Range:

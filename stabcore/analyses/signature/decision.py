@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 
 from stabcore.analyses.signature.performance import WIDENING
 from stabcore.base.results import Interval
-from stabcore.base.validation import Decision, Threshold
+from stabcore.base.validation import Calls, Decision, Threshold
 from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.outcomes.scoring import wilson
@@ -56,6 +56,24 @@ def with_figures(
         name: each and estimate(each) for name, each in zip(FIGURES, figures, strict=False)
     }
     return rule.model_copy(update=estimates)
+
+
+def calls_of(
+    names: list[str], actual: Ints, predicted: Ints, rows: Ints, units: Ints, widening: float
+) -> list[Calls]:
+    """Each class by each call. The arrays have an entry for each time a sample was scored."""
+    found = []
+    for code in np.unique(actual):
+        own = actual == code
+        shares = np.bincount(predicted[own], minlength=len(names)) / own.sum()
+        # Rounding the running sum keeps the counts' total.
+        counts = np.diff(np.round(shares.cumsum() * len(np.unique(rows[own]))), prepend=0)
+        size = len(np.unique(units[own])) / widening**2
+        found += [
+            Calls(actual=names[code], predicted=name, count=n, share=estimate(wilson(share, size)))
+            for name, n, share in zip(names, counts.tolist(), shares.tolist(), strict=True)
+        ]
+    return found
 
 
 def units_of(samples: Samples) -> Ints:

@@ -13,9 +13,10 @@ from stabcore.analyses.held_out import Fold
 from stabcore.analyses.list_models import ListModel
 from stabcore.analyses.signature.checks import training_range
 from stabcore.analyses.signature.decision import threshold_for, units_of
+from stabcore.analyses.signature.fingerprints import fingerprints_of
 from stabcore.base.signature import ClinicalModel, Horizon, Visits
 from stabcore.base.validation import Threshold
-from stabcore.data.samples import Samples
+from stabcore.data.design import Design
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes.adjustment import Adjustment, means_of
 from stabcore.outcomes.scoring import Scoring
@@ -24,7 +25,7 @@ from stabcore.preprocessing import Pipeline
 from stabcore.preprocessing.change import Change
 from stabcore.preprocessing.clipping import Clipping
 from stabcore.preprocessing.pipeline import Fitted, apply_steps
-from stabcore.preprocessing.residualization import Regression
+from stabcore.preprocessing.residualization import Restoration
 from stabcore.preprocessing.scaling import Standardization, standardization
 from stabcore.sampling.resampling import full_replicate
 from stabcore.selectors import Selector
@@ -49,9 +50,8 @@ class Locked(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class SignatureFitter:
     work: Workspace
-    tested: Samples
     folds: list[Fold]
-    """Each length's predictions of `tested`, which calibrate its model."""
+    """Each length's predictions of the study's own held-out samples, which calibrate its model."""
     share: float
     """Of the samples, that those folds' models were fitted on."""
     clinical_folds: list[Fold]
@@ -95,19 +95,23 @@ class SignatureFitter:
 
     @cached_property
     def rows(self) -> Ints:
-        """Of `tested`, once for each time that it was held out."""
+        """The study's samples, once for each time that it was held out."""
         return np.concatenate([fold.rows for fold in self.folds])
 
     @cached_property
     def _pipeline(self) -> Pipeline:
         spec, work = self.work.plan.spec, self.work
-        return Pipeline(spec.steps, work.data, by_anchors=True) if spec.panel_only else work.whole
+        return Pipeline(spec.steps, work.data, by_anchors=spec.panel_only, blurs=True).for_models
+
+    @property
+    def _asked(self) -> Design:
+        return self.work.data.samples.design.asked
 
     @cached_property
     def _clinical(self) -> tuple[Floats, Floats]:
         """Samples × terms, centred, and the clinical model's (intercept, then terms) × columns."""
         plan = self.work.plan
-        design, outcome = plan.samples.design, plan.samples.outcome
+        design, outcome = self._asked, plan.samples.outcome
         if not (places := design.places_of(design.clinical)):
             return np.empty((len(outcome), 0)), np.zeros((1, outcome.scoring.targets.shape[1]))
         terms = np.nan_to_num(design.matrix - means_of(design.matrix))
@@ -119,7 +123,7 @@ class SignatureFitter:
         return terms, coefficients
 
     def _clinical_model(self, weights: Floats, alone: Calibrated) -> ClinicalModel:
-        design = self.work.plan.samples.design
+        design = self._asked
         return ClinicalModel(
             columns=design.clinical,
             centres=means_of(design.matrix).tolist(),
@@ -131,7 +135,7 @@ class SignatureFitter:
 
     def _calibrated(self, raw: Floats, inputs: Floats, folds: list[Fold], at: int) -> Calibrated:
         plan = self.work.plan
-        scoring, truth = plan.samples.outcome.scoring, self.tested.outcome.take(self.rows).scoring
+        scoring, truth = plan.samples.outcome.scoring, plan.samples.outcome.take(self.rows).scoring
         fitted = _explained(scoring.predictions(raw[0] + inputs @ raw[1:]), scoring)
         held_out = np.concatenate([fold.predictions[at] for fold in folds])
         held_out = _as_from_all_samples(held_out, truth, fitted, self.share)
@@ -150,15 +154,18 @@ class SignatureFitter:
         names = outcome.scoring.column_names
         logits = held_out if len(names) > 2 else np.hstack([0 * held_out, held_out])
         shares = softmax(logits, axis=1)[:, sorted(names).index(decision.positive)]
-        is_positive = self.tested.outcome.levels[self.rows] == names.index(decision.positive)
+        is_positive = outcome.levels[self.rows] == names.index(decision.positive)
         share = outcome.class_sizes[decision.positive] / len(outcome)
-        return threshold_for(decision, shares, is_positive, units_of(self.tested)[self.rows], share)
+        units = units_of(self.work.plan.samples)[self.rows]
+        return threshold_for(decision, shares, is_positive, units, share)
 
     def _standardized(self, features: Ints) -> Fitted:
         samples, fitted = self.work.data.samples, self._pipeline.fit(features, gaps_to_come=True)
         if samples.design.terms:
             given = samples.design, fitted.chunk.rows, samples.outcome.scoring.targets
-            fitted.then(Regression.restoring(*given).fit(fitted.chunk))
+            restoration, values = Restoration.of(*given, self._asked.matrix), fitted.values.T
+            fitted.steps += [restoration.step(values)] * bool(self._asked.terms)
+            fitted.chunk.values = restoration.to_training(values).T
         means, spreads = standardization(fitted.values.T)
         fitted.then(Standardization(means[:, 0], spreads[:, 0]))
         return fitted
@@ -170,11 +177,7 @@ class SignatureFitter:
         steps = sorted(fitted.steps, key=lambda step: not step.keeps_outliers)
         n_first = sum(step.keeps_outliers for step in steps)
         unclipped = apply_steps(steps[:n_first], data, data.all_rows, features)
-        inputs, n_all = self._pipeline.inputs_for(features), len(data.features)
-        # A term such as the sample's depth is worked out from all its features.
-        is_revealed = any(term.of_features == n_all for term in samples.design.terms)
-        if is_revealed and not self.work.plan.spec.panel_only:
-            inputs = np.arange(n_all)
+        inputs = self._pipeline.inputs_for(features)
         names = (block.name for block in data.outline.blocks if block.name)
         blocks = [name for name in names if np.isin(inputs, data.columns_of(name)).any()]
         shown, question = (*samples.outcome.roles, "subject"), self.work.plan.spec.contrast
@@ -199,7 +202,10 @@ class SignatureFitter:
             },
             "classes": sorted(samples.outcome.scoring.column_names),
             "inputs": [data.features[at] for at in inputs],
-            "terms": list(samples.design.terms),
+            "terms": list(self._asked.terms),
+            "batches": [c.name for c in samples.table.columns if c.role in ("batch", "cohort")],
+            "subgroups": self.work.plan.spec.subgroups,
+            "fingerprints": fingerprints_of(data, features, inputs),
             "steps": [step.for_inputs(data, inputs).state() for step in steps],
             "training_range": training_range(data, inputs, features, blocks, unclipped, n_first),
         }

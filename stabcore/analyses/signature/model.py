@@ -64,15 +64,29 @@ def predict_file(
 
 
 def score(signature: Signature, data: Dataset, align: bool) -> Scored:
-    steps, n_first = checked_steps(signature), signature.training_range.after_steps
+    steps = checked_steps(signature)
     check_features(signature, data.outline.features)
     _check_columns(signature, data)
     chunk = chunk_of(signature, data)
-    view, n_missing = chunk.data, np.isnan(chunk.values).sum(axis=1)
-    _check_signs(steps, view)
+    _check_signs(steps, chunk.data)
+    return _scored(signature, steps, chunk, checks.batches_to_align(signature, chunk.data), align)
+
+
+def score_test_set(signature: Signature, data: Dataset, has_own_scale: bool) -> Scored:
+    """Its job has accepted it, so nothing is refused. On another scale it is aligned as a whole."""
+    chunk = chunk_of(signature, data)
+    return _scored(
+        signature, checked_steps(signature), chunk, [chunk.rows] * has_own_scale, has_own_scale
+    )
+
+
+def _scored(
+    signature: Signature, steps: list[InBlock], chunk: Chunk, batches: list[Ints], align: bool
+) -> Scored:
+    view, n_first = chunk.data, signature.training_range.after_steps
+    n_missing = np.isnan(chunk.values).sum(axis=1)
     for step in steps[:n_first]:
         step.apply(chunk)
-    batches = checks.batches_to_align(signature, view)
     notices = list((_align if align else _ask_to_align)(signature, chunk, batches))
     flags = checks.flags_of(signature, view, chunk.values, align)
     for change in (each.step for each in steps if isinstance(each.step, Change)):
@@ -86,7 +100,7 @@ def score(signature: Signature, data: Dataset, align: bool) -> Scored:
         terms = np.nan_to_num(view.samples.design.matrix - clinical.centres)
         linear += _sums(terms, clinical.weights, [0])
         alone = _sums(terms, clinical.alone_weights, clinical.alone_intercepts)
-    notices[:0] = checks.notices(data.outline.samples, flags)
+    notices[:0] = checks.notices(view.outline.samples, flags)
     notices += _about_gaps(signature, view, n_missing)
     return Scored(linear, alone, flags, n_missing.tolist(), notices)
 

@@ -4,7 +4,7 @@ By bootstrap bias correction (Tsamardinos, Greasidou and Borboudakis 2018): the 
 again on each bootstrap draw of the held-out predictions, and scored on the samples not drawn.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -15,8 +15,7 @@ from stabcore.analyses.recommendation import ListComparison
 from stabcore.base.results import Performance
 from stabcore.base.signature import AddedValue
 from stabcore.data.samples import Samples
-from stabcore.kernels.arrays import Floats, mean_of_defined
-from stabcore.kernels.randomness import stream
+from stabcore.kernels.arrays import Floats, Ints, mean_of_defined
 from stabcore.outcomes.scoring import Z, wilson
 
 Basis = Literal["resampling", "test_set", "cohorts"]
@@ -31,6 +30,11 @@ class Assessment:
     basis: Basis
     seed: int
 
+    @property
+    def widening(self) -> float:
+        """New samples judge one locked model, which does not vary."""
+        return 1 if self.basis == "test_set" else WIDENING
+
     def optimism(self, eligible: list[Fold], comparison: ListComparison) -> float:
         """What the winner gains from having been picked. The folds hold the eligible lists."""
         own = comparison.performance[comparison.eligible]
@@ -43,8 +47,7 @@ class Assessment:
 
     def performances(self, folds: list[Fold], optimism: float = 0) -> list[Performance | None]:
         """Of each list in the folds; None where no samples could be compared."""
-        (plain,) = weighted_performance(self.samples, folds)
-        draws = weighted_performance(self.samples, folds, self._weights)
+        plain, draws = self._figures(folds)
         by_part = np.empty((0, len(plain)))
         if self.basis == "cohorts":
             by_part = np.vstack([weighted_performance(self.samples, [fold]) for fold in folds])
@@ -53,45 +56,53 @@ class Assessment:
             for own, few, many in zip(plain.tolist(), by_part.T, draws.T, strict=True)
         ]
 
-    def of_one_model(self, predictions: Floats) -> Performance | None:
-        """Of a locked model's predictions for all the samples, however many."""
-        outcome = self.samples.outcome
-        exact = outcome.scoring.assess(predictions[None])[
-            0, outcome.scores.index(outcome.performance)
+    def among(self, rows: Ints, folds: list[Fold]) -> Performance | None:
+        """Of the folds' first list, on these of the samples alone."""
+        places = np.full(len(self.samples), -1)
+        places[rows] = np.arange(len(rows))
+        own = [
+            Fold(places[fold.rows[kept]], fold.predictions[:1, kept], fold.part)
+            for fold in folds
+            if (kept := places[fold.rows] >= 0).any()
         ]
-        if np.isnan(exact):
-            return None
-        rows = stream(self.seed, "bootstrapped").permutation(len(outcome))[:MOST_ROWS]
-        folds = [Fold(rows, predictions[None, rows])]
-        moves = weighted_performance(self.samples, folds, self._weights)
-        moves -= weighted_performance(self.samples, folds)
-        # The model does not vary, and the draws of a part vary more than those of the whole.
-        draws = exact + _known(moves) * np.sqrt(len(rows) / len(outcome)) / WIDENING
-        return self._performance(float(exact), 0, np.empty(0), draws)
+        return replace(self, samples=self.samples.take(rows)).performances(own)[0] if own else None
 
     def added_value(
         self, names: list[str], alone: list[Fold], both: list[Fold], optimism: float
     ) -> list[AddedValue | None]:
         """`alone` holds the predictions of the covariates, and `both` those with each list."""
-        weights = np.vstack([np.ones(len(self.samples)), self._weights])
-        without = weighted_performance(self.samples, alone, weights)
-        gains = weighted_performance(self.samples, both, weights) - without - optimism
+        without = np.vstack(self._figures(alone))
+        gains = np.vstack(self._figures(both)) - without - optimism
         found: list[AddedValue | None] = []
         for gain, draws in zip(gains[0].tolist(), gains[1:].T, strict=True):
             if np.isnan(gain):
                 found.append(None)
                 continue
-            low, high = _interval(gain, _known(draws))
+            low, high = self._interval(gain, _known(draws))
             figures = {"covariates_alone": without[0, 0], "with_features": without[0, 0] + gain}
             found.append(AddedValue(covariates=names, low=low, high=high, **figures))
         return found
+
+    def _figures(self, folds: list[Fold]) -> tuple[Floats, Floats]:
+        """Each list's performance, and draws × lists of it."""
+        (plain,) = weighted_performance(self.samples, folds)
+        draws = weighted_performance(self.samples, folds, self._weights)
+        if len(folds) > 1 or (share := MOST_ROWS / len(folds[0].rows)) >= 1:
+            return plain, draws
+        # One model's figure is exact. The draws are of a part, which varies more than the whole.
+        (exact,) = weighted_performance(self.samples, folds, thins=False)
+        return exact, exact + (draws - plain) * np.sqrt(share)
+
+    def _interval(self, value: float, draws: Floats) -> list[float]:
+        ends = np.quantile(draws, [0.025, 0.975]) if len(draws) else np.array([value, value])
+        return list((value + self.widening * (ends - value)).tolist())
 
     def _performance(
         self, plain: float, optimism: float, by_cohort: Floats, draws: Floats
     ) -> Performance:
         samples, score = self.samples, self.samples.outcome.performance
         value = max(plain - optimism, score.bounds[0])
-        ends = _interval(value, draws - optimism)
+        ends = self._interval(value, draws - optimism)
         if np.isfinite(score.bounds[0]):
             # Near a perfect score the draws hardly vary, which is no proof that new samples agree.
             smallest = min(map(samples.units_in, samples.outcome.groups))
@@ -110,8 +121,3 @@ class Assessment:
 
 def _known(figures: Floats) -> Floats:
     return figures[~np.isnan(figures)]
-
-
-def _interval(value: float, draws: Floats) -> list[float]:
-    ends = np.quantile(draws, [0.025, 0.975]) if len(draws) else np.array([value, value])
-    return list((value + WIDENING * (ends - value)).tolist())

@@ -17,8 +17,10 @@ LEAST_EVIDENCE = 4
 MOST_WEIGHT = 50
 
 
-def stacked(outcome: Outcome, lists: list[Fold], clinical: list[Fold]) -> tuple[list[Fold], Floats]:
-    """Each list's predictions with the clinical model's, and lists × (its weight, the latter's)."""
+def mixes_for(outcome: Outcome, lists: list[Fold], clinical: list[Fold]) -> Floats:
+    """Lists × (its weight, the clinical model's)."""
+    if not clinical:
+        return np.tile([1.0, 0.0], (len(lists[0].predictions), 1))
     scoring = outcome.scoring
     own, known = (
         scoring.linear(np.concatenate([fold.predictions for fold in folds], axis=1))
@@ -26,17 +28,21 @@ def stacked(outcome: Outcome, lists: list[Fold], clinical: list[Fold]) -> tuple[
     )
     rows = np.concatenate([fold.rows for fold in lists])
     given = known[0], outcome.take(rows).likelihood, len(rows) / len(np.unique(rows))
-    weights = np.array([_weights(each, *given) for each in own]).reshape(-1, 2)
-    first, second = weights.T[:, :, None, None]
+    return np.array([_weights(each, *given) for each in own]).reshape(-1, 2)
+
+
+def stacked(outcome: Outcome, lists: list[Fold], clinical: list[Fold], mixes: Floats) -> list[Fold]:
+    """Each list's predictions with the clinical model's, if there is one."""
+    if not clinical:
+        return lists
+    scoring, (first, second) = outcome.scoring, mixes.T[:, :, None, None]
     joined = [
         scoring.predictions(
             first * scoring.linear(a.predictions) + second * scoring.linear(b.predictions)
         )
         for a, b in zip(lists, clinical, strict=True)
     ]
-    return [
-        fold._replace(predictions=each) for fold, each in zip(lists, joined, strict=True)
-    ], weights
+    return [fold._replace(predictions=each) for fold, each in zip(lists, joined, strict=True)]
 
 
 def _weights(own: Floats, known: Floats, model: Likelihood, repeats: float) -> Floats:

@@ -1,23 +1,29 @@
 """Judge a locked signature on samples whose outcome is known."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from scipy.special import expit, logit
 
-from stabcore.analyses.signature.decision import estimate, units_of, with_figures
-from stabcore.analyses.signature.model import read_out, risks, score
-from stabcore.analyses.signature.performance import Assessment, Basis
+from stabcore.analyses.held_out import Fold
+from stabcore.analyses.signature.decision import calls_of, estimate, units_of, with_figures
+from stabcore.analyses.signature.fingerprints import seen_before
+from stabcore.analyses.signature.model import Scored, read_out, risks, score
+from stabcore.analyses.signature.performance import Assessment
+from stabcore.analyses.signature.subgroups import subgroups
 from stabcore.base.errors import InputError
-from stabcore.base.model import Notice
+from stabcore.base.model import Notice, listing
 from stabcore.base.results import Performance
 from stabcore.base.signature import Signature
 from stabcore.base.validation import (
     Calibration,
     CalibrationGroup,
+    Calls,
     NetBenefit,
     Threshold,
     Validation,
@@ -28,7 +34,7 @@ from stabcore.data.design import Design
 from stabcore.data.samples import Samples
 from stabcore.data.scope import Scope
 from stabcore.data.table import SampleTable
-from stabcore.kernels.arrays import Floats, finite_or_none
+from stabcore.kernels.arrays import Floats, Ints, finite_or_none
 from stabcore.outcomes import OUTCOMES, Outcome, outcome_with
 from stabcore.outcomes.base import quantile_groups
 from stabcore.outcomes.classes import Classes
@@ -51,10 +57,23 @@ def validate(signature: Signature, data: Dataset, align: bool = False) -> Valida
             f"The signature predicts {wanted.wording.noun}. Name its `{'` and `'.join(roles)}`."
         )
         raise InputError("test-set-mismatch", message, pointer=f"/{roles[0]}")
-    outcome, scored = outcome_of(signature, table), score(signature, data, align)
-    design = Design.of(table, outcome.levels, (), alphabetical=True)
-    trial = Trial(signature, Samples(outcome, design), scored.linear, scored.clinical)
-    return trial.validation("test_set", scored.warnings)
+    data, notices = _without_the_studys_own(signature, data)
+    table, scored = data.outline.table, score(signature, data, align)
+    design = Design.of(table, outcome_of(signature, table).levels, (), alphabetical=True)
+    return Trial.of_new(signature, design, scored).validation([*notices, *scored.warnings])
+
+
+def _without_the_studys_own(signature: Signature, data: Dataset) -> tuple[Dataset, list[Notice]]:
+    if not (is_seen := seen_before(signature.fingerprints, data)).any():
+        return data, []
+    names = [data.outline.samples[row] for row in np.flatnonzero(is_seen)]
+    message = f"The signature was fitted on samples with the same values as {listing(names)}."
+    if is_seen.all():
+        message += " No other sample is left, and a validation takes new ones."
+        raise InputError("test-set-mismatch", message, pointer="/file")
+    rows, message = np.flatnonzero(~is_seen), f"{message} They were left out."
+    notice = Notice(code="test_set_copies", message=message, count=len(names))
+    return Scope(data.outline.of_samples(rows.tolist()), rows).applied_to(data), [notice]
 
 
 def outcome_of(signature: Signature, table: SampleTable) -> Outcome:
@@ -77,30 +96,122 @@ def validate_file(
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    signature: Signature
-    samples: Samples
-    """Their classes are in the signature's order."""
-    linear: Floats
-    clinical: Floats | None
+    """A signature's scores beside the truth: of new samples, or of the study's held-out ones."""
 
-    def validation(self, basis: Basis, warnings: list[Notice]) -> Validation:
-        outcome, performance = self.samples.outcome, self._performance(self.linear, basis)
-        alone = None if self.clinical is None else self._performance(self.clinical, basis)
+    signature: Signature
+    assessment: Assessment
+    folds: list[Fold]
+    """The predictions that its performance is taken from."""
+    clinical_folds: list[Fold]
+    scores: Floats
+    """Its linear predictors, for each of the folds' rows in turn."""
+    clinical_scores: Floats | None
+    optimism: float = 0
+
+    @classmethod
+    def of_new(
+        cls, signature: Signature, design: Design, scored: Scored, optimism: float = 0
+    ) -> Self:
+        """Samples are compared within every batch and cohort that their table names."""
+        table, rows = design.table, np.arange(len(scored.linear))
+        batches = tuple(c.name for c in table.columns if c.role in ("batch", "cohort"))
+        samples = Samples(outcome_of(signature, table), replace(design, adjusted=batches))
+        own, alone = (
+            [] if each is None else [Fold(rows, _predictions(signature, samples, each)[None])]
+            for each in (scored.linear, scored.clinical)
+        )
+        assessment = Assessment(samples, "test_set", seed=0)
+        return cls(signature, assessment, own, alone, scored.linear, scored.clinical, optimism)
+
+    @cached_property
+    def performance(self) -> Performance | None:
+        return self.assessment.performances(self.folds, self.optimism)[0]
+
+    @property
+    def decision(self) -> Threshold | None:
+        if not (rule := self.signature.decision):
+            return None
+        is_positive = self._truth == self.signature.classes.index(rule.positive)
+        given = self._expected(self.scores, None), is_positive, self._units
+        return with_figures(rule, *given, self.assessment.widening)
+
+    def validation(self, warnings: list[Notice]) -> Validation:
+        outcome, performance, known = self.samples.outcome, self.performance, self.clinical_folds
+        calibration = self._calibration()
         return Validation(
             n_samples=len(outcome),
             outcome_summary=outcome.describe(),
             performance=performance,
-            clinical_performance=alone,
-            calibration=self._calibration(),
-            decision=self._decision(),
+            clinical_performance=self.assessment.performances(known)[0] if known else None,
+            calibration=calibration,
+            decision=self.decision,
+            calls=self._calls(),
+            subgroups=list(subgroups(self.assessment, self.folds, self.signature.subgroups)),
             net_benefit=self._net_benefit(),
             samples_needed=[
                 ValidationSize(width=each, n_samples=self._size_for(each, performance))
                 for each in WIDTHS
                 if performance and performance.high > performance.low
             ],
-            warnings=[*warnings, *outcome.scoring.doubts(self._predictions(self.linear))],
+            warnings=[*warnings, *self._doubts(calibration)],
         )
+
+    @cached_property
+    def samples(self) -> Samples:
+        """Those that were scored, with their classes in the signature's order."""
+        own = self.assessment.samples.take(np.unique(self._rows))
+        return replace(own, outcome=outcome_of(self.signature, own.table))
+
+    @cached_property
+    def _rows(self) -> Ints:
+        return np.concatenate([fold.rows for fold in self.folds])
+
+    @cached_property
+    def _places(self) -> Ints:
+        """Each score's sample among `samples`."""
+        return np.unique(self._rows, return_inverse=True)[1]
+
+    @property
+    def _truth(self) -> Ints:
+        return self.samples.outcome.levels[self._places]
+
+    @property
+    def _units(self) -> Ints:
+        return units_of(self.samples)[self._places]
+
+    def _by_sample(self, scores: Floats) -> Floats:
+        """Each sample's mean. That would flatter the order and the calls, so they do not use it."""
+        places = self._places
+        shares = 1 / np.bincount(places)[places], (places, np.arange(len(places)))
+        return np.asarray(sparse.csr_array(shares) @ scores)
+
+    @property
+    def _predicted(self) -> Floats:
+        return _predictions(self.signature, self.samples, self._by_sample(self.scores))
+
+    def _calls(self) -> list[Calls]:
+        if not (names := self.signature.classes):
+            return []
+        called = [names.index(each["predicted"]) for each in read_out(self.signature, self.scores)]
+        given = self._truth, np.array(called), self._places, self._units
+        return calls_of(names, *given, self.assessment.widening)
+
+    def _doubts(self, calibration: Calibration) -> Iterator[Notice]:
+        yield from self.samples.outcome.scoring.doubts(self._predicted)
+        if not self.performance and (columns := self.samples.design.compared[1]):
+            message = (
+                f"No two samples of one {listing(columns)} differ in their outcome, so what the "
+                "scores tell cannot be told from that."
+            )
+            yield Notice(code="nothing_to_compare", message=message)
+        n_grouped = sum(each.n_samples for each in calibration.groups)
+        if self.signature.horizon and (count := len(self.samples) - n_grouped):
+            who = "some of the groups by risk" if calibration.overall else "these samples"
+            message = (
+                f"Nobody in {who} was followed up to the horizon, {self.signature.horizon.time:g}, "
+                "so their observed risk and net benefit are not known."
+            )
+            yield Notice(code="short_follow_up", message=message, count=count)
 
     def _size_for(self, width: float, found: Performance) -> int:
         """A width falls with the root of the size, but near a perfect score with the size."""
@@ -111,16 +222,6 @@ class Trial:
             share = min(1, 2 * min(map(self.samples.units_in, outcome.groups)) / len(outcome))
             size = max(size, Z**2 * (1 / width - 1) / share)
         return ceil(size)
-
-    def _predictions(self, linear: Floats) -> Floats:
-        """A signature's linear predictors are in the outcome's own units already."""
-        return (
-            self.samples.outcome.scoring.predictions(linear) if self.signature.classes else linear
-        )
-
-    def _performance(self, linear: Floats, basis: Basis) -> Performance | None:
-        predictions = self._predictions(linear)
-        return Assessment(self.samples, basis, seed=0).of_one_model(predictions)
 
     @cached_property
     def _question(self) -> tuple[Event, str | None]:
@@ -144,34 +245,31 @@ class Trial:
     @cached_property
     def _own(self) -> Floats:
         horizon = self.signature.horizon
-        return self._expected(self.linear, horizon.hazard if horizon else None)
+        return self._expected(self._by_sample(self.scores), horizon.hazard if horizon else None)
 
     def _calibration(self) -> Calibration:
         scoring, (event, about) = self.samples.outcome.scoring, self._question
-        (slope,) = finite_or_none(np.array([scoring.slope(self._predictions(self.linear))]))
+        (slope,) = finite_or_none(np.array([scoring.slope(self._predicted)]))
         if not about:
             return Calibration(slope=slope, about=None, overall=None, groups=[])
 
-        def group(members: Floats) -> CalibrationGroup:
+        def group(members: Floats) -> CalibrationGroup | None:
+            if np.isnan(observed := scoring.observed(event, members)).any():
+                return None
             return CalibrationGroup(
                 n_samples=int(members.sum()),
                 expected=np.average(self._own, weights=members),
-                observed=estimate(scoring.observed(event, members)),
+                observed=estimate(observed),
             )
 
         places = quantile_groups(
             self._own, int(np.clip(len(self._own) // LEAST_IN_GROUP, 3, MOST_GROUPS))
         )
-        groups = [group(1.0 * (places == each)) for each in range(places.max() + 1)]
+        overall = group(np.ones(len(places)))
+        groups = (group(1.0 * (places == each)) for each in range(places.max() + 1) if overall)
         return Calibration(
-            slope=slope, about=about, overall=group(np.ones(len(places))), groups=groups
+            slope=slope, about=about, overall=overall, groups=list(filter(None, groups))
         )
-
-    def _decision(self) -> Threshold | None:
-        if not (rule := self.signature.decision):
-            return None
-        is_positive = self.samples.outcome.levels == self.signature.classes.index(rule.positive)
-        return with_figures(rule, self._own, is_positive, units_of(self.samples))
 
     def _net_benefit(self) -> list[NetBenefit]:
         """With a `prevalence`, the samples are weighed and the probabilities moved to match it."""
@@ -194,15 +292,18 @@ class Trial:
             rate = outcome.scoring.observed(event, treated)[0] if treated.any() else 0
             return float(treated.mean() * (rate - (1 - rate) * risk / (1 - risk)))
 
-        alone = None
-        if self.clinical is not None and signature.clinical:
-            alone = self._expected(self.clinical, signature.clinical.alone_hazard)
+        curves = {"signature": self._own, "treat_all": np.ones(len(outcome))}
+        if self.clinical_scores is not None and signature.clinical:
+            alone = self._by_sample(self.clinical_scores)
+            curves["clinical"] = self._expected(alone, signature.clinical.alone_hazard)
+        rows = ({name: benefit(each, risk) for name, each in curves.items()} for risk in RISKS)
         return [
-            NetBenefit(
-                risk=risk,
-                signature=benefit(self._own, risk),
-                treat_all=benefit(np.ones(len(outcome)), risk),
-                clinical=None if alone is None else benefit(alone, risk),
-            )
-            for risk in RISKS
+            NetBenefit.model_validate({"risk": risk, "clinical": None} | row)
+            for risk, row in zip(RISKS, rows, strict=True)
+            if not np.isnan(list(row.values())).any()
         ]
+
+
+def _predictions(signature: Signature, samples: Samples, linear: Floats) -> Floats:
+    """A signature's linear predictors are in the outcome's own units already."""
+    return samples.outcome.scoring.predictions(linear) if signature.classes else linear

@@ -127,8 +127,7 @@ def _compute(work: Workspace, replicate: Replicate, position: int) -> ShardOutpu
     scratch: dict[str, NDArray[Any]] = dict(ranking_arrays(ranking, prefix))
     if replicate.id == FULL:
         scratch[SIZES] = z_scores(plan, training)
-    else:
-        scratch |= Holdout.of(work, training, replicate).predictions(
-            prefix, selector, ranking.order
-        )
+    if replicate.id != FULL or work.test:
+        holdout = Holdout.for_signature(work, training, replicate)
+        scratch |= holdout.predictions(prefix, selector, ranking.order)
     return ShardOutput(scratch=scratch)

@@ -55,11 +55,12 @@ class ReplicateRun:
         """Of one selector's held-out predictions, which the summary reads."""
         if not (self._locks(plan) and None in self.permutations):
             return 0
-        n_tested = len(plan.test_samples or self.replicate.test)
+        n_tested = len(self.replicate.test) or len(plan.test_samples or ())
         return 8 * n_tested * len(plan.top_k) * (plan.shape.n_columns + 1)
 
     def _locks(self, plan: Plan) -> bool:
-        return self.replicate in leading.predicted_replicates(plan)
+        is_tested = self.replicate.id == FULL and bool(plan.test_samples)
+        return is_tested or self.replicate in leading.predicted_replicates(plan)
 
     @property
     def _holds_out(self) -> bool:
@@ -105,7 +106,8 @@ class ReplicateRun:
                     if selector.groups:
                         scratch[f"{prefix}/ungrouped"] = np.array(chosen.n_ungrouped)
                     if position in signing and not led:
-                        scratch |= holdout.predictions(prefix, selector, chosen.ranking.order)
+                        own = Holdout.for_signature(work, training, replicate)
+                        scratch |= own.predictions(prefix, selector, chosen.ranking.order)
                 else:
                     needed = _as_needed(plan, selector, chosen.ranking)
                     scratch.update(ranking_arrays(needed, prefix, _reads_scores(plan)))
@@ -142,7 +144,7 @@ def _assess(
     stacked = np.concatenate(list(predictions.values()))
     n_lists, n_predictors, *rest = stacked.shape
     outcome, flat = samples.outcome, stacked.reshape(n_lists * n_predictors, *rest)
-    figures = outcome.take(rows).scoring.assess(flat)
+    figures = outcome.take(rows).scoring.assess(flat, samples.design.within(rows).cells)
     if len(rows) and (samples.design.cells.any() or samples.design.adjusts_for_subjects):
         (within,) = weighted_performance(samples, [Fold(rows, flat)])
         figures[:, outcome.scores.index(outcome.performance)] = within

@@ -10,7 +10,20 @@ from stabcore.outcomes.scoring import LEAST_SLOPE
 DOUBT = 0.1
 
 
-def platt(log_odds: Floats, codes: Ints, class_sizes: Ints) -> tuple[float, Floats]:
+def calibration_slope(log_odds: Floats, codes: Ints) -> float:
+    """By maximum likelihood, as `glm` has it. NaN where the log odds separate the classes."""
+    slope, intercepts = platt(log_odds, codes, np.bincount(codes), 0, -np.inf)
+    shares = softmax(slope * log_odds + intercepts, axis=1)[np.arange(len(codes)), codes]
+    return np.nan if shares.min() > 0.99 or not np.ptp(log_odds, axis=0).any() else slope
+
+
+def platt(
+    log_odds: Floats,
+    codes: Ints,
+    class_sizes: Ints,
+    doubt: float = DOUBT,
+    least_slope: float = LEAST_SLOPE,
+) -> tuple[float, Floats]:
     """The slope and each class's intercept that fit held-out log odds, samples × classes.
 
     Each class counts by its size in the study. As in Platt (1999), the targets stop short of 0
@@ -19,8 +32,8 @@ def platt(log_odds: Floats, codes: Ints, class_sizes: Ints) -> tuple[float, Floa
     n_classes, seen = len(class_sizes), np.bincount(codes, minlength=len(class_sizes))
     if not seen.all():
         return 1, np.log(class_sizes)
-    weights, doubt = (class_sizes / seen)[codes], DOUBT / (class_sizes[codes, None] + 2 * DOUBT)
-    targets = np.where(np.eye(n_classes)[codes], 1 - doubt, doubt / (n_classes - 1)).T.copy()
+    weights, wrong = (class_sizes / seen)[codes], doubt / (class_sizes[codes, None] + 2 * doubt)
+    targets = np.where(np.eye(n_classes)[codes], 1 - wrong, wrong / (n_classes - 1)).T.copy()
     # (Slope, then the intercepts) × classes × samples.
     design = np.empty((1 + n_classes, n_classes, len(codes)))
     design[0], design[1:] = log_odds.T, np.eye(n_classes)[:, :, None]
@@ -36,7 +49,7 @@ def platt(log_odds: Floats, codes: Ints, class_sizes: Ints) -> tuple[float, Floa
             found[free] += step / max(1, np.abs(step @ centred).max() / 2)
             if abs(step @ gradient) < 1e-12:
                 break
-        if found[0] >= LEAST_SLOPE:
+        if found[0] >= least_slope:
             break
-        found[0] = LEAST_SLOPE
+        found[0] = least_slope
     return float(found[0]), found[1:]

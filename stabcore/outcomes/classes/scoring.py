@@ -8,7 +8,7 @@ from scipy.special import logsumexp, softmax
 
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.kernels.ranking import mid_ranks
-from stabcore.outcomes.classes.calibration import platt
+from stabcore.outcomes.classes.calibration import calibration_slope, platt
 from stabcore.outcomes.scoring import Event, Score, Scoring, Within, effective_size, wilson
 
 ACCURACY = Score("accuracy", "accuracy")
@@ -46,7 +46,7 @@ class ClassScoring(Scoring):
 
     def slope(self, predictions: Floats) -> float:
         sizes = np.bincount(self.codes, minlength=len(self.names))
-        return platt(predictions, self.codes, sizes)[0] if sizes.all() else np.nan
+        return calibration_slope(predictions, self.codes) if sizes.all() else np.nan
 
     def observed(self, event: Event, weights: Floats) -> tuple[float, float, float]:
         share = np.average(self.codes == self.names.index(str(event)), weights=weights)
@@ -80,7 +80,7 @@ class ClassScoring(Scoring):
             for score, shares in zip(scores.tolist(), softmax(logits, axis=1).tolist(), strict=True)
         ]
 
-    def assess(self, predictions: Floats) -> Floats:
+    def assess(self, predictions: Floats, cells: Ints | None = None) -> Floats:
         figures = np.full((len(predictions), 3), np.nan)
         if not len(self.codes):
             return figures
@@ -89,7 +89,14 @@ class ClassScoring(Scoring):
         sizes = members.sum(axis=1)
         right = predictions.argmax(axis=2) == self.codes
         figures[:, 0] = right.mean(axis=1)
-        figures[:, 1] = (right.astype(np.float64) @ members.T / sizes).mean(axis=1)
+        weights = 1.0 * members
+        if cells is not None and cells.any():
+            # Each cell counts the same for every class, so a call by the batch alone earns nothing.
+            counts = np.array([np.bincount(cells, each) for each in members])
+            least = counts.min(axis=0)
+            weights *= (least / np.maximum(counts, 1))[:, cells]
+        if weights.any():
+            figures[:, 1] = (right @ weights.T / weights.sum(axis=1)).mean(axis=1)
         if len(present) > 1:
             # Mann and Whitney's U, for each class against the rest. Rounding drops tie-breakers.
             support = -predictions[:, :, present].round(8).transpose(0, 2, 1)
@@ -104,14 +111,10 @@ class ClassScoring(Scoring):
     ) -> tuple[Floats, Floats]:
         """Pairs of a class's sample and another sample, and those in the right order."""
         sides = range(len(self.names)) if len(self.names) > 2 else [1]
-        wins = np.empty((len(weights), len(predictions), len(sides)))
-        pairs = np.empty((len(weights), 1, len(sides)))
-        for part, code in enumerate(sides):
-            inside = self.codes[rows] == code
-            own, others = weights[:, inside], weights[:, ~inside]
-            comparable = within.pairs[np.ix_(inside, ~inside)]
-            pairs[:, 0, part] = np.vecdot(own @ comparable, others)
-            support = predictions[:, :, code].round(8)
-            ahead = (1 + np.sign(support[:, inside, None] - support[:, None, ~inside])) / 2
-            wins[:, :, part] = np.vecdot(own @ (ahead * comparable), others).T
+        parts = []
+        for code in sides:
+            inside, support = self.codes[rows] == code, predictions[:, :, code].round(8)
+            own, others = np.flatnonzero(inside), np.flatnonzero(~inside)
+            parts.append(within.tally(support, weights, own, others))
+        wins, pairs = (np.stack(each, axis=2) for each in zip(*parts, strict=True))
         return wins, pairs

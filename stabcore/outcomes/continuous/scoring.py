@@ -47,7 +47,7 @@ class ResponseScoring(Scoring):
     def read_out(linear: Floats, classes: list[str]) -> list[dict[str, Any]]:
         return [{"score": value, "predicted": value} for value in linear[:, 0].tolist()]
 
-    def assess(self, predictions: Floats) -> Floats:
+    def assess(self, predictions: Floats, cells: Ints | None = None) -> Floats:
         if len(self.response) < 2 or not np.ptp(self.response):
             return np.full((len(predictions), 1), np.nan)
         errors = ((predictions - self.response[:, None]) ** 2).mean(axis=1)

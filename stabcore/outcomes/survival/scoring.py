@@ -54,6 +54,8 @@ class RiskScoring(Scoring):
             np.where(self.events, weights, 0), weights, float(event or 0)
         )
         risk, size = 1 - float(np.prod(1 - deaths / at_risk)), effective_size(weights)
+        if risk < 1 - 1e-9 and self.times[weights > 0].max() < float(event or 0):
+            return np.nan, np.nan, np.nan
         if 1e-9 < risk < 1 - 1e-9:
             size = risk / (1 - risk) / float((deaths / (at_risk * (at_risk - deaths))).sum())
         return wilson(risk, size)
@@ -112,7 +114,7 @@ class RiskScoring(Scoring):
         risks = ("lower risk", "higher risk")
         return [{"score": each, "predicted": risks[each > 0]} for each in linear[:, 0].tolist()]
 
-    def assess(self, predictions: Floats) -> Floats:
+    def assess(self, predictions: Floats, cells: Ints | None = None) -> Floats:
         """Harrell's C, as R's survival package counts it."""
         risks = np.ascontiguousarray(predictions[:, :, 0].round(10))
         return cox.concordance(self.times, self.events, risks)[:, None]
@@ -121,11 +123,10 @@ class RiskScoring(Scoring):
         self, rows: Ints, predictions: Floats, weights: Floats, within: Within
     ) -> tuple[Floats, Floats]:
         times, events = self.times[rows], self.events[rows]
-        outlived = (times[:, None] < times) | ((times[:, None] == times) & ~events)
-        comparable = (outlived & within.pairs)[events].astype(np.float64)
-        risks = predictions[:, :, 0].round(10)
-        concordant = (1 + np.sign(risks[:, events, None] - risks[:, None, :])) / 2 * comparable
-        pairs = [
-            np.vecdot(weights[:, events] @ each, weights) for each in (comparable, *concordant)
-        ]
-        return np.array(pairs)[1:].T[:, :, None], pairs[0][:, None, None]
+
+        def outlived(own: Ints) -> Flags:
+            return np.asarray((times[own, None] < times) | ((times[own, None] == times) & ~events))
+
+        sides = np.flatnonzero(events), np.arange(len(rows))
+        wins, pairs = within.tally(predictions[:, :, 0].round(10), weights, *sides, outlived)
+        return wins[:, :, None], pairs[:, :, None]

@@ -28,7 +28,7 @@ def calibration(findings: FullFindings) -> Iterator[Chart]:
     plot.dots(expected, observed, SIGNATURE)
     about = findings.words.noun if findings.words.order else found.about
     caption = f"Held-out samples are grouped by what was predicted of {about}, with 95% intervals."
-    if findings.outcome.kind != "continuous":
+    if findings.outcome.kind != "continuous" and not findings.tests_the_signature:
         caption += " The signature's scale was set on them, so only the shape is a check."
     yield Chart("calibration", "Calibration", caption, canvas.svg())
 

@@ -25,13 +25,18 @@ def held_out(findings: FullFindings) -> Iterator[Chart]:
             f" The chart pools all samples, whereas the {score} compares them only within each "
             f"{series(findings.strata)}."
         )
+    models = (
+        f"Each training set picked its own top {findings.k:,} with "
+        f"{findings.titles[findings.selector]} and fitted its own model, so none is of the very "
+        "list that this report gives."
+    )
+    if findings.tests_the_signature:
+        models = "They are the locked signature's."
     yield Chart(
         "held-out",
         "Predictions for unseen samples",
         f"{plots.held_out_caption} The predictions were made {findings.tested_on(record.basis)}. "
-        f"Each training set picked its own top {findings.k:,} with "
-        f"{findings.titles[findings.selector]} and fitted its own model, so none is of the very "
-        f"list that this report gives.{pooled}",
+        f"{models}{pooled}",
         plots.held_out(np.array(record.predictions), record.columns),
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from stabcore.base.results import Interval
 from stabcore.base.validation import Threshold, Validation
 from stabcore.report.findings import Findings, FullFindings
-from stabcore.report.words.formatting import percent, series
+from stabcore.report.words.formatting import counted, decimal, metric_title, percent, series
 from stabcore.report.words.topics.base import Point, Section, Table, Topic
 
 FIGURES = {
@@ -33,6 +33,40 @@ def threshold_table(rule: Threshold) -> Table:
     return Table("At the threshold", ["Figure", "Value", "95% interval"], rows, caption)
 
 
+def calls_table(validation: Validation) -> Table | None:
+    if not (calls := validation.calls):
+        return None
+    rows: dict[str, list[str]] = {}
+    for each in calls:
+        shown = f"{each.count:,}, or {percent(each.share.value)} ({interval(each.share)})"
+        rows.setdefault(each.actual, []).append(shown)
+    header = ["Class", *dict.fromkeys(f"Called {each.predicted}" for each in calls)]
+    by = "at the threshold" if validation.decision else "by the most probable class"
+    caption = f"Samples are called {by}. Each share is of its row, with its 95% interval."
+    if validation.performance and validation.performance.basis == "resampling":
+        caption += " A count is the mean over the times that the samples were held out."
+    return Table("True and false calls", header, [(n, "", r) for n, r in rows.items()], caption)
+
+
+def subgroups_table(validation: Validation) -> Table | None:
+    known = [each.performance for each in validation.subgroups if each.performance]
+    if not known:
+        return None
+    rows = [
+        (
+            f"{each.column}: {each.level}",
+            f"{counted(each.n_samples, 'sample')}: {each.outcome_summary}",
+            [decimal(own.value), f"{decimal(own.low)} to {decimal(own.high)}"]
+            if (own := each.performance)
+            else [decimal(None)] * 2,
+        )
+        for each in validation.subgroups
+    ]
+    header = ["Subgroup", metric_title(known[0].metric), "95% interval"]
+    caption = "Small subgroups differ by chance, so compare their intervals, and not their figures."
+    return Table("Performance by subgroup", header, rows, caption)
+
+
 def samples_needed(validation: Validation) -> str:
     if not validation.samples_needed:
         return ""
@@ -57,16 +91,25 @@ def _sections(findings: FullFindings) -> Iterator[Section]:
     if not (validation := findings.archive.validation) or not findings.signature:
         return
     note = "These figures are from the study's own held-out samples, and need a validation."
+    if findings.tests_the_signature:
+        note = "These figures are of the locked signature on the test set."
     if clinical := findings.signature.clinical:
         note += f" The signature predicts from {series(clinical.columns)} too."
     tables = [threshold_table(validation.decision)] if validation.decision else []
     yield Section("test", "The signature as a test", f"{note} {samples_needed(validation)}", tables)
+    for slug, title, table in (
+        ("calls", "How often is a call right?", calls_table(validation)),
+        ("subgroups", "Does it work for everyone?", subgroups_table(validation)),
+    ):
+        yield Section(slug, title, tables=[table] if table else [])
 
 
 def _methods(findings: FullFindings) -> Iterator[str]:
     if not (signature := findings.signature) or not signature.performance:
         return
     where = findings.tested_on(signature.performance.basis)
+    if findings.tests_the_signature:
+        where = "of the study's own held-out samples"
     if signature.clinical:
         yield (
             "The list's model was joined to a ridge model of "

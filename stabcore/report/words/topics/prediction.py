@@ -133,22 +133,28 @@ def _signature(findings: FullFindings) -> Iterator[str]:
     performance, signature = findings.result.performance, findings.signature
     if not performance or not signature:
         return
+    is_locked = findings.tests_the_signature
+    how = "from lists and models that were made anew on each training set"
     yield (
         f"The signature, a {signature.model} on that list, was fitted on all samples. Its "
         f"{findings.outcome.performance.title} was taken {findings.tested_on(performance.basis)}, "
-        "from lists and models that were made anew on each training set."
+        f"{'once it was locked' if is_locked else how}."
     )
     if findings.strata and not findings.is_earlier:
         yield f"It compares samples only within each {series(findings.strata)}."
-    widened = f", widened by {percent(WIDENING - 1)}" * (not findings.is_earlier)
+    widened = f", widened by {percent(WIDENING - 1)}" * (not findings.is_earlier and not is_locked)
     yield f"Its 95% interval came from {DRAWS} bootstrap draws of those predictions{widened}."
     if _is_corrected(performance):
         yield (
             "Both were corrected for the choice of list (Tsamardinos, Greasidou and Borboudakis "
             "2018)."
         )
-    if (how := CALIBRATIONS.get(findings.outcome.kind)) and not findings.is_earlier:
-        yield f"The signature's scale was calibrated on the same predictions, by {how}."
+    if (method := CALIBRATIONS.get(findings.outcome.kind)) and not findings.is_earlier:
+        on = "the study's own held-out" if is_locked else "the same"
+        yield f"The signature's scale was calibrated on {on} predictions, by {method}."
+    asked = {term.column for term in signature.terms}
+    if unasked := [name for name in findings.terms if name not in asked]:
+        yield f"It does not read {series(unasked)}, and its performance was taken that way."
     if added := signature.added_value:
         yield f"Its added value was taken against a model of {series(added.covariates)} alone."
 
