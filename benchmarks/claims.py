@@ -130,13 +130,13 @@ def trial(seed, interaction=0.0, n=1000):
     ends, left = rng.exponential(np.exp(-logs)), rng.uniform(0.5, 3, n)
     arms = {"arm": np.where(is_treated, "drug", "placebo")}
     given = {"time": np.minimum(ends, left), "event": 1 * (ends <= left), "covariate": arms}
-    return answer(take_data(markers, given).dataset, contrast={"interaction": "arm"})[0]
+    return answer(take_data(markers, given).dataset, contrast={"interaction": "arm"})
 
 
 def interactions(draws):
     yield "The marker's log hazard under the drug", "Trials", "Called predictive"
     for change, n_trials in ((0, 10 * draws), (-0.5, draws)):
-        found = [trial(seed, change).conclusion == "signal" for seed in range(n_trials)]
+        found = [trial(seed, change)[0].has_signal for seed in range(n_trials)]
         yield f"{0.9 + change:.1f}", n_trials, f"{np.mean(found):.1%}"
 
 

@@ -119,13 +119,15 @@ def _interaction(table: SampleTable, name: str) -> tuple[SampleTable, tuple[str,
             _refuse(f"An interaction needs two classes at each of two levels of {name!r}.")
         if len(set(cells)) > MOST_CELLS:
             _refuse(f"The classes and {name!r} make more than {MOST_CELLS} combinations.")
+        main = {own.name: first}
         asked = Column(name=f"{own.name} × {name}", role="label", values=cells)
     elif outcome.n_contrasts == 1 and (are_numbers or len(levels) == 2):
         # The product of two single terms is the interaction's own term.
         numbers = np.array([float(t) if are_numbers else t == levels[1] for t in texts], float)
-        targets = outcome.targets_beside(numbers, len(levels) <= MOST_LEVELS)
+        terms = outcome.main_effect(numbers, len(levels) <= MOST_LEVELS)
+        main = {own.name + end: list(map(repr, each.tolist())) for end, each in terms.items()}
+        targets, second = terms[""], texts
         products = (targets - targets.mean()) * (numbers - numbers.mean()) / numbers.std()
-        first, second = list(map(repr, targets.tolist())), texts
         values = list(map(repr, products.tolist()))
         asked = Column(name=f"{own.name} × {name}", role="response", values=values)
     else:
@@ -137,11 +139,12 @@ def _interaction(table: SampleTable, name: str) -> tuple[SampleTable, tuple[str,
     if not any(c.name == name and c.role in ("batch", "cohort") for c in others):
         others = [c for c in others if c.name != name]
         others.append(Column(name=name, role="covariate", values=second))
+    alone = [Column(name=title, role="covariate", values=each) for title, each in main.items()]
     fields = {
-        "columns": [asked, Column(name=own.name, role="covariate", values=first), *others],
+        "columns": [asked, *alone, *others],
         "rivals": [rival for rival in table.rivals if rival.column != name],
     }
-    return table.model_copy(update=fields), (own.name, name)
+    return table.model_copy(update=fields), (*main, name)
 
 
 def _spelled(name: str, texts: list[str]) -> list[str]:

@@ -129,9 +129,12 @@ class Outcome(ABC):
         """A weight a sample, of mean 1, under which every class counts the same."""
         return np.ones(len(self))
 
-    def targets_beside(self, numbers: Floats, is_factor: bool) -> Floats:
-        """A number a sample, whose product with a column stands for their interaction."""
-        return self.scoring.targets[:, 0]
+    def main_effect(self, numbers: Floats, is_factor: bool) -> dict[str, Floats]:
+        """Its terms in an interaction with a column, by what they add to its name.
+
+        The product of the first one with that column stands for the interaction.
+        """
+        return {"": self.scoring.targets[:, 0]}
 
     def renumbered(self) -> Self:
         """With codes that depend on the order of the samples, and on no name."""

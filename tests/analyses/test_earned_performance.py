@@ -217,8 +217,12 @@ def test_no_risk_is_observed_at_a_horizon_past_the_follow_up():
 
 
 def test_a_prognostic_marker_is_not_called_predictive_and_a_predictive_one_is():
-    assert sum(trial(seed).conclusion == "signal" for seed in range(10)) <= 2
-    assert trial(0, interaction=-0.9).conclusion == "signal"
+    def t_of(tests):
+        return next(each.statistic for each in tests[:] if each.feature == "x0")
+
+    assert np.mean([t_of(trial(seed)[1]) for seed in range(16)]) == pytest.approx(0, abs=0.5)
+    verdict, tests = trial(0, interaction=-0.9)
+    assert (verdict.conclusion, tests[:1][0].feature, t_of(tests) < -4) == ("signal", "x0", True)
 
 
 def test_an_interaction_with_the_cohort_has_no_signature():

@@ -137,19 +137,19 @@ class Survival(Outcome):
     def scoring(self) -> RiskScoring:
         return RiskScoring(self.times, self.events, self.likelihood)
 
-    def targets_beside(self, numbers: Floats, is_factor: bool) -> Floats:
-        """Martingale residuals of a model that is stratified by the column, or has it as a term.
+    def main_effect(self, numbers: Floats, is_factor: bool) -> dict[str, Floats]:
+        """From the residuals of a Cox model that is stratified by the column, or has it as a term.
 
-        An arm with fewer events would otherwise give any prognostic marker a slope of its own.
+        A prognostic marker follows the event and the expected number of events along one curve in
+        every arm. An arm with fewer events covers another part of it, where a line's slope differs.
         """
-        if not is_factor:
-            terms = Adjustment.of(numbers[:, None]).basis
-            return cox.NullModel(self.likelihood, terms).residuals
         found = np.empty(len(self))
-        for rows in (np.flatnonzero(numbers == each) for each in np.unique(numbers)):
-            model = cox.NullModel(self.take(rows).likelihood, np.empty((len(rows), 0)))
-            found[rows] = model.residuals
-        return found
+        strata = numbers if is_factor else np.zeros(len(self))
+        for rows in (np.flatnonzero(strata == each) for each in np.unique(strata)):
+            terms = Adjustment.of(numbers[rows, None]).basis
+            found[rows] = cox.NullModel(self.take(rows).likelihood, terms).residuals
+        curve = found / (1 + self.events - found)
+        return {"": found, " (curve)": curve, " (event)": 1.0 * self.events}
 
     def target(self, numeric: bool) -> Any:
         """As scikit-survival takes it."""
