@@ -158,7 +158,7 @@ def wrong_inputs(draws):
                 "age": rng.normal(60, 10, len(train)).round(),
                 "batch": rng.choice(["A", "B"], len(train)),
             }
-            if not (model := signature(train.assign(**about), "class")):
+            if not (model := signature(train.assign(**about), "class", clinical=["age"])):
                 continue
             values, ages = test[model.inputs], rng.normal(60, 10, len(test)).round()
             usual = values.assign(age=ages, batch="A")

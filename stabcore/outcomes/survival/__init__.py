@@ -149,7 +149,7 @@ class Survival(Outcome):
             terms = Adjustment.of(numbers[rows, None]).basis
             found[rows] = cox.NullModel(self.take(rows).likelihood, terms).residuals
         curve = found / (1 + self.events - found)
-        return {"": found, " (curve)": curve, " (event)": 1.0 * self.events}
+        return {"": found, " (curve)": curve, " (event)": self.events.astype(np.float64)}
 
     def target(self, numeric: bool) -> Any:
         """As scikit-survival takes it."""
