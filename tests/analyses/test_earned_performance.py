@@ -222,7 +222,7 @@ def test_a_prognostic_marker_is_not_called_predictive_and_a_predictive_one_is():
 
     assert np.mean([t_of(trial(seed)[1]) for seed in range(16)]) == pytest.approx(0, abs=0.5)
     verdict, tests = trial(0, interaction=-0.9)
-    assert (verdict.conclusion, tests[:1][0].feature, t_of(tests) < 0) == ("signal", "x0", True)
+    assert (verdict.conclusion, tests[:1][0].feature, t_of(tests) > 4) == ("signal", "x0", True)
 
 
 def test_an_interaction_with_the_cohort_has_no_signature():
