@@ -67,7 +67,8 @@ def test_the_example_of_a_body(client, name, genes_id, toy_id, job_id, tmp_path)
         text = re.sub(r"ds_\w{32}", lambda _: next(stored), json.dumps(example))
         body = {"json": json.loads(text)}
     else:
-        body = {"data": example, "files": {"file": write_table(tmp_path / "t.csv").read_bytes()}}
+        new = write_table(tmp_path / "new.csv", seed=1)
+        body = {"data": example, "files": {"file": new.read_bytes()}}
     reply = client.http.request(*name.format(**ids).split(), **body)
     assert reply.is_success, reply.text
     for each in [*jobs, *([reply.json()["id"]] if reply.status_code == 202 else [])]:

@@ -47,6 +47,6 @@ def test_the_defaults_admit_ensembles_on_a_methylation_array(dataset):
 
 
 def test_a_validation_takes_a_file_as_large_as_an_upload(client, job_id, tmp_path):
-    path = write_table(tmp_path / "wide.csv", n_samples=60, n_features=3000)
+    path = write_table(tmp_path / "wide.csv", n_samples=60, n_features=3000, seed=1)
     assert path.stat().st_size > 1_000_000
     assert client.validate(job_id, path).n_samples == 60

@@ -17,7 +17,7 @@ QUICK = {
 }
 
 
-def cohort(n_samples=24, n_features=20, effect=3.0):
+def cohort(n_samples=24, n_features=20, effect=3.0, seed=0):
     """A data frame whose last column is the class."""
     values = np.random.default_rng(3).normal(size=(n_samples, n_features)).round(3)
     values[::2, : len(AWKWARD)] += effect

@@ -10,12 +10,13 @@ BRIEF = {"resampling": {"repeats": 1}, "permutations": 1, "forecast": None, "top
 CLASSES = np.arange(40) % 2
 
 
-def panel_of_counts(n_markers):
+def panel_of_counts(n_markers, is_new=False):
     """The cases are sequenced more deeply."""
     rng = np.random.default_rng(1)
     means = np.outer(np.exp(rng.normal(0.35 * CLASSES, 0.2)), np.exp(rng.normal(6, 1, 30)))
     means[CLASSES == 1, :n_markers] *= 3
-    return pd.DataFrame(rng.negative_binomial(30, 30 / (30 + means))).add_prefix("g")
+    means = np.vstack([means] * (1 + is_new))
+    return pd.DataFrame(rng.negative_binomial(30, 30 / (30 + means))[-40:]).add_prefix("g")
 
 
 @pytest.mark.parametrize("assay", [None, "counts"])
@@ -34,4 +35,6 @@ def test_markers_are_found_beside_it_and_score_new_samples():
     counts = panel_of_counts(3)
     done = stabcore.evaluate(counts, CLASSES, "f_statistic", **BRIEF)
     assert sorted(done.result.recommendation.features) == ["g0", "g1", "g2"]
-    assert done.signature().validate(counts, CLASSES).performance.value > 0.95
+    assert (
+        done.signature().validate(panel_of_counts(3, is_new=True), CLASSES).performance.value > 0.95
+    )

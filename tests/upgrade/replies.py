@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import re
 import tarfile
 from pathlib import Path
 
@@ -92,13 +91,14 @@ def changed_replies(client, record):
 def changed_figures(client, record, release):
     """Of the job that was waiting. It runs as it was accepted, whatever the defaults are now.
 
-    Version 0.3 replaced two methods, so their earlier figures need only be there: the forecast, and
-    the adjustment of what predictors get. Another processor may round its sums differently.
+    Two methods have been replaced, so their earlier figures need only be there: the forecast in 0.3,
+    and the adjustment of what predictors get in 0.4. Another processor may round its sums differently.
     """
     now, then = computed(client, record["jobs"]["waiting"]), record["waiting"]
-    replaced = "replication" + "|accuracy|auc" * bool(then.get("spec", {}).get("covariates"))
+    replaced = ["replication"] * (release in BEFORE_0_3)
+    replaced += ["accuracy", "auc"] * bool(then.get("spec", {}).get("covariates"))
     metrics = {
-        name: {} if release in BEFORE_0_3 and re.search(replaced, name) else own
+        name: {} if any(each in name for each in replaced) else own
         for name, own in then["metrics"].items()
     }
     return list(differences(then | {"metrics": metrics}, now, tolerance=1e-9))
