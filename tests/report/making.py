@@ -17,9 +17,9 @@ QUICK = {
 }
 
 
-def cohort(n_samples=24, n_features=20, effect=3.0, seed=0):
+def cohort(n_samples=24, n_features=20, effect=3.0, seed=3):
     """A data frame whose last column is the class."""
-    values = np.random.default_rng(3).normal(size=(n_samples, n_features)).round(3)
+    values = np.random.default_rng(seed).normal(size=(n_samples, n_features)).round(3)
     values[::2, : len(AWKWARD)] += effect
     features = [*AWKWARD, *(f"g{at}" for at in range(len(AWKWARD), n_features))]
     samples = pd.Index([f"s{at}" for at in range(n_samples)], name="sample")

@@ -91,8 +91,8 @@ def changed_replies(client, record):
 def changed_figures(client, record, release):
     """Of the job that was waiting. It runs as it was accepted, whatever the defaults are now.
 
-    Two methods have been replaced, so their earlier figures need only be there: the forecast in 0.3,
-    and the adjustment of what predictors get in 0.4. Another processor may round its sums differently.
+    Two methods were replaced, so their earlier figures need only be there: the forecast in 0.3, and
+    the adjustment of what predictors get in 0.4. Another processor may round its sums differently.
     """
     now, then = computed(client, record["jobs"]["waiting"]), record["waiting"]
     replaced = ["replication"] * (release in BEFORE_0_3)
