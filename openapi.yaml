@@ -3898,8 +3898,10 @@ components:
           - type: number
           - type: 'null'
           title: Slope
-          description: 1 where the scores are right, below 1 where they are too bold, and above where
-            too timid.
+          description: '1 where the scores are right, below 1 where they are too bold, above where too
+            timid, and
+
+            below 0 where they run backwards. Null where they separate the classes completely.'
         about:
           anyOf:
           - type: string
@@ -3916,6 +3918,7 @@ components:
           anyOf:
           - $ref: '#/components/schemas/CalibrationGroup'
           - type: 'null'
+          description: Samples that were not followed up to the horizon give no group, here or below.
         groups:
           items:
             $ref: '#/components/schemas/CalibrationGroup'
@@ -3948,6 +3951,30 @@ components:
       - observed
       title: CalibrationGroup
       description: Samples with similar predictions.
+    Calls:
+      properties:
+        actual:
+          type: string
+          title: Actual
+        predicted:
+          type: string
+          title: Predicted
+        count:
+          type: integer
+          title: Count
+          description: Where samples were held out several times, the mean over those times, rounded.
+        share:
+          $ref: '#/components/schemas/Interval'
+          description: Of the samples of that class.
+      additionalProperties: false
+      type: object
+      required:
+      - actual
+      - predicted
+      - count
+      - share
+      title: Calls
+      description: The samples of one class that got one call.
     Catalog:
       properties:
         selectors:
@@ -5461,6 +5488,26 @@ components:
       - file
       title: FileUpload
       type: object
+    Fingerprints:
+      properties:
+        features:
+          items:
+            type: string
+          type: array
+          title: Features
+        hashes:
+          items:
+            type: string
+          type: array
+          title: Hashes
+          description: Of each sample's rounded values of those features, in alphabetical order.
+      additionalProperties: false
+      type: object
+      required:
+      - features
+      - hashes
+      title: Fingerprints
+      description: By these a validation knows the study's own samples. No value can be read from them.
     Forecast:
       properties:
         multiples:
@@ -5990,6 +6037,19 @@ components:
           description: 'For survival: give each prediction the `risk` of an event by this time.'
           examples:
           - null
+        subgroups:
+          items:
+            type: string
+          type: array
+          maxItems: 20
+          title: Subgroups
+          description: 'Columns within whose levels the signature''s performance is given, beside sex,
+            cohort and
+
+            batch. A number is split at its median.'
+          default: []
+          examples:
+          - []
         panel_only:
           type: boolean
           title: Panel Only
@@ -8964,7 +9024,7 @@ components:
             $ref: '#/components/schemas/Term'
           type: array
           title: Terms
-          description: What the steps that adjust for the design take from the sample's other columns.
+          description: 'What it reads of a sample''s other columns: its batch, cohort and clinical predictors.'
         steps:
           items:
             additionalProperties: true
@@ -8998,7 +9058,7 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Threshold'
           - type: 'null'
-          description: The threshold that `predicted` follows, with its figures on held-out samples.
+          description: The threshold that `predicted` follows, with its figures on held-out or test samples.
         horizon:
           anyOf:
           - $ref: '#/components/schemas/Horizon'
@@ -9036,6 +9096,26 @@ components:
           title: Event Values
           description: What meant an event in the study's column, where its values did not say so themselves.
           default: []
+        batches:
+          items:
+            type: string
+          type: array
+          title: Batches
+          description: The study's columns of batches and cohorts. A validation compares samples within
+            them.
+          default: []
+        subgroups:
+          items:
+            type: string
+          type: array
+          title: Subgroups
+          description: The job's.
+          default: []
+        fingerprints:
+          anyOf:
+          - $ref: '#/components/schemas/Fingerprints'
+          - type: 'null'
+          description: Null before 0.4, and where the features have too few values to tell samples apart.
         checksum:
           anyOf:
           - type: string
@@ -9150,6 +9230,42 @@ components:
       type: object
       title: Steps
       description: Optional steps, in the order in which they run. Missing values are always filled in.
+    Subgroup:
+      properties:
+        column:
+          type: string
+          title: Column
+          examples:
+          - sex
+        level:
+          type: string
+          title: Level
+          examples:
+          - female
+          - above 61
+        n_samples:
+          type: integer
+          title: N Samples
+        outcome_summary:
+          type: string
+          title: Outcome Summary
+          examples:
+          - normal 22, tumor 40
+        performance:
+          anyOf:
+          - $ref: '#/components/schemas/Performance'
+          - type: 'null'
+          description: Null where no two of them could be compared.
+      additionalProperties: false
+      type: object
+      required:
+      - column
+      - level
+      - n_samples
+      - outcome_summary
+      - performance
+      title: Subgroup
+      description: The samples with one level of a column, or on one side of a number's median.
     Substitute:
       properties:
         feature:
@@ -9526,7 +9642,10 @@ components:
       - lows
       - highs
       title: TrainingRange
-      description: Where the training samples lay, to tell a sample that is far outside them.
+      description: 'Where the training samples lay, to tell a sample that is far outside them. The ends
+        are
+
+        rounded to half standard deviations from the mean, so that none is one subject''s value.'
     Validation:
       properties:
         n_samples:
@@ -9541,7 +9660,7 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Performance'
           - type: 'null'
-          description: Null where no two samples could be compared.
+          description: Among samples of one batch and cohort. Null where no two could be compared.
         clinical_performance:
           anyOf:
           - $ref: '#/components/schemas/Performance'
@@ -9553,6 +9672,21 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Threshold'
           - type: 'null'
+        calls:
+          items:
+            $ref: '#/components/schemas/Calls'
+          type: array
+          title: Calls
+          description: 'For classes: the true and the false calls, by the threshold or the most probable
+            class.'
+          default: []
+        subgroups:
+          items:
+            $ref: '#/components/schemas/Subgroup'
+          type: array
+          title: Subgroups
+          description: By sex, cohort, batch and the job's `subgroups`.
+          default: []
         net_benefit:
           items:
             $ref: '#/components/schemas/NetBenefit'

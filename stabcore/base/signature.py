@@ -200,7 +200,9 @@ class Signature(Model):
         units = {term.column: term.unit for term in self.terms if term.unit}
         events = {self.outcome_columns.get("event", ""): self.event_values}
         groupings = self.batches or self.training_range.batches, self.subgroups
-        return Inputs(self.inputs, columns, self.blocks, lacked, subject, visit, units, events, *groupings)
+        return Inputs(
+            self.inputs, columns, self.blocks, lacked, subject, visit, units, events, *groupings
+        )
 
 
 def _rounded(number: str) -> str:
