@@ -136,10 +136,10 @@ VENDORS = (
     replace(
         _LONG,
         name="DIA-NN",
-        signature=_has("Run", r"Protein\.Group", r"PG\.MaxLFQ"),
-        sample_ids=("Run",),
+        signature=_has(r"Run|File\.Name", r"Protein\.Group", r"PG\.(MaxLFQ|Normalised)"),
+        sample_ids=("Run", "File.Name"),
         feature_names=("Protein.Group",),
-        long_values=("PG.MaxLFQ",),
+        long_values=("PG.MaxLFQ", "PG.Normalised"),
     ),
     Vendor(
         "DIA-NN",

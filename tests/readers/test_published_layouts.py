@@ -220,3 +220,15 @@ def test_a_refusal_names_its_file(tmp_path):
     files[1].write_text("")
     with pytest.raises(InputError, match=r"^In the annotations 'samples\.csv': "):
         read_table(*files)
+
+
+def test_an_older_report_of_dia_nn_is_a_long_table():
+    rows = ["File.Name,Protein.Group,Protein.Ids,PG.Quantity,PG.Normalised,Precursor.Id"]
+    rows += [
+        f"{run},P{protein},P{protein},7,{10 * at + protein},AK{protein}{charge}"
+        for at, run in enumerate(IDS)
+        for protein in (1, 2)
+        for charge in (2, 3)
+    ]
+    values = read("\n".join(rows), **BY_ID).dataset.values
+    assert values.tolist() == [[10 * at + 1, 10 * at + 2] for at in range(10)]
