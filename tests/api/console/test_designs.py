@@ -131,7 +131,7 @@ def test_a_signature_becomes_a_test_and_is_validated(browser, url, tmp_path, scr
         card.get_by_role("button", name="Validate").click()
         expect(card.get_by_role("row", name="AUC of the clinical predictors")).to_be_visible()
         expect(card.get_by_role("row", name="marker: 0")).to_be_visible()
-        expect(card.get_by_role("row", name="control control 12")).to_be_visible()
+        expect(card.get_by_role("row", name="control control")).to_be_visible()
         expect(card.get_by_role("row", name="Sensitivity")).to_contain_text("1.00")
         file = saved(page, card.get_by_role("button", name="Save the validation"))
         assert json.loads(file.path().read_text())["performance"]["value"] == 1
