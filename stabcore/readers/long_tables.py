@@ -106,11 +106,13 @@ def pivot(
     for row in grid.words[0][grid.words[1] == value_at][:1]:
         raise grid.refusal(row, value_at)
     ids, titles = (np.array(grid.column(at), dtype=object) for at in (sample_at, feature_at))
-    for row in np.flatnonzero((ids == "") | (titles == ""))[:1]:
+    # A search engine also reports the peptides that it could assign to no protein.
+    is_unassigned = (titles == "") & bool(grid.vendor.name) & (titles != "").any()
+    for row in np.flatnonzero(((ids == "") | (titles == "")) & ~is_unassigned)[:1]:
         message = f"Row {grid.lines[row]} of the long table lacks its sample or its feature."
         raise InputError("empty-cell", message, row=grid.lines[row])
     is_kept, left_out = _unmarked(grid, ids, options)
-    rows = np.flatnonzero(is_kept)
+    rows = np.flatnonzero(is_kept & ~is_unassigned)
     key_at = grid.first_of(grid.vendor.feature_ids)
     keys = titles if key_at is None else np.array(grid.column(key_at), dtype=object)
     samples, features = (encode(each[rows].tolist(), alphabetical=False) for each in (ids, keys))
@@ -130,6 +132,8 @@ def pivot(
     raw = RawTable(format, values, titles[of_feature].tolist(), ids[of_sample].tolist(), {})
     named = names.folded([*options.chosen_names, "group", "condition"])
     raw.id_column = grid.header[sample_at]
+    lines = [str(grid.lines[row]) for row in np.flatnonzero(is_unassigned)]
+    raw.warn("skipped_rows", lines, "These rows name no feature, and were skipped: {}.")
     for name, is_marked in left_out:
         samples_gone = sorted(set(ids[is_marked]).difference(raw.samples))
         raw.warn_of_marks(name, samples_gone)

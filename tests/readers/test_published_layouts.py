@@ -230,5 +230,6 @@ def test_an_older_report_of_dia_nn_is_a_long_table():
         for protein in (1, 2)
         for charge in (2, 3)
     ]
-    values = read("\n".join(rows), **BY_ID).dataset.values
-    assert values.tolist() == [[10 * at + 1, 10 * at + 2] for at in range(10)]
+    found = read("\n".join([*rows, "wt_1,,,0,0,GK2"]), **BY_ID)
+    assert warned(found)["skipped_rows"].count == 1
+    assert found.dataset.values.tolist() == [[10 * at + 1, 10 * at + 2] for at in range(10)]
