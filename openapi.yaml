@@ -2198,6 +2198,16 @@ paths:
           description: One of the job's `top_k`; by default the recommended one.
           title: K
         description: One of the job's `top_k`; by default the recommended one.
+      - name: list
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: One of the job's `lists`, in place of the recommended.
+          title: List
+        description: One of the job's `lists`, in place of the recommended.
       responses:
         '200':
           description: Successful Response
@@ -2958,6 +2968,16 @@ paths:
           description: One of the job's `top_k`; by default the recommended one.
           title: K
         description: One of the job's `top_k`; by default the recommended one.
+      - name: list
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: One of the job's `lists`, in place of the recommended.
+          title: List
+        description: One of the job's `lists`, in place of the recommended.
       requestBody:
         required: true
         content:
@@ -3065,6 +3085,16 @@ paths:
           description: One of the job's `top_k`; by default the recommended one.
           title: K
         description: One of the job's `top_k`; by default the recommended one.
+      - name: list
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: One of the job's `lists`, in place of the recommended.
+          title: List
+        description: One of the job's `lists`, in place of the recommended.
       requestBody:
         required: true
         content:
@@ -5535,6 +5565,36 @@ components:
       type: object
       title: Forecast
       description: Forecast the Dice overlap between the top-k lists of two new, independent cohorts.
+    GivenList:
+      properties:
+        name:
+          type: string
+          maxLength: 200
+          minLength: 1
+          pattern: ^[^\x00]*$
+          title: Name
+          examples:
+          - published
+        features:
+          items:
+            type: string
+            maxLength: 200
+            minLength: 1
+            pattern: ^[^\x00]*$
+          type: array
+          maxItems: 1000
+          minItems: 1
+          title: Features
+          description: Their names or labels, in any letter case.
+          examples:
+          - - TP53
+            - MYC
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      - features
+      title: GivenList
     Groups:
       properties:
         finder:
@@ -6047,6 +6107,19 @@ components:
             cohort and
 
             batch. A number is split at its median.'
+          default: []
+          examples:
+          - []
+        lists:
+          items:
+            $ref: '#/components/schemas/GivenList'
+          type: array
+          maxItems: 20
+          title: Lists
+          description: 'Your own lists, such as a published signature. Each is scored on the study''s
+            folds, beside
+
+            the recommended list and random lists of its length, and gets a signature.'
           default: []
           examples:
           - []
@@ -6869,6 +6942,49 @@ components:
       - k
       title: LengthPerformance
       description: That of the signature on the recommended selector's first k features.
+    ListResult:
+      properties:
+        name:
+          type: string
+          title: Name
+          examples:
+          - recommended
+        features:
+          items:
+            type: string
+          type: array
+          title: Features
+        unmatched:
+          items:
+            type: string
+          type: array
+          title: Unmatched
+          description: The names in a given list that no feature has.
+          default: []
+        performance:
+          anyOf:
+          - $ref: '#/components/schemas/Performance'
+          - type: 'null'
+        difference:
+          anyOf:
+          - $ref: '#/components/schemas/Interval'
+          - type: 'null'
+          description: Its performance less the recommended list's, on the same samples.
+        random_share:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Random Share
+          description: The share of random lists of its length that do as well.
+      additionalProperties: false
+      type: object
+      required:
+      - name
+      - features
+      - performance
+      - random_share
+      title: ListResult
+      description: One list on the study's held-out samples.
     MeasureEntry:
       properties:
         name:
@@ -8488,6 +8604,13 @@ components:
           type: array
           title: Blocks
           description: Empty unless the study is of several blocks.
+          default: []
+        lists:
+          items:
+            $ref: '#/components/schemas/ListResult'
+          type: array
+          title: Lists
+          description: The recommended list, if there is one, and then those of the job's `lists`.
           default: []
         sets:
           anyOf:

@@ -32,6 +32,7 @@ def _on_new_samples(command: Callable[..., None]) -> Callable[..., None]:
             "--url", help="A running service. SIGNATURE is then the id of one of its jobs."
         ),
         click.option("-k", type=int, help="With --url: the signature of this list length."),
+        click.option("--list", "given", help="With --url: that of this one of the job's lists."),
     )
     for parameter in reversed(parameters):
         command = parameter(command)
@@ -74,15 +75,21 @@ def _escaped(text: str) -> str:
 
 
 def _ask(
-    what: str, signature: str, file: Path, url: str | None, k: int | None, **reading: Any
+    what: str,
+    signature: str,
+    file: Path,
+    url: str | None,
+    k: int | None,
+    given: str | None,
+    **reading: Any,
 ) -> Any:
     from stabcore.report.words.formatting import printable
 
     if url:
         with connected(url, reading) as client:
-            found = getattr(client, what)(signature, file, k=k, **reading)
-    elif k is not None:
-        raise click.UsageError("A file holds one signature, so -k goes with --url.")
+            found = getattr(client, what)(signature, file, k=k, list=given, **reading)
+    elif k is not None or given:
+        raise click.UsageError("A file holds one signature, so -k and --list go with --url.")
     else:
         from stabcore.analyses.signature.model import predict_file
         from stabcore.analyses.signature.validation import validate_file

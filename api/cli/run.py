@@ -21,6 +21,7 @@ JOB_FIELDS = (
     "max_features",
     "decline",
     "horizon",
+    "lists",
     "subgroups",
     "panel_only",
     "seed",
@@ -64,6 +65,19 @@ def _commands(_context: click.Context, _option: click.Parameter, given: tuple[st
     if len(commands) < len(given) or not all([*commands, *map(str.strip, commands.values())]):
         raise click.BadParameter("Write each as NAME=COMMAND, with a name of its own.")
     return commands
+
+
+def _lists(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
+    """Features between commas, or in a file with one a line."""
+    found = []
+    for name, _, text in (each.partition("=") for each in given):
+        if not name or not text:
+            raise click.BadParameter("Write each as NAME=A,B,C or as NAME=FILE.")
+        features = _listed(context, option, text)
+        if os.path.isfile(text):
+            features = Path(text).read_text("utf-8-sig", "replace").splitlines()
+        found.append({"name": name, "features": list(filter(None, map(str.strip, features)))})
+    return found or None
 
 
 @click.command(cls=ReadingCommand, model="Options")
@@ -122,6 +136,15 @@ def _commands(_context: click.Context, _option: click.Parameter, given: tuple[st
 @click.option(
     "--subgroup", "subgroups", multiple=True, help="A column to give performance by. Repeatable."
 )
+@click.option(
+    "--list",
+    "lists",
+    metavar="NAME=A,B,C",
+    multiple=True,
+    callback=_lists,
+    help="A list of your own to score, or NAME=FILE with a feature a line. Repeatable.",
+)
+@click.option("--signature-of", metavar="NAME", help="With --signature: that of this --list.")
 @click.option("--panel-only", is_flag=True, help="Let the signature need few features.")
 @click.option("--seed", type=int)
 @click.option(
@@ -156,6 +179,7 @@ def run(
     associations: Path | None,
     set_tests: Path | None,
     signature: Path | None,
+    signature_of: str | None,
     as_json: bool,
     require_signal: bool,
     workers: int | None,
@@ -233,8 +257,10 @@ def run(
         for what, path in paths.items():
             if path:
                 done.writers[what](path)
-        if signature and done.signature:
-            signature.write_text(done.signature.model_dump_json(), "utf-8")
+        if signature and (
+            model := done.signature_of(signature_of) if signature_of else done.signature
+        ):
+            signature.write_text(model.model_dump_json(), "utf-8")
             paths["signature"] = signature
         elif signature:
             click.echo(f"No signature was written. {printable(why_no_signature(result))}", err=True)

@@ -34,6 +34,8 @@ class Finished:
     signature: Signature | None
     writers: dict[str, Callable[[Path], object]]
     """By the name of the route that serves the same file."""
+    signature_of: Callable[[str], Signature | None]
+    """A given list's, by its name."""
 
 
 def run_here(
@@ -114,7 +116,9 @@ def run_here(
         "associations.csv": writer(lambda: spreadsheets.associations(archive.associations, labels)),
         "sets.csv": writer(lambda: spreadsheets.sets(archive.sets or [])),
     }
-    return Finished(findings, shortlist, archive.signature, writers)
+    return Finished(
+        findings, shortlist, archive.signature, writers, partial(archive.signature_of, None)
+    )
 
 
 def run_there(
@@ -164,7 +168,13 @@ def run_there(
     writers = {
         what: writer(what) for what in ("report", "features.csv", "associations.csv", "sets.csv")
     }
-    return Finished(Findings(result), list(client.features(job.id)), signature, writers)
+    return Finished(
+        Findings(result),
+        list(client.features(job.id)),
+        signature,
+        writers,
+        partial(client.signature, job.id, None),
+    )
 
 
 def _print_answer(console: Console, verdict: Verdict | None, answer: Answer) -> None:

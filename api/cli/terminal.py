@@ -28,7 +28,7 @@ from stabcore.report.words.formatting import (
     probability,
     series,
 )
-from stabcore.report.words.topics import design, rivals, second, sets
+from stabcore.report.words.topics import design, lists, rivals, second, sets
 from stabcore.report.words.topics.base import Table as Words
 
 MOST_FEATURES = 50
@@ -91,6 +91,9 @@ def print_findings(
     for point in told.points:
         console.print(_text(point.question, "bold"))
         console.print(_text(f"{point.figure or ''} {point.text}".strip()))
+        console.print()
+    if given := lists.lists_table(findings):
+        console.print(_drawn(given, with_caption=True))
         console.print()
     if best := sets.sets_table(findings):
         console.print(_drawn(best))

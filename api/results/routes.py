@@ -97,10 +97,16 @@ JobSets = Annotated[list[SetRecord], Depends(_sets)]
 Length = Annotated[
     int | None, Query(ge=1, description="One of the job's `top_k`; by default the recommended one.")
 ]
+ListName = Annotated[
+    str | None,
+    Query(alias="list", description="One of the job's `lists`, in place of the recommended."),
+]
 
 
-def _signature(job: NamedJob, store: CurrentStore, k: Length = None) -> Signature:
-    if job.status is JobStatus.RUNNING and job.answer_position is not None:
+def _signature(
+    job: NamedJob, store: CurrentStore, k: Length = None, given: ListName = None
+) -> Signature:
+    if job.status is JobStatus.RUNNING and job.answer_position is not None and not given:
         try:
             early = store.outputs.shards(job)(job.answer_position).scratch
             return _signature_or_why_not(early, k, job)
@@ -108,12 +114,14 @@ def _signature(job: NamedJob, store: CurrentStore, k: Length = None) -> Signatur
             # A job's scratch goes when it ends or is planned anew, which it may just have been.
             job = store.jobs.get(job.id)
     with contextmanager(_succeeded_job)(job, store):
-        return _signature_or_why_not(store.outputs.shards(job)(job.n_shards).kept, k, job)
+        return _signature_or_why_not(store.outputs.shards(job)(job.n_shards).kept, k, job, given)
 
 
-def _signature_or_why_not(arrays: Arrays, k: int | None, job: JobRow) -> Signature:
+def _signature_or_why_not(
+    arrays: Arrays, k: int | None, job: JobRow, given: str | None = None
+) -> Signature:
     with _blaming_the_query():
-        signature = signature_in(arrays, k)
+        signature = signature_in(arrays, k, given)
     if not signature:
         verdict = Verdict.model_validate(job.verdict) if job.verdict else None
         raise ApiError(409, "no-signature", why_none_from(verdict, job.spec))

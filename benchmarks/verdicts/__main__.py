@@ -2,7 +2,7 @@
 
 import argparse
 
-from benchmarks.verdicts import known, real, real_sheets, sets
+from benchmarks.verdicts import known, random_lists, real, real_sheets, sets
 
 PARTS = {
     "scenarios": known.scenarios,
@@ -13,6 +13,7 @@ PARTS = {
     "real": real_sheets.real_sheets,
     "sets": sets.errors_and_power,
     "cost-of-sets": sets.cost,
+    "random-lists": random_lists.beside_r,
     "random": real.random_labels,
     "planted": real.planted,
     "shuffled": real.shuffled_outcomes,

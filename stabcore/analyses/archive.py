@@ -17,6 +17,7 @@ from stabcore.analyses.associations.procedure import PROCEDURES, Procedure, Proc
 from stabcore.analyses.associations.table import Associations
 from stabcore.analyses.stored_rankings import ranking_in
 from stabcore.base.errors import InputError
+from stabcore.base.lists import RECOMMENDED
 from stabcore.base.model import Model, listing
 from stabcore.base.results import (
     ALL_FEATURES,
@@ -111,8 +112,18 @@ def signature_arrays(by_length: dict[int, Signature], k: int) -> dict[str, NDArr
     return arrays
 
 
-def signature_in(arrays: Arrays, k: int | None) -> Signature | None:
-    """On the first k features of the recommended ranking, by default the recommended k."""
+def signature_of_list(name: str) -> str:
+    """Where a given list's is stored. Its name may hold anything, so it is spelled in hex."""
+    return f"list {name.encode().hex()}"
+
+
+def signature_in(arrays: Arrays, k: int | None, given: str | None = None) -> Signature | None:
+    """Of a `given` list, or of the recommended ranking's first k, by default the recommended k."""
+    if given not in (None, RECOMMENDED):
+        if k or (name := signature_of_list(given or "")) not in arrays:
+            message = "A list has one length." if k else f"The job scored no list {given!r}."
+            raise InputError("not-computed", message, pointer="/k" if k else "/list")
+        return Signature.model_validate_json(arrays[name].tobytes())
     if SIGNATURE not in arrays:
         return None
     main = Signature.model_validate_json(arrays[SIGNATURE].tobytes())
@@ -206,8 +217,8 @@ class Archive:
     def signature(self) -> Signature | None:
         return self.record(SIGNATURE, Signature)
 
-    def signature_of(self, k: int | None) -> Signature | None:
-        return signature_in(self._index, k)
+    def signature_of(self, k: int | None, given: str | None = None) -> Signature | None:
+        return signature_in(self._index, k, given)
 
     @property
     def held_out(self) -> HeldOut | None:

@@ -174,23 +174,34 @@ def _name(number: int) -> str:
 def _compute(number: int, rows: Ints, work: Workspace) -> ShardOutput:
     """Selects within the cohort, and selects and fits on the others to predict it."""
     plan, everyone = work.plan, work.plan.samples.outcome
-    others = np.delete(work.data.all_rows, rows)
     scratch: dict[str, NDArray[Any]] = {}
     if _can_select(plan, rows):
         training = work.training_set(rows, (ALONE_KEY, number))
         for position, selector in enumerate(plan.selectors):
             order = select(selector, training, everyone.take(rows)).ranking.order
             scratch[f"{position}/list"] = order[: plan.top_k[-1]].copy()
-    # An interaction predicts nothing about one sample, and has the outcome among its terms.
-    if _can_select(plan, others) and not plan.scope.main_effects:
-        training = work.training_set(others, (OTHERS_KEY, number))
+    if holdout := _holdout(work, number, rows):
         # The codes that bags are drawn by must not depend on the cohort that is left out.
-        outcome, foreign = everyone.take(others).renumbered(), work.data.on_its_own_scale()
-        holdout = Holdout(plan, training, work.data, others, foreign, rows)
+        training, outcome = holdout.training, everyone.take(holdout.train).renumbered()
         for position, selector in enumerate(plan.selectors):
             order = select(selector, training, outcome).ranking.order
             scratch |= holdout.predictions(str(position), selector, order)
     return ShardOutput(scratch=scratch)
+
+
+def cohort_holdouts(work: Workspace) -> Iterator[tuple[int, Holdout]]:
+    for number, rows in enumerate(work.plan.samples.design.cohorts.values()):
+        if holdout := _holdout(work, number, rows):
+            yield number, holdout
+
+
+def _holdout(work: Workspace, number: int, rows: Ints) -> Holdout | None:
+    """An interaction predicts nothing about one sample, and has the outcome among its terms."""
+    others = np.delete(work.data.all_rows, rows)
+    if not _can_select(work.plan, others) or work.plan.scope.main_effects:
+        return None
+    training = work.training_set(others, (OTHERS_KEY, number))
+    return Holdout(work.plan, training, work.data, others, work.data.on_its_own_scale(), rows)
 
 
 def _can_select(plan: Plan, rows: Ints) -> bool:

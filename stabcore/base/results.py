@@ -221,6 +221,20 @@ class Interval(Model):
     high: float
 
 
+class ListResult(Model):
+    """One list on the study's held-out samples."""
+
+    name: str = Field(examples=["recommended"])
+    features: list[str]
+    unmatched: list[str] = Field(default=[])
+    """The names in a given list that no feature has."""
+    performance: Performance | None
+    difference: Interval | None = None
+    """Its performance less the recommended list's, on the same samples."""
+    random_share: float | None
+    """The share of random lists of its length that do as well."""
+
+
 class BlockResult(Model):
     """What one block finds alone, and what it adds. The models are of all the blocks' features."""
 
@@ -269,6 +283,8 @@ class Result(Model):
     """What each further feature buys. `/signature?k=` serves the model of each."""
     blocks: list[BlockResult] = Field(default=[])
     """Empty unless the study is of several blocks."""
+    lists: list[ListResult] = Field(default=[])
+    """The recommended list, if there is one, and then those of the job's `lists`."""
     sets: SetSummary | None = None
     """Null unless the data set has sets of features, and the job has a verdict."""
     metrics: list[Metric]

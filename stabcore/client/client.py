@@ -170,9 +170,11 @@ class Client:
         """The sets of features, best first."""
         return self._list(SetRecord, f"/jobs/{job_id}/sets", {})
 
-    def signature(self, job_id: str, k: int | None = None) -> Signature:
-        """On the first k features of the recommended ranking, by default the recommended k."""
-        return self._ask(Signature, "GET", f"/jobs/{job_id}/signature", params=_given({"k": k}))
+    def signature(self, job_id: str, k: int | None = None, list: str | None = None) -> Signature:
+        """Of one of the job's `lists`, or of the recommended ranking's first k features."""
+        return self._ask(
+            Signature, "GET", f"/jobs/{job_id}/signature", params=_given({"k": k, "list": list})
+        )
 
     def predict(
         self,
@@ -183,7 +185,7 @@ class Client:
         **fields: Any,
     ) -> Predictions:
         """Apply the job's signature to a file of new samples. Nothing is stored."""
-        path = _with_k(f"/jobs/{job_id}/predictions", k)
+        path = _of_signature(f"/jobs/{job_id}/predictions", k, fields.pop("list", None))
         return self._post_form(Predictions, path, file, annotations, fields, repeatable=True)
 
     def validate(
@@ -195,7 +197,7 @@ class Client:
         **fields: Any,
     ) -> Validation:
         """Judge the job's signature on a file of samples whose outcome is known."""
-        path = _with_k(f"/jobs/{job_id}/validation", k)
+        path = _of_signature(f"/jobs/{job_id}/validation", k, fields.pop("list", None))
         return self._post_form(Validation, path, file, annotations, fields, repeatable=True)
 
     def held_out_validation(self, job_id: str) -> Validation:
@@ -293,8 +295,8 @@ def _parse(model: type[Reply], fields: Any) -> Reply:
     return model.model_validate(fields, extra="ignore")
 
 
-def _with_k(path: str, k: int | None) -> str:
-    return path if k is None else f"{path}?k={k:d}"
+def _of_signature(path: str, k: int | None, given: str | None) -> str:
+    return str(httpx.URL(path, params=_given({"k": k, "list": given})))
 
 
 def _given(fields: dict[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from stabcore.analyses.associations.analysis import AssociationAnalysis
 from stabcore.analyses.base import Analysis, Found, Record, ShardOutput, Views, Workspace
 from stabcore.analyses.blocks import BlockAnalysis
 from stabcore.analyses.forecast.analysis import ForecastAnalysis
+from stabcore.analyses.lists import ListAnalysis
 from stabcore.analyses.sets.analysis import SetAnalysis
 from stabcore.analyses.signature.analysis import SignatureAnalysis
 from stabcore.analyses.survey import SurveyAnalysis, survey_of
@@ -84,6 +85,7 @@ class Execution:
             ceiling=signed.figures.ceiling,
             lengths=signed.figures.lengths,
             blocks=record_of(BlockAnalysis).blocks,
+            lists=record_of(ListAnalysis).lists,
             sets=record_of(SetAnalysis).summary,
             sample_size_needed=record_of(ForecastAnalysis).sample_size_needed,
             metrics=[row for record in found for row in record.metrics],

@@ -9,6 +9,7 @@ from stabcore.analyses.base import Analysis, Run, Stage
 from stabcore.analyses.blocks import BlockAnalysis
 from stabcore.analyses.cohorts import CohortAnalysis
 from stabcore.analyses.forecast.analysis import ForecastAnalysis
+from stabcore.analyses.lists import ListAnalysis
 from stabcore.analyses.projection import ProjectionAnalysis
 from stabcore.analyses.sets.analysis import SetAnalysis
 from stabcore.analyses.signature.analysis import SignatureAnalysis
@@ -25,6 +26,7 @@ ANALYSES: tuple[type[Analysis[Any]], ...] = (
     StabilityAnalysis,
     CohortAnalysis,
     SignatureAnalysis,
+    ListAnalysis,
     BlockAnalysis,
     ForecastAnalysis,
     ProjectionAnalysis,

@@ -67,22 +67,15 @@ def with_sets(reading: Reading, collections: Sequence[Named], must_match: bool =
         message = f"There are more sets than the limit of {MOST_SETS:,}."
         raise InputError("too-large", message, pointer="/sets")
     known: dict[str, Collection[int]] = {**outline.sets.by_name()} if outline.sets else {}
-    labels = outline.feature_labels
-    indices = {
-        block.name: (
-            span.start,
-            NameIndex(outline.features[span], labels and labels[span], block.name),
-        )
-        for block, span in zip(outline.blocks, outline.spans, strict=True)
-    }
+    indices = dict(zip((b.name for b in outline.blocks), NameIndex.of_blocks(outline), strict=True))
     for collection, sets in collections:
         members, used = {each for own in sets.values() for each in own}, set()
         matched: set[str] = set()
-        for block, (start, index) in indices.items():
+        for block, index in indices.items():
             places = {each: hits for each in members if (hits := index.find(each))}
             matched.update(places)
             for name, own in sets.items():
-                columns = {start + at for each in own for at in places.get(each, ())}
+                columns = {at for each in own for at in places.get(each, ())}
                 if len(columns) >= FEWEST_MEMBERS:
                     title = f"{block}:" * bool(block) + name[:LONGEST_NAME]
                     is_taken = title in known and set(known[title]) != columns

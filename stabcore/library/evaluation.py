@@ -20,6 +20,7 @@ from stabcore.base.results import (
     BlockResult,
     EvidenceCell,
     FeatureRecord,
+    ListResult,
     Metric,
     Performance,
     Verdict,
@@ -94,6 +95,11 @@ class Evaluation(Study):
         return frame.assign(folded=[[other.set for other in each.folded] for each in records])
 
     @property
+    def lists(self) -> pd.DataFrame:
+        """A row for the recommended list, and one for each of the job's `lists`."""
+        return _frame(ListResult, self.result.lists)
+
+    @property
     def blocks(self) -> pd.DataFrame:
         """A row a block: what it finds alone, and what it adds. Empty for one table."""
         return _frame(BlockResult, self.result.blocks)
@@ -109,12 +115,12 @@ class Evaluation(Study):
         """The signature's calls, calibration and subgroups, on held-out samples or the test set."""
         return self.archive.validation
 
-    def signature(self, k: int | None = None) -> LockedModel:
-        """The model on the recommended list, or on the first k features of its ranking.
+    def signature(self, k: int | None = None, list: str | None = None) -> LockedModel:
+        """The model on the recommended list, on the first k of its ranking, or on a given `list`.
 
         Raises InputError unless the study has a signal and k is one of the study's `top_k`.
         """
-        if not (signature := self.archive.signature_of(k)):
+        if not (signature := self.archive.signature_of(k, list)):
             raise InputError("no-signature", why_no_signature(self.result))
         return LockedModel.of(signature, self.given_features or self.archive.outline.features)
 

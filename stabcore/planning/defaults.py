@@ -81,8 +81,11 @@ def _check_question(spec: StudySpec, samples: Samples) -> None:
             "upload's `subject` and `visit`."
         )
         raise InputError("invalid-field", message, pointer="/pattern")
+    if spec.lists and (spec.classifiers == [] or not spec.permutations):
+        message = "Scoring `lists` takes `classifiers` and `permutations`."
+        raise InputError("invalid-field", message, pointer="/lists")
     if spec.contrast and spec.contrast.interaction:
-        for field in ("classifiers", "decision", "horizon"):
+        for field in ("classifiers", "decision", "horizon", "lists"):
             if getattr(spec, field):
                 message = (
                     f"An interaction predicts nothing about one sample, so it has no `{field}`."
@@ -95,6 +98,7 @@ def _with_least_work(spec: StudySpec, outcome: Outcome) -> StudySpec:
     least = {
         "selectors": spec.selectors or [SELECTORS[outcome.usual_selectors[0]].model_validate({})],
         "classifiers": spec.classifiers or [],
+        "lists": [],
         "forecast": None if spec.forecast == "auto" else spec.forecast,
     }
     return spec.model_copy(update=least)

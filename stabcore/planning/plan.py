@@ -17,6 +17,7 @@ from stabcore.measures import MEASURES, Measure
 from stabcore.outcomes import Outcome
 from stabcore.planning.defaults import check_test_set, job_shape, samples_for, settle
 from stabcore.planning.forecast import Forecast
+from stabcore.planning.lists import MatchedList, matched_lists
 from stabcore.planning.spec import StudySpec
 from stabcore.predictors import PREDICTORS, Predictor
 from stabcore.sampling.resampling import Splits, draw_splits
@@ -77,6 +78,10 @@ class Plan:
         return self.spec.forecast if isinstance(self.spec.forecast, Forecast) else None
 
     @cached_property
+    def lists(self) -> list[MatchedList]:
+        return matched_lists(self.spec, self.outline)
+
+    @cached_property
     def shape(self) -> JobShape:
         return job_shape(self.spec.steps, self.outline, self.samples.outcome, self.top_k[-1])
 
@@ -102,6 +107,7 @@ def make_plan(spec: StudySpec, outline: Outline, test_outline: Outline | None = 
         spec.decision.positive if spec.decision else None, spec.horizon
     )
     _check_subgroups(spec, samples)
+    matched_lists(spec, scope.outline)
     sizes = spec.sample_sizes or []
     _check_size(spec, sum(sizes))
     _check_groups(spec, samples)

@@ -10,6 +10,7 @@ from pydantic import (
     model_validator,
 )
 
+from stabcore.base.lists import GivenLists
 from stabcore.base.model import Model
 from stabcore.base.question import Pattern, Question
 from stabcore.base.validation import Decision
@@ -104,6 +105,9 @@ class StudySpec(Model):
     subgroups: list[str] = Field(default=[], max_length=20, examples=[[]])
     """Columns within whose levels the signature's performance is given, beside sex, cohort and
     batch. A number is split at its median."""
+    lists: GivenLists = Field(default=[], examples=[[]])
+    """Your own lists, such as a published signature. Each is scored on the study's folds, beside
+    the recommended list and random lists of its length, and gets a signature."""
     panel_only: bool = False
     """Let the signature need only its list and ten steady features, in place of all that a
     normalisation reads. Its performance is measured that way."""

@@ -214,3 +214,19 @@ def test_depends_exits_with_5_and_prints_the_two_command_lines(invoke, tmp_path,
     follows, first = (shlex.split(n) for n in ended.stdout.splitlines() if "stabcore run" in n)
     assert invoke(*follows[2:], **HERE).exit_code == 0
     assert "No signal was found" in invoke(*first[2:], **HERE).stdout
+
+
+def test_it_takes_sets_and_lists_and_writes_their_files(invoke, table, tmp_path):
+    sets = {
+        "signal": AWKWARD,
+        **{f"idle {at}": [f"g{at + j}" for j in range(4)] for at in (4, 8, 12)},
+    }
+    (tmp_path / "s.gmt").write_text("\n".join("\t".join([n, "", *own]) for n, own in sets.items()))
+    (tmp_path / "list.txt").write_text("\n".join(AWKWARD[:2]))
+    given = "--sets", tmp_path / "s.gmt", "--list", f"mine={tmp_path}/list.txt", "--list", "b=g5,g6"
+    written = "--set-tests", tmp_path / "sets.csv", "--signature", tmp_path / "s.json"
+    ended = invoke(table, *ONE, *given, *written, "--signature-of", "mine", **HERE)
+    assert ended.exit_code == 0, ended.output
+    assert all(title in ended.stdout for title in ("Your lists", "The best sets"))
+    assert pd.read_csv(tmp_path / "sets.csv").set[0] == "signal"
+    assert json.loads((tmp_path / "s.json").read_text())["features"] == AWKWARD[:2]

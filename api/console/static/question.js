@@ -36,6 +36,7 @@ export function resetQuestion(job, dataset) {
   fields.level.value = percent(decision?.sensitivity ?? decision?.specificity);
   fields.prevalence.value = percent(decision?.prevalence);
   fields.horizon.value = horizon ?? "";
+  fields.lists.value = (job?.spec.lists ?? []).map(({ name, features }) => `${name} = ${features.join("; ")}`).join("\n");
   fields.panel_only.checked = Boolean(panel_only);
   redraw(byId("places"), null, () => []);
 }
@@ -58,6 +59,7 @@ export function drawQuestion(dataset, offers) {
   for (const control of [fields.rate, fields.level, fields.prevalence]) show(control, valueOf(fields.decision));
   show(fields.horizon, predicts && dataset.outcome === "survival");
   show(fields.panel_only, predicts);
+  show(fields.lists, predicts);
   const columns = predicts ? offers?.subgroups ?? [...subgroups] : [];
   drawTicks(byId("subgroups"), "subgroups", new Map(columns.map((name) => [name, name])), (name) => subgroups.has(name));
   const others = Object.entries(offers?.test_sets ?? {}).map(([id, name]) => [id, nameOf({ name })]);
@@ -102,6 +104,12 @@ export function scopeOf(dataset) {
   };
 }
 
+/** Semicolons part the features where a line has any, as a lipid's name may hold a comma. */
+function listOf(line, at) {
+  const [, name = `List ${at + 1}`, text] = line.match(/^(?:([^=]*)=)?(.*)$/);
+  return { name: name.trim(), features: text.split(/;\s/.test(text) ? /;\s/ : /[,\t]/).map((each) => each.trim()).filter(Boolean) };
+}
+
 export function questionOf(dataset) {
   const positive = valueOf(fields.decision);
   return {
@@ -110,6 +118,7 @@ export function questionOf(dataset) {
     decision: positive ? { positive, [fields.rate.value]: share(fields.level), prevalence: share(fields.prevalence) } : null,
     horizon: valueOf(fields.horizon) ? fields.horizon.valueAsNumber : null,
     subgroups: ticksIn(byId("subgroups")),
+    lists: valueOf(fields.lists).split("\n").filter((line) => line.trim()).map(listOf),
     panel_only: Boolean(valueOf(fields.panel_only)) && fields.panel_only.checked,
   };
 }

@@ -49,6 +49,7 @@ export function phrasesFor(spec, dataset, testSet) {
     ].filter(Boolean).join(" "),
     spec.horizon && `risk by time ${spec.horizon}`,
     said("performance by", spec.subgroups),
+    said("scoring", spec.lists?.map(({ name }) => name)),
     spec.panel_only && "panel only",
     selectors.length > MOST_NAMED_SELECTORS ? counted(selectors.length, "selector") : selectors.map(({ name }) => name).join(", "),
     `k = ${spec.top_k.join(", ")}`,

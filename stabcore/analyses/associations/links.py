@@ -69,7 +69,7 @@ def _candidates(samples: Samples, declined: Collection[str]) -> Iterator[tuple[s
 
 def _copies_survival(terms: Floats, table: SampleTable) -> bool:
     """A sheet often has the event, or the time, once more in another form."""
-    for texts in filter(None, map(table.get, ("event", "time"))):
+    for texts in filter(None, (table.get("event"), table.get("time"))):
         numbers = numbers_of(texts)
         if Adjustment.of(terms).residuals(numbers).var() < 0.05 * numbers.var():
             return True

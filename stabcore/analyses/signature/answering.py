@@ -86,13 +86,17 @@ def answer_with(
     work: Workspace, position: int, column: int, won: ListComparison | None = None
 ) -> Answered:
     """With this selector's list at this length, which may have `won` against others."""
-    plan, by_cohort = work.plan, has_cohort_performance(work)
+    plan, basis = work.plan, basis_of(work)
     order = ranked_features(work, position)
     features = order[: plan.top_k[column]].tolist()
-    if not (verdict_of(work) and features and (plan.predictors or by_cohort)):
+    if not (verdict_of(work) and features and (plan.predictors or basis == "cohorts")):
         return Answered(Figures(features=features), {})
-    basis: Basis = "cohorts" if by_cohort else "resampling"
-    return _signatures(_Evidence(work, basis), (position, column), won, order)
+    return signatures(Evidence(work, basis), (position, column), won, order)
+
+
+def basis_of(work: Workspace) -> Basis:
+    """How the study's own samples are held out."""
+    return "cohorts" if has_cohort_performance(work) else "resampling"
 
 
 def ranked_features(work: Workspace, position: int) -> Ints:
@@ -105,7 +109,7 @@ def ranked_features(work: Workspace, position: int) -> Ints:
 
 
 @dataclass(frozen=True)
-class _Evidence:
+class Evidence:
     """The study's own held-out samples tune a signature. A test set only judges it."""
 
     work: Workspace
@@ -124,15 +128,15 @@ class _Evidence:
         if model == CLINICAL and not self.work.plan.samples.design.clinical:
             return []
         if self.basis == "cohorts":
-            return cohort_folds(self.work, model, positions)
+            return self.of_cohorts(model, positions)
         replicates = predicted_replicates(self.work.plan)
-        return [Fold(each.test, self._stored(each, model, positions)) for each in replicates]
+        return [Fold(each.test, self.stored(each, model, positions)) for each in replicates]
 
     def judging(self, model: str, positions: list[int]) -> list[Fold]:
         if not (folds := self.tuning(model, positions)) or not self.work.test:
             return folds
         everyone = full_replicate(len(self.work.plan.samples))
-        return [Fold(self.work.test.all_rows, self._stored(everyone, model, positions))]
+        return [Fold(self.work.test.all_rows, self.stored(everyone, model, positions))]
 
     def joined(self, model: str, positions: list[int], lists: Ints | None = None) -> list[Fold]:
         """To judge by, with the clinical predictors as a signature will have them."""
@@ -152,13 +156,16 @@ class _Evidence:
         lists = self.joined(ALONE, rivals.tolist(), np.flatnonzero(won.eligible[rivals]))
         return self.assessment.optimism(lists, won)
 
-    def _stored(self, replicate: Replicate, model: str, positions: list[int]) -> Floats:
+    def of_cohorts(self, model: str, positions: list[int]) -> list[Fold]:
+        return cohort_folds(self.work, model, positions)
+
+    def stored(self, replicate: Replicate, model: str, positions: list[int]) -> Floats:
         found = [held_out_predictions(self.work, replicate, at, model) for at in positions]
         return np.concatenate(found)
 
 
-def _signatures(
-    evidence: _Evidence, winner: tuple[int, int], won: ListComparison | None, order: Ints
+def signatures(
+    evidence: Evidence, winner: tuple[int, int], won: ListComparison | None, order: Ints
 ) -> Answered:
     """One for each length of the winner's ranking."""
     plan, (position, column) = evidence.work.plan, winner
@@ -173,7 +180,7 @@ def _signatures(
     if design.covariates and not design.clinical:
         without, both = (evidence.judging(n, [position]) for n in (COVARIATES, WITH_COVARIATES))
         added = assessment.added_value(design.covariates, without, both, optimism)
-    signatures = {
+    by_length = {
         k: _sealed(trial, gain) for k, trial, gain in zip(plan.top_k, trials, added, strict=True)
     }
     k, chosen, reference = plan.top_k[column], trials[column], evidence.joined(CEILING, [position])
@@ -191,10 +198,10 @@ def _signatures(
         warnings=validation.warnings,
     )
     records = {name: as_array(each.model_dump_json()) for name, each in found.items()}
-    return Answered(figures, signature_arrays(signatures, k) | records)
+    return Answered(figures, signature_arrays(by_length, k) | records)
 
 
-def _trials(evidence: _Evidence, position: int, order: Ints, optimism: float) -> Iterator[Trial]:
+def _trials(evidence: Evidence, position: int, order: Ints, optimism: float) -> Iterator[Trial]:
     """Each length's signature, locked, with the predictions that it is judged by."""
     work, assessment = evidence.work, evidence.assessment
     plan, test, outcome = work.plan, work.test, work.plan.samples.outcome

@@ -6,6 +6,7 @@ from stabcore.report.words.topics import (
     decision,
     design,
     forecast,
+    lists,
     outside,
     prediction,
     rivals,
@@ -22,7 +23,7 @@ PARAGRAPHS = {
     "Design": (rivals.TOPIC, design.TOPIC),
     "Tests": (verdict.TOPIC, second.TOPIC),
     "Selection": (selection.TOPIC, outside.TOPIC),
-    "Prediction": (prediction.TOPIC, decision.TOPIC, cohorts.TOPIC),
+    "Prediction": (prediction.TOPIC, decision.TOPIC, cohorts.TOPIC, lists.TOPIC),
     "Sets": (sets.TOPIC,),
     "Stability": (stability.TOPIC, forecast.TOPIC, prediction.COVARIATES, selection.COMPARISON),
 }
