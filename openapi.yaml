@@ -4307,6 +4307,7 @@ components:
             - cohort
             - visit
             - covariate
+            - cell_type
           - type: 'null'
           title: Role
         kind:
@@ -4583,6 +4584,7 @@ components:
               - cohort
               - visit
               - covariate
+              - cell_type
             - type: string
               const: clinical
           type: object
@@ -5391,6 +5393,13 @@ components:
             type: string
           title: Ignore
           type: array
+        cell_type:
+          description: The column of cell types, where rows are single cells. They are summed by specimen.
+            For example, `cell_type`.
+          examples:
+          - ''
+          title: Cell Type
+          type: string
         label:
           description: The column, row or GEO characteristic that holds the classes. For example, `class`.
           examples:
@@ -6493,6 +6502,18 @@ components:
           default: null
           description: Each sample's visit, for subjects who are followed over time.
           title: Visits
+        cell_types:
+          anyOf:
+          - items:
+              anyOf:
+              - minLength: 1
+                type: string
+              - type: 'null'
+            type: array
+          - type: 'null'
+          default: null
+          description: Each row's type, where rows are single cells. They are summed by specimen.
+          title: Cell Types
         covariates:
           additionalProperties:
             items:
@@ -6672,6 +6693,13 @@ components:
           description: Columns or rows to leave out, by name. For example, `age`.
           examples:
           - []
+        cell_type:
+          type: string
+          title: Cell Type
+          description: The column of cell types, where rows are single cells. They are summed by specimen.
+            For example, `cell_type`.
+          examples:
+          - ''
         label:
           type: string
           title: Label
@@ -6827,6 +6855,11 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Origin'
           - type: 'null'
+        cells:
+          anyOf:
+          - $ref: '#/components/schemas/Summing'
+          - type: 'null'
+          description: Given where the rows were single cells.
         covariates:
           items:
             $ref: '#/components/schemas/Origin'
@@ -7379,6 +7412,13 @@ components:
           description: Columns or rows to leave out, by name. For example, `age`.
           examples:
           - []
+        cell_type:
+          type: string
+          title: Cell Type
+          description: The column of cell types, where rows are single cells. They are summed by specimen.
+            For example, `cell_type`.
+          examples:
+          - ''
         align:
           type: boolean
           title: Align
@@ -9239,6 +9279,11 @@ components:
           - $ref: '#/components/schemas/Fingerprints'
           - type: 'null'
           description: Null before 0.4, and where the features have too few values to tell samples apart.
+        cells:
+          anyOf:
+          - $ref: '#/components/schemas/Summing'
+          - type: 'null'
+          description: Given where it was made from single cells. New samples are then cells too.
         checksum:
           anyOf:
           - type: string
@@ -9410,6 +9455,49 @@ components:
       - frequency
       title: Substitute
       description: A correlated feature that tends to be selected when this one is not.
+    Summing:
+      properties:
+        type_column:
+          type: string
+          title: Type Column
+          examples:
+          - cell_type
+        specimen_columns:
+          items:
+            type: string
+          type: array
+          title: Specimen Columns
+          description: Cells that agree in these are one specimen.
+          examples:
+          - - donor
+            - condition
+        types:
+          items:
+            type: string
+          type: array
+          title: Types
+          description: All that the shares are taken over, including those too rare for a block.
+          examples:
+          - - B cells
+            - NK cells
+        are_counts:
+          type: boolean
+          title: Are Counts
+          description: Whether the cells' values were mostly whole, and never negative.
+        are_summed:
+          type: boolean
+          title: Are Summed
+          description: Counts are summed. Logarithms, other values and small panels are averaged.
+      additionalProperties: false
+      type: object
+      required:
+      - type_column
+      - specimen_columns
+      - types
+      - are_counts
+      - are_summed
+      title: Summing
+      description: How single cells were summed for each specimen and type. New cells are summed likewise.
     Svm:
       properties:
         method:

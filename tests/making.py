@@ -119,3 +119,16 @@ def public_table(reference_dir, name):
     if name.startswith("SRP"):
         return pd.read_csv(reference_dir / "files" / name, sep="\t").drop(columns="width").T
     return pd.read_csv(next(reference_dir.glob(f"*/{name}")), index_col=0)
+
+
+def single_cells(seed=0, n_donors=12, n_cells=20, types=("B", "NK", "T")):
+    """Counts of 60 genes. In ill donors, T cells have four times as much of the first four."""
+    rng, parts = np.random.default_rng(seed), []
+    for donor in range(n_donors):
+        for name in types:
+            means = rng.lognormal(0.5, 0.15, 60)
+            means[:4] *= 4 if donor % 2 and name == "T" else 1
+            counts = pd.DataFrame(rng.poisson(means, (n_cells + rng.integers(10), 60)))
+            about = {"donor": f"d{donor:02}", "class": ("healthy", "ill")[donor % 2]}
+            parts.append(counts.add_prefix("g").assign(**about, cell_type=name))
+    return pd.concat(parts, ignore_index=True).rename(index="c{}".format).rename_axis("barcode")

@@ -108,6 +108,8 @@ class JsonUpload(KnownFeatures, BulkModel):
     """Each sample's cohort."""
     visits: list[Name | None] | None = None
     """Each sample's visit, for subjects who are followed over time."""
+    cell_types: list[Name | None] | None = None
+    """Each row's type, where rows are single cells. They are summed by specimen."""
     covariates: dict[Name, list[StrictBool | Name | None]] = Field(
         default={}, max_length=MOST_FIELDS, examples=[{"age": [61, 54, None, 70]}]
     )

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from stabcore.base.model import Model
 from stabcore.base.sets import CollectionReading
+from stabcore.base.summing import Summing
 from stabcore.base.vocabulary import ColumnKind, Role
 
 Format = Literal[
@@ -74,6 +75,8 @@ class Layout(Model):
     """The first, where there are several."""
     cohort: Origin | None = None
     visit: Origin | None = None
+    cells: Summing | None = None
+    """Given where the rows were single cells."""
     covariates: list[Origin] = Field(default=[])
     columns: list[ColumnReading] = Field(default=[])
     """The columns about the samples that the data set stores. The first 100."""

@@ -85,6 +85,8 @@ class FileOptions(Model):
     """The width of an svmlight file. By default, its highest index."""
     ignore: list[Name] = Field(default=[], examples=[["age"]])
     """Columns or rows to leave out, by name."""
+    cell_type: str | None = Field(default=None, examples=["cell_type"])
+    """The column of cell types, where rows are single cells. They are summed by specimen."""
 
 
 class OutcomeOptions(FileOptions):
@@ -143,7 +145,7 @@ class Options(OutcomeOptions, KnownFeatures):
     @property
     def chosen_names(self) -> list[str]:
         """The columns that any field gives a role."""
-        design = self.subject, *self.batch, self.cohort, self.visit, self.sample_ids
+        design = self.subject, *self.batch, self.cohort, self.visit, self.sample_ids, self.cell_type
         others = *design, *self.covariates, self.other_time
         return self.outcome_names + [name.strip() for name in others if name]
 

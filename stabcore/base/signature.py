@@ -10,6 +10,7 @@ from pydantic import Field
 from stabcore.base.model import Model, Notice
 from stabcore.base.question import Question
 from stabcore.base.results import Performance, Result, Verdict
+from stabcore.base.summing import Summing
 from stabcore.base.validation import Threshold
 from stabcore.base.vocabulary import OutcomeKind
 
@@ -122,6 +123,7 @@ class Inputs(NamedTuple):
     batches: Sequence[str] = ()
     """With `subgroups`, the further columns that a validation reads, if they are there."""
     subgroups: Sequence[str] = ()
+    cells: Summing | None = None
 
     @property
     def kept(self) -> list[str]:
@@ -174,12 +176,15 @@ class Signature(Model):
     """The job's."""
     fingerprints: Fingerprints | None = None
     """Null before 0.4, and where the features have too few values to tell samples apart."""
+    cells: Summing | None = Field(default=None, exclude_if=lambda own: not own)
+    """Given where it was made from single cells. New samples are then cells too."""
     checksum: str | None = None
     """Of all that a score depends on. Whoever changes the model on purpose sets it to null."""
 
     def digest(self) -> str:
         """To 12 digits, so that it holds after any other program has read and written the JSON."""
         scoring = {"features", "classes", "inputs", "terms", "steps", "intercepts", "weights"}
+        scoring.add("cells")
         fields = self.model_dump_json(include=scoring | {"clinical", "decision", "horizon"})
         rounded = json.loads(fields, parse_float=_rounded, parse_int=_rounded)
         return hashlib.sha256(json.dumps(rounded, sort_keys=True).encode()).hexdigest()
@@ -200,9 +205,8 @@ class Signature(Model):
         units = {term.column: term.unit for term in self.terms if term.unit}
         events = {self.outcome_columns.get("event", ""): self.event_values}
         groupings = self.batches or self.training_range.batches, self.subgroups
-        return Inputs(
-            self.inputs, columns, self.blocks, lacked, subject, visit, units, events, *groupings
-        )
+        about = subject, visit, units, events, *groupings
+        return Inputs(self.inputs, columns, self.blocks, lacked, *about, self.cells)
 
 
 def _rounded(number: str) -> str:

@@ -15,5 +15,6 @@ Assay = Literal[
 ColumnKind = Literal["numbers", "dates", "levels"]
 OutcomeKind = Literal["classes", "continuous", "survival"]
 Role = Literal[
-    "label", "response", "time", "event", "subject", "batch", "cohort", "visit", "covariate"
-]
+    "label", "response", "time", "event", "subject", "batch", "cohort", "visit", "covariate",
+    "cell_type",
+]  # fmt: skip

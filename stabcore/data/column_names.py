@@ -122,6 +122,9 @@ is_design = named(_DESIGN)
 is_index = named(_INDEX)
 is_visit = named(f"{_VISIT}|time|days|months|weeks")
 is_sex = named(f"_?((patient|donor|subject|host){GAP})?(sex|gender)")
+is_cell_type = named(f"(.*[ _.-])?cell{GAP}(types?|ontology{GAP}class)([ _.-].*|\\d)?")
+is_specimen = named(f"(sample|specimen|biopsy)({NUMBER})?")
+is_tissue = named(f"tissue({GAP}type)?|organ")
 is_event = named(_EVENT)
 # Their 1 or `yes` says that there was no event. Under `censor` or `survival`, sources disagree.
 is_censoring = named(

@@ -142,6 +142,8 @@ class Outline(Model):
         own, theirs = ([block.name for block in each.blocks] for each in (self, other))
         if len(own) != len(theirs) or set(own) == set(theirs) or "" in (*own, *theirs):
             return self
+        if self.table.cells or other.table.cells:  # A type of cell is known by its name.
+            return self
         new = dict(zip(own, theirs, strict=True))
         blocks = [block.model_copy(update={"name": new[block.name]}) for block in self.blocks]
         parts = (name.partition(":") for name in self.features)

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from stabcore.base.model import Model
 from stabcore.base.rivals import Rival, Source
+from stabcore.base.summing import Summing
 from stabcore.base.vocabulary import ColumnKind, Role
 from stabcore.data.numbers import is_plain_number
 from stabcore.data.visit_names import likely_order
@@ -23,6 +24,7 @@ FIELDS: dict[Role, str] = {
     "cohort": "cohorts",
     "visit": "visits",
     "covariate": "covariates",
+    "cell_type": "cell_types",
 }
 
 
@@ -75,6 +77,8 @@ class SampleTable(Model):
     visit_order: list[str] = Field(default=[])
     event_values: list[str] = Field(default=[])
     """What meant an event in the file, where the column had to be recoded as 1 and 0."""
+    cells: Summing | None = Field(default=None, exclude_if=lambda own: not own)
+    """Given where the samples are sums of single cells."""
 
     def column(self, role: Role) -> Column | None:
         return next((column for column in self.columns if column.role == role), None)

@@ -15,6 +15,7 @@ from stabcore.data.outline import Truth
 from stabcore.data.table import FIELDS, Column, SampleTable
 from stabcore.intake.audit import audit
 from stabcore.intake.blocks import for_block, in_block, joined, qualified, split
+from stabcore.intake.cells import study_specimens
 from stabcore.intake.columns import decide_columns, declared_roles
 from stabcore.intake.controls import drop_marked_samples
 from stabcore.intake.labels import find_field
@@ -22,6 +23,7 @@ from stabcore.intake.non_features import set_aside
 from stabcore.intake.outcome import choose_outcome, keep_with_outcome
 from stabcore.intake.reading import Reading, reading_of
 from stabcore.intake.sets import in_columns, with_sets
+from stabcore.intake.specimens import ask_about_cells
 from stabcore.intake.tidying import Annotations, check_ignored, check_not_empty, tidy
 from stabcore.intake.visits import with_visits
 from stabcore.readers import names
@@ -35,6 +37,8 @@ def assemble(
     tables: Mapping[str, RawTable], options: Options, limits: Limits, about: Annotations = None
 ) -> Reading:
     """From a table a block, or from one table with an empty name. It uses up the tables."""
+    if options.cell_type:
+        return _of_cells(tables, options, limits, about)
     for name, raw in tables.items():
         own = for_block(options, name)
         with in_block(name):
@@ -48,11 +52,22 @@ def assemble(
     if blocks and isinstance(about, SampleSheet):
         about.warn_of_absent(raw, [*raw.samples, *raw.ignored])
     check_ignored(raw, options, blocks)
+    if not blocks:
+        ask_about_cells(raw, options)
     stated: Statements = {
         (n, None): Statement(raw.assay, "vendor") for n, raw in tables.items() if raw.assay
     }
     reading = study_data(raw, options, limits, blocks, stated)
     return with_sets(reading, collections, must_match=False)
+
+
+def _of_cells(
+    tables: Mapping[str, RawTable], options: Options, limits: Limits, about: Annotations
+) -> Reading:
+    found = study_specimens(tables, options, limits, about)
+    check_ignored(found.table, options, ())
+    reading = study_data(found.table, found.options, limits, found.blocks, found.assays)
+    return with_sets(reading, list(in_columns({"": next(iter(tables.values()))})), must_match=False)
 
 
 def study_data(
@@ -103,7 +118,9 @@ def study_data(
 def _with_unique_ids(raw: RawTable, columns: list[Column]) -> SampleTable:
     """Where no column names subjects, the repeats of an id are one."""
     samples, repeated = names.made_unique(raw.samples)
-    table = SampleTable(ids=samples, columns=columns, event_values=raw.event_values)
+    table = SampleTable(
+        ids=samples, columns=columns, event_values=raw.event_values, cells=raw.summing
+    )
     message = "These sample ids are repeated: {}. Each repeat was kept, as ID__2, ID__3, …"
     if repeated and not table.column("subject"):
         reason = "Some sample ids are repeated."

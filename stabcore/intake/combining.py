@@ -8,6 +8,7 @@ from scipy import sparse
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
+from stabcore.base.summing import Summing
 from stabcore.data.block_assays import Statement, Statements
 from stabcore.data.column_names import name_key
 from stabcore.data.dataset import Dataset
@@ -53,6 +54,7 @@ def combine(
         made_unique(samples)[0],
         fields,
         about_features={"symbol": [labels.get(each, "") for each in features]} if labels else {},
+        summing=_summing(outlines),
     )
     for name, outline in outlines.items():
         message = f"Features of {name!r} that another cohort lacks were left out: {{}}."
@@ -94,6 +96,18 @@ def _check_outcomes(outlines: Mapping[str, Outline]) -> None:
         found = "; ".join(f"{name!r} has {each.describe()}" for name, each in outcomes.items())
         message = f"The data sets need one kind of outcome, and the same names of classes: {found}."
         raise InputError("outcome-mismatch", message, pointer=POINTER)
+
+
+def _summing(outlines: Mapping[str, Outline]) -> Summing | None:
+    """Shares are comparable only among the same types, and sums only with sums."""
+    found = [outline.table.cells for outline in outlines.values()]
+    if len({each and (each.are_summed, *each.types) for each in found}) > 1 and all(found):
+        message = (
+            "Data sets of single cells need the same types, and all or none must be counts. "
+            "Upload them again with the types that others lack in `ignore`."
+        )
+        raise InputError("cells-mismatch", message, pointer=POINTER)
+    return found[0] if all(found) else None
 
 
 def _statements(outlines: Mapping[str, Outline]) -> Statements:

@@ -10,13 +10,14 @@ from stabcore.base.model import listing
 from stabcore.base.signature import Inputs
 from stabcore.intake.assembly import assemble
 from stabcore.intake.blocks import MOST_BLOCKS, block_names, for_block, in_block
+from stabcore.intake.cells import new_specimens
 from stabcore.intake.new_samples import SamplesToScore, new_samples
 from stabcore.intake.parsing import AGE_FROM
 from stabcore.intake.reading import Reading
 from stabcore.intake.sets import read_collections, with_sets
 from stabcore.intake.tidying import Annotations, tidy
 from stabcore.readers import LIMITS, File, Limits, Options, RawTable, read_block, read_raw
-from stabcore.readers.files import name_of
+from stabcore.readers.files import name_of, opened
 
 
 def read_table(
@@ -40,7 +41,8 @@ def read_table(
     options = Options(**fields)
     collections = read_collections(sets, set_names, limits)
     files = [file, *blocks]
-    with _naming(file_names or files, annotations_name or annotations):
+    # Single cells are read from the file as they are summed.
+    with _naming(file_names or files, annotations_name or annotations), opened(file) as files[0]:
         tables, about = _read(files, file_names, annotations, options, limits)
         reading = assemble(tables if blocks else {"": tables.popitem()[1]}, options, limits, about)
     return with_sets(reading, collections)
@@ -68,11 +70,17 @@ def read_samples(
     # So that a column of numbers with such a name is not taken for a feature.
     further = [*inputs.batches, *inputs.subgroups, *outcome.values()] if outcome else []
     described = options.model_copy(update={"covariates": [*columns, *further]})
+    if cells := inputs.cells:
+        named = {"cell_type": options.cell_type or cells.type_column}
+        described = described.model_copy(update=named | {"batch": cells.specimen_columns})
     files = [file, *blocks]
-    with _naming(file_names or files, annotations_name or annotations):
+    with _naming(file_names or files, annotations_name or annotations), opened(file) as files[0]:
         tables, about = _read(files, file_names, annotations, described, limits, may_be_empty=True)
-        for name, table in tables.items():
-            tidy(table, for_block(options, name), about, is_study=False)
+        if described.cell_type:
+            tables = new_specimens(tables, inputs, options, limits, about)
+        else:
+            for name, table in tables.items():
+                tidy(table, for_block(options, name), about, is_study=False)
         return new_samples(tables, inputs, options, limits, outcome)
 
 

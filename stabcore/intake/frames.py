@@ -18,6 +18,7 @@ from stabcore.data import column_names
 from stabcore.data.table import FIELDS
 from stabcore.intake.assembly import assemble
 from stabcore.intake.blocks import MOST_BLOCKS, in_block
+from stabcore.intake.cells import new_specimens
 from stabcore.intake.new_samples import SamplesToScore, new_samples
 from stabcore.intake.parsing import AGE_FROM
 from stabcore.intake.reading import Reading
@@ -34,7 +35,7 @@ from stabcore.rivals import is_derived
 Given = list[tuple[str, Role, Any]]
 # The upload's fields that the library calls otherwise.
 ARGUMENTS = {"label": "y", "subject": "subjects", "batch": "batches", "cohort": "cohorts"}
-ARGUMENTS |= {"visit": "visits", "block_assays": "assay"}
+ARGUMENTS |= {"visit": "visits", "block_assays": "assay", "cell_type": "cell_types"}
 
 
 def take_data(
@@ -112,10 +113,16 @@ def take_samples(
     read = [*inputs.columns, *inputs.batches, *inputs.subgroups] if given else inputs.columns
     columns = dict.fromkeys(name.removeprefix(AGE_FROM) for name in read)
     design: Given = [(name, "covariate", name) for name in columns if has_column(X, name)]
+    if cells := inputs.cells:
+        about = cells.type_column, *cells.specimen_columns
+        design += [(name, "covariate", name) for name in about if has_column(X, name)]
     tables = _tables(X, [*given, *design], features, options)
-    for table in tables.values():
-        tidy_features(table, options)
     known = options.model_copy(update=named)
+    if cells:
+        tables = new_specimens(tables, inputs, known, LIMITS)
+    else:
+        for table in tables.values():
+            tidy_features(table, options)
     return new_samples(tables, inputs, known, LIMITS, {} if given else None)
 
 

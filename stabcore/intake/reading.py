@@ -62,6 +62,7 @@ def reading_of(raw: RawTable, dataset: Dataset, of_rivals: list[Notice]) -> Read
         **{str(c.role): origin(c.name) for c in reversed(with_role) if c.role != "covariate"},
         events=events_in_words(event.name, event.values) if event else None,
         visit=origin(table.visit) if table.visit else None,
+        cells=table.cells,
         covariates=[origin(column.name) for column in with_role if column.role == "covariate"],
         columns=[
             ColumnReading.model_validate(column, from_attributes=True)

@@ -166,6 +166,7 @@ def evaluate(
     batches: Any = None,
     cohorts: Any = None,
     visits: Any = None,
+    cell_types: Any = None,
     visit_order: Sequence[Any] = (),
     date_order: DateOrder | None = None,
     covariates: Any = None,
@@ -195,7 +196,8 @@ def evaluate(
     the signature. The data is taken in and audited as an upload is, with the same `keep`, `ignore`,
     `classes`, `label_pattern`, `event_value`, `other_time`, `visit_order`, `date_order` and
     `cohort_assays`, and is never changed. `sets` are the paths of GMT files, or a dict of each
-    set's name and its members.
+    set's name and its members. With `cell_types`, given as `subjects` are, the rows are single
+    cells, which are summed for each specimen and type.
 
     A selector is a name such as "E-svm_rfe", a job's fields as a dict, a `Selector`, or a
     scikit-learn estimator. `external` adds outside selectors by name: each is a command, or a
@@ -207,7 +209,7 @@ def evaluate(
     """
     outcome: dict[Role, Any] = {"label": y, "response": response, "time": time, "event": event}
     design: dict[Role, Any] = {"subject": subjects, "batch": batches, "cohort": cohorts}
-    design["visit"] = visits
+    design |= {"visit": visits, "cell_type": cell_types}
     by_block = assay if isinstance(assay, Mapping) else {}
     shared: dict[str, Any] = {"classes": classes, "ignore": ignore, "date_order": date_order}
     shared |= {"event_value": event_value, "label_pattern": label_pattern}
@@ -274,7 +276,7 @@ def _by_name(columns: Any) -> dict[str, Any]:
 
 
 def _given_features(X: Any, features: Sequence[str] | None, reading: Reading) -> list[str]:
-    if isinstance(X, Mapping):
+    if isinstance(X, Mapping) or reading.layout.cells:
         return reading.dataset.outline.features
     if features is not None or not isinstance(X, pd.DataFrame):
         return feature_names(features, np.shape(X)[1])
@@ -305,6 +307,8 @@ def _test_set(
     about["covariate"] = [column.name for column in own if column.role == "covariate"]
     if table.visit and has_column(X, table.visit):
         about["visit"] = table.visit
+    if table.cells:
+        about["cell_type"] = table.cells.type_column
     has = (
         {*map(str, X.columns), *map(str, X.index)}
         if isinstance(X, pd.DataFrame)

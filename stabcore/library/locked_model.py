@@ -21,6 +21,8 @@ from stabcore.intake.frames import has_column, take_samples
 from stabcore.intake.parsing import AGE_FROM
 from stabcore.readers.names import as_wanted, made_unique
 
+LACKS = ("missing_block", "few_cells", "unknown_cell_types")
+
 
 class LockedModel(Signature):
     """What `GET /signature` serves. `model_dump_json` and `model_validate_json` keep it."""
@@ -109,7 +111,7 @@ class LockedModel(Signature):
             features = self._study_features
         coding = {key: outcome.pop(key) for key in ("event_value", "other_time") if key in outcome}
         new = take_samples(X, features, self, outcome, order, **coding)
-        _warn([notice for notice in new.warnings if notice.code == "missing_block"])
+        _warn([notice for notice in new.warnings if notice.code in LACKS])
         return new.dataset
 
 

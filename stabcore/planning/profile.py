@@ -18,7 +18,8 @@ def profile_of(outline: Outline) -> dict[str, Any]:
         "n_sets": len(outline.sets.names) if outline.sets else 0,
         "preprocessing": steps_for(outline).all_in_words(outline),
         "roles": {c.name: "clinical" if c.clinical else c.role for c in table.columns if c.role}
-        | ({table.visit: "visit"} if table.visit else {}),
+        | ({table.visit: "visit"} if table.visit else {})
+        | ({table.cells.type_column: "cell_type"} if table.cells else {}),
         "blocks": [
             BlockInfo.model_validate(block, from_attributes=True).model_dump()
             for block in outline.blocks

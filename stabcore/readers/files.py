@@ -114,6 +114,9 @@ def _read(source: Source, options: Options, about: SampleSheet | ClassList | Non
         orientation = options.orientation or grid.vendor.orientation
         if isinstance(about, ClassList) and len(grid.lines) != len(about.labels):
             orientation = orientation or "features_in_rows"
+        # A sheet about the cells' donors has none of the rows' ids.
+        if options.cell_type and options.cell_type.casefold() in map(str.casefold, grid.header):
+            orientation = orientation or "samples_in_rows"
         orientation = orientation or infer_orientation(grid, options, sheet)
         raw = to_raw(grid, format, orientation, options, sheet)
     raw.sheet = worksheet

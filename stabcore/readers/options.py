@@ -14,6 +14,7 @@ class Limits:
     """Set above what labs bring: 200 × 850,000 values at full precision are 3.3 GB of text."""
 
     file_bytes: int = 4 << 30
+    streamed_bytes: int = 64 << 30
     json_bytes: int = 128 << 20
     annotation_bytes: int = 128 << 20
     line_characters: int = 64 << 20
@@ -40,6 +41,7 @@ class Limits:
 
 _UNITS = {
     "file_bytes": "bytes, counted after decompression",
+    "streamed_bytes": "bytes of single cells' values, counted after decompression",
     "json_bytes": "bytes of JSON",
     "line_characters": "characters in a line",
     "worksheet_cells": "cells in a worksheet. Save it as CSV",

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy import sparse
 from stabcore.base.errors import InputError
 from stabcore.base.layout import Format, Orientation
 from stabcore.base.model import Notice, listing
+from stabcore.base.summing import Summing
 from stabcore.base.vocabulary import Assay
 from stabcore.data.column_names import groups_features
 from stabcore.data.levels import without_absent
@@ -18,6 +19,7 @@ from stabcore.kernels.arrays import Flags, Floats, Ints, Matrix, dense, spans
 from stabcore.readers import names
 from stabcore.readers.cells import Notation, as_numbers, is_number, spelled
 from stabcore.readers.marks import is_marking
+from stabcore.readers.pieces import Pieces
 
 NAMES_IN_WARNING = 20
 LONGEST_LABEL = 60
@@ -70,6 +72,10 @@ class RawTable:
     """The fields about which a sample's rows in the sheet disagree, each with its refusal."""
     event_values: list[str] = field(default_factory=list)
     """What meant an event in the file, where the column has been recoded."""
+    pieces: Pieces | None = None
+    """The values of single cells, if they are still in their file. `values` is then all zeros."""
+    summing: Summing | None = None
+    """Given once the rows are sums of single cells."""
 
     def numbers(self, name: str) -> list[str]:
         """A field, with a decimal point in each of its numbers."""
@@ -85,6 +91,7 @@ class RawTable:
     def blank(self, codes: Sequence[str], among: Flags | bool = True) -> None:
         """Make missing the values that these codes spell, if dense only `among` some features."""
         numbers = [float(code) for code in as_numbers(codes) if is_number(code) or code == "-inf"]
+        self.pieces = self.pieces and replace(self.pieces, missing=(*self.pieces.missing, *numbers))
         for number in numbers:
             if any((chunk == number).any() for chunk in self.stored()):
                 if self.is_borrowed:
@@ -114,7 +121,9 @@ class RawTable:
         for name in sorted(self.about_features, key=lambda name: not names.is_symbol(name)):
             texts = self.about_features[name]
             is_terse = names.may_be_symbol(name) and 2 * sum(" " in t for t in texts) < len(texts)
-            if (names.is_symbol(name) or is_terse) and 10 * len(set(texts)) > len(texts):
+            # Each type of cell has every gene.
+            is_varied = self.summing or 10 * len(set(texts)) > len(texts)
+            if (names.is_symbol(name) or is_terse) and is_varied:
                 pairs = zip(without_absent(texts), self.features, strict=True)
                 labels = ["" if text == own else text[:LONGEST_LABEL] for text, own in pairs]
                 if any(labels):
@@ -145,7 +154,7 @@ class RawTable:
 
     def _take(self, rows: Ints, columns: Ints) -> None:
         self.values = take(self.values, rows, columns, in_place=not self.is_borrowed)
-        self.is_borrowed = False
+        self.pieces, self.is_borrowed = self.pieces and self.pieces.taken(rows, columns), False
 
 
 def take(values: Any, rows: Ints, columns: Ints, in_place: bool = True) -> Matrix:

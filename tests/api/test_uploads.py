@@ -55,6 +55,7 @@ def test_an_ambiguous_upload_offers_choices_and_the_reply_says_how_it_was_read(c
         "batch": {"source": "annotations", "name": "run"},
         "cohort": None,
         "visit": None,
+        "cells": None,
         "covariates": [{"source": "annotations", "name": "sex"}],
         "visits": [],
         "sets": [],

@@ -6,6 +6,7 @@ from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
 
 import stabcore
+from tests.making import single_cells
 from tests.report.making import QUICK, cohort
 
 STUDY = QUICK | {
@@ -50,3 +51,21 @@ def test_a_sparse_matrix_and_its_svmlight_file(client, tmp_path):
     done = stabcore.evaluate(X, y, features=range(1, 21), **STUDY)
     assert done.archive.outline.n_stored == X.nnz
     assert_same(client, client.upload(path), done, **STUDY)
+
+
+def test_single_cells_as_a_frame_a_file_and_json(client, tmp_path):
+    cells, new = single_cells(), single_cells(seed=1)
+    cells.to_csv(tmp_path / "cells.csv")
+    new.rename(columns={"cell_type": "kind"}).to_csv(tmp_path / "new.csv")
+    done = stabcore.evaluate(cells, "class", cell_types="cell_type", **QUICK)
+    dataset = client.upload(tmp_path / "cells.csv", cell_type="cell_type")
+    assert dataset.roles["cell_type"] == "cell_type"
+    job = client.wait(client.submit(dataset.id, **QUICK).id)
+    assert client.result(job.id) == done.result
+    scored = client.predict(job.id, tmp_path / "new.csv", cell_type="kind")
+    assert [each.score for each in scored.items] == list(done.signature().predict(new).score)
+    genes = cells.filter(regex=r"g\d")
+    lists = {"labels": cells["class"], "subjects": cells.donor, "cell_types": cells.cell_type}
+    lists |= {"samples": cells.index, "features": genes.columns, "values": genes.to_numpy(float)}
+    sent = client.upload_values(**{name: each.tolist() for name, each in lists.items()})
+    assert sent.reading.preview == dataset.reading.preview

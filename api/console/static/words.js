@@ -5,7 +5,7 @@ export const OUTCOME_ROLES = {
   time: "Survival time", event: "Survival event",
 };
 export const ROLES = {
-  ...OUTCOME_ROLES, subject: "Subject", batch: "Batch", cohort: "Cohort", visit: "Visit",
+  ...OUTCOME_ROLES, subject: "Subject", batch: "Batch", cohort: "Cohort", visit: "Visit", cell_type: "Cell type",
   covariates: "Covariate", clinical: "Clinical predictor", ignore: "Left out", keep: "A feature",
 };
 export const ASSAYS = {

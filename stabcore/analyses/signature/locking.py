@@ -195,6 +195,7 @@ class SignatureFitter:
                 None,
             ),
             "event_values": samples.table.event_values,
+            "cells": samples.table.cells,
             "outcome_columns": {
                 "label" if question and c.role == "response" else c.role: c.name
                 for c in samples.table.columns

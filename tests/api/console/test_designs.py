@@ -21,6 +21,7 @@ from tests.api.console.driving import (
     unfold,
     visiting,
 )
+from tests.making import single_cells
 from tests.report.making import FORMULA, cohort
 
 
@@ -206,3 +207,14 @@ def test_each_question_reaches_the_job_and_comes_back(browser, url, client, tmp_
         assert run(page)["spec"] == spec | {"decline": [], "covariates": ["diet"]}
         finished(page).get_by_text("Could something else explain it?").click()
         expect(newest.get_by_role("row", name="diet")).to_contain_text("Adjusted for")
+
+
+def test_single_cells_are_asked_about_and_summed(browser, url, tmp_path):
+    with visiting(browser, url, refusals=[422]) as page:
+        drop(page, written(tmp_path / "cells.csv", single_cells()))
+        page.get_by_role("button", name="cell_type", exact=True).click()
+        shows(page, "12 samples, 183 features")
+        expect(role_of(page, "cell_type")).to_have_value("cell_type")
+        choose_only(page, "f_statistic", "2")
+        run(page)
+        expect(opened_report(page).locator("body")).to_contain_text("cells were summed")
