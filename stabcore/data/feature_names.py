@@ -30,10 +30,12 @@ class NameIndex:
         self._parts: dict[str, list[int]] = defaultdict(list)
         for at, feature in enumerate(features):
             own = _REPEAT.sub("", feature.removeprefix(f"{block}:") if block else feature)
-            spellings = filter(None, {feature, own, labels[at] if labels else ""})
+            label = labels[at] if labels else ""
+            symbol = label.removeprefix(f"{block}:") if block else label
+            spellings = filter(None, {feature, own, label, symbol})
             for key in set(map(name_key, spellings)):
                 self._whole[key].append(at)
-            for spelling in filter(_SEPARATOR.search, [own, labels[at] if labels else ""]):
+            for spelling in filter(_SEPARATOR.search, [own, symbol]):
                 for part in set(_SEPARATOR.split(spelling)):
                     self._parts[name_key(part)].append(at)
 

@@ -105,7 +105,9 @@ class Cells:
         sizes = self.sizes[:, chosen].reshape(-1, 1)
         sums /= np.where(sizes < FEWEST_CELLS, np.nan, 1 if are_summed else sizes)
         composition = (self.sizes / self.sizes.sum(axis=1, keepdims=True))[:, : len(shares)]
-        labels = raw.feature_labels()
+        # Every type has the same genes, so a symbol alone would not say which is meant.
+        symbols = raw.feature_labels() or ()
+        labels = [symbol and f"{block}:{symbol}" for block in blocks for symbol in symbols]
         fields = about_specimens(raw, self.specimen_of, self.columns)
         fields.pop(self.type_column, None)
         used = {*fields, self.type_column}
@@ -118,7 +120,7 @@ class Cells:
             fields=fields,
             id_column=" and ".join(self.columns),
             metadata=[n for n in (*raw.metadata, *raw.fields) if n not in used],
-            about_features={"symbol": labels * len(blocks) + [""] * len(shares)} if labels else {},
+            about_features={"symbol": labels + [""] * len(shares)} if labels else {},
             pieces=None,
             is_borrowed=False,
             omits_zeros=False,

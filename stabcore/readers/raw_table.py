@@ -121,11 +121,11 @@ class RawTable:
         for name in sorted(self.about_features, key=lambda name: not names.is_symbol(name)):
             texts = self.about_features[name]
             is_terse = names.may_be_symbol(name) and 2 * sum(" " in t for t in texts) < len(texts)
-            # Each type of cell has every gene.
-            is_varied = self.summing or 10 * len(set(texts)) > len(texts)
-            if (names.is_symbol(name) or is_terse) and is_varied:
+            if (names.is_symbol(name) or is_terse) and 10 * len(set(texts)) > len(texts):
                 pairs = zip(without_absent(texts), self.features, strict=True)
-                labels = ["" if text == own else text[:LONGEST_LABEL] for text, own in pairs]
+                # A label of summed cells was cut before its type was put in front.
+                longest = None if self.summing else LONGEST_LABEL
+                labels = ["" if text == own else text[:longest] for text, own in pairs]
                 if any(labels):
                     return labels
         return None

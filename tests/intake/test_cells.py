@@ -110,6 +110,16 @@ def test_h5ad_is_summed_in_pieces_and_the_limit_is_on_the_sums(store, tmp_path, 
         read_table(path, limits=replace(LIMITS, cells=2100), cell_type="cell_type")
 
 
+def test_a_gene_symbol_says_its_type_and_is_still_found_by_sets(tmp_path):
+    data = anndata.read_h5ad(h5ad(single_cells(), tmp_path / "cells.h5ad"))
+    data.var["gene_symbols"] = [f"SYM{at}" for at in range(60)]
+    data.write_h5ad(tmp_path / "named.h5ad")
+    sets = io.BytesIO(b"first\t\tSYM0\tSYM1\tSYM2\n")
+    outline = read_table(tmp_path / "named.h5ad", cell_type="cell_type", sets=sets).dataset.outline
+    members = outline.sets.by_name()["NK:first"]
+    assert [outline.feature_labels[at] for at in members] == ["NK:SYM0", "NK:SYM1", "NK:SYM2"]
+
+
 def test_the_order_of_the_cells_and_the_spelling_of_a_type_change_nothing():
     cells = single_cells()
     other = cells.sample(frac=1, random_state=0)
