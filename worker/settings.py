@@ -1,6 +1,5 @@
 """Settings, from `STABCORE_*` environment variables."""
 
-import os
 import re
 from pathlib import Path
 from typing import Literal
@@ -10,20 +9,14 @@ from pydantic import Field, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import URL
 
+from stabcore.base.cores import default_workers
 from stabcore.store import Store
 from stabcore.store.blobs import flush
 
 PREFIX = "STABCORE_"
-MOST_DEFAULT_WORKERS = 8
 # From the colon after the user's name to the last @ before the query.
 PASSWORD = re.compile(r"^([\w+]+://[^:/]*:)((?:(?!\?\w+=).)*)@")
 ORIGIN = r"https?://[\w.:\[\]-]+/?"
-
-
-def _default_workers() -> int:
-    """One for each core, within reason: every worker holds a copy of the matrix."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, MOST_DEFAULT_WORKERS)
 
 
 def _listed(text: str) -> list[str]:
@@ -47,7 +40,7 @@ class Settings(BaseSettings):
     )
     broker_url: str | None = Field(default=None, repr=False, pattern="^(sqlite|rediss?)://")
     blob_url: str | None = Field(default=None, repr=False, pattern="^(file:///|s3://)")
-    workers: int = Field(default_factory=_default_workers, ge=1)
+    workers: int = Field(default_factory=default_workers, ge=1)
     heavy_processes: int = Field(default=3, ge=2, le=32)
     lease_seconds: float = Field(default=15, ge=1)
     log_level: str = Field(default="INFO", pattern="^(DEBUG|INFO|WARNING|ERROR)$")

@@ -209,6 +209,7 @@ def run(
 
     from api.cli.studies import run_here, run_there
     from api.cli.terminal import print_answers, print_findings
+    from stabcore.base.cores import default_workers
     from stabcore.base.outside import with_external
     from stabcore.base.shorthand import selector_fields
     from stabcore.base.signature import why_no_signature
@@ -229,7 +230,7 @@ def run(
     files = {"file": test, "annotations": test_annotations, "blocks": test_blocks, "sets": ()}
     tested: dict[str, Any] = upload | files if test else {}
 
-    messages, workers = Console(stderr=True), workers or min(8, os.cpu_count() or 1)
+    messages, workers = Console(stderr=True), workers or default_workers()
     with ExitStack() as stack:
         if url:
             client = stack.enter_context(connected(url, upload))
@@ -250,6 +251,9 @@ def run(
                     Console(), result.verdict, click.get_current_context().meta[ARGUMENTS]
                 )
         paths = {"report": report, "features.csv": shortlist, "associations.csv": associations}
+        if shortlist and not done.findings.offers_list:
+            del paths["features.csv"]
+            click.echo("No shortlist was written, as the verdict advises none.", err=True)
         if result.sets:
             paths["sets.csv"] = set_tests
         elif set_tests:

@@ -28,7 +28,7 @@ from stabcore.report.words.formatting import (
     probability,
     series,
 )
-from stabcore.report.words.topics import design, lists, rivals, second, sets
+from stabcore.report.words.topics import design, lists, rivals, second, sets, suspects
 from stabcore.report.words.topics.base import Table as Words
 
 MOST_FEATURES = 50
@@ -103,6 +103,8 @@ def print_findings(
         console.print(_drawn(blocks))
     if findings.offers_list:
         console.print(_comparison(findings))
+    if doubted := suspects.summary(findings):
+        console.print(_text(doubted, "yellow"))
     warnings = cautions(findings)
     print_notices(console, warnings[:MOST_WARNINGS])
     if more := len(warnings[MOST_WARNINGS:]):

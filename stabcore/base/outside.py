@@ -2,21 +2,23 @@
 
 import os
 import shlex
+import signal
 import subprocess
 import threading
 import uuid
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from stabcore.base.cores import default_workers
 from stabcore.base.temporary import temporary_folder
 
 Programs = Mapping[str, str | Callable[[Path], Iterable[str]]]
 """By selector's name: a command that takes a task's file as its last argument and prints a feature
 a line, or a function from that file's path to the features."""
 
-MOST_DEFAULT_WORKERS = 8
 ERROR_LINES = 20
 
 
@@ -50,9 +52,13 @@ def run_errands(
     programs: Programs,
     workers: int | None = None,
     progress: Callable[[float], object] = lambda share: None,
+    wait_hours: float | None = None,
 ) -> None:
-    """Do `workers` at a time, by default one a core. The first error stops the rest."""
-    commands, workers = _Commands(), workers or min(MOST_DEFAULT_WORKERS, os.cpu_count() or 1)
+    """Do `workers` at a time, by default one a core.
+
+    The first error stops the rest, and so do `wait_hours` without any answer.
+    """
+    commands, workers = _Commands(), workers or default_workers()
     with temporary_folder() as folder, ThreadPoolExecutor(workers) as threads:
 
         def run(errand: Errand) -> None:
@@ -65,10 +71,14 @@ def run_errands(
             file.unlink(missing_ok=True)
 
         try:
-            running = as_completed([threads.submit(run, errand) for errand in errands])
-            for count, done in enumerate(running, 1):
-                done.result()
-                progress(count / len(errands))
+            running = {threads.submit(run, errand) for errand in errands}
+            while running:
+                done, running = wait(running, wait_hours and 3600 * wait_hours, FIRST_COMPLETED)
+                if not done:
+                    raise CommandError(f"No answer came for {wait_hours:g} hours (`wait_hours`).")
+                for each in done:
+                    each.result()
+                progress(1 - len(running) / len(errands))
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
             commands.stop()
@@ -93,6 +103,7 @@ class _Commands:
                     stdin=subprocess.DEVNULL,
                     stdout=stdout,
                     stderr=stderr,
+                    start_new_session=True,
                 )
             except (OSError, ValueError) as error:
                 raise CommandError(f"The command of {name} cannot be run: {error}") from error
@@ -110,7 +121,11 @@ class _Commands:
         with self._lock:
             self._stopped = True
             for process in self._running:
-                process.kill()
+                if not hasattr(os, "killpg"):
+                    process.kill()
+                    continue
+                with suppress(ProcessLookupError):  # With its children, as in a shell script.
+                    os.killpg(process.pid, signal.SIGKILL)
 
 
 def _words(command: str) -> list[str]:

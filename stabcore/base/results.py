@@ -235,6 +235,14 @@ class ListResult(Model):
     """The share of random lists of its length that do as well."""
 
 
+class Suspect(Model):
+    """A sample to look up in the lab's records. The study kept it."""
+
+    sample: str
+    kind: Literal["label_contradicted", "unlike_all"]
+    reason: str
+
+
 class BlockResult(Model):
     """What one block finds alone, and what it adds. The models are of all the blocks' features."""
 
@@ -283,6 +291,8 @@ class Result(Model):
     """What each further feature buys. `/signature?k=` serves the model of each."""
     blocks: list[BlockResult] = Field(default=[])
     """Empty unless the study is of several blocks."""
+    suspects: list[Suspect] = Field(default=[])
+    """Up to 100, by their ids."""
     lists: list[ListResult] = Field(default=[])
     """The recommended list, if there is one, and then those of the job's `lists`."""
     sets: SetSummary | None = None

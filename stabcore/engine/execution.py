@@ -17,6 +17,7 @@ from stabcore.analyses.lists import ListAnalysis
 from stabcore.analyses.sets.analysis import SetAnalysis
 from stabcore.analyses.signature.analysis import SignatureAnalysis
 from stabcore.analyses.survey import SurveyAnalysis, survey_of
+from stabcore.analyses.suspects import SuspectAnalysis
 from stabcore.base.memory import keep_freed_memory
 from stabcore.base.results import Answer, Provenance, Result
 from stabcore.data.dataset import Dataset
@@ -86,6 +87,7 @@ class Execution:
             lengths=signed.figures.lengths,
             blocks=record_of(BlockAnalysis).blocks,
             lists=record_of(ListAnalysis).lists,
+            suspects=record_of(SuspectAnalysis).suspects,
             sets=record_of(SetAnalysis).summary,
             sample_size_needed=record_of(ForecastAnalysis).sample_size_needed,
             metrics=[row for record in found for row in record.metrics],

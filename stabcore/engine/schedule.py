@@ -15,6 +15,7 @@ from stabcore.analyses.sets.analysis import SetAnalysis
 from stabcore.analyses.signature.analysis import SignatureAnalysis
 from stabcore.analyses.stability.analysis import StabilityAnalysis
 from stabcore.analyses.survey import SurveyAnalysis
+from stabcore.analyses.suspects import SuspectAnalysis
 from stabcore.planning.costs import matrix_bytes
 from stabcore.planning.plan import Plan
 
@@ -27,6 +28,7 @@ ANALYSES: tuple[type[Analysis[Any]], ...] = (
     CohortAnalysis,
     SignatureAnalysis,
     ListAnalysis,
+    SuspectAnalysis,
     BlockAnalysis,
     ForecastAnalysis,
     ProjectionAnalysis,

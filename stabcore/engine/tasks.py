@@ -114,7 +114,8 @@ class Tasks:
             for number, task in enumerate(self.all)
         ]
         random.SystemRandom().shuffle(errands)
-        run_errands(errands, programs, workers, progress)
+        hours = max((task.selector.wait_hours for task in self.all), default=None)
+        run_errands(errands, programs, workers, progress, hours)
         return self.answered(answers.__getitem__)
 
 

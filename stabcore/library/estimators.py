@@ -34,7 +34,7 @@ class SelectTop(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     k : features to keep. Fewer are kept where there are fewer features, or fewer groups.
     preprocessing : a job's `preprocessing`, by default the assay's steps. It shapes the ranking;
         `transform` only drops columns.
-    random_state : a job's `seed`, for bags and ties. None is 0.
+    random_state : a job's `seed`, for bags and ties, or a `RandomState`. None is 0.
 
     Attributes
     ----------
@@ -48,7 +48,7 @@ class SelectTop(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         k: int = 10,
         *,
         preprocessing: dict[str, Any] | None = None,
-        random_state: int | None = 0,
+        random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.selector = selector
         self.k = k
@@ -75,12 +75,12 @@ class SelectTop(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             labels=as_texts(y, "labels"),
             subjects=None if subjects is None else as_texts(subjects, "subjects"),
         )
-        selector = self.selector
+        selector, seed = self.selector, self.random_state or 0
         fields = {
             "selectors": [selector_fields(selector) if isinstance(selector, str) else selector],
             "top_k": [min(int(self.k), X.shape[1])],
             "preprocessing": self.preprocessing,
-            "seed": self.random_state or 0,
+            "seed": seed.randint(1 << 31) if isinstance(seed, np.random.RandomState) else int(seed),
         }
         spec = settle(StudySpec.model_validate(fields), data.outline)
         samples = samples_for(spec, data.outline)

@@ -23,6 +23,7 @@ from stabcore.base.results import (
     ListResult,
     Metric,
     Performance,
+    Suspect,
     Verdict,
 )
 from stabcore.base.rivals import Rival
@@ -98,6 +99,11 @@ class Evaluation(Study):
     def lists(self) -> pd.DataFrame:
         """A row for the recommended list, and one for each of the job's `lists`."""
         return _frame(ListResult, self.result.lists)
+
+    @property
+    def suspects(self) -> pd.DataFrame:
+        """A row for each sample that contradicts its label, or is unlike all others."""
+        return _frame(Suspect, self.result.suspects)
 
     @property
     def blocks(self) -> pd.DataFrame:

@@ -43,7 +43,11 @@ class Examination:
                 self._take_term(each, Action(), "It was declared a covariate.")
         for each in filter(self._only_numbers_its_levels, self._open()):
             self._degrees[each] = 0
-        for each in self._strongest_first(list(filter(self._could_be_unit, self._open()))):
+        units = self._strongest_first(list(filter(self._could_be_unit, self._open())))
+        # Subjects and visits cross, and both act. There are more of the subjects.
+        for each in sorted(
+            units, key=lambda c: (c.source == "ids", -sum(np.bincount(c.codes) > 1))
+        ):
             self._try_as_unit(each)
         for each in self._strongest_first(self._open()):
             self._try_as_term(each)
@@ -205,6 +209,8 @@ class Examination:
     ) -> None:
         if reason == IDLE and action.p_value is None:
             reason = "The outcome and the columns that are used leave nothing of it."
+        elif reason == IDLE and action.at(LEVEL):
+            reason = "The features differ with it too little to adjust for it."
         self.rivals[each.name] = Rival(
             column=each.name,
             use=use,

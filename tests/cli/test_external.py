@@ -4,11 +4,12 @@ import json
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 import stabcore
 from benchmarks.harness.outside import significant
-from benchmarks.harness.service import run_command
+from benchmarks.harness.service import is_alive, run_command, wait_until
 
 T_TEST = """
 awk -F, '
@@ -66,3 +67,12 @@ def test_the_library_takes_a_function_of_the_file(frame):
     study = stabcore.evaluate(frame, "label", [sets], external={"sets": significant}, **STUDY)
     assert study.archive.selectors == ["sets"]
     assert set(study.archive.ranking("sets", "full").features) == {"g0", "g1", "g2", "g3"}
+
+
+def test_a_silent_command_is_stopped_with_its_children_after_wait_hours(frame, tmp_path):
+    (tmp_path / "slow.sh").write_text(f"sleep 600 &\necho $! >> {tmp_path}/children\nwait\n")
+    selector = {"method": "external", "name": "slow", "wait_hours": 2 / 3600}
+    with pytest.raises(RuntimeError, match="No answer came"):
+        stabcore.evaluate(frame, "label", selector, external={"slow": f"sh {tmp_path}/slow.sh"})
+    (child,) = map(int, (tmp_path / "children").read_text().split())
+    wait_until(lambda: not psutil.pid_exists(child) or not is_alive(psutil.Process(child)))

@@ -72,4 +72,4 @@ def test_only_the_code_of_its_own_analysis_opens_a_runs_arrays(monkeypatch):
 
     monkeypatch.setattr(Workspace, "output_of", watched)
     study(DATA, **JOB)
-    assert opened == {"associations", "stability", "cohorts", "signature", "forecast"}
+    assert opened == {"associations", "stability", "cohorts", "signature", "lists", "forecast"}

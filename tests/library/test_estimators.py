@@ -47,3 +47,15 @@ def test_a_pipeline_is_tuned_over_selectors_and_k():
 def test_wrong_settings_are_named(settings, message):
     with pytest.raises(ValueError, match=message):
         stabcore.SelectTop(**settings).fit(X, y)
+
+
+def test_a_random_state_gives_the_seed():
+    values, labels = np.random.default_rng(0).normal(size=(20, 30)), np.arange(20) % 2
+
+    def picked(seed):
+        selector = stabcore.SelectTop(
+            "E-f_statistic", k=10, random_state=np.random.RandomState(seed)
+        )
+        return selector.fit(values, labels).get_support().tolist()
+
+    assert picked(0) == picked(0) != picked(1)

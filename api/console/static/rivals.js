@@ -19,7 +19,7 @@ export function showRivals(place, jobId) {
       [column, adjusted?.columns.includes(column) ? "In the second analysis" : USES[use], plain(reason)]);
     body.replaceChildren(rows.length
       ? table("Rival explanations", ["Column", "Use", "Why"], rows)
-      : element("p", { className: "quiet" }, "No column about the samples was examined."));
+      : element("p", { className: "quiet" }, "The files have no further column about the samples, beyond any that the verdict names."));
   }), { once: true });
   place.replaceChildren(fold);
 }

@@ -10,6 +10,8 @@ const MOST_UNUSED_SHOWN = 5;
 let onChange;
 // Each column's role as it is shown, empty for none, and the columns that the user typed or gave a role.
 let roles = new Map(), chosen = new Set();
+// The columns that can never be features: those of a sample sheet, and classes that are words.
+let neverFeatures = new Set();
 
 /** `listener` is told whether the change bears on the outcome. */
 export function watchRoles(listener) {
@@ -49,9 +51,10 @@ export function assign(column, role) {
   const isOutcome = role in OUTCOME_ROLES || roles.get(column) in OUTCOME_ROLES;
   for (const [other, itsRole] of roles) {
     if (!isRival(itsRole)) continue;
-    // A former outcome stays out by name, since one of numbers would become a feature.
-    roles.set(other, itsRole in OUTCOME_ROLES ? "ignore" : "");
-    if (itsRole in OUTCOME_ROLES) chosen.add(other);
+    // A former outcome of numbers stays out by name, or it would become a feature.
+    const isLeftOut = itsRole in OUTCOME_ROLES && !neverFeatures.has(other);
+    roles.set(other, isLeftOut ? "ignore" : "");
+    if (isLeftOut) chosen.add(other);
     else chosen.delete(other);
   }
   roles.set(column, role);
@@ -70,7 +73,9 @@ function takeBack(column) {
 }
 
 /** `leftOut` are the names that were typed to be left out, which need no row here. */
-export function showRoles({ roles: used, reading }, leftOut) {
+export function showRoles({ roles: used, reading, classes }, leftOut) {
+  const isSafe = (role) => reading?.[role]?.source === "annotations" || (role === "label" && Object.keys(classes).some(isNaN));
+  neverFeatures = new Set(Object.keys(used).filter((name) => used[name] in OUTCOME_ROLES && isSafe(used[name])));
   const found = new Map(Object.entries(used).map(([name, role]) => [name, role === "covariate" ? "covariates" : role]));
   for (const [role, names] of [["", reading?.label_candidates], ["", reading?.metadata], ["ignore", reading?.ignored]]) {
     for (const name of names ?? []) if (!found.has(name) && !leftOut.includes(name)) found.set(name, role);

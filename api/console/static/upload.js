@@ -16,8 +16,8 @@ let drafted = [];
 
 const files = filesForm("CSV, xlsx, GEO, h5ad and more. Drop one file, or several omics and a sample sheet together.", (areNew) => {
   if (areNew) {
-    // An upload of other files stays, in the list of data sets.
-    if (!files.names().some((name) => drafted.includes(name))) draft = null;
+    // An upload stays, in the list of data sets, unless all its files have come again.
+    if (!drafted.every((name) => files.names().includes(name))) draft = null;
     resetReading();
     listeners.onNew();
   }

@@ -42,6 +42,8 @@ LISTED_BYTES = 600
 @dataclass(frozen=True)
 class StabilityRecord(Record):
     comparison: ListComparison
+    far: list[str]
+    """The samples that are unlike all others."""
 
 
 class StabilityAnalysis(Analysis[StabilityRecord]):
@@ -100,7 +102,8 @@ class StabilityAnalysis(Analysis[StabilityRecord]):
     def sum_up(self, work: Workspace) -> StabilityRecord:
         plan, close = self.plan, self._close_calls(work)
         measurements: list[Measurement] = []
-        warnings = list(notices.about_data(work))
+        separating, far = notices.scan(work)
+        warnings = list(notices.about_data(work, separating, far))
         shards = {each: work.shard_of[run_name(each)] for each in self._first_runs()}
         stored = contents_arrays(plan, shards)
         for splits in plan.splits:
@@ -121,7 +124,7 @@ class StabilityAnalysis(Analysis[StabilityRecord]):
                 stored |= each.shortlists(work)
         compared, rows = self._comparison(work), tabulate(measurements)
         warnings[:0] = chance_notices(plan, rows, compared, has_signal(work))
-        return StabilityRecord(compared, metrics=rows, warnings=warnings, stored=stored)
+        return StabilityRecord(compared, far, metrics=rows, warnings=warnings, stored=stored)
 
     def _measured(self, splits: Splits) -> list[Measured]:
         return [Measured(splits, position) for position in range(len(self.plan.selectors))]

@@ -21,7 +21,8 @@ from stabcore.selection.external import External
 FAR = 2.5
 
 
-def about_data(work: Workspace) -> Iterator[Notice]:
+def about_data(work: Workspace, separating: list[str], far: list[str]) -> Iterator[Notice]:
+    """With what `scan` found."""
     plan, samples = work.plan, work.plan.samples
     fills = {
         "right_censored": "detection limit, plus a cycle,",
@@ -48,7 +49,6 @@ def about_data(work: Workspace) -> Iterator[Notice]:
         if column.role == "batch" and isinstance(samples.outcome, Classes):
             is_adjusted = column.name in samples.design.adjusted
             yield from _about_batches(column, samples.outcome.strata, is_adjusted)
-    separating, far = _scan(work)
     if separating:
         yield Notice(
             code="perfect_separation",
@@ -136,7 +136,7 @@ def _about_batches(column: Column, labels: Ints, is_adjusted: bool) -> Iterator[
         )
 
 
-def _scan(work: Workspace) -> tuple[list[str], list[str]]:
+def scan(work: Workspace) -> tuple[list[str], list[str]]:
     """The features that separate the classes, and the samples that are far from the others."""
     features, samples = work.data.features, work.plan.samples
     separating: list[str] = []

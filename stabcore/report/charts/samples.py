@@ -89,7 +89,7 @@ def principal_components(findings: FullFindings) -> Iterator[Chart]:
         "These are the first two principal components of "
         f"{counted(projection.n_features, 'feature')}, chosen for varying most and without a look "
         f"at the outcome. A few markers need not show here.{some}",
-        _scatter(projection, plots.grouping()),
+        _scatter(projection, plots.grouping(), findings),
     )
     for column in filter(None, (table.column("batch"), table.column("cohort"))):
         if column.role == "cohort" and findings.design.cohorts:
@@ -103,7 +103,7 @@ def principal_components(findings: FullFindings) -> Iterator[Chart]:
             f"components-by-{column.role}",
             f"The samples, by {column.name}",
             caption,
-            _scatter(projection, SampleGroups.of(column.values)),
+            _scatter(projection, SampleGroups.of(column.values), findings),
         )
 
 
@@ -112,13 +112,14 @@ def table_of(projection: Projection, findings: FullFindings) -> SampleTable:
     return findings.outline.table.take(row_of[sample] for sample in projection.samples)
 
 
-def _scatter(projection: Projection, grouping: SampleGroups) -> Markup:
-    """A sample shows its name under the pointer."""
+def _scatter(projection: Projection, grouping: SampleGroups, findings: FullFindings) -> Markup:
+    """A report gets shared, so only the samples that it names show their ids under the pointer."""
+    named = {each.sample for each in findings.result.suspects}
     canvas, shares, samples = Canvas(), projection.shares, projection.samples
     scores = np.array(projection.components)
     canvas.legend(grouping.keys)
     first, second = (f"Component {at} ({percent(share)})" for at, share in enumerate(shares, 1))
     plot = canvas.plot(Axis.around(scores[0]), Axis.around(scores[1]), (first, second))
     for sample, code, x, y in zip(samples, grouping.codes, *plot.place(*scores), strict=True):
-        canvas.markers(x, y, grouping.looks[code], sample, opacity=0.8)
+        canvas.markers(x, y, grouping.looks[code], sample * (sample in named), opacity=0.8)
     return canvas.svg()

@@ -14,12 +14,13 @@ from stabcore.report.words.topics import (
     selection,
     sets,
     stability,
+    suspects,
     verdict,
 )
 
 # By the paragraph of the methods that they are in.
 PARAGRAPHS = {
-    "Data": (data.TOPIC,),
+    "Data": (data.TOPIC, suspects.TOPIC),
     "Design": (rivals.TOPIC, design.TOPIC),
     "Tests": (verdict.TOPIC, second.TOPIC),
     "Selection": (selection.TOPIC, outside.TOPIC),

@@ -144,6 +144,8 @@ def _signature(findings: FullFindings) -> Iterator[str]:
         yield f"It compares samples only within each {series(findings.strata)}."
     widened = f", widened by {percent(WIDENING - 1)}" * (not findings.is_earlier and not is_locked)
     yield f"Its 95% interval came from {DRAWS} bootstrap draws of those predictions{widened}."
+    if performance.metric != "r2" and not findings.is_earlier:
+        yield "Where Wilson's interval for a proportion was wider, that was taken (Wilson 1927)."
     if _is_corrected(performance):
         yield (
             "Both were corrected for the choice of list (Tsamardinos, Greasidou and Borboudakis "

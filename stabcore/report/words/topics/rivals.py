@@ -37,7 +37,7 @@ def ruled_out(findings: FullFindings) -> Iterator[str]:
     """Sentences on what the study took into account, and on what it could not."""
     rivals, design = findings.result.rivals, findings.design
     by_use = _by_use(findings)
-    if findings.terms:
+    if findings.terms and not (findings.verdict and findings.verdict.conclusion == "confounded"):
         yield f"It adjusts for {_some(findings.terms)}."
     if findings.pairing:
         is_said = findings.verdict and findings.pairing in findings.verdict.text
@@ -121,9 +121,10 @@ def _methods(findings: FullFindings) -> Iterator[str]:
     predicts = bool(findings.spec.classifiers or design.cohorts)
     stages = "selection and prediction" if predicts and findings.is_earlier else "selection"
     yield f"For {stages}, these terms were regressed out of the features, without the outcome."
-    if predicts and not findings.is_earlier and design.clinical != findings.terms:
-        but = f", except for {series(design.clinical)}" if design.clinical else ""
-        yield f"For prediction, that regression had the training samples' outcome in it{but}."
+    asked = [term.column for term in findings.signature.terms] if findings.signature else []
+    read = [name for name in findings.terms if name in asked and name not in design.clinical]
+    if read and not findings.is_earlier:
+        yield f"For prediction, {series(read)} entered a regression beside the training outcome."
 
 
 TOPIC = Topic(_methods, sections=_sections)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from stabcore.analyses.associations.crosstabs import OTHERS
 from stabcore.base.results import ColumnEvidence
 from stabcore.base.rivals import CHOICE_OF_FEATURES
 from stabcore.report.findings import Findings, FullFindings
@@ -19,7 +20,8 @@ def counts(findings: Findings) -> Iterator[str]:
             totals[cell.outcome] += cell.n_samples
         shares = {level: [own[o] / totals[o] for o in totals] for level, own in sizes.items()}
         level = max(
-            shares, key=lambda n: (round(max(shares[n]) - min(shares[n]), 9), max(shares[n]))
+            shares.keys() - {OTHERS},
+            key=lambda n: (round(max(shares[n]) - min(shares[n]), 9), max(shares[n]), n),
         )
         parts = [f"{sizes[level][o]:,} of {total:,} ({o})" for o, total in totals.items()]
         yield f"{each.column!r} is {level!r} in {series(parts)}."

@@ -88,6 +88,12 @@ def _wrappers(selector: dict[str, Any]) -> list[str]:
     return found
 
 
+WHY_PANEL = (
+    " The list to take is still the panel's. One study's winner often wins by luck, and over many "
+    "studies the panel's list has predicted new samples better."
+)
+
+
 def _comparison_methods(findings: FullFindings) -> Iterator[str]:
     if shuffles := findings.spec.permutations:
         most = findings.spec.max_permutations or 0
@@ -113,11 +119,12 @@ def _whom_to_trust(findings: FullFindings) -> str:
     if len(stable) < 2 or not rows or None in standings.values():
         return ""
     sign = 1 if MEASURES[findings.stability_metric].higher_is_better else -1
+    rule = findings.result.recommendation and findings.result.recommendation.rule
     best = max(rows, key=lambda row: sign * (row.value or 0))
     return (
         f"With {counted(findings.k, 'feature')}, {findings.titles[best.selector]} is the most "
         "stable of the selectors that predict as well as the best."
-    )
+    ) + WHY_PANEL * (best.selector != findings.selector and rule == "panel")
 
 
 def _comparison_sections(findings: FullFindings) -> Iterator[Section]:
