@@ -8645,6 +8645,13 @@ components:
           title: Blocks
           description: Empty unless the study is of several blocks.
           default: []
+        suspects:
+          items:
+            $ref: '#/components/schemas/Suspect'
+          type: array
+          title: Suspects
+          description: Up to 100, by their ids.
+          default: []
         lists:
           items:
             $ref: '#/components/schemas/ListResult'
@@ -9498,6 +9505,28 @@ components:
       - are_summed
       title: Summing
       description: How single cells were summed for each specimen and type. New cells are summed likewise.
+    Suspect:
+      properties:
+        sample:
+          type: string
+          title: Sample
+        kind:
+          type: string
+          enum:
+          - label_contradicted
+          - unlike_all
+          title: Kind
+        reason:
+          type: string
+          title: Reason
+      additionalProperties: false
+      type: object
+      required:
+      - sample
+      - kind
+      - reason
+      title: Suspect
+      description: A sample to look up in the lab's records. The study kept it.
     Svm:
       properties:
         method:

@@ -91,10 +91,12 @@ class ListAnalysis(Analysis[ListsRecord]):
                 )
             )
         stored: dict[str, Any] = {}
+        warnings = list(_unmatched(plan.lists))
         for at, given in enumerate(plan.lists):
             evidence = _GivenEvidence(_for_list(work, given), study.basis, arrays, at)
             answered = signatures(evidence, (0, 0), None, np.array(given.columns))
             stored[signature_of_list(given.name)] = answered.stored[SIGNATURE]
+            warnings += [n for n in answered.figures.warnings if n.code == "list_adds_nothing"]
             difference = None
             if own and performance:
                 optimism = performance.uncorrected - performance.value
@@ -115,7 +117,7 @@ class ListAnalysis(Analysis[ListsRecord]):
                     random_share=_random_share(study, evidence.judging(ALONE, [0]), random),
                 )
             )
-        return ListsRecord(rows, warnings=list(_unmatched(plan.lists)), stored=stored)
+        return ListsRecord(rows, warnings=warnings, stored=stored)
 
 
 @dataclass(frozen=True)

@@ -15,3 +15,12 @@ def blurred(figures: Floats, values: Floats) -> Floats:
     stays = (steps == 0) | ((values == figures).sum(axis=0) >= FEWEST_DESCRIBED)
     rounded = means + steps * np.round((figures - means) / np.where(stays, 1, steps))
     return np.where(stays, figures, rounded)
+
+
+def coarse(figures: Floats, deviations: Floats | float, n_samples: int) -> Floats:
+    """Means, rounded so that one with and one without an extreme sample do not give that sample.
+
+    A step is a power of two, and the whole of what a sample at four deviations would add.
+    """
+    steps = np.exp2(np.ceil(np.log2(np.maximum(4 * np.asarray(deviations) / n_samples, 1e-12))))
+    return np.asarray(steps * np.round(figures / steps))

@@ -7,6 +7,7 @@ import numpy as np
 
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Floats, Ints
+from stabcore.preprocessing.blurring import blurred
 from stabcore.preprocessing.normalization import low_end
 from stabcore.preprocessing.step import Chunk, Step
 
@@ -28,6 +29,9 @@ class MedianImputation(Step):
         columns = np.arange(ordered.shape[1])
         lower, upper = ordered[(present - 1) // 2, columns], ordered[present // 2, columns]
         return cls(np.nan_to_num(lower if chunk.data.outline.binary else (lower + upper) / 2))
+
+    def blurred(self, chunk: Chunk) -> Self:
+        return type(self)(blurred(self.medians, chunk.values))
 
     def apply(self, chunk: Chunk) -> None:
         np.copyto(chunk.values, self.medians, where=np.isnan(chunk.values))

@@ -283,3 +283,32 @@ def test_a_sample_id_cannot_steer_the_terminal(options, tmp_path):
     assert not set(printed) & set("\x1b\x9b\x07")
     if options:
         assert json.loads(printed)["items"][0]["sample"] == name
+
+
+def test_no_patients_value_follows_from_a_signatures_figures():
+    rng, labels = np.random.default_rng(0), np.arange(61) % 2
+    values = rng.normal(size=(61, 8)) + 2.0 * labels[:, None] * (np.arange(8) < 3)
+    values[5, 0] = 23.4567
+    model = stabcore.evaluate(values, labels, **BRIEF | {"top_k": [3]}).signature()
+    at, steps = model.features.index("x0"), {step["step"]: step for step in model.steps}
+    gap = model.training_range.means[at] - steps["standardize"]["means"][at]
+    assert abs(steps["clip"]["highs"][at] + 61 * gap - 23.4567) > 0.1
+    assert not np.isin(steps["median_imputation"]["medians"], values).any()
+
+
+def test_a_list_without_weight_and_a_horizon_in_other_units_are_named():
+    def drawn(seed):
+        rng = np.random.default_rng(seed)
+        frame = (
+            pd.DataFrame(rng.normal(size=(150, 6))).add_prefix("g").assign(age=rng.normal(size=150))
+        )
+        return frame.assign(months=rng.exponential(np.exp(-frame.age - frame.g0)) + 0.01, event=1)
+
+    about = {"time": "months", "event": "event", "clinical": ["age"], "horizon": 1}
+    done = stabcore.evaluate(drawn(0), lists={"idle": ["g4"]}, **about, **BRIEF | {"top_k": [1]})
+    (unused,) = (each for each in done.result.warnings if each.code == "list_adds_nothing")
+    assert unused.message.startswith("The list of 'idle' adds too little")
+    with pytest.raises(stabcore.InputError, match="horizon is in months"):
+        done.signature().validate(
+            drawn(1).rename(columns={"months": "days"}), time="days", event="event"
+        )

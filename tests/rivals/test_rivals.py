@@ -63,6 +63,18 @@ def test_visits_come_first_under_any_name():
     assert uses(uploaded_with_a_sheet(drawn("dropout"))) == {"v2": ("unit", 0), "v3": ("term", 0)}
 
 
+def test_of_two_crossing_columns_the_subjects_are_the_unit_and_not_the_visits():
+    rng, who, when = np.random.default_rng(0), np.arange(63) // 7, np.arange(63) % 7
+    values = np.vstack(
+        [noise(rng, 23), noise(rng, 63) + noise(rng, 9)[who] + 2 * noise(rng, 7)[when]]
+    )
+    columns = {
+        "who": [f"p{n}" for n in (*range(10, 33), *who)],
+        "tube": [""] * 23 + [f"T{n}" for n in when],
+    }
+    assert uses(uploaded(study(values, classes(23, 63), **columns)))["who"] == ("unit", 0)
+
+
 def test_a_few_large_groups_are_no_units_and_no_name_holds_an_id():
     rng, group = np.random.default_rng(0), np.arange(56) % 5
     made = study(noise(rng, 56) + noise(rng, 5)[group], group > 1)

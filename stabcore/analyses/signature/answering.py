@@ -27,7 +27,7 @@ from stabcore.analyses.stability.leading import (
     predicted_replicates,
     recommended_length,
 )
-from stabcore.base.model import Model, Notice
+from stabcore.base.model import Model, Notice, listing
 from stabcore.base.results import Answer, LengthPerformance, Performance
 from stabcore.base.signature import AddedValue, HeldOut, Signature
 from stabcore.data.dataset import Dataset
@@ -195,7 +195,7 @@ def signatures(
             for k, each in zip(plan.top_k, trials, strict=True)
             if each.performance
         ],
-        warnings=validation.warnings,
+        warnings=[*validation.warnings, *_unused(by_length[k])],
     )
     records = {name: as_array(each.model_dump_json()) for name, each in found.items()}
     return Answered(figures, signature_arrays(by_length, k) | records)
@@ -221,6 +221,16 @@ def _trials(evidence: Evidence, position: int, order: Ints, optimism: float) -> 
         else:
             given = _only(folds, np.array([at])), known, own.held_out, own.clinical
             yield Trial(model, assessment, *given, optimism)
+
+
+def _unused(signature: Signature) -> Iterator[Notice]:
+    if signature.clinical and not np.any(signature.weights):
+        message = (
+            f"The list of {signature.selector!r} adds too little to "
+            f"{listing(signature.clinical.columns)} to get any weight. Its signature and "
+            "performance are those of the clinical predictors alone."
+        )
+        yield Notice(code="list_adds_nothing", message=message)
 
 
 def _sealed(trial: Trial, added: AddedValue | None) -> Signature:

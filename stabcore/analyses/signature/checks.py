@@ -8,7 +8,7 @@ from stabcore.base.model import Notice, listing
 from stabcore.base.signature import Flag, Range, Signature, Term, TrainingRange
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Flags, Floats, Ints
-from stabcore.preprocessing.blurring import blurred
+from stabcore.preprocessing.blurring import blurred, coarse
 from stabcore.preprocessing.cohort_scaling import rescaling
 
 # How many training ranges beyond that range are too far: for one feature, for the average feature,
@@ -49,9 +49,9 @@ def training_range(
         after_steps=n_steps,
         lows=blurred(known.min(axis=0).filled(0), values).tolist(),
         highs=blurred(known.max(axis=0).filled(0), values).tolist(),
-        means=means.tolist(),
-        deviations=deviations.tolist(),
-        outcome_shifts=list(map(_range, shifts.T)),
+        means=coarse(means, deviations, len(values)).tolist(),
+        deviations=coarse(deviations, deviations / 4, len(values)).tolist(),
+        outcome_shifts=list(map(_range, coarse(shifts, 1, len(values)).T)),
         terms={term.column: _blurred_range(own) for term, own in numbers if term.is_the_number},
         batches=[
             c.name

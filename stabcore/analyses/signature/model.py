@@ -214,7 +214,15 @@ def _about_gaps(signature: Signature, view: DataView, n_missing: Ints) -> Iterat
                 f"subjects' change. Its visits were {listing(visits.names)}."
             )
             yield Notice(code="unknown_design", message=message, count=len(lost))
-    unknown = np.isnan(view.samples.design.matrix).any(axis=0)
+    matrix, gaps = (
+        view.samples.design.matrix,
+        {t.column: at for at, t in enumerate(signature.terms) if t.level == ""},
+    )
+    # Where some of the study's samples lacked a number too, that has a term of its own.
+    unknown = [
+        np.isnan(matrix[:, gaps.get(term.column, at)]).any()
+        for at, term in enumerate(signature.terms)
+    ]
     if columns := list(dict.fromkeys(signature.terms[at].column for at in np.flatnonzero(unknown))):
         message = (
             f"The signature adjusts for {listing(columns)}. Where a sample lacks that, or has a "

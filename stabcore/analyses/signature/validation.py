@@ -34,6 +34,7 @@ from stabcore.data.design import Design
 from stabcore.data.samples import Samples
 from stabcore.data.scope import Scope
 from stabcore.data.table import SampleTable
+from stabcore.data.units import factor, is_known, split_unit
 from stabcore.kernels.arrays import Floats, Ints, finite_or_none
 from stabcore.outcomes import OUTCOMES, Outcome, outcome_with
 from stabcore.outcomes.base import quantile_groups
@@ -57,10 +58,21 @@ def validate(signature: Signature, data: Dataset, align: bool = False) -> Valida
             f"The signature predicts {wanted.wording.noun}. Name its `{'` and `'.join(roles)}`."
         )
         raise InputError("test-set-mismatch", message, pointer=f"/{roles[0]}")
+    _check_unit_of_time(signature, table)
     data, notices = _without_the_studys_own(signature, data)
     table, scored = data.outline.table, score(signature, data, align)
     design = Design.of(table, outcome_of(signature, table).levels, (), alphabetical=True)
     return Trial.of_new(signature, design, scored).validation([*notices, *scored.warnings])
+
+
+def _check_unit_of_time(signature: Signature, table: SampleTable) -> None:
+    """The risk by a horizon is the one figure that depends on it."""
+    if signature.horizon and (column := table.column("time")):
+        names = column.name, signature.outcome_columns.get("time", "")
+        own, theirs = (split_unit(name)[1] or name * is_known(name) for name in names)
+        if factor(own, theirs) != 1:
+            message = f"The signature's horizon is in {theirs}. Convert {column.name!r} to that."
+            raise InputError("test-set-mismatch", message, pointer="/time", column=column.name)
 
 
 def _without_the_studys_own(signature: Signature, data: Dataset) -> tuple[Dataset, list[Notice]]:

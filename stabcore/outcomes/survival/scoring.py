@@ -45,8 +45,10 @@ class RiskScoring(Scoring):
         """Their Cox coefficient."""
         if not self.events.any() or not np.ptp(predictions):
             return np.nan
-        fits = cox.NullModel(self.likelihood, predictions[:, :0]).test(predictions)
-        return float(fits.coefficients[0])
+        fits = cox.NullModel(self.likelihood, predictions[:, :0]).test(
+            predictions / predictions.std()
+        )
+        return float(fits.coefficients[0] / predictions.std())
 
     def observed(self, event: Event, weights: Floats) -> tuple[float, float, float]:
         """By Kaplan and Meier, with Wilson's interval at the size of Greenwood's formula."""

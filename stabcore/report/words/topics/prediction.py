@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from stabcore.analyses.held_out import DRAWS
 from stabcore.analyses.signature.performance import WIDENING
 from stabcore.base.results import ALL_FEATURES, CROSS_COHORT, Performance
@@ -97,6 +99,8 @@ def _added_value(findings: Findings) -> Iterator[Point]:
         f"{decimal(added.covariates_alone)} alone, and {decimal(added.with_features)} with "
         "the list."
     )
+    if findings.signature and not np.any(findings.signature.weights):
+        text = "because the list added too little on held-out samples to get any weight."
     signed = gain if gain.startswith("−") else f"+{gain}"
     yield Point(f"What does it add to {series(added.covariates)}?", signed, text)
 
