@@ -22,7 +22,7 @@ class FeatureSets(Model):
     @classmethod
     def of(cls, sets: Mapping[str, Iterable[int]]) -> Self | None:
         """Those that have enough members, if any has."""
-        found = {name: np.unique(np.fromiter(own, "<i4")) for name, own in sets.items()}
+        found = {name: np.array(sorted(set(own)), "<i4") for name, own in sets.items()}
         found = {name: own for name, own in sorted(found.items()) if len(own) >= FEWEST_MEMBERS}
         members = b64encode(b"".join(own.tobytes() for own in found.values())).decode()
         sizes = list(map(len, found.values()))

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, repeat
 from pathlib import PurePath
 
 from stabcore.base.errors import InputError
@@ -75,7 +76,7 @@ def with_sets(reading: Reading, collections: Sequence[Named], must_match: bool =
             places = {each: hits for each in members if (hits := index.find(each))}
             matched.update(places)
             for name, own in sets.items():
-                columns = {at for each in own for at in places.get(each, ())}
+                columns = set(chain.from_iterable(map(places.get, own, repeat(()))))
                 if len(columns) >= FEWEST_MEMBERS:
                     title = f"{block}:" * bool(block) + name[:LONGEST_NAME]
                     is_taken = title in known and set(known[title]) != columns

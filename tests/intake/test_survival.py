@@ -80,9 +80,11 @@ def test_a_reversed_event_stays_so_when_combined_and_in_a_validation(tmp_path):
     frame = X.assign(time=DAYS, status=1 - DIED)
     study = stabcore.evaluate(frame, time="time", event="status", event_value=0, **BRIEF)
     assert study.reading.events == "40 had the event, 20 did not"
+    new = X + np.random.default_rng(1).normal(0, 0.1, X.shape).round(3)
+    frame = new.assign(time=DAYS, status=1 - DIED)
     frame.rename_axis("sample").to_csv(tmp_path / "new.csv")
     model = study.signature()
-    expected = model.validate(X, time=DAYS, event=DIED).performance
+    expected = model.validate(new, time=DAYS, event=DIED).performance
     assert model.validate(frame).performance == expected
     assert model.validate(tmp_path / "new.csv").performance == expected
 

@@ -72,7 +72,7 @@ def test_units_that_cannot_be_converted_are_named():
 
 def test_new_samples_may_be_typed_in_another_way(tmp_path):
     X, new = study().set_index("sample"), study(1)
-    model = stabcore.evaluate(X, "class", covariates=["weight"], **BRIEF).signature()
+    model = stabcore.evaluate(X, "class", clinical=["weight", "sex", "age"], **BRIEF).signature()
     new = new.assign(weight=X.weight.to_numpy())
     expected, pounds = model.predict(new), kilos(new) / POUND
     for table in (

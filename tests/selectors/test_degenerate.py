@@ -115,4 +115,5 @@ def test_the_cox_model_takes_any_terms():
     ordering = -np.argsort(np.argsort(outcome.times))[:, None] * np.ones(D)
     for values in [*matrices, ordering]:
         model = NullModel(outcome.likelihood, values[:, :3])
-        assert np.isfinite(model.test(values)).all()
+        z, coefficients, _ = model.test(values)
+        assert np.isfinite([z, coefficients]).all()

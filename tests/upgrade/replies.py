@@ -149,8 +149,13 @@ def changed_predictions(client, record, folder):
 
 
 def changed_validation(study, now, place=""):
-    """The calibration slope is now that of `glm`, which has none where scores separate classes."""
+    """The calibration slope is now that of `glm`, which has none where scores separate classes.
+
+    A warning said that a gap took the average, though it had a term of its own.
+    """
     then = study["validation"]
+    then = then | {"warnings": [n for n in then["warnings"] if n["code"] != "unknown_design"]}
+    now = now | {"warnings": [n for n in now["warnings"] if n["code"] != "unknown_design"]}
     kept = {name: own for name, own in then["calibration"].items() if name != "slope"}
     return list(differences(then | {"calibration": kept}, now, place, tolerance=1e-9))
 

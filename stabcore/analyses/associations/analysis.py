@@ -127,7 +127,8 @@ def _compute(work: Workspace) -> ShardOutput:
     beside = Beside(
         adjusted=second.record, evidence=second.evidence, restating=second.links.restating
     )
-    stored |= {OF_SETS + name: own for name, own in pool.tests_of_sets.items()}
+    if plan.outline.sets:
+        stored |= {OF_SETS + name: own for name, own in pool.tests_of_sets.items()}
     stored[BESIDE] = as_array(beside.model_dump_json())
     return ShardOutput(scratch=table | stored, verdict=verdict if plan.spec.permutations else None)
 

@@ -47,7 +47,8 @@ def test_the_methods_paragraph_covers_the_tests_the_signature_and_the_cohorts():
     text = methods(done)
     for said in (
         f"with terms for {' and '.join(done.result.provenance.job['covariates'])}.",
-        "For prediction, that regression had the training samples' outcome in it.",
+        "For prediction, that regression had the training samples' outcome in it, and of the "
+        "terms only cohort.",
         "permuted 999 times, within each cohort.",
         "It compares samples only within each cohort.",
         "Benjamini and Hochberg",

@@ -124,7 +124,8 @@ def _methods(findings: FullFindings) -> Iterator[str]:
     asked = [term.column for term in findings.signature.terms] if findings.signature else []
     read = [name for name in findings.terms if name in asked and name not in design.clinical]
     if read and not findings.is_earlier:
-        yield f"For prediction, {series(read)} entered a regression beside the training outcome."
+        only = f", and of the terms only {series(read)}" * (read != findings.terms)
+        yield f"For prediction, that regression had the training samples' outcome in it{only}."
 
 
 TOPIC = Topic(_methods, sections=_sections)
