@@ -2208,6 +2208,16 @@ paths:
           description: One of the job's `lists`, in place of the recommended.
           title: List
         description: One of the job's `lists`, in place of the recommended.
+      - name: site
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: A site that the signature has been transferred to.
+          title: Site
+        description: A site that the signature has been transferred to.
       responses:
         '200':
           description: Successful Response
@@ -2978,6 +2988,16 @@ paths:
           description: One of the job's `lists`, in place of the recommended.
           title: List
         description: One of the job's `lists`, in place of the recommended.
+      - name: site
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: A site that the signature has been transferred to.
+          title: Site
+        description: A site that the signature has been transferred to.
       requestBody:
         required: true
         content:
@@ -3095,6 +3115,16 @@ paths:
           description: One of the job's `lists`, in place of the recommended.
           title: List
         description: One of the job's `lists`, in place of the recommended.
+      - name: site
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: A site that the signature has been transferred to.
+          title: Site
+        description: A site that the signature has been transferred to.
       requestBody:
         required: true
         content:
@@ -3197,6 +3227,310 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Validation'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too Many Requests
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: Insufficient Storage
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: Bad Request
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
+  /v1/jobs/{job_id}/sites:
+    post:
+      tags:
+      - results
+      summary: Transfer Signature
+      description: 'Lock the signature for another site or platform, from one batch of eight samples or
+        more.
+
+
+        With no outcome known, the batch must hold every class. The samples are not stored. Add
+
+        `?site=NAME` to `/signature`, `/predictions` and `/validation` to use it.'
+      operationId: transfer_signature
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      - name: k
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: integer
+            minimum: 1
+          - type: 'null'
+          description: One of the job's `top_k`; by default the recommended one.
+          title: K
+        description: One of the job's `top_k`; by default the recommended one.
+      - name: list
+        in: query
+        required: false
+        schema:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: One of the job's `lists`, in place of the recommended.
+          title: List
+        description: One of the job's `lists`, in place of the recommended.
+      requestBody:
+        required: true
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/SiteSamples'
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Transferred'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too Many Requests
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: Insufficient Storage
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: Bad Request
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
+    get:
+      tags:
+      - results
+      summary: List Sites
+      description: The names of the sites that the signature has been transferred to.
+      operationId: list_sites
+      parameters:
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      responses:
+        '200':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SiteNames'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too Many Requests
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: Insufficient Storage
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: Bad Request
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
+  /v1/jobs/{job_id}/sites/{site}:
+    delete:
+      tags:
+      - results
+      summary: Delete Site
+      description: Erase a site's signature.
+      operationId: delete_site
+      parameters:
+      - name: site
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Site
+      - name: job_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Job Id
+      responses:
+        '204':
+          description: Successful Response
         '401':
           description: Unauthorized
           content:
@@ -4226,6 +4560,13 @@ components:
             $ref: '#/components/schemas/CohortRecord'
           type: array
           title: Items
+        pooled:
+          items:
+            $ref: '#/components/schemas/PooledEffect'
+          type: array
+          title: Pooled
+          description: For each feature of the recommended list that has an effect in two cohorts or more.
+          default: []
         next_page_token:
           type: 'null'
           title: Next Page Token
@@ -4867,6 +5208,72 @@ components:
       - score
       title: EvidenceCell
       description: The samples with one value of a column, and one outcome.
+    Expected:
+      properties:
+        n_subjects:
+          type: integer
+          title: N Subjects
+        correlations:
+          items:
+            items:
+              type: number
+            type: array
+          type: array
+          title: Correlations
+          description: Of the listed features, after all steps. Empty for more than 200.
+        class_shares:
+          items:
+            type: number
+          type: array
+          title: Class Shares
+        class_means:
+          items:
+            items:
+              type: number
+            type: array
+          type: array
+          title: Class Means
+          description: Classes × features, after all steps. A class of fewer than five subjects has zeros.
+        class_spreads:
+          items:
+            items:
+              type: number
+            type: array
+          type: array
+          title: Class Spreads
+        score_means:
+          items:
+            items:
+              type: number
+            type: array
+          type: array
+          title: Score Means
+          description: Classes × linear predictors, on held-out samples.
+        score_covariance:
+          items:
+            items:
+              type: number
+            type: array
+          type: array
+          title: Score Covariance
+          description: Within the classes.
+        leeway:
+          type: number
+          title: Leeway
+          description: How far off `class_means` may be, in standard deviations. Above 0 after a transfer.
+          default: 0
+      additionalProperties: false
+      type: object
+      required:
+      - n_subjects
+      - correlations
+      - class_shares
+      - class_means
+      - class_spreads
+      - score_means
+      - score_covariance
+      title: Expected
+      description: How the samples lay that the signature was made for, to hold a new batch against.
     External:
       properties:
         method:
@@ -6132,14 +6539,6 @@ components:
           default: []
           examples:
           - []
-        panel_only:
-          type: boolean
-          title: Panel Only
-          description: 'Let the signature need only its list and ten steady features, in place of all
-            that a
-
-            normalisation reads. Its performance is measured that way.'
-          default: false
         test_scale:
           type: string
           enum:
@@ -6749,10 +7148,33 @@ components:
             example, `patient`.
           examples:
           - ''
+        assay:
+          type: string
+          enum:
+          - counts
+          - sparse_counts
+          - proportions
+          - intensities
+          - log_intensities
+          - ct
+          - binary
+          - other
+          title: Assay
+          description: The kind of measurement. By default, it is told from the values and from the study's.
+          examples:
+          - ''
+        block_assays:
+          items:
+            type: string
+          type: array
+          title: Block Assays
+          description: The assay of one of the signature's blocks, as `NAME=ASSAY`. For example, `mirna=ct`.
+          examples:
+          - []
         align:
           type: boolean
           title: Align
-          description: Give each whole new batch the study's mean in each feature, without a look at outcomes.
+          description: Transfer the signature to each batch that has moved, without a look at its outcomes.
           examples:
           - ''
       additionalProperties: false
@@ -7419,10 +7841,33 @@ components:
             For example, `cell_type`.
           examples:
           - ''
+        assay:
+          type: string
+          enum:
+          - counts
+          - sparse_counts
+          - proportions
+          - intensities
+          - log_intensities
+          - ct
+          - binary
+          - other
+          title: Assay
+          description: The kind of measurement. By default, it is told from the values and from the study's.
+          examples:
+          - ''
+        block_assays:
+          items:
+            type: string
+          type: array
+          title: Block Assays
+          description: The assay of one of the signature's blocks, as `NAME=ASSAY`. For example, `mirna=ct`.
+          examples:
+          - []
         align:
           type: boolean
           title: Align
-          description: Give each whole new batch the study's mean in each feature, without a look at outcomes.
+          description: Transfer the signature to each batch that has moved, without a look at its outcomes.
           examples:
           - ''
       type: object
@@ -7798,6 +8243,50 @@ components:
       title: Performance
       description: How well a signature will do on new samples, free of the optimism of having picked
         it.
+    PooledEffect:
+      properties:
+        feature:
+          type: string
+          title: Feature
+        effect:
+          type: number
+          title: Effect
+        low:
+          type: number
+          title: Low
+        high:
+          type: number
+          title: High
+        n_cohorts:
+          type: integer
+          title: N Cohorts
+          description: Those in which it has an effect.
+        tau:
+          type: number
+          title: Tau
+          description: The standard deviation of the cohorts' true effects; for a hazard ratio, of its
+            logarithm.
+        i_squared:
+          type: number
+          title: I Squared
+          description: The share of the effects' variance that sampling does not explain.
+        heterogeneity_p_value:
+          type: number
+          title: Heterogeneity P Value
+          description: Of Cochran's Q.
+      additionalProperties: false
+      type: object
+      required:
+      - feature
+      - effect
+      - low
+      - high
+      - n_cohorts
+      - tau
+      - i_squared
+      - heterogeneity_p_value
+      title: PooledEffect
+      description: A feature's `standardized_effect` over the cohorts, by random effects, with its interval.
     Prediction:
       properties:
         sample:
@@ -7814,11 +8303,14 @@ components:
           anyOf:
           - type: string
           - type: number
+          - type: 'null'
           title: Predicted
           description: 'The most probable class; the response; or `higher risk` or `lower risk` than that
             average.
 
-            With a `decision`, it is the positive class from the threshold up, and another below it.'
+            With a `decision`, it is the positive class from the threshold up, and another below it.
+
+            It is null where the sample''s batch has `moved`, and so are `probabilities` and `risk`.'
         probabilities:
           anyOf:
           - additionalProperties:
@@ -7846,6 +8338,7 @@ components:
             - term_range
             - new_level
             - one_visit
+            - moved
           type: array
           title: Reasons
           description: Why it is an `outlier`.
@@ -7877,6 +8370,14 @@ components:
             $ref: '#/components/schemas/Notice'
           type: array
           title: Warnings
+        matches:
+          additionalProperties:
+            type: string
+          type: object
+          title: Matches
+          description: For each listed or steady feature that the samples have under another name, that
+            name.
+          default: {}
       additionalProperties: false
       type: object
       required:
@@ -8179,6 +8680,65 @@ components:
       - status
       title: Problem
       description: An error, after RFC 9457.
+    Profile:
+      properties:
+        block:
+          type: string
+          title: Block
+        assay:
+          type: string
+          enum:
+          - counts
+          - sparse_counts
+          - proportions
+          - intensities
+          - log_intensities
+          - ct
+          - binary
+          - other
+          title: Assay
+        settings:
+          additionalProperties: true
+          type: object
+          title: Settings
+          description: The block's preprocessing, which a site with the same assay gets too.
+        features:
+          items:
+            type: string
+          type: array
+          title: Features
+          description: The listed ones, and up to 2,000 that are detected most often; the steadiest first.
+        levels:
+          items:
+            type: number
+          type: array
+          title: Levels
+          description: Their typical raw values.
+        normalized:
+          items:
+            type: number
+          type: array
+          title: Normalized
+          description: The same after the normalisation. Empty where there is none.
+        depth_spread:
+          type: number
+          title: Depth Spread
+          description: The standard deviation of the normalisation's factor, in doublings.
+      additionalProperties: false
+      type: object
+      required:
+      - block
+      - assay
+      - settings
+      - features
+      - levels
+      - normalized
+      - depth_spread
+      title: Profile
+      description: 'One block''s typical sample in one assay. By it, new samples'' assay is told, and
+        they are
+
+        normalised on whichever of these features they have.'
     Provenance:
       properties:
         dataset_sha256:
@@ -9188,7 +9748,8 @@ components:
             type: string
           type: array
           title: Inputs
-          description: The features that a new sample must have. A normalisation needs them all.
+          description: The features that its steps read. A new sample needs only `features`, and best
+            `steady`.
         terms:
           items:
             $ref: '#/components/schemas/Term'
@@ -9291,6 +9852,38 @@ components:
           - $ref: '#/components/schemas/Summing'
           - type: 'null'
           description: Given where it was made from single cells. New samples are then cells too.
+        steady:
+          items:
+            type: string
+          type: array
+          title: Steady
+          description: A few features to measure with the list and normalise by, as reference genes are
+            in a PCR.
+          default: []
+        labels:
+          additionalProperties:
+            type: string
+          type: object
+          title: Labels
+          description: Other names of its features, such as gene symbols, by which new samples may have
+            them.
+          default: {}
+        profiles:
+          items:
+            $ref: '#/components/schemas/Profile'
+          type: array
+          title: Profiles
+          default: []
+        expected:
+          anyOf:
+          - $ref: '#/components/schemas/Expected'
+          - type: 'null'
+          description: Neither this nor `profiles` is there before 0.4.
+        site:
+          anyOf:
+          - $ref: '#/components/schemas/Site'
+          - type: 'null'
+          description: Given after a transfer. `performance` is then still the study's.
         checksum:
           anyOf:
           - type: string
@@ -9317,6 +9910,274 @@ components:
       title: Signature
       description: The model on the recommended list, fitted on all samples. It holds all that scoring
         needs.
+    Site:
+      properties:
+        n_samples:
+          type: integer
+          title: N Samples
+        n_known:
+          type: integer
+          title: N Known
+          description: Those whose outcome was known.
+        class_shares:
+          additionalProperties:
+            type: number
+          type: object
+          title: Class Shares
+          description: As they were known or estimated.
+        fingerprints:
+          anyOf:
+          - $ref: '#/components/schemas/Fingerprints'
+          - type: 'null'
+      additionalProperties: false
+      type: object
+      required:
+      - n_samples
+      - n_known
+      - class_shares
+      - fingerprints
+      title: Site
+      description: The batch that a signature was transferred with.
+    SiteNames:
+      properties:
+        items:
+          items:
+            type: string
+          type: array
+          title: Items
+        next_page_token:
+          type: 'null'
+          title: Next Page Token
+      additionalProperties: false
+      type: object
+      required:
+      - items
+      title: SiteNames
+      description: The sites that a job's signature has been transferred to.
+    SiteSamples:
+      properties:
+        file:
+          type: string
+          format: binary
+          title: File
+          description: In any format that an upload takes.
+        annotations:
+          type: string
+          format: binary
+          title: Annotations
+          description: A sample sheet with the covariates.
+        blocks:
+          items:
+            type: string
+            format: binary
+          type: array
+          title: Blocks
+          description: Further files, where the signature needs several blocks. Each is known by its features.
+          examples:
+          - []
+        orientation:
+          type: string
+          enum:
+          - samples_in_rows
+          - features_in_rows
+          title: Orientation
+          description: What a row of the table is.
+          examples:
+          - ''
+        header_row:
+          type: integer
+          minimum: 1.0
+          title: Header Row
+          description: The row that names the columns, counted as an editor shows it. For example, `5`.
+          examples:
+          - ''
+        sample_ids:
+          type: string
+          title: Sample Ids
+          description: The column that names the samples, in a long table or where a row is a sample.
+            For example, `SampleID`.
+          examples:
+          - ''
+        feature_names:
+          type: string
+          title: Feature Names
+          description: The column that names the features, in a long table or where a row is a feature.
+            For example, `Gene names`.
+          examples:
+          - ''
+        long_values:
+          type: string
+          title: Long Values
+          description: The column of values in a long table, which has a row for each sample and feature.
+            For example, `NPX`.
+          examples:
+          - ''
+        sample_columns:
+          type: string
+          maxLength: 10000
+          title: Sample Columns
+          description: A regular expression for the columns that are samples. Its group, if any, is their
+            id. For example, `^iBAQ (.+)`.
+          examples:
+          - ''
+        missing:
+          items:
+            type: string
+            minLength: 1
+          type: array
+          title: Missing
+          description: Further words or numbers that mean a missing value. For example, `<LOD`.
+          examples:
+          - []
+        layer:
+          type: string
+          title: Layer
+          description: The layer of an h5ad file, or `raw`. By default, X. For example, `counts`.
+          examples:
+          - ''
+        sheet:
+          type: string
+          title: Sheet
+          description: The worksheet of a workbook. For example, `Counts`.
+          examples:
+          - ''
+        decimal:
+          type: string
+          enum:
+          - point
+          - comma
+          title: Decimal
+          description: The decimal mark, for a table in which `1,234` or `1.234` could be read either
+            way.
+          examples:
+          - ''
+        date_order:
+          type: string
+          enum:
+          - day_first
+          - month_first
+          - year_first
+          title: Date Order
+          description: The order of a date's parts, where `03/04/2024` could be read either way.
+          examples:
+          - ''
+        encoding:
+          type: string
+          maxLength: 40
+          title: Encoding
+          description: The encoding of text that is not UTF-8. By default, it is told from the text. For
+            example, `cp1250`.
+          examples:
+          - ''
+        n_features:
+          type: integer
+          minimum: 1.0
+          title: N Features
+          description: The width of an svmlight file. By default, its highest index. For example, `784`.
+          examples:
+          - ''
+        ignore:
+          items:
+            type: string
+            minLength: 1
+          type: array
+          title: Ignore
+          description: Columns or rows to leave out, by name. For example, `age`.
+          examples:
+          - []
+        cell_type:
+          type: string
+          title: Cell Type
+          description: The column of cell types, where rows are single cells. They are summed by specimen.
+            For example, `cell_type`.
+          examples:
+          - ''
+        label:
+          type: string
+          title: Label
+          description: The column, row or GEO characteristic that holds the classes. For example, `class`.
+          examples:
+          - ''
+        response:
+          type: string
+          title: Response
+          description: The column that holds a continuous outcome. For example, `yield`.
+          examples:
+          - ''
+        time:
+          type: string
+          title: Time
+          description: The column of survival times. It goes with `event`. For example, `OS_MONTHS`.
+          examples:
+          - ''
+        event:
+          type: string
+          title: Event
+          description: The column that says whether each time ended in an event (1) or was censored (0).
+            For example, `OS_STATUS`.
+          examples:
+          - ''
+        other_time:
+          type: string
+          title: Other Time
+          description: A second column of times, for the samples that have none in `time`. For example,
+            `days_to_last_follow_up`.
+          examples:
+          - ''
+        event_value:
+          items:
+            type: string
+            minLength: 1
+          type: array
+          title: Event Value
+          description: The values in `event` that mean an event. All others are censored. For example,
+            `2`.
+          examples:
+          - []
+        subject:
+          type: string
+          title: Subject
+          description: The column of subjects. One subject's samples stay together in every split. For
+            example, `patient`.
+          examples:
+          - ''
+        assay:
+          type: string
+          enum:
+          - counts
+          - sparse_counts
+          - proportions
+          - intensities
+          - log_intensities
+          - ct
+          - binary
+          - other
+          title: Assay
+          description: The kind of measurement. By default, it is told from the values and from the study's.
+          examples:
+          - ''
+        block_assays:
+          items:
+            type: string
+          type: array
+          title: Block Assays
+          description: The assay of one of the signature's blocks, as `NAME=ASSAY`. For example, `mirna=ct`.
+          examples:
+          - []
+        name:
+          type: string
+          pattern: ^[A-Za-z0-9][A-Za-z0-9 ._-]{0,59}$
+          title: Name
+          description: What `?site=` will call it. For example, `Pune`.
+          examples:
+          - ''
+      additionalProperties: false
+      type: object
+      required:
+      - file
+      - name
+      title: SiteSamples
+      description: One batch from another site, with whichever outcomes are known.
     Steps:
       properties:
         library_size:
@@ -9823,8 +10684,7 @@ components:
             type: number
           type: array
           title: Means
-          description: With `deviations`, what a new batch is aligned to. These fields are empty before
-            0.3.
+          description: This field and those below are empty before 0.3.
           default: []
         deviations:
           items:
@@ -9886,6 +10746,22 @@ components:
         are
 
         rounded to half standard deviations from the mean, so that none is one subject''s value.'
+    Transferred:
+      properties:
+        signature:
+          $ref: '#/components/schemas/Signature'
+        warnings:
+          items:
+            $ref: '#/components/schemas/Notice'
+          type: array
+          title: Warnings
+      additionalProperties: false
+      type: object
+      required:
+      - signature
+      - warnings
+      title: Transferred
+      description: A signature for another site, with what was seen on the way.
     Validation:
       properties:
         n_samples:

@@ -120,7 +120,7 @@ def panels(draws):
     yield (
         "Population",
         "AUC",
-        "With `panel_only`",
+        "From the list and its steady features",
         "And a third of the depth or loading in one class",
     )
     rng = np.random.default_rng(0)
@@ -128,16 +128,12 @@ def panels(draws):
     for name, splits in (drawn | {"colon": colon(draws)}).items():
         figures = []
         for train, test in splits:
-            usual, small = (signature(train, "class", panel_only=each) for each in (False, True))
-            if usual:
-                is_second, values = test["class"] == usual.classes[1], test[small.inputs]
+            if model := signature(train, "class"):
+                is_second = test["class"] == model.classes[1]
+                values = test[model.features + model.steady]
                 third = values / 3 if name == "colon" else rng.binomial(values.astype(int), 1 / 3)
-                tries = (
-                    (usual, test),
-                    (small, values),
-                    (small, values.mask(is_second, third, axis=0)),
-                )
-                figures.append([roc_auc_score(is_second, m.predict(x).score) for m, x in tries])
+                tries = test, values, values.mask(is_second, third, axis=0)
+                figures.append([roc_auc_score(is_second, model.predict(x).score) for x in tries])
         yield name, *(f"{each:.3f}" for each in np.mean(figures, axis=0))
 
 

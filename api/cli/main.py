@@ -12,7 +12,7 @@ import click
 
 from api.cli.keys import keys
 from api.cli.options import data_dir_option, explaining_store_errors, load_settings, opened_store
-from api.cli.predict import predict, validate
+from api.cli.predict import predict, transfer, validate
 from api.cli.run import run
 
 if TYPE_CHECKING:
@@ -48,6 +48,7 @@ def main() -> None:
 main.add_command(keys)
 main.add_command(predict)
 main.add_command(run)
+main.add_command(transfer)
 main.add_command(validate)
 
 

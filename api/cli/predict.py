@@ -1,4 +1,4 @@
-"""`stabcore predict` and `stabcore validate`. Heavy imports wait until they run."""
+"""`stabcore predict`, `validate` and `transfer`. Heavy imports wait until they run."""
 
 import re
 import sys
@@ -18,6 +18,12 @@ if TYPE_CHECKING:
 CONTROLS = re.compile(r"(?!\r?\n)[\x00-\x1f\x7f-\x9f]")
 
 
+align_option = click.option(
+    "--align", is_flag=True, help="First transfer the signature to each batch that has moved."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Give JSON.")
+
+
 def _on_new_samples(command: Callable[..., None]) -> Callable[..., None]:
     parameters = (
         click.argument("signature"),
@@ -25,22 +31,21 @@ def _on_new_samples(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--annotations", type=INPUT, help="A sample sheet."),
         blocks_option,
         click.option(
-            "--align", is_flag=True, help="Put each whole new batch on the study's scale."
-        ),
-        click.option("--json", "as_json", is_flag=True, help="Give JSON."),
-        click.option(
             "--url", help="A running service. SIGNATURE is then the id of one of its jobs."
         ),
         click.option("-k", type=int, help="With --url: the signature of this list length."),
         click.option("--list", "given", help="With --url: that of this one of the job's lists."),
+        click.option("--site", help="With --url: the name of a site that it is transferred to."),
     )
     for parameter in reversed(parameters):
         command = parameter(command)
     return command
 
 
-@click.command(cls=ReadingCommand, model="FileOptions")
+@click.command(cls=ReadingCommand, model="NewSampleOptions")
 @_on_new_samples
+@align_option
+@json_option
 @click.option("--output", type=OUTPUT, callback=in_a_folder, help="Write the table here.")
 def predict(output: Path | None, as_json: bool, **given: Any) -> None:
     """Score the samples in FILE with SIGNATURE, a file from `stabcore run --signature`."""
@@ -54,8 +59,10 @@ def predict(output: Path | None, as_json: bool, **given: Any) -> None:
         sys.stdout.buffer.write(_escaped(text.removeprefix(spreadsheets.BYTE_ORDER_MARK)).encode())
 
 
-@click.command(cls=ReadingCommand, model="OutcomeOptions")
+@click.command(cls=ReadingCommand, model="KnownSampleOptions")
 @_on_new_samples
+@align_option
+@json_option
 def validate(as_json: bool, **given: Any) -> None:
     """Judge SIGNATURE on the samples in FILE, whose outcome is known. Nothing is refitted."""
     from rich.console import Console
@@ -67,6 +74,28 @@ def validate(as_json: bool, **given: Any) -> None:
         click.echo(_escaped(found.model_dump_json()))
     else:
         print_validation(Console(), found)
+
+
+@click.command(cls=ReadingCommand, model="KnownSampleOptions")
+@_on_new_samples
+@click.option(
+    "--signature", "output", type=OUTPUT, callback=in_a_folder, help="Write the site's here."
+)
+def transfer(output: Path | None, site: str | None, **given: Any) -> None:
+    """Lock SIGNATURE for another site or platform, from the batch in FILE.
+
+    It uses whichever outcomes FILE has. With none, the batch must hold every class.
+    """
+    if not (site if given["url"] else output):
+        raise click.UsageError("Name the new signature: --signature FILE, or --site with --url.")
+    named: dict[str, Any] = {"name": site, "site": None} if given["url"] else {"site": site}
+    signature = _ask("transfer", **given | named).signature
+    if output:
+        output.write_bytes(signature.model_dump_json().encode())
+    click.echo(
+        f"Transferred with {signature.site.n_samples} samples, of which {signature.site.n_known} "
+        "had an outcome. Validate it on others from that site."
+    )
 
 
 def _escaped(text: str) -> str:
@@ -81,22 +110,30 @@ def _ask(
     url: str | None,
     k: int | None,
     given: str | None,
+    site: str | None,
     **reading: Any,
 ) -> Any:
     from stabcore.report.words.formatting import printable
 
     if url:
         with connected(url, reading) as client:
-            found = getattr(client, what)(signature, file, k=k, list=given, **reading)
-    elif k is not None or given:
-        raise click.UsageError("A file holds one signature, so -k and --list go with --url.")
+            found = getattr(client, what)(signature, file, k=k, list=given, site=site, **reading)
+    elif k is not None or given or site:
+        raise click.UsageError(
+            "A file holds one signature, so -k, --list and --site go with --url."
+        )
     else:
         from stabcore.analyses.signature.model import predict_file
+        from stabcore.analyses.signature.transfer import transfer_file
         from stabcore.analyses.signature.validation import validate_file
 
         with exiting_on_refusal(reading):
-            run = predict_file if what == "predict" else validate_file
-            found = run(_loaded(signature), file, **reading)
+            runs: dict[str, Callable[..., Any]] = {
+                "predict": predict_file,
+                "validate": validate_file,
+                "transfer": transfer_file,
+            }
+            found = runs[what](_loaded(signature), file, **reading)
     for notice in found.warnings:
         click.echo(f"Note: {printable(notice.message)}", err=True)
     return found

@@ -23,7 +23,6 @@ JOB_FIELDS = (
     "horizon",
     "lists",
     "subgroups",
-    "panel_only",
     "seed",
     "pattern",
 )
@@ -145,7 +144,6 @@ def _lists(context: click.Context, option: click.Parameter, given: tuple[str, ..
     help="A list of your own to score, or NAME=FILE with a feature a line. Repeatable.",
 )
 @click.option("--signature-of", metavar="NAME", help="With --signature: that of this --list.")
-@click.option("--panel-only", is_flag=True, help="Let the signature need few features.")
 @click.option("--seed", type=int)
 @click.option(
     "--study", type=click.File("rb"), callback=_json_object, help="Job fields, as a JSON file."

@@ -20,7 +20,9 @@ PIECE_BYTES = 1 << 20
 # A body counts among its owner's requests, so one that has stopped coming must give up its place.
 STALLED_SECONDS = 30
 LISTS = re.compile(r"/v1/(measures|jobs/[^/]+/tasks/[^/]+/answer)")
-UPLOADS = re.compile(r"/v1/(datasets(/json)?|console/sheet|jobs/[^/]+/(predictions|validation))")
+UPLOADS = re.compile(
+    r"/v1/(datasets(/json)?|console/sheet|jobs/[^/]+/(predictions|validation|sites))"
+)
 
 
 def media_type(request: Request) -> str:

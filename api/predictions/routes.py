@@ -4,12 +4,14 @@ from fastapi import APIRouter, Form
 from pydantic import ConfigDict, Field, model_validator
 
 from api.datasets.schemas import File, as_blank_form, files_of
+from api.dependencies import CurrentStore
 from api.problems import ApiError, problems
-from api.results.routes import JobArchive, JobSignature
+from api.results.routes import JobArchive, JobSignature, StudySignature, SucceededJob
 from stabcore.analyses.signature.model import predict_file
+from stabcore.analyses.signature.transfer import transfer_file
 from stabcore.analyses.signature.validation import validate_file
-from stabcore.base.options import FileOptions, OutcomeOptions
-from stabcore.base.signature import Predictions
+from stabcore.base.options import KnownSampleOptions, NewSampleOptions
+from stabcore.base.signature import Predictions, SiteNames, Transferred
 from stabcore.base.validation import Validation
 
 router = APIRouter(
@@ -17,8 +19,8 @@ router = APIRouter(
 )
 
 
-class NewSamples(FileOptions):
-    """A table of samples to score. The other fields settle what the file leaves open."""
+class Batch(NewSampleOptions):
+    """A table of new samples. The other fields settle what the file leaves open."""
 
     model_config = ConfigDict(extra="ignore", json_schema_extra=as_blank_form)
 
@@ -28,8 +30,6 @@ class NewSamples(FileOptions):
     """A sample sheet with the covariates."""
     blocks: list[File] = Field(default=[])
     """Further files, where the signature needs several blocks. Each is known by its features."""
-    align: bool = False
-    """Give each whole new batch the study's mean in each feature, without a look at outcomes."""
 
     @model_validator(mode="before")
     @classmethod
@@ -42,7 +42,21 @@ class NewSamples(FileOptions):
         return self.model_dump(exclude=set(files)) | files
 
 
-class KnownSamples(NewSamples, OutcomeOptions):
+class NewSamples(Batch):
+    """A table of samples to score. The other fields settle what the file leaves open."""
+
+    align: bool = False
+    """Transfer the signature to each batch that has moved, without a look at its outcomes."""
+
+
+class SiteSamples(Batch, KnownSampleOptions):
+    """One batch from another site, with whichever outcomes are known."""
+
+    name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9 ._-]{0,59}$", examples=["Pune"])
+    """What `?site=` will call it."""
+
+
+class KnownSamples(NewSamples, KnownSampleOptions):
     """A table of samples with their outcome, which is looked for where the study had it."""
 
 
@@ -73,3 +87,35 @@ def get_held_out_validation(archive: JobArchive) -> Validation:
             409, "no-signature", "The job has no signature, or a version before 0.3 ran it."
         )
     return validation
+
+
+@router.post("/sites", status_code=201)
+def transfer_signature(
+    job: SucceededJob,
+    signature: StudySignature,
+    store: CurrentStore,
+    form: Annotated[SiteSamples, Form(media_type="multipart/form-data")],
+) -> Transferred:
+    """Lock the signature for another site or platform, from one batch of eight samples or more.
+
+    With no outcome known, the batch must hold every class. The samples are not stored. Add
+    `?site=NAME` to `/signature`, `/predictions` and `/validation` to use it.
+    """
+    arguments = form.arguments()
+    name, found = arguments.pop("name"), transfer_file(signature, **arguments)
+    if not store.sites.add(job, name, found.signature):
+        detail = f"The job has a site {name!r} already. Delete it, or choose another name."
+        raise ApiError(409, "site-exists", detail)
+    return found
+
+
+@router.get("/sites")
+def list_sites(job: SucceededJob, store: CurrentStore) -> SiteNames:
+    """The names of the sites that the signature has been transferred to."""
+    return SiteNames(items=store.sites.names(job))
+
+
+@router.delete("/sites/{site}", status_code=204)
+def delete_site(job: SucceededJob, store: CurrentStore, site: str) -> None:
+    """Erase a site's signature."""
+    store.sites.delete(job, site)

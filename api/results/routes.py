@@ -101,6 +101,9 @@ ListName = Annotated[
     str | None,
     Query(alias="list", description="One of the job's `lists`, in place of the recommended."),
 ]
+SiteName = Annotated[
+    str | None, Query(description="A site that the signature has been transferred to.")
+]
 
 
 def _signature(
@@ -117,6 +120,21 @@ def _signature(
         return _signature_or_why_not(store.outputs.shards(job)(job.n_shards).kept, k, job, given)
 
 
+def _signature_at_site(
+    job: NamedJob,
+    store: CurrentStore,
+    k: Length = None,
+    given: ListName = None,
+    site: SiteName = None,
+) -> Signature:
+    if not site:
+        return _signature(job, store, k, given)
+    if k or given:
+        detail = "A site has the one list that it was transferred with, so give `site` alone."
+        raise ApiError(422, "invalid-field", detail)
+    return store.sites.get(job, site)
+
+
 def _signature_or_why_not(
     arrays: Arrays, k: int | None, job: JobRow, given: str | None = None
 ) -> Signature:
@@ -129,7 +147,8 @@ def _signature_or_why_not(
 
 
 JobAssociations = Annotated[Associations, Depends(_associations)]
-JobSignature = Annotated[Signature, Depends(_signature)]
+StudySignature = Annotated[Signature, Depends(_signature)]
+JobSignature = Annotated[Signature, Depends(_signature_at_site)]
 
 
 @router.get("/result", response_model=Result)

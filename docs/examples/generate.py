@@ -7,6 +7,8 @@ import pandas as pd
 
 N_STUDIED, N_NEW, N_GENES = 40, 4, 300
 LOG2_CHANGES = [1.3, 1.2, -1.3, 1.1]
+# The list and the steady genes that the study of these counts names.
+PANEL = (1, 2, 4, 8, 9, 37, 47, 67, 82, 102, 150, 152, 241)
 
 rng = np.random.default_rng(0)
 n_samples = N_STUDIED + N_NEW
@@ -66,3 +68,14 @@ about = {
 }
 frame = pd.DataFrame(about).join(pd.DataFrame(values.round(2), columns=names))
 frame.to_csv(folder / "trial.csv", index=False)
+
+# Another hospital measures a panel by qPCR. Each gene's primers have an offset of their own.
+is_case = np.arange(64) % 2 == 1
+levels = usual + np.outer(is_case, np.pad(LOG2_CHANGES, (0, N_GENES - len(LOG2_CHANGES))))
+levels += rng.normal(0, 0.7, levels.shape) + rng.normal(0, 0.5, (64, 1))
+cycles = (33 - levels + rng.normal(0, 0.7, N_GENES)).round(2)
+frame = pd.DataFrame(cycles, pd.Index([f"Q{at + 1:02}" for at in range(64)], name="sample"), genes)
+frame = frame[[f"GENE{number:03}" for number in PANEL]]
+frame[:24].to_csv(folder / "qpcr-batch.csv")
+frame.insert(0, "class", np.where(is_case, "tumour", "normal"))
+frame[24:].to_csv(folder / "qpcr-validation.csv")

@@ -23,6 +23,7 @@ from stabcore.analyses.base import (
 from stabcore.analyses.held_out import Fold, sampling_error, weighted_performance
 from stabcore.analyses.list_models import ALONE, Holdout
 from stabcore.analyses.measurement import Measurement, tabulate
+from stabcore.analyses.random_effects import pooled
 from stabcore.analyses.recommendation import ListComparison
 from stabcore.analyses.stability.analysis import StabilityAnalysis
 from stabcore.base.results import CROSS_COHORT
@@ -132,7 +133,7 @@ def cohort_records(work: Workspace, position: int, column: int, listed: Ints) ->
     )
     values = work.whole.fit(listed, adjust=False).values
     sides = associations_of(work).sides_of(listed)
-    records = []
+    records, intervals = [], []
     for number, (name, rows) in enumerate(samples.design.cohorts.items()):
         units = UnitDesign.of(samples, rows)
         found = np.full((3, len(listed)), np.nan)
@@ -140,6 +141,7 @@ def cohort_records(work: Workspace, position: int, column: int, listed: Ints) ->
             found = units.contrast.intervals(units.means(values), sides)
         # A feature that a cohort never saw has no effect there, which is not an effect of 0.
         found[:, np.ptp(values[rows], axis=0) <= 1e-11 * np.abs(values).max(axis=0)] = np.nan
+        intervals.append(found)
         own = _own_list(work, number, position)
         dice, performance = finite_or_none(np.array([overlaps[number], performances[number]]))
         effects = [
@@ -157,12 +159,17 @@ def cohort_records(work: Workspace, position: int, column: int, listed: Ints) ->
                 effects=effects,
             )
         )
+    overall = (
+        pooled(work.data.features[feature], own, is_ratio=samples.outcome.kind == "survival")
+        for feature, own in zip(listed, np.transpose(intervals, (2, 0, 1)), strict=True)
+    )
     return Cohorts.model_validate(
         {
             "selector": plan.selectors[position].title,
             "k": plan.top_k[column],
             "metric": samples.outcome.performance.name,
             "items": sorted(records, key=lambda record: record.cohort),
+            "pooled": list(filter(None, overall)),
         }
     )
 

@@ -15,11 +15,9 @@ from stabcore.outcomes.adjustment import means_of
 from stabcore.planning.plan import Plan
 from stabcore.predictors.base import Lists
 from stabcore.predictors.ridge import RIDGE, fit_ridge
-from stabcore.preprocessing import Pipeline
 from stabcore.preprocessing.residualization import Restoration
 from stabcore.reference.model import CLIP, Reference
 from stabcore.reference.prior import Prior
-from stabcore.sampling.projection import projected
 from stabcore.sampling.resampling import FULL, Replicate
 from stabcore.sampling.training import TrainingSet
 from stabcore.selectors import Selector
@@ -124,12 +122,7 @@ class Holdout:
     def of_model(self, model: ListModel) -> tuple[Lists, Floats]:
         """Its inputs, and its predictions: models × samples × columns."""
         plan, outcome = self.plan, self.plan.samples.outcome.take(self.train)
-        if plan.spec.panel_only:
-            pipeline = Pipeline(plan.spec.steps, self.data, self.train, by_anchors=True)
-            features = self.training.features[model.positions]
-            values = projected(pipeline, self.source, self.rows, features)
-        else:
-            values = self.training.project(self.source, self.rows, model.positions)
+        values = self.training.project(self.source, self.rows, model.positions)
         lists = Lists(*values, plan.top_k).restored(self.restoration(outcome))
         train, test = lists.centred
         weights = model.fit(plan, self.data.samples, train, self.train)

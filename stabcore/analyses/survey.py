@@ -4,13 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+from pydantic import Field
 
 from stabcore.analyses.archive import as_array
 from stabcore.analyses.associations.families import stronger_pattern
 from stabcore.analyses.base import Analysis, Record, Run, ShardOutput, Stage, Views, Workspace
+from stabcore.analyses.signature.new_assays import assays_of, declared_assays
+from stabcore.analyses.signature.profiles import profile_fields
 from stabcore.base.errors import InputError
 from stabcore.base.model import Model, Notice, listing
 from stabcore.base.question import Pattern
+from stabcore.base.vocabulary import Assay
 from stabcore.data.dataset import Dataset
 from stabcore.data.design import Design
 from stabcore.data.samples import Samples
@@ -31,6 +35,8 @@ class Survey(Model):
     """The test set's rows that repeat samples of the data set, and so would not be held out."""
     has_own_scale: bool = False
     """Whether the test set is on another scale."""
+    other_assays: dict[str, tuple[Assay, bool]] = Field(default={})
+    """As the test set's view has them."""
 
     def views(self, plan: Plan, data: Dataset, test: Dataset | None = None) -> Views:
         """From the stored data sets to what the analyses read. It tests nothing."""
@@ -41,7 +47,7 @@ class Survey(Model):
         unseen = self._unseen(plan, plan.test_samples) if self.copies else plan.test_samples
         given = plan.test_scope.applied_to(test), unseen.on_change(on_change), view.features
         tested = DataView(*given)
-        tested.has_own_scale = self.has_own_scale
+        tested.has_own_scale, tested.other_assays = self.has_own_scale, self.other_assays
         return view, tested
 
     def about_copies(self, plan: Plan) -> str:
@@ -102,9 +108,25 @@ def _compute(work: Workspace) -> ShardOutput:
         found = found.model_copy(update={"copies": copies})
         view, tested = found.views(plan, data, test)
         if tested and plan.spec.test_scale == "auto":
-            has_own_scale = is_on_another_scale(plan.spec.steps, view, tested)
-            found = found.model_copy(update={"has_own_scale": has_own_scale})
+            others = _other_assays(
+                Pipeline(plan.spec.steps, view), plan.test_scope.applied_to(test)
+            )
+            has_own_scale = bool(others) or is_on_another_scale(plan.spec.steps, view, tested)
+            found = found.model_copy(
+                update={"has_own_scale": has_own_scale, "other_assays": others}
+            )
     return ShardOutput(scratch={RUN: as_array(found.model_dump_json())})
+
+
+def _other_assays(pipeline: Pipeline, test: Dataset) -> dict[str, tuple[Assay, bool]]:
+    firsts = np.array([span.start for span in pipeline.data.outline.spans])
+    profiles = profile_fields(pipeline, firsts)["profiles"]
+    told = assays_of(profiles, test, declared_assays(test.outline))
+    return {
+        block: (own.assay, own.is_backwards)
+        for block, own in told.items()
+        if own.is_foreign and not pipeline.blocks[block].parts
+    }
 
 
 def _copies(data: Dataset, test: Dataset) -> tuple[int, ...]:

@@ -108,6 +108,19 @@ class OutcomeOptions(FileOptions):
     """The column of subjects. One subject's samples stay together in every split."""
 
 
+class NewSampleOptions(FileOptions):
+    """And how new samples were measured."""
+
+    assay: Assay | None = None
+    """The kind of measurement. By default, it is told from the values and from the study's."""
+    block_assays: list[NamedAssay] = Field(default=[], examples=[["mirna=ct"]])
+    """The assay of one of the signature's blocks, as `NAME=ASSAY`."""
+
+
+class KnownSampleOptions(NewSampleOptions, OutcomeOptions):
+    """And where they have their outcome."""
+
+
 class Options(OutcomeOptions, KnownFeatures):
     """How to read a file, and what its columns are for."""
 

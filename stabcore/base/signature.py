@@ -12,9 +12,11 @@ from stabcore.base.question import Question
 from stabcore.base.results import Performance, Result, Verdict
 from stabcore.base.summing import Summing
 from stabcore.base.validation import Threshold
-from stabcore.base.vocabulary import OutcomeKind
+from stabcore.base.vocabulary import Assay, OutcomeKind
 
-Flag = Literal["empty", "feature_range", "sample_scale", "term_range", "new_level", "one_visit"]
+Flag = Literal[
+    "empty", "feature_range", "sample_scale", "term_range", "new_level", "one_visit", "moved"
+]
 Range = tuple[float, float]
 
 
@@ -57,7 +59,7 @@ class TrainingRange(Model):
     lows: list[float]
     highs: list[float]
     means: list[float] = Field(default=[])
-    """With `deviations`, what a new batch is aligned to. These fields are empty before 0.3."""
+    """This field and those below are empty before 0.3."""
     deviations: list[float] = Field(default=[])
     outcome_shifts: list[Range] = Field(default=[])
     """How far each feature's mean can move with the mix of outcomes, in its deviations."""
@@ -106,6 +108,53 @@ class Fingerprints(Model):
     """Of each sample's rounded values of those features, in alphabetical order."""
 
 
+class Profile(Model):
+    """One block's typical sample in one assay. By it, new samples' assay is told, and they are
+    normalised on whichever of these features they have."""
+
+    block: str
+    assay: Assay
+    settings: dict[str, Any]
+    """The block's preprocessing, which a site with the same assay gets too."""
+    features: list[str]
+    """The listed ones, and up to 2,000 that are detected most often; the steadiest first."""
+    levels: list[float]
+    """Their typical raw values."""
+    normalized: list[float]
+    """The same after the normalisation. Empty where there is none."""
+    depth_spread: float
+    """The standard deviation of the normalisation's factor, in doublings."""
+
+
+class Expected(Model):
+    """How the samples lay that the signature was made for, to hold a new batch against."""
+
+    n_subjects: int
+    correlations: list[list[float]]
+    """Of the listed features, after all steps. Empty for more than 200."""
+    class_shares: list[float]
+    class_means: list[list[float]]
+    """Classes × features, after all steps. A class of fewer than five subjects has zeros."""
+    class_spreads: list[list[float]]
+    score_means: list[list[float]]
+    """Classes × linear predictors, on held-out samples."""
+    score_covariance: list[list[float]]
+    """Within the classes."""
+    leeway: float = 0
+    """How far off `class_means` may be, in standard deviations. Above 0 after a transfer."""
+
+
+class Site(Model):
+    """The batch that a signature was transferred with."""
+
+    n_samples: int
+    n_known: int
+    """Those whose outcome was known."""
+    class_shares: dict[str, float]
+    """As they were known or estimated."""
+    fingerprints: Fingerprints | None
+
+
 class Inputs(NamedTuple):
     """What a signature reads of new samples."""
 
@@ -124,6 +173,7 @@ class Inputs(NamedTuple):
     """With `subgroups`, the further columns that a validation reads, if they are there."""
     subgroups: Sequence[str] = ()
     cells: Summing | None = None
+    labels: Mapping[str, str] = {}
 
     @property
     def kept(self) -> list[str]:
@@ -146,7 +196,7 @@ class Signature(Model):
     added_value: AddedValue | None
     """Null without covariates."""
     inputs: list[str]
-    """The features that a new sample must have. A normalisation needs them all."""
+    """The features that its steps read. A new sample needs only `features`, and best `steady`."""
     terms: list[Term]
     """What it reads of a sample's other columns: its batch, cohort and clinical predictors."""
     steps: list[dict[str, Any]]
@@ -178,16 +228,31 @@ class Signature(Model):
     """Null before 0.4, and where the features have too few values to tell samples apart."""
     cells: Summing | None = Field(default=None, exclude_if=lambda own: not own)
     """Given where it was made from single cells. New samples are then cells too."""
+    steady: list[str] = Field(default=[])
+    """A few features to measure with the list and normalise by, as reference genes are in a PCR."""
+    labels: dict[str, str] = Field(default={})
+    """Other names of its features, such as gene symbols, by which new samples may have them."""
+    profiles: list[Profile] = Field(default=[], exclude_if=lambda own: not own)
+    expected: Expected | None = Field(default=None, exclude_if=lambda own: not own)
+    """Neither this nor `profiles` is there before 0.4."""
+    site: Site | None = None
+    """Given after a transfer. `performance` is then still the study's."""
     checksum: str | None = None
     """Of all that a score depends on. Whoever changes the model on purpose sets it to null."""
 
     def digest(self) -> str:
         """To 12 digits, so that it holds after any other program has read and written the JSON."""
         scoring = {"features", "classes", "inputs", "terms", "steps", "intercepts", "weights"}
-        scoring.add("cells")
+        scoring |= {"cells", "profiles", "expected"}
         fields = self.model_dump_json(include=scoring | {"clinical", "decision", "horizon"})
         rounded = json.loads(fields, parse_float=_rounded, parse_int=_rounded)
         return hashlib.sha256(json.dumps(rounded, sort_keys=True).encode()).hexdigest()
+
+    @property
+    def known_features(self) -> list[str]:
+        """All that it can make use of."""
+        profiled = (name for each in self.profiles for name in each.features)
+        return list(dict.fromkeys([*self.inputs, *profiled]))
 
     @property
     def needs(self) -> Inputs:
@@ -205,8 +270,8 @@ class Signature(Model):
         units = {term.column: term.unit for term in self.terms if term.unit}
         events = {self.outcome_columns.get("event", ""): self.event_values}
         groupings = self.batches or self.training_range.batches, self.subgroups
-        about = subject, visit, units, events, *groupings
-        return Inputs(self.inputs, columns, self.blocks, lacked, *about, self.cells)
+        about = subject, visit, units, events, *groupings, self.cells, self.labels
+        return Inputs(self.known_features, columns, self.blocks, lacked, *about)
 
 
 def _rounded(number: str) -> str:
@@ -218,9 +283,10 @@ class Prediction(Model):
     score: float
     """The log odds of the second of two classes, or of the predicted one of several; the predicted
     response; or the log of the hazard relative to the average training sample."""
-    predicted: str | float
+    predicted: str | float | None
     """The most probable class; the response; or `higher risk` or `lower risk` than that average.
-    With a `decision`, it is the positive class from the threshold up, and another below it."""
+    With a `decision`, it is the positive class from the threshold up, and another below it.
+    It is null where the sample's batch has `moved`, and so are `probabilities` and `risk`."""
     probabilities: dict[str, float] | None = None
     """By class. They are calibrated for the mix of classes in the study."""
     outlier: bool
@@ -236,6 +302,22 @@ class Prediction(Model):
 class Predictions(Model):
     items: list[Prediction]
     warnings: list[Notice]
+    matches: dict[str, str] = Field(default={})
+    """For each listed or steady feature that the samples have under another name, that name."""
+
+
+class Transferred(Model):
+    """A signature for another site, with what was seen on the way."""
+
+    signature: Signature
+    warnings: list[Notice]
+
+
+class SiteNames(Model):
+    """The sites that a job's signature has been transferred to."""
+
+    items: list[str]
+    next_page_token: None = None
 
 
 class HeldOut(Model):
@@ -260,6 +342,23 @@ class CohortEffect(Model):
     high: float | None
 
 
+class PooledEffect(Model):
+    """A feature's `standardized_effect` over the cohorts, by random effects, with its interval."""
+
+    feature: str
+    effect: float
+    low: float
+    high: float
+    n_cohorts: int
+    """Those in which it has an effect."""
+    tau: float
+    """The standard deviation of the cohorts' true effects; for a hazard ratio, of its logarithm."""
+    i_squared: float
+    """The share of the effects' variance that sampling does not explain."""
+    heterogeneity_p_value: float
+    """Of Cochran's Q."""
+
+
 class CohortRecord(Model):
     cohort: str
     n_samples: int
@@ -281,6 +380,8 @@ class Cohorts(Model):
     k: int
     metric: Literal["auc", "r2", "c_index"]
     items: list[CohortRecord]
+    pooled: list[PooledEffect] = Field(default=[])
+    """For each feature of the recommended list that has an effect in two cohorts or more."""
     next_page_token: None = None
 
 

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
+from urllib.parse import quote
 
 import httpx
 from pydantic import ValidationError
@@ -17,7 +18,7 @@ from stabcore.base.problems import Problem, make_problem
 from stabcore.base.resources import DatasetInfo, Job, Task
 from stabcore.base.results import Association, FeatureRecord, RankingRecord, ReplicateRecord, Result
 from stabcore.base.sets import SetRecord
-from stabcore.base.signature import Cohorts, Predictions, Signature
+from stabcore.base.signature import Cohorts, Predictions, Signature, SiteNames, Transferred
 from stabcore.base.validation import Validation
 from stabcore.client.retries import retrying
 
@@ -170,11 +171,12 @@ class Client:
         """The sets of features, best first."""
         return self._list(SetRecord, f"/jobs/{job_id}/sets", {})
 
-    def signature(self, job_id: str, k: int | None = None, list: str | None = None) -> Signature:
-        """Of one of the job's `lists`, or of the recommended ranking's first k features."""
-        return self._ask(
-            Signature, "GET", f"/jobs/{job_id}/signature", params=_given({"k": k, "list": list})
-        )
+    def signature(
+        self, job_id: str, k: int | None = None, list: str | None = None, site: str | None = None
+    ) -> Signature:
+        """Of one of the job's `lists`, of the recommended ranking's first k, or for a `site`."""
+        path = _of_signature(f"/jobs/{job_id}/signature", k, {"list": list, "site": site})
+        return self._ask(Signature, "GET", path)
 
     def predict(
         self,
@@ -185,7 +187,7 @@ class Client:
         **fields: Any,
     ) -> Predictions:
         """Apply the job's signature to a file of new samples. Nothing is stored."""
-        path = _of_signature(f"/jobs/{job_id}/predictions", k, fields.pop("list", None))
+        path = _of_signature(f"/jobs/{job_id}/predictions", k, fields)
         return self._post_form(Predictions, path, file, annotations, fields, repeatable=True)
 
     def validate(
@@ -197,8 +199,28 @@ class Client:
         **fields: Any,
     ) -> Validation:
         """Judge the job's signature on a file of samples whose outcome is known."""
-        path = _of_signature(f"/jobs/{job_id}/validation", k, fields.pop("list", None))
+        path = _of_signature(f"/jobs/{job_id}/validation", k, fields)
         return self._post_form(Validation, path, file, annotations, fields, repeatable=True)
+
+    def transfer(
+        self,
+        job_id: str,
+        file: str | Path,
+        annotations: str | Path | None = None,
+        k: int | None = None,
+        *,
+        name: str,
+        **fields: Any,
+    ) -> Transferred:
+        """Lock the signature for the site of this batch. Other calls then take `site=name`."""
+        path = _of_signature(f"/jobs/{job_id}/sites", k, fields)
+        return self._post_form(Transferred, path, file, annotations, fields | {"name": name})
+
+    def sites(self, job_id: str) -> Sequence[str]:
+        return self._ask(SiteNames, "GET", f"/jobs/{job_id}/sites").items
+
+    def delete_site(self, job_id: str, name: str) -> None:
+        self._send("DELETE", f"/jobs/{job_id}/sites/{quote(name, safe='')}")
 
     def held_out_validation(self, job_id: str) -> Validation:
         """The same figures on the study's own held-out samples."""
@@ -295,8 +317,10 @@ def _parse(model: type[Reply], fields: Any) -> Reply:
     return model.model_validate(fields, extra="ignore")
 
 
-def _of_signature(path: str, k: int | None, given: str | None) -> str:
-    return str(httpx.URL(path, params=_given({"k": k, "list": given})))
+def _of_signature(path: str, k: int | None, fields: dict[str, Any]) -> str:
+    """Takes the `list` and the `site` out of the fields."""
+    query = {name: fields.pop(name, None) for name in ("list", "site")}
+    return str(httpx.URL(path, params=_given({"k": k} | query)))
 
 
 def _given(fields: dict[str, Any]) -> dict[str, Any]:

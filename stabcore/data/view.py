@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar, cast
 import numpy as np
 from scipy import sparse
 
+from stabcore.base.vocabulary import Assay
 from stabcore.data.dataset import Dataset
 from stabcore.data.revealed import revealed_column
 from stabcore.data.samples import Samples
@@ -36,6 +37,8 @@ class DataView:
         self.is_sparse = bool(sparse.issparse(self.values))
         self.has_own_scale = False
         """Whether its samples are preprocessed by themselves, then put on the training scale."""
+        self.other_assays: dict[str, tuple[Assay, bool]] = {}
+        """By block, a test set's own assay, and whether that runs against the training set's."""
         self._shared: dict[Hashable, Any] = {}
 
     @cached_property

@@ -54,6 +54,7 @@ def read_samples(
     *,
     inputs: Inputs,
     outcome: Mapping[str, str] | None = None,
+    is_partial: bool = False,
     blocks: Sequence[File] = (),
     file_names: Sequence[str] = (),
     annotations_name: str = "",
@@ -64,6 +65,7 @@ def read_samples(
 
     The features of a signature's `inputs` show which way round a table is. With the study's
     `outcome`, its columns by role, the samples must have one, there or wherever an upload finds it.
+    If it `is_partial`, any or all may lack it.
     """
     columns = [name.removeprefix(AGE_FROM) for name in inputs.columns]
     options = Options(**fields | {"keep": inputs.kept, "covariates": columns})
@@ -81,7 +83,7 @@ def read_samples(
         else:
             for name, table in tables.items():
                 tidy(table, for_block(options, name), about, is_study=False)
-        return new_samples(tables, inputs, options, limits, outcome)
+        return new_samples(tables, inputs, options, limits, outcome, is_partial)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from scipy import sparse
 from stabcore.base.errors import InputError
 from stabcore.base.options import DateOrder
 from stabcore.base.signature import Signature
-from stabcore.base.vocabulary import Role
+from stabcore.base.vocabulary import Assay, Role
 from stabcore.data import column_names
 from stabcore.data.table import FIELDS
 from stabcore.intake.assembly import assemble
@@ -97,6 +97,8 @@ def take_samples(
     *,
     event_value: Any = (),
     other_time: str | None = None,
+    assay: Assay | Mapping[str, Assay] | None = None,
+    is_partial: bool = False,
 ) -> SamplesToScore:
     """Samples for a signature to score, with their `outcome` as in `take_data`, if that is known.
 
@@ -106,6 +108,8 @@ def take_samples(
     named: dict[str, Any] = {role: name for name, role, _ in given}
     options = Options(
         keep=inputs.kept,
+        assay=None if isinstance(assay, Mapping) else assay,
+        block_assays=[f"{b}={a}" for b, a in assay.items()] if isinstance(assay, Mapping) else [],
         date_order=date_order,
         event_value=_listed(event_value),
         other_time=other_time,
@@ -123,7 +127,7 @@ def take_samples(
     else:
         for table in tables.values():
             tidy_features(table, options)
-    return new_samples(tables, inputs, known, LIMITS, {} if given else None)
+    return new_samples(tables, inputs, known, LIMITS, {} if given else None, is_partial)
 
 
 def has_column(X: Any, name: str) -> bool:

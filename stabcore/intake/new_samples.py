@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -10,9 +11,11 @@ from scipy import sparse
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
 from stabcore.base.signature import Inputs
+from stabcore.base.vocabulary import Assay
 from stabcore.data.column_names import is_sex, namesake, role_of
 from stabcore.data.dataset import Dataset
-from stabcore.data.levels import level_key, whole
+from stabcore.data.feature_names import matches
+from stabcore.data.levels import is_absent, level_key, whole
 from stabcore.data.table import Column, SampleTable
 from stabcore.data.visit_names import one_spelling
 from stabcore.intake.blocks import MOST_BLOCKS, joined, qualified
@@ -32,6 +35,10 @@ class SamplesToScore:
     dataset: Dataset
     """It has an outcome only if one was asked for."""
     warnings: list[Notice]
+    matches: dict[str, str]
+    """For each of the study's features that the samples have under another name, that name."""
+    assays: dict[str, Assay]
+    """By block, where the caller named one."""
 
 
 def new_samples(
@@ -40,11 +47,17 @@ def new_samples(
     options: Options,
     limits: Limits,
     outcome: Mapping[str, str] | None,
+    is_partial: bool = False,
 ) -> SamplesToScore:
-    """From tidy tables. With the study's `outcome`, its columns by role, the samples need one."""
+    """From tidy tables. With the study's `outcome`, its columns by role, the samples need one,
+    unless it `is_partial`."""
+    renamed = {own: name for raw in tables.values() for name, own in _rename(raw, inputs).items()}
     raw = _as_the_study(tables, inputs, limits)
+    pairs = [f"{renamed[own]} as {own}" for own in dict.fromkeys(inputs.kept) if own in renamed]
+    raw.warn("matched_names", pairs, "These features were matched by another name: {}.")
     check_ignored(raw, options, list(tables))
-    known = [] if outcome is None else _known_outcome(raw, options, limits, outcome, inputs)
+    read = _partial_outcome if is_partial else _known_outcome
+    known = [] if outcome is None else read(raw, options, limits, outcome, inputs)
     if raw.omits_zeros:
         absent = sorted(set(filter(str.isdigit, inputs.features)).difference(raw.features))
         zeros = sparse.csr_array((len(raw.samples), len(absent)))
@@ -54,11 +67,58 @@ def new_samples(
     message = "These sample ids are repeated: {}. Each repeat was kept, as ID__2, ID__3, …."
     raw.warn("repeated_samples", repeated, message)
     columns = {each.name.casefold(): each for each in _design(raw, inputs, options)}
-    for each in _groupings(raw, inputs, known) if known else ():
+    for each in _groupings(raw, inputs, known) if known and not is_partial else ():
         own = columns.get(key := each.name.casefold(), each)
         columns[key] = own.model_copy(update={"role": each.role or own.role})
     about = SampleTable(ids=samples, columns=[*known, *columns.values()])
-    return SamplesToScore(Dataset.unlabelled(raw.values, raw.features, about), raw.warnings)
+    data = Dataset.unlabelled(raw.values, raw.features, about)
+    plain = {name: name.partition(":")[2] if inputs.blocks else name for name in inputs.features}
+    found = {n: other for n, own in plain.items() if (other := renamed.get(n, renamed.get(own)))}
+    return SamplesToScore(data, raw.warnings, found, _stated(options, inputs))
+
+
+def _rename(raw: RawTable, inputs: Inputs) -> dict[str, str]:
+    """Give the table's features the study's names, and return those that changed."""
+    wanted, labels = inputs.features, inputs.labels
+    prefixes = tuple(f"{block}:" for block in inputs.blocks)
+    if prefixes and not any(name.startswith(prefixes) for name in raw.features):
+        wanted = [name.partition(":")[2] for name in wanted]
+        labels = {name.partition(":")[2]: label for name, label in labels.items()}
+    found = matches(raw.features, raw.feature_labels(), wanted, labels)
+    raw.features = [found.get(name, name) for name in raw.features]
+    return found
+
+
+def _stated(options: Options, inputs: Inputs) -> dict[str, Assay]:
+    stated: dict[str, Any] = dict(each.rsplit("=", 1) for each in options.block_assays)
+    if unknown := sorted(stated.keys() - inputs.blocks):
+        message = f"The signature has no block {listing(unknown)}."
+        raise InputError("unknown-block", message, pointer="/block_assays")
+    if options.assay and len(inputs.blocks) > 1:
+        message = "The signature has several blocks, so name each one's assay in `block_assays`."
+        raise InputError("invalid-field", message, pointer="/assay")
+    return stated | ({next(iter(inputs.blocks), ""): options.assay} if options.assay else {})
+
+
+def _partial_outcome(
+    raw: RawTable, options: Options, limits: Limits, in_study: Mapping[str, str], inputs: Inputs
+) -> list[Column]:
+    """The outcome's columns, if they are named or are the study's, blank where it is not known."""
+    present = names.folded(raw.fields)
+    wanted = options.outcome_names or [n for role, n in in_study.items() if role != "subject"]
+    if not options.outcome_names and not (wanted and present >= names.folded(wanted)):
+        return []
+    fields = [find_field(raw, name, "label") for name in wanted]
+    if all(is_absent(text) for text in raw.fields[fields[0]]):
+        return []
+    ids = list(map(str, range(len(raw.samples))))
+    own = replace(raw, samples=ids, fields=dict(raw.fields), warnings=[])
+    columns = []
+    for column in _known_outcome(own, options, limits, in_study, inputs):
+        texts = dict(zip(own.samples, column.values, strict=True))
+        values = [texts.get(each, "") for each in ids]
+        columns += [column.model_copy(update={"values": values})] * (column.role != "subject")
+    return columns
 
 
 def _known_outcome(
@@ -138,8 +198,6 @@ def _as_the_study(tables: Mapping[str, RawTable], inputs: Inputs, limits: Limits
     """The new samples' tables, whatever they are called, with the features named as the study's."""
     taken: dict[str, dict[str, str]] = {name: {} for name in tables}
     blocks, absent = inputs.blocks, []
-    for raw in tables.values():
-        raw.features = names.as_wanted(raw.features, inputs.kept)
     for block in blocks:
         wanted = {name for name in inputs.features if name.startswith(f"{block}:")}
         held = {

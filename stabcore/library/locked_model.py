@@ -2,26 +2,32 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from typing import Any, Self
 
 import pandas as pd  # type: ignore[import-untyped]
 from pydantic import PrivateAttr, model_validator
 
-from stabcore.analyses.signature.model import check_features, predict, predict_file
+from stabcore.analyses.signature.model import predict_file, predict_new
+from stabcore.analyses.signature.narrowing import check_features
 from stabcore.analyses.signature.soundness import checked_steps
+from stabcore.analyses.signature.transfer import transfer, transfer_file
 from stabcore.analyses.signature.validation import validate, validate_file
 from stabcore.base.model import Notice
 from stabcore.base.options import DateOrder
 from stabcore.base.signature import Prediction, Signature
 from stabcore.base.validation import Validation
+from stabcore.base.vocabulary import Assay
 from stabcore.data.column_names import is_sex, namesake, role_of
-from stabcore.data.dataset import Dataset
+from stabcore.data.feature_names import matches
 from stabcore.intake.frames import has_column, take_samples
+from stabcore.intake.new_samples import SamplesToScore
 from stabcore.intake.parsing import AGE_FROM
-from stabcore.readers.names import as_wanted, made_unique
+from stabcore.readers.names import made_unique
 
-LACKS = ("missing_block", "few_cells", "unknown_cell_types")
+SHOWN = ("missing_block", "few_cells", "unknown_cell_types", "matched_names")
+Assays = Assay | Mapping[str, Assay] | None
 
 
 class LockedModel(Signature):
@@ -46,20 +52,25 @@ class LockedModel(Signature):
         *,
         features: Sequence[str] | None = None,
         align: bool = False,
+        assay: Assays = None,
         date_order: DateOrder | None = None,
     ) -> pd.DataFrame:
         """A row for each sample of a frame, an array, a sparse matrix, a dict of blocks or a file.
 
-        Features and covariates are matched by name. An array's columns are `features`, by default
-        those of the study. `align` puts a whole new batch on the study's scale first. Raises
-        InputError for a missing feature, and warns of doubtful samples.
+        Features and covariates are matched by name, and `attrs["matches"]` has the names that
+        differed. An array's columns are `features`, by default those of the study. `assay` is told
+        from the values unless it is given. A batch that has moved gets scores and no calls, unless
+        `align` transfers the signature to it first. Raises InputError where too much of the list
+        is missing, and warns of doubtful samples.
         """
         if isinstance(X, str | PathLike):
-            found = predict_file(self, X, align=align, date_order=date_order)
+            found = predict_file(self, X, align=align, date_order=date_order, **_of_file(assay))
         else:
-            found = predict(self, self._samples(X, features, {}, date_order), align)
+            found = predict_new(self, self._samples(X, features, {}, date_order, assay), align)
         _warn(found.warnings)
-        return pd.DataFrame(map(dict, found.items), columns=list(Prediction.model_fields))
+        frame = pd.DataFrame(map(dict, found.items), columns=list(Prediction.model_fields))
+        frame.attrs["matches"] = found.matches
+        return frame
 
     def validate(  # type: ignore[override]  # pydantic's own is deprecated.
         self,
@@ -68,6 +79,7 @@ class LockedModel(Signature):
         *,
         features: Sequence[str] | None = None,
         align: bool = False,
+        assay: Assays = None,
         date_order: DateOrder | None = None,
         **outcome: Any,
     ) -> Validation:
@@ -79,12 +91,44 @@ class LockedModel(Signature):
         """
         given: dict[Any, Any] = outcome | ({} if y is None else {"label": y})
         if isinstance(X, str | PathLike):
+            given |= _of_file(assay)
             found = validate_file(self, X, align=align, date_order=date_order, **given)
         else:
-            usual = {role: n for role, n in self.outcome_columns.items() if has_column(X, n)}
-            found = validate(self, self._samples(X, features, usual | given, date_order), align)
+            new = self._samples(X, features, self._usual(X) | given, date_order, assay)
+            _warn(new.warnings)
+            found = validate(self, new.dataset, align, new.assays)
         _warn(found.warnings)
         return found
+
+    def transfer(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        features: Sequence[str] | None = None,
+        assay: Assays = None,
+        date_order: DateOrder | None = None,
+        **outcome: Any,
+    ) -> "LockedModel":
+        """The signature for another site or platform, from one batch of eight samples or more.
+
+        The batch and its outcome are as in `validate`, but an entry may be None, and so may all.
+        With no outcome known, the batch must hold every class.
+        """
+        given: dict[Any, Any] = outcome | ({} if y is None else {"label": y})
+        if isinstance(X, str | PathLike):
+            found = transfer_file(self, X, date_order=date_order, **given | _of_file(assay))
+        else:
+            new = self._samples(X, features, self._usual(X) | given, date_order, assay, True)
+            _warn(new.warnings)
+            found = transfer(self, new.dataset, new.assays)
+        _warn(found.warnings)
+        model = LockedModel(**dict(found.signature))
+        model._study_features = list(features) if features is not None else self._study_features
+        return model
+
+    def _usual(self, X: Any) -> dict[str, str]:
+        return {role: name for role, name in self.outcome_columns.items() if has_column(X, name)}
 
     def _samples(
         self,
@@ -92,11 +136,14 @@ class LockedModel(Signature):
         features: Sequence[str] | None,
         outcome: dict[Any, Any],
         order: DateOrder | None,
-    ) -> Dataset:
+        assay: Assays,
+        is_partial: bool = False,
+    ) -> SamplesToScore:
         if isinstance(X, pd.DataFrame) and not self.blocks:
             names, _ = made_unique(list(map(str, X.columns if features is None else features)))
-            names = as_wanted(names, self.inputs)
-            check_features(self, names)
+            known, given = self.known_features, set(names)
+            others = matches(names, None, known, self.labels)
+            check_features(self, given | set(others.values()))
             about = [
                 *(namesake(name.removeprefix(AGE_FROM), names) for name in self.needs.columns),
                 *(each for each in outcome.values() if isinstance(each, str)),
@@ -105,14 +152,21 @@ class LockedModel(Signature):
                 about += [*self.needs.batches, *self.subgroups]
                 about += [n for n in names if is_sex(n) or role_of(n) in ("batch", "cohort")]
                 about += self.fingerprints.features if self.fingerprints else []
-            wanted = dict.fromkeys([*self.inputs, *(name for name in about if name in names)])
+            wanted = dict.fromkeys(name for name in (*known, *others, *about) if name in given)
             X, features = X.set_axis(names, axis=1)[list(wanted)], None
         elif features is None and not isinstance(X, Mapping | pd.DataFrame):
             features = self._study_features
         coding = {key: outcome.pop(key) for key in ("event_value", "other_time") if key in outcome}
-        new = take_samples(X, features, self, outcome, order, **coding)
-        _warn([notice for notice in new.warnings if notice.code in LACKS])
-        return new.dataset
+        new = take_samples(
+            X, features, self, outcome, order, assay=assay, is_partial=is_partial, **coding
+        )
+        return replace(new, warnings=[notice for notice in new.warnings if notice.code in SHOWN])
+
+
+def _of_file(assay: Assays) -> dict[str, Any]:
+    if isinstance(assay, Mapping):
+        return {"block_assays": [f"{block}={own}" for block, own in assay.items()]}
+    return {"assay": assay}
 
 
 def _warn(notices: list[Notice]) -> None:

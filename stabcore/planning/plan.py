@@ -102,7 +102,8 @@ def make_plan(spec: StudySpec, outline: Outline, test_outline: Outline | None = 
         test_scope = Scope.of(test_outline.named_like(outline), spec.contrast, spec.blocks)
         check_test_set(scope.outline, test_scope.outline)
         test_samples = samples_for(spec, test_scope.outline, like=samples)
-        spec.steps.check_all(test_scope.outline)
+        if spec.test_scale == "as_is":
+            spec.steps.check_all(test_scope.outline)
     samples.outcome.scoring.check_question(
         spec.decision.positive if spec.decision else None, spec.horizon
     )

@@ -108,9 +108,6 @@ class StudySpec(Model):
     lists: GivenLists = Field(default=[], examples=[[]])
     """Your own lists, such as a published signature. Each is scored on the study's folds, beside
     the recommended list and random lists of its length, and gets a signature."""
-    panel_only: bool = False
-    """Let the signature need only its list and ten steady features, in place of all that a
-    normalisation reads. Its performance is measured that way."""
     test_scale: Literal["auto", "as_is"] = "auto"
     """With `auto`, a test set that was measured on another scale is put on the data set's."""
     sample_order: Literal["canonical", "file"] = "canonical"
@@ -118,6 +115,14 @@ class StudySpec(Model):
     `file` draws them from the file's order and the classes' alphabetical order."""
     seed: int = Field(default=0, ge=0, lt=1 << 53)
     """The same job with the same seed gives the same result."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_stored_by_0_3(cls, given: Any) -> Any:
+        """Its jobs hold `panel_only`, which asked for what every signature now does."""
+        if not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if name != "panel_only"}
 
     @property
     def steps(self) -> Preprocessing:

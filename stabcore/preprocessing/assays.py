@@ -5,7 +5,7 @@ from typing import Any
 from stabcore.base.vocabulary import Assay
 from stabcore.data.assay import FEWEST_IN_A_PANEL, MANY_FEATURES
 from stabcore.data.outline import Block, Outline
-from stabcore.preprocessing.settings import Preprocessing
+from stabcore.preprocessing.settings import BlockSettings, Preprocessing
 
 _LOGGED = {"drop_rare": True, "log2": True, "pseudocount": "auto", "clip": True}
 _CENSORED = {"imputation": "left_censored", "unmeasured_panels": True, "clip": True}
@@ -25,6 +25,14 @@ def steps_for(outline: Outline) -> Preprocessing:
     """Each block gets those of its own assay."""
     by_name = {block.name: _steps_of(block) for block in outline.blocks}
     return Preprocessing.model_validate(by_name.pop("", {}) | {"blocks": by_name})
+
+
+def with_assay(settings: Preprocessing, block: str, assay: Assay) -> Preprocessing:
+    """With that assay's steps for one block."""
+    if not block:
+        return Preprocessing.model_validate(STEPS[assay])
+    own = BlockSettings.model_validate(STEPS[assay])
+    return settings.model_copy(update={"blocks": settings.blocks | {block: own}})
 
 
 def _steps_of(block: Block) -> dict[str, Any]:

@@ -10,7 +10,6 @@ from stabcore.data.description import MAX_MAGNITUDE
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Ints
 from stabcore.preprocessing.absent_block import AbsentBlock
-from stabcore.preprocessing.anchors import anchored
 from stabcore.preprocessing.binarization import Binarization
 from stabcore.preprocessing.by_assay import AssayChoice, CommonScale
 from stabcore.preprocessing.clipping import Clipping
@@ -56,8 +55,8 @@ class BlockSteps:
     """The block alone."""
     rows: Ints
     """The training samples that have the block."""
-    by_anchors: bool = False
-    """Whether a few steady features take the normalisation's place."""
+    references: Ints | None = None
+    """If given, the only features that a median ratio or shift is taken over."""
     assay: str = ""
     """Given where these are the steps of only some cohorts, which have that assay."""
 
@@ -88,9 +87,9 @@ class BlockSteps:
             case "thinning":
                 return Thinning.fit(data, rows, settings.without_dominant)
             case "median_ratio":
-                return MedianRatio.fit(data, rows)
+                return MedianRatio.fit(data, rows, self.references)
             case "median_shift":
-                return MedianShift.fit(data, rows, self._non_detects.ceiling)
+                return MedianShift.fit(data, rows, self._non_detects.ceiling, self.references)
         return data.shared(LibrarySize, LibrarySize) if settings.library_size else None
 
     def fitters(self, gaps_to_come: bool) -> Iterator[tuple[str, Fitter]]:
@@ -110,7 +109,7 @@ class BlockSteps:
             has_gaps = True
             yield lambda _: self._non_detects
         if normalization := self.normalization:
-            yield lambda _: self._anchored[0] if self.by_anchors else normalization
+            yield lambda _: normalization
         if settings.drop_rare:
             floor = SEEN_READS * self._one_read if settings.normalization == "tmm" else 0
             yield partial(DropRare.fit, floor=floor)
@@ -137,19 +136,12 @@ class BlockSteps:
             return np.unique(
                 np.concatenate([self._choice.features, *(p.inputs for p in self.parts)])
             )
-        if self.by_anchors and self.normalization:
-            return self._anchored[1]
-        reads_all = self.normalization or (self.settings.unmeasured_panels and not self.by_anchors)
+        reads_all = self.normalization or self.settings.unmeasured_panels
         return np.arange(len(self.data.features) if reads_all else 0)
 
     @cached_property
     def _choice(self) -> AssayChoice:
         return AssayChoice.fit(self.data, {part.assay: part.rows for part in self.parts})
-
-    @cached_property
-    def _anchored(self) -> tuple[Step, Ints]:
-        assert self.normalization
-        return anchored(self.normalization, self.data, self.rows)
 
     @cached_property
     def _non_detects(self) -> NonDetects:

@@ -22,14 +22,17 @@ class MedianRatio(Normalization):
     name = "median_ratio"
 
     @classmethod
-    def fit(cls, data: DataView, rows: Ints) -> Self:
+    def fit(cls, data: DataView, rows: Ints, among: Ints | None = None) -> Self:
         seen, logs = np.zeros((2, len(data.features)))
         for chunk in data.whole(rows):
             present = chunk > 0
             seen += present.sum(axis=0)
             logs += np.log(np.where(present, chunk, 1)).sum(axis=0)
+        logs /= np.maximum(seen, 1)
+        if among is not None:
+            seen[np.setdiff1d(np.arange(len(seen)), among)] = 0
         enough = max(1, np.sort(seen)[-LEAST_FEATURES:][0])
-        return cls(np.where(seen >= enough, np.exp(logs / np.maximum(seen, 1)), 0))
+        return cls(np.where(seen >= enough, np.exp(logs), 0))
 
     @property
     def most_negative(self) -> float:

@@ -27,12 +27,14 @@ class MedianShift(Step):
     keeps_outliers = True
 
     @classmethod
-    def fit(cls, data: DataView, rows: Ints, ceiling: float) -> Self:
+    def fit(cls, data: DataView, rows: Ints, ceiling: float, among: Ints | None = None) -> Self:
         """The reference is the steadier half of the features that are detected most often.
 
         If a fifth of all features rose in one class, a median over all would lower the rest.
         """
         seen = np.sum([(chunk < ceiling).sum(axis=0) for chunk in data.whole(rows)], axis=0)
+        if among is not None:
+            seen[np.setdiff1d(np.arange(len(seen)), among)] = 0
         enough = max(1, np.sort(seen)[-max(LEAST_FEATURES, len(seen) // 5) :][0])
         common = np.flatnonzero(seen >= enough)
         common = common[np.argsort(data.name_hashes[common])[:MOST_FEATURES]]
@@ -49,17 +51,18 @@ class MedianShift(Step):
             steady = np.argsort(spreads.round(9), kind="stable")[:n_steady]
         return cls(common[steady], reference[steady], ceiling)
 
-    def on_steadiest(self, count: int) -> Self:
-        return replace(self, features=self.features[:count], reference=self.reference[:count])
-
     def for_inputs(self, data: DataView, inputs: Ints) -> Self:
         return replace(self, features=np.searchsorted(inputs, self.features))
+
+    def shifts_of(self, differences: Floats) -> Floats:
+        """From features × samples."""
+        return medians(differences)
 
     def apply(self, chunk: Chunk) -> None:
         if not len(self.features):
             return
         values = _detected(chunk.data.read(chunk.rows, self.features), self.ceiling)
-        shifts = medians((self.reference - values).T)
+        shifts = self.shifts_of((self.reference - values).T)
         chunk.factors = 2 ** np.clip(shifts, -LARGEST_SHIFT, LARGEST_SHIFT)
         chunk.values += shifts[:, None]
 

@@ -56,7 +56,6 @@ class Pipeline:
         settings: Preprocessing,
         data: DataView,
         rows: Ints | None = None,
-        by_anchors: bool = False,
         blurs: bool = False,
     ) -> None:
         """With `blurs`, the steps hold no value of a single sample, and so may be passed on."""
@@ -70,7 +69,7 @@ class Pipeline:
             own, rows = data.block(block.name), self.rows
             if block.name and block.absent and own.has_values[rows].any():
                 rows = rows[own.has_values[rows]]
-            self.blocks[block.name] = BlockSteps(settings.of(block), own, rows, by_anchors)
+            self.blocks[block.name] = BlockSteps(settings.of(block), own, rows)
 
     @cached_property
     def for_models(self) -> Self:

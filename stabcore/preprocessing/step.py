@@ -54,14 +54,6 @@ class Chunk:
             self._parts[block] = Chunk(data, self.rows, places, self.values[:, columns]), columns
         return self._parts[block]
 
-    def update_parts(self) -> None:
-        """Hand on a change that was made to `values` from outside a step."""
-        for part, columns in self._parts.values():
-            part.values = self.values[:, columns]
-            part.update_parts()
-        for part, rows in self._by_assay.values():
-            part.values = self.values[rows]
-
     def of_assay(self, assay: str) -> tuple["Chunk", Ints]:
         """One assay's samples as a chunk of their own, and their rows in this one."""
         if assay not in self._by_assay:

@@ -1,12 +1,10 @@
 """The names that show how a table is laid out. Letter case never matters."""
 
-import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from stabcore.data.column_names import GAP, NUMBER, named
 
-_VERSION, _NO_PART = re.compile(r"(ENS[A-Z]+\d+)\.\d+$"), re.compile(r"\W")
 heads_features = named(
     r"(gene|probe(_?set)?|transcript|protein|peptide|metabolite|compound|lipid|feature|otu|asv"
     f"|taxon|cpg|mirna|symbol|ensembl|entrez|clade|biochemical)s?({GAP}(symbol|groups?|family)|{NUMBER})?"
@@ -74,20 +72,6 @@ def names_features(name: str) -> bool:
 
 def folded(names: Iterable[str]) -> set[str]:
     return {name.strip().casefold() for name in names}
-
-
-def as_wanted(names: Sequence[str], wanted: Collection[str]) -> list[str]:
-    """Each name as the one `wanted` that it spells: but for an Ensembl version, or R's dots."""
-
-    def by_key(own: Iterable[str]) -> dict[str, str]:
-        keys = {name: _NO_PART.sub(".", _VERSION.sub(r"\1", name)) for name in own}
-        count = Counter(keys.values())
-        return {key: name for name, key in keys.items() if count[key] == 1}
-
-    lacking = by_key(set(wanted).difference(names))
-    spare = by_key(set(names).difference(wanted)) if lacking else {}
-    found = {name: lacking[key] for key, name in spare.items() if key in lacking}
-    return [found.get(name, name) for name in names]
 
 
 def made_unique(names: Sequence[str]) -> tuple[list[str], list[str]]:

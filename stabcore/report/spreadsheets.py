@@ -83,17 +83,19 @@ def sets(records: Iterable[SetRecord]) -> Iterator[str]:
 def predictions(items: Sequence[Prediction]) -> Iterator[str]:
     """With a column for each class's probability."""
     columns = "sample", "score", "predicted", "outlier", "n_missing"
+    classes = next((list(each.probabilities) for each in items if each.probabilities), [])
+    has_risks = any(each.risk is not None for each in items)
     rows = (
         [
             *attrgetter(*columns)(each),
-            *(each.probabilities or {}).values(),
+            *map((each.probabilities or {}).get, classes),
             _listed(each.reasons),
-            *([] if each.risk is None else [each.risk]),
+            *[each.risk] * has_risks,
         ]
         for each in items
     )
-    shares = [f"probability_{name}" for name in items[0].probabilities or {}]
-    return _table([*columns, *shares, "reasons", *["risk"] * (items[0].risk is not None)], rows)
+    shares = [f"probability_{name}" for name in classes]
+    return _table([*columns, *shares, "reasons", *["risk"] * has_risks], rows)
 
 
 def rankings(records: Iterable[RankingRecord], labels: Labels) -> Iterator[str]:

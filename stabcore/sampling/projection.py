@@ -9,6 +9,7 @@ from stabcore.kernels.arrays import Floats, Ints
 from stabcore.kernels.compiling import lean_kernel
 from stabcore.kernels.lanes import DOUBLES, load, store, transposed
 from stabcore.preprocessing import Pipeline
+from stabcore.preprocessing.assays import with_assay
 from stabcore.preprocessing.cohort_scaling import onto_scale_of
 from stabcore.preprocessing.pipeline import apply_steps
 from stabcore.preprocessing.step import Step
@@ -81,8 +82,13 @@ def projected(
     fitted.scale(pipeline.stays_sparse)
     if not other.has_own_scale:
         return fitted.values.T, fitted.apply(other, rows).T
-    own = other.shared((Pipeline, rows.tobytes()), lambda: Pipeline(pipeline.settings, other, rows))
-    return fitted.values.T, onto_scale_of(fitted.values, own.for_models.fit(features).values).T
+    settings, signs = pipeline.settings, np.ones(len(other.features))
+    for block, (assay, is_backwards) in other.other_assays.items():
+        settings = with_assay(settings, block, assay)
+        signs[other.columns_of(block)] = -1 if is_backwards else 1
+    own = other.shared((Pipeline, rows.tobytes()), lambda: Pipeline(settings, other, rows))
+    values = own.for_models.fit(features, gaps_to_come=bool(other.other_assays)).values
+    return fitted.values.T, onto_scale_of(fitted.values, values * signs[features]).T
 
 
 def lay_out(values: Floats, places: Ints, columns: Floats) -> None:

@@ -16,6 +16,7 @@ from stabcore.store.leases import Leases
 from stabcore.store.outputs import Outputs
 from stabcore.store.pairing import check_paired, pair
 from stabcore.store.quotas import Quotas
+from stabcore.store.sites import Sites
 from stabcore.store.tasks import TaskBoard
 from stabcore.store.trash import Trash
 from stabcore.store.webhooks import Webhooks
@@ -35,6 +36,7 @@ class Store:
         self.leases = Leases(self.database)
         self.outputs = Outputs(self.database, self.blobs)
         self.quotas = Quotas(self.database, quota)
+        self.sites = Sites(self.database, self.blobs, quota)
         self.tasks = TaskBoard(self.database, self.blobs)
         self.webhooks = Webhooks(self.database)
 

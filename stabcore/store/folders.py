@@ -12,6 +12,15 @@ def job(job_id: str) -> str:
     return f"jobs/{job_id}"
 
 
+def sites(job_id: str) -> str:
+    return f"{job(job_id)}/sites"
+
+
+def site(job_id: str, name: str) -> str:
+    """In hexadecimal, since a file system may fold letter case."""
+    return f"{sites(job_id)}/{name.encode().hex()}"
+
+
 def tags(job_id: str) -> str:
     """Apart from the job's outputs, which go when it fails."""
     return f"tags/{job_id}"

@@ -77,9 +77,7 @@ def shifted(rng, n, effect=1.0):
         (KINDS[5], {"selectors": "mrmr"}),
         (KINDS[0], {"assay": "sparse_counts"}),
         ("ct_undetermined", {}),
-        ("ct_undetermined", {"panel_only": True}),
         ("one_taxon_blooms", {}),
-        *((name, {"panel_only": True}) for name in (*KINDS[:4], "one_taxon_blooms")),
     ],
 )
 def test_the_manuals_program_gives_the_predictions_from_the_json_alone(name, job):
@@ -142,22 +140,24 @@ def test_the_features_add_to_the_covariates(name):
     assert added.low < added.with_features - added.covariates_alone < added.high
 
 
-def test_a_missing_feature_is_refused_by_name_and_a_far_sample_is_flagged():
+def test_too_little_of_the_list_is_refused_by_name_and_a_far_sample_is_flagged():
     done, table = trained("one_of_four_classes")
     model = done.signature()
     with pytest.raises(stabcore.InputError, match=repr(model.features[1])):
-        model.predict(table.drop(columns=model.features[1]))
+        model.predict(table.drop(columns=model.features[:3]))
     new = table[model.features][:3] + np.array([[0], [8], [0]])
     with pytest.warns(UserWarning, match="'s1'"):
         assert list(model.predict(new).outlier) == [False, True, False]
 
 
-def test_a_normalised_signature_needs_every_feature_and_raw_values():
+def test_a_normalised_signature_does_without_a_feature_and_calls_no_centred_values():
     done, table = trained("one_wild_sample")
-    with pytest.raises(stabcore.InputError, match="lack 'f299'"):
-        done.signature().predict(table.drop(columns="f299"))
-    with pytest.raises(stabcore.InputError, match="logged or centred"):
-        done.signature().predict(table.iloc[:, 1:] - 5000)
+    whole, fewer, centred = (
+        quietly(done.signature(), each)
+        for each in (table, table.drop(columns="f299"), table.iloc[:, 1:] - 5000)
+    )
+    np.testing.assert_allclose(fewer.score, whole.score, atol=0.05 * whole.score.std())
+    assert centred.predicted.isna().all()
 
 
 @pytest.mark.parametrize(("factor", "offset"), [(1, 0), (1, 3), (20, 0)])

@@ -175,13 +175,14 @@ def test_hazards_that_are_not_proportional_are_called_out_and_others_seldom():
 
 
 def test_a_panel_needs_ten_more_features_and_resists_a_change_of_depth():
-    usual, small, new = of_reads(), of_reads(panel_only=True), reads(600, 1)
-    assert (len(usual.inputs), small.features) == (80, usual.features)
-    assert len(small.inputs) <= len(small.features) + 10
-    scores = quietly(small, new[small.inputs]).score
-    first, second = (roc_auc_score(new["class"], s) for s in (quietly(usual, new).score, scores))
+    model, new = of_reads(), reads(600, 1)
+    panel = new[model.features + model.steady]
+    assert (len(model.inputs), len(set(model.steady) - set(model.features))) == (80, 10)
+    found = quietly(model, panel)
+    first, second = (roc_auc_score(new["class"], s.score) for s in (quietly(model, new), found))
     assert second > first - 0.015
-    np.testing.assert_allclose(quietly(small, 3 * new[small.inputs]).score, scores, atol=0.1)
+    assert found.predicted.notna().all()
+    np.testing.assert_allclose(quietly(model, 3 * panel).score, found.score, atol=0.1)
 
 
 @pytest.mark.parametrize(

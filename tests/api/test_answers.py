@@ -73,7 +73,7 @@ def test_new_samples_are_scored_in_any_layout_and_nothing_is_stored(client, with
     assert (alone.sample, alone.score) == ("s40", pytest.approx(batch[40].score, rel=1e-12))
     assert list(client.datasets()) == before
 
-    table.drop(columns=features[0]).to_csv(new, index=False)
+    table.drop(columns=features).to_csv(new, index=False)
     with pytest.raises(ServiceError, match=repr(features[0])):
         client.predict(job.id, new)
 

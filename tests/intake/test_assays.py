@@ -53,10 +53,9 @@ def test_markers_have_one_direction_on_every_platform(platforms):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("panel_only", [False, True])
-def test_a_signature_gives_a_new_sample_the_steps_of_its_assay(panel_only):
+def test_a_signature_gives_a_new_sample_the_steps_of_its_assay():
     table, new = (cohorts(*PLATFORMS, seed=seed).set_index("sample") for seed in (0, 1))
-    model = stabcore.evaluate(table, "class", panel_only=panel_only, **BRIEF).signature()
+    model = stabcore.evaluate(table, "class", **BRIEF).signature()
     model = stabcore.LockedModel.model_validate_json(model.model_dump_json())
     for given in (new, new.drop(columns="cohort")):
         scores = model.predict(given).score.to_numpy()

@@ -11,12 +11,14 @@ const REASONS = {
   term_range: "A covariate is missing or far from the study’s",
   one_visit: "Its subject has only one visit",
   new_level: "Its batch, or another of its values, is new",
+  moved: "Its batch has moved, so this is only its score",
 };
-const hasRisks = (items) => typeof items[0]?.risk === "number";
+const hasRisks = (items) => items.some(({ risk }) => typeof risk === "number");
+const classesOf = (items) => Object.keys(items.find((item) => item.probabilities)?.probabilities ?? {});
 
 export function shownPredictions({ items, warnings }) {
   const some = items.length > MOST_SHOWN ? ` These are the first ${MOST_SHOWN}.` : "";
-  const figure = items[0]?.probabilities ? "Probability" : hasRisks(items) ? "Risk by the horizon" : "Score";
+  const figure = classesOf(items).length ? "Probability" : hasRisks(items) ? "Risk by the horizon" : "Score";
   return [
     ...warnings.map(warning),
     table(`${counted(items.length, "new sample")}.${some}`, ["Sample", "Predicted", figure, "Note"], items.slice(0, MOST_SHOWN).map(row)),
@@ -27,15 +29,15 @@ function row({ sample, predicted, score, probabilities, risk, reasons, n_missing
   const short = (value) => (typeof value === "number" ? String(Number(value.toPrecision(4))) : value);
   const notes = [...reasons.map((reason) => REASONS[reason]), n_missing && `${counted(n_missing, "value")} missing`];
   const figure = probabilities ? Math.min(probabilities[predicted], 0.999).toFixed(3) : risk === null ? short(score) : percent(risk);
-  return [sample, short(predicted), figure, notes.filter(Boolean).join("; ")];
+  return [sample, short(predicted ?? "No call"), figure, notes.filter(Boolean).join("; ")];
 }
 
 export function spreadsheet(items) {
-  const classes = Object.keys(items[0]?.probabilities ?? {});
+  const classes = classesOf(items);
   const columns = ["sample", "predicted", "score", ...(hasRisks(items) ? ["risk"] : []), "outlier", "reasons", "n_missing"];
   const rows = items.map((item) => {
     const flat = { ...item, reasons: item.reasons.join("; ") };
-    return [...columns.map((name) => flat[name]), ...classes.map((name) => item.probabilities[name])];
+    return [...columns.map((name) => flat[name]), ...classes.map((name) => item.probabilities?.[name])];
   });
   // As in the service's own files, an apostrophe keeps a name from being run as a formula.
   const cell = (value) =>

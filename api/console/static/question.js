@@ -22,7 +22,7 @@ byId("subgroups").onchange = ({ target }) => subgroups[target.checked ? "add" : 
 
 /** Empty, or as in `job` on its data set. */
 export function resetQuestion(job, dataset) {
-  const { contrast, decision, blocks, pattern, horizon, panel_only } = job?.spec ?? {};
+  const { contrast, decision, blocks, pattern, horizon } = job?.spec ?? {};
   const groups = contrast?.classes ?? contrast?.order?.map((name) => [name]);
   places = new Map(groups && Object.keys(dataset.classes).map((name) => [name, 1 + groups.findIndex((group) => group.includes(name))]));
   blocksLeftOut = new Set(blocks && dataset.blocks.map(({ name }) => name).filter((name) => !blocks.includes(name)));
@@ -37,7 +37,6 @@ export function resetQuestion(job, dataset) {
   fields.prevalence.value = percent(decision?.prevalence);
   fields.horizon.value = horizon ?? "";
   fields.lists.value = (job?.spec.lists ?? []).map(({ name, features }) => `${name} = ${features.join("; ")}`).join("\n");
-  fields.panel_only.checked = Boolean(panel_only);
   redraw(byId("places"), null, () => []);
 }
 
@@ -58,7 +57,6 @@ export function drawQuestion(dataset, offers) {
   show(fields.decision, predicts && classes.length && kind !== "order");
   for (const control of [fields.rate, fields.level, fields.prevalence]) show(control, valueOf(fields.decision));
   show(fields.horizon, predicts && dataset.outcome === "survival");
-  show(fields.panel_only, predicts);
   show(fields.lists, predicts);
   const columns = predicts ? offers?.subgroups ?? [...subgroups] : [];
   drawTicks(byId("subgroups"), "subgroups", new Map(columns.map((name) => [name, name])), (name) => subgroups.has(name));
@@ -119,6 +117,5 @@ export function questionOf(dataset) {
     horizon: valueOf(fields.horizon) ? fields.horizon.valueAsNumber : null,
     subgroups: ticksIn(byId("subgroups")),
     lists: valueOf(fields.lists).split("\n").filter((line) => line.trim()).map(listOf),
-    panel_only: Boolean(valueOf(fields.panel_only)) && fields.panel_only.checked,
   };
 }

@@ -50,7 +50,6 @@ export function phrasesFor(spec, dataset, testSet) {
     spec.horizon && `risk by time ${spec.horizon}`,
     said("performance by", spec.subgroups),
     said("scoring", spec.lists?.map(({ name }) => name)),
-    spec.panel_only && "panel only",
     selectors.length > MOST_NAMED_SELECTORS ? counted(selectors.length, "selector") : selectors.map(({ name }) => name).join(", "),
     `k = ${spec.top_k.join(", ")}`,
     (spec.max_features ?? USUAL_LONGEST) !== USUAL_LONGEST && `at most ${spec.max_features} recommended`,

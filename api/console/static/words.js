@@ -32,7 +32,7 @@ const FIELDS = {
   sample_columns: "Pattern for the samples’ columns", label_pattern: "Pattern for the class in an id or a text",
   encoding: "Encoding of the text", align: "Align", date_order: "Order of a date’s parts", visit_order: "Order of the visits",
   cohort_assays: "Each cohort’s assay", event_value: "Values that mean an event", other_time: "Second column of times",
-  contrast: "Question", pattern: "Visits", decision: "Class to find", horizon: "Horizon", subgroups: "Subgroups", lists: "Your own lists", panel_only: "Panel only",
+  contrast: "Question", pattern: "Visits", decision: "Class to find", horizon: "Horizon", subgroups: "Subgroups", lists: "Your own lists",
   test_dataset_id: "Test set", preset: "Design", top_k: "List lengths", max_features: "Most features to recommend",
   selectors: "Selectors", seed: "Seed", preprocessing: "Preprocessing",
   binarize: "Cut into 0 and 1 at the median", cv: "cross-validation",

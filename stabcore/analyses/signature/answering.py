@@ -17,6 +17,7 @@ from stabcore.analyses.list_models import ALONE, CEILING, CLINICAL, COVARIATES, 
 from stabcore.analyses.recommendation import ListComparison
 from stabcore.analyses.signature.locking import SignatureFitter
 from stabcore.analyses.signature.model import score_test_set
+from stabcore.analyses.signature.new_assays import declared_assays
 from stabcore.analyses.signature.performance import Assessment, Basis
 from stabcore.analyses.signature.stacking import mixes_for, stacked
 from stabcore.analyses.signature.validation import Trial
@@ -216,7 +217,7 @@ def _trials(evidence: Evidence, position: int, order: Ints, optimism: float) -> 
     for at, own in enumerate(fitter.lock(selector, order)):
         model = Signature(selector=selector.title, performance=None, added_value=None, **own.fields)
         if test and new:
-            scored = score_test_set(model, new, test.has_own_scale)
+            scored = score_test_set(model, new, test.has_own_scale, declared_assays(test.outline))
             yield Trial.of_new(model, test.samples.design, scored, optimism)
         else:
             given = _only(folds, np.array([at])), known, own.held_out, own.clinical

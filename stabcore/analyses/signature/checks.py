@@ -6,10 +6,11 @@ import numpy as np
 
 from stabcore.base.model import Notice, listing
 from stabcore.base.signature import Flag, Range, Signature, Term, TrainingRange
+from stabcore.data.table import SampleTable
+from stabcore.data.terms import encode_terms
 from stabcore.data.view import DataView
 from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.preprocessing.blurring import blurred, coarse
-from stabcore.preprocessing.cohort_scaling import rescaling
 
 # How many training ranges beyond that range are too far: for one feature, for the average feature,
 # and for a number about the sample.
@@ -17,9 +18,6 @@ FAR_IN_ONE, FAR_ON_AVERAGE, FAR_TERM = 1, 0.2, 0.5
 # A figure of a whole sample may lie half its range outside that, and at least this far. A sample
 # that is deeper or more complete than any before it does no harm, up to a point.
 LEEWAYS = {"share_seen": (0.2, 1), "log_total": (np.log(4), np.log(50)), "log_spread": (0.25, 0.5)}
-FEWEST_TO_ALIGN = 8
-# In standard deviations, beyond what sampling and the mix of outcomes explain.
-DRIFT = 0.2
 REASONS: dict[Flag, str] = {
     "empty": "They have no value for any feature of the signature.",
     "feature_range": "They may have failed, or be on another scale.",
@@ -62,9 +60,7 @@ def training_range(
     )
 
 
-def flags_of(
-    signature: Signature, view: DataView, values: Floats, aligned: bool
-) -> list[list[Flag]]:
+def flags_of(signature: Signature, view: DataView, values: Floats) -> list[list[Flag]]:
     """`values` are the listed features after the first steps, before any has been clipped."""
     known, none = signature.training_range, np.zeros(len(values), dtype=bool)
     lows, highs = np.array(known.lows), np.array(known.highs)
@@ -77,7 +73,7 @@ def flags_of(
         "feature_range": (beyond.max(axis=1) > FAR_IN_ONE) | (beyond.mean(axis=1) > FAR_ON_AVERAGE),
         "sample_scale": none.copy(),
         "term_range": none.copy(),
-        "new_level": none if aligned else new_levels(signature, view) > 0,
+        "new_level": new_levels(signature, view.samples.table) > 0,
     }
     given = {column.name for column in view.samples.table.columns}
     for name, (low, high) in known.samples.items():
@@ -93,13 +89,14 @@ def flags_of(
     return [[flag for flag, own in found.items() if own[row]] for row in range(len(values))]
 
 
-def new_levels(signature: Signature, view: DataView) -> Ints:
+def new_levels(signature: Signature, table: SampleTable) -> Ints:
     """From 1, a number for each combination of values that the study never had; else 0."""
-    keys: list[tuple[str, ...]] = [()] * len(view.all_rows)
-    for column in view.samples.table.columns:
+    keys: list[tuple[str, ...]] = [()] * len(table.ids)
+    design = encode_terms(signature.terms, table)
+    for column in table.columns:
         own = [at for at, term in enumerate(signature.terms) if term.column == column.name]
         if own and all(signature.terms[at].level is not None for at in own):
-            is_new = np.isnan(view.samples.design.matrix[:, own[0]])
+            is_new = np.isnan(design[:, own[0]])
             texts = np.where(is_new, column.values, "").tolist()
             keys = [
                 (*key, column.name, text) if text else key
@@ -109,34 +106,8 @@ def new_levels(signature: Signature, view: DataView) -> Ints:
     return np.array([numbers[key] for key in keys])
 
 
-def batches_to_align(signature: Signature, view: DataView) -> list[Ints]:
-    """Each new level's samples. Where no column names a batch, all samples are one."""
-    levels = new_levels(signature, view)
-    if levels.any():
-        return [np.flatnonzero(levels == each) for each in range(1, levels.max() + 1)]
-    given = {column.name for column in view.samples.table.columns}
-    return [] if given & set(signature.training_range.batches) else [view.all_rows]
-
-
-def aligned(known: TrainingRange, values: Floats) -> Floats:
-    """With each feature's training mean, and about its spread."""
-    present = np.ma.masked_invalid(values)
-    factors = rescaling(present.std(axis=0).filled(0), np.array(known.deviations))
-    return np.asarray((values - present.mean(axis=0).filled(0)) * factors + known.means)
-
-
-def has_drifted(known: TrainingRange, values: Floats) -> bool:
-    """Whether the features' means are further from the study's than any mix of outcomes gives."""
-    if len(values) < FEWEST_TO_ALIGN or not known.means:
-        return False
-    deviations = np.where(np.array(known.deviations) > 0, known.deviations, np.inf)
-    means = (np.ma.masked_invalid(values).mean(axis=0) - known.means).filled(0) / deviations
-    beyond = _beyond(means, *np.transpose(known.outcome_shifts))
-    return bool(np.sqrt(np.mean(beyond**2)) > DRIFT + 1 / np.sqrt(len(values)))
-
-
 def notices(samples: list[str], flags: list[list[Flag]]) -> Iterator[Notice]:
-    if far := [sample for sample, own in zip(samples, flags, strict=True) if own]:
+    if far := [n for n, own in zip(samples, flags, strict=True) if own and "moved" not in own]:
         reasons = " ".join(
             text for flag, text in REASONS.items() if any(flag in own for own in flags)
         )

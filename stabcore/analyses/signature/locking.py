@@ -14,6 +14,8 @@ from stabcore.analyses.list_models import ListModel
 from stabcore.analyses.signature.checks import training_range
 from stabcore.analyses.signature.decision import threshold_for, units_of
 from stabcore.analyses.signature.fingerprints import fingerprints_of
+from stabcore.analyses.signature.movement import expected_of
+from stabcore.analyses.signature.profiles import profile_fields
 from stabcore.base.signature import ClinicalModel, Horizon, Visits
 from stabcore.base.validation import Threshold
 from stabcore.data.design import Design
@@ -90,7 +92,8 @@ class SignatureFitter:
                 "horizon": plan.spec.horizon
                 and Horizon(time=plan.spec.horizon, hazard=found.hazard),
             }
-            fields |= self._way_to(listed, fitted)
+            fields |= self._way_to(listed, fitted) | profile_fields(self._pipeline, listed)
+            fields["expected"] = expected_of(samples, fitted.values, self.rows, found.held_out)
             yield Locked(fields, found.held_out, alone.held_out if alone else None)
 
     @cached_property
@@ -101,7 +104,7 @@ class SignatureFitter:
     @cached_property
     def _pipeline(self) -> Pipeline:
         spec, work = self.work.plan.spec, self.work
-        return Pipeline(spec.steps, work.data, by_anchors=spec.panel_only, blurs=True).for_models
+        return Pipeline(spec.steps, work.data, blurs=True).for_models
 
     @property
     def _asked(self) -> Design:

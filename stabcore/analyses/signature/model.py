@@ -1,24 +1,42 @@
 """Score new samples with a locked model."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from scipy.special import logit
 
 from stabcore.analyses.signature import checks
-from stabcore.analyses.signature.soundness import checked_steps, chunk_of
-from stabcore.base.errors import InputError
+from stabcore.analyses.signature.movement import movement_of
+from stabcore.analyses.signature.narrowing import check_features, narrowed
+from stabcore.analyses.signature.new_assays import assays_of
+from stabcore.analyses.signature.running import RawScores, check_columns, check_signs, run
+from stabcore.analyses.signature.soundness import checked_steps
+from stabcore.analyses.signature.transfer import (
+    FEWEST_TO_TRANSFER,
+    about_assays,
+    assumed,
+    check_size,
+    site_signature,
+)
 from stabcore.base.model import Notice, listing
 from stabcore.base.signature import Flag, Prediction, Predictions, Signature
+from stabcore.base.vocabulary import Assay
 from stabcore.data.dataset import Dataset
-from stabcore.data.view import DataView
+from stabcore.data.table import SampleTable
+from stabcore.data.terms import encode_terms
 from stabcore.data.visits import Course
 from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes import OUTCOMES
-from stabcore.preprocessing.change import Change
-from stabcore.preprocessing.step import Chunk, InBlock
+
+if TYPE_CHECKING:
+    from stabcore.intake.new_samples import SamplesToScore
+
+# Samples with these faults say nothing of whether their batch has moved.
+UNTELLING = {"empty", "one_visit", "term_range"}
+NO_CALL = {"predicted": None, "probabilities": None, "risk": None}
 
 
 @dataclass(frozen=True)
@@ -31,25 +49,40 @@ class Scored:
     n_missing: list[int]
     warnings: list[Notice]
 
+    @property
+    def has_moved(self) -> bool:
+        return any("moved" in own for own in self.flags)
 
-def predict(signature: Signature, data: Dataset, align: bool = False) -> Predictions:
-    """Score each sample by itself, or with `align`, once its new batch is on the study's scale.
 
-    Features are matched by name, and so are the design's columns. `data` needs no outcome. Raises
-    InputError if it lacks what the score depends on, or is on an impossible scale.
+def predict(
+    signature: Signature, data: Dataset, align: bool = False, stated: Mapping[str, Assay] = {}
+) -> Predictions:
+    """Score each sample by itself. A batch that has moved gets no calls, unless `align` transfers
+    the signature to it first. `stated` are the assays of the samples' blocks.
+
+    `data` needs no outcome. Raises InputError if it lacks what the score depends on.
     """
-    scored = score(signature, data, align)
-    rows = (
-        data.outline.samples,
-        read_out(signature, scored.linear),
-        scored.flags,
-        scored.n_missing,
-    )
+    scored = score(signature, data, align, stated)
+    rows = data.outline.samples, read_out(signature, scored.linear), scored.flags, scored.n_missing
     items = [
-        Prediction(sample=sample, outlier=bool(flags), reasons=flags, n_missing=gaps, **reading)
+        Prediction(
+            **reading | (NO_CALL if "moved" in flags else {}),
+            sample=sample,
+            outlier=bool(flags),
+            reasons=flags,
+            n_missing=gaps,
+        )
         for sample, reading, flags, gaps in zip(*rows, strict=True)
     ]
     return Predictions(items=items, warnings=scored.warnings)
+
+
+def predict_new(signature: Signature, new: "SamplesToScore", align: bool) -> Predictions:
+    """The same, with what was seen as the samples were read."""
+    found = predict(signature, new.dataset, align, new.assays)
+    shown = (name for name in (*signature.features, *signature.steady) if name in new.matches)
+    matches = {name: new.matches[name] for name in shown}
+    return Predictions(items=found.items, warnings=new.warnings + found.warnings, matches=matches)
 
 
 def predict_file(
@@ -59,50 +92,107 @@ def predict_file(
     from stabcore.intake import read_samples  # A worker has no use for the readers.
 
     new = read_samples(file, annotations, inputs=signature.needs, **options)
-    found = predict(signature, new.dataset, align)
-    return Predictions(items=found.items, warnings=[*new.warnings, *found.warnings])
+    return predict_new(signature, new, align)
 
 
-def score(signature: Signature, data: Dataset, align: bool) -> Scored:
-    steps = checked_steps(signature)
-    check_features(signature, data.outline.features)
-    _check_columns(signature, data)
-    chunk = chunk_of(signature, data)
-    _check_signs(steps, chunk.data)
-    return _scored(signature, steps, chunk, checks.batches_to_align(signature, chunk.data), align)
-
-
-def score_test_set(signature: Signature, data: Dataset, has_own_scale: bool) -> Scored:
-    """Its job has accepted it, so nothing is refused. On another scale it is aligned as a whole."""
-    chunk = chunk_of(signature, data)
-    return _scored(
-        signature, checked_steps(signature), chunk, [chunk.rows] * has_own_scale, has_own_scale
+def score(
+    signature: Signature, data: Dataset, align: bool, stated: Mapping[str, Assay] = {}
+) -> Scored:
+    """Each batch that the study did not have is judged by itself, and so are all other samples."""
+    checked_steps(signature)
+    check_features(signature, set(data.outline.features))
+    check_columns(signature, data)
+    levels = checks.new_levels(signature, data.outline.table)
+    batches = [np.flatnonzero(levels == each) for each in np.unique(levels)]
+    parts = [_of_batch(signature, _only(data, rows), align, stated) for rows in batches]
+    places = np.argsort(np.concatenate(batches))
+    runs = [found for found, _ in parts]
+    flags = [own for each in runs for own in each.flags]
+    flags = [flags[at] for at in places]
+    alone = [each.clinical for each in runs if each.clinical is not None]
+    n_missing = np.concatenate([each.n_missing for each in runs])[places]
+    notices = list(checks.notices(data.outline.samples, flags))
+    notices += {each.message: each for _, own in parts for each in own}.values()
+    notices += _about_moving(flags)
+    notices += _about_gaps(signature, data.outline.table, n_missing)
+    linear = np.vstack([each.linear for each in runs])[places]
+    return Scored(
+        linear, np.vstack(alone)[places] if alone else None, flags, n_missing.tolist(), notices
     )
 
 
-def _scored(
-    signature: Signature, steps: list[InBlock], chunk: Chunk, batches: list[Ints], align: bool
+def score_test_set(
+    signature: Signature, data: Dataset, has_own_scale: bool, stated: Mapping[str, Assay]
 ) -> Scored:
-    view, n_first = chunk.data, signature.training_range.after_steps
-    n_missing = np.isnan(chunk.values).sum(axis=1)
-    for step in steps[:n_first]:
-        step.apply(chunk)
-    notices = list((_align if align else _ask_to_align)(signature, chunk, batches))
-    flags = checks.flags_of(signature, view, chunk.values, align)
-    for change in (each.step for each in steps if isinstance(each.step, Change)):
-        for row in np.flatnonzero(change.lacks_visits(view.samples.table)):
-            flags[row].append("one_visit")
-    chunk.update_parts()
-    for step in steps[n_first:]:
-        step.apply(chunk)
-    linear, alone = _sums(chunk.values, signature.weights, signature.intercepts), None
-    if clinical := signature.clinical:
-        terms = np.nan_to_num(view.samples.design.matrix - clinical.centres)
-        linear += _sums(terms, clinical.weights, [0])
-        alone = _sums(terms, clinical.alone_weights, clinical.alone_intercepts)
-    notices[:0] = checks.notices(view.outline.samples, flags)
-    notices += _about_gaps(signature, view, n_missing)
-    return Scored(linear, alone, flags, n_missing.tolist(), notices)
+    """Its job has accepted it. On another scale it is transferred to, without its outcomes."""
+    if has_own_scale:
+        site, _ = site_signature(signature, data, assays_of(signature.profiles, data, stated))
+        found = _on_the_studys_threshold(signature, site, run(*narrowed(site, data)[:2]))
+    else:
+        found = run(signature, data)
+    return Scored(found.linear, found.clinical, found.flags, found.n_missing.tolist(), [])
+
+
+def _only(data: Dataset, rows: Ints) -> Dataset:
+    if len(rows) == len(data.outline.samples):
+        return data
+    table = data.outline.table.take(rows.tolist())
+    return Dataset.unlabelled(data.values[rows], data.outline.features, table)
+
+
+def _of_batch(
+    signature: Signature, data: Dataset, align: bool, stated: Mapping[str, Assay]
+) -> tuple[RawScores, list[Notice]]:
+    assays, n_samples = assays_of(signature.profiles, data, stated), len(data.outline.samples)
+    if align:
+        check_size(n_samples, "/align")
+    if not any(each.is_foreign for each in assays.values()):
+        own, whole, notices = narrowed(signature, data)
+        if not signature.profiles:
+            check_signs(own, whole)
+        found = run(own, whole)
+        is_far = 2 * sum("feature_range" in each for each in found.flags) > n_samples
+        untelling = UNTELLING if is_far else UNTELLING | {"feature_range"}
+        is_usable = [untelling.isdisjoint(each) for each in found.flags]
+        if not any(is_usable) or not movement_of(own, found.values[is_usable]).is_too_far:
+            for flags in found.flags if align else ():
+                flags[:] = [flag for flag in flags if flag != "new_level"]
+            return found, notices
+        # Far outside the study's range, its clipping would lose even the samples' order, and
+        # its few steady features may have moved apart.
+        needs_own_steps = (is_far or own is not signature) and signature.profiles
+        if not align and not (needs_own_steps and n_samples >= FEWEST_TO_TRANSFER):
+            return _as_moved(found), notices
+    site, notices = site_signature(signature, data, assays)
+    found = _on_the_studys_threshold(signature, site, run(*narrowed(site, data)[:2]))
+    notices += about_assays(assays)
+    if not align:
+        return _as_moved(found), notices
+    return found, [*notices, Notice(code="aligned", message=assumed(site), count=n_samples)]
+
+
+def _on_the_studys_threshold(study: Signature, site: Signature, found: RawScores) -> RawScores:
+    """Log odds, shifted so that the study's threshold calls them as the site's would."""
+    if not (study.decision and site.decision and len(study.classes) == 2):
+        return found
+    sign = 1 if study.decision.positive == study.classes[1] else -1
+    ends = logit(np.clip([study.decision.threshold, site.decision.threshold], 1e-12, 1 - 1e-12))
+    return replace(found, linear=found.linear + sign * (ends[0] - ends[1]))
+
+
+def _as_moved(found: RawScores) -> RawScores:
+    return replace(found, flags=[[*own, "moved"] for own in found.flags])
+
+
+def _about_moving(flags: list[list[Flag]]) -> Iterator[Notice]:
+    if count := sum("moved" in own for own in flags):
+        message = (
+            "These samples are on another scale than the signature, or have moved further than a "
+            "mix of outcomes explains. Their scores rank them within their batch, and they get no "
+            f"calls. Transfer the signature with {FEWEST_TO_TRANSFER} samples or more from their "
+            "site, or send them again with `align` if they hold every outcome."
+        )
+        yield Notice(code="needs_alignment", message=message, count=count)
 
 
 def read_out(signature: Signature, linear: Floats) -> list[dict[str, Any]]:
@@ -124,89 +214,14 @@ def risks(hazard: float, scores: Floats) -> Floats:
     return np.asarray(-np.expm1(-hazard * np.exp(np.minimum(scores, 100))))
 
 
-def check_features(signature: Signature, given: list[str]) -> None:
-    if absent := sorted(set(signature.features) - set(given)):
-        message = f"The new samples lack features of the signature: {listing(absent, 50)}."
-    elif absent := sorted(set(signature.inputs) - set(given)):
-        message = (
-            "The signature normalises each sample over all the study's features, and the new "
-            f"samples lack {listing(absent, 20)}."
-        )
-    else:
-        return
-    raise InputError("missing-feature", message, pointer="/file", column=absent[0])
-
-
-def _check_signs(steps: list[InBlock], view: DataView) -> None:
-    for block in {step.block for step in steps}:
-        most = min(
-            each.step.most_negative for each in steps if each.block == block and not each.assay
-        )
-        own = view.block(block).values
-        if most < 1 and (own < 0).sum() > most * np.prod(own.shape):
-            message = (
-                "The signature was made on raw values of 0 or more, and these samples have "
-                "negative ones. They may be logged or centred already."
-            )
-            raise InputError("negative-values", message, pointer="/file")
-
-
-def _check_columns(signature: Signature, data: Dataset) -> None:
-    given = {column.name for column in data.outline.table.columns}
-    if signature.clinical and (absent := [n for n in signature.clinical.columns if n not in given]):
-        message = f"The signature predicts from {listing(absent)} too, which the new samples lack."
-        raise InputError("missing-column", message, pointer="/file", column=absent[0])
-    if visits := signature.visits:
-        for name in sorted({visits.subject_column, visits.visit_column} - given):
-            message = (
-                f"The signature scores each subject's change over {listing(visits.names)}, and the "
-                f"new samples lack the column {name!r}."
-            )
-            raise InputError("missing-column", message, pointer="/file", column=name)
-
-
-def _sums(values: Floats, weights: list[list[float]], intercepts: list[float]) -> Floats:
-    """Summed sample by sample, so that a batch changes no digit."""
-    return np.asarray((values[:, None] * np.array(weights)).sum(axis=2) + intercepts)
-
-
-def _align(signature: Signature, chunk: Chunk, batches: list[Ints]) -> Iterator[Notice]:
-    if not signature.training_range.means:
-        message = (
-            "Version 0.2 made this signature, and kept no means to align to. Run the study again."
-        )
-        raise InputError("cannot-align", message, pointer="/align")
-    for rows in batches:
-        if len(rows) < (fewest := checks.FEWEST_TO_ALIGN):
-            message = f"A new batch has {len(rows)} samples, and to align one takes {fewest}."
-            raise InputError("cannot-align", message, pointer="/align")
-        chunk.values[rows] = checks.aligned(signature.training_range, chunk.values[rows])
-    if count := sum(map(len, batches)):
-        message = (
-            "Each new batch was given the study's mean in each feature. That is right only where "
-            "it has about the study's mix of outcomes."
-        )
-        yield Notice(code="aligned", message=message, count=count)
-
-
-def _ask_to_align(signature: Signature, chunk: Chunk, batches: list[Ints]) -> Iterator[Notice]:
-    known = signature.training_range
-    if count := sum(len(rows) for rows in batches if checks.has_drifted(known, chunk.values[rows])):
-        message = (
-            "The features' means have moved further than a mix of outcomes explains, as in a new "
-            "batch. If the samples have about the study's mix, send them again with `align`."
-        )
-        yield Notice(code="needs_alignment", message=message, count=count)
-
-
-def _about_gaps(signature: Signature, view: DataView, n_missing: Ints) -> Iterator[Notice]:
-    if gappy := [view.samples.table.ids[row] for row in np.flatnonzero(n_missing)]:
+def _about_gaps(signature: Signature, table: SampleTable, n_missing: Ints) -> Iterator[Notice]:
+    if gappy := [table.ids[row] for row in np.flatnonzero(n_missing)]:
         message = (
             f"These samples lack values of the signature, which were imputed: {listing(gappy)}."
         )
         yield Notice(code="imputed", message=message, count=len(gappy))
     if visits := signature.visits:
-        seen = view.samples.table.texts(visits.visit_column) or []
+        seen = table.texts(visits.visit_column) or []
         is_lost = np.isnan(Course(visits.names).scores(seen))
         if lost := sorted(set(compress(seen, is_lost)) - {""}):
             message = (
@@ -215,12 +230,12 @@ def _about_gaps(signature: Signature, view: DataView, n_missing: Ints) -> Iterat
             )
             yield Notice(code="unknown_design", message=message, count=len(lost))
     matrix, gaps = (
-        view.samples.design.matrix,
+        encode_terms(signature.terms, table),
         {t.column: at for at, t in enumerate(signature.terms) if t.level == ""},
     )
     # Where some of the study's samples lacked a number too, that has a term of its own.
     unknown = [
-        np.isnan(matrix[:, gaps.get(term.column, at)]).any()
+        bool(np.isnan(matrix[:, gaps.get(term.column, at)]).any()) and not term.of_features
         for at, term in enumerate(signature.terms)
     ]
     if columns := list(dict.fromkeys(signature.terms[at].column for at in np.flatnonzero(unknown))):

@@ -1,6 +1,6 @@
 """Judge a locked signature on samples whose outcome is known."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
@@ -15,6 +15,7 @@ from stabcore.analyses.signature.decision import calls_of, estimate, units_of, w
 from stabcore.analyses.signature.fingerprints import seen_before
 from stabcore.analyses.signature.model import Scored, read_out, risks, score
 from stabcore.analyses.signature.performance import Assessment
+from stabcore.analyses.signature.recalibration import check_kind, in_its_spelling, outcome_of
 from stabcore.analyses.signature.subgroups import subgroups
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
@@ -29,16 +30,13 @@ from stabcore.base.validation import (
     Validation,
     ValidationSize,
 )
+from stabcore.base.vocabulary import Assay
 from stabcore.data.dataset import Dataset
 from stabcore.data.design import Design
 from stabcore.data.samples import Samples
 from stabcore.data.scope import Scope
-from stabcore.data.table import SampleTable
-from stabcore.data.units import factor, is_known, split_unit
 from stabcore.kernels.arrays import Floats, Ints, finite_or_none
-from stabcore.outcomes import OUTCOMES, Outcome, outcome_with
 from stabcore.outcomes.base import quantile_groups
-from stabcore.outcomes.classes import Classes
 from stabcore.outcomes.scoring import Event, Z
 
 MOST_GROUPS, LEAST_IN_GROUP = 10, 20
@@ -46,51 +44,56 @@ RISKS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 WIDTHS = (0.05, 0.1, 0.2)
 
 
-def validate(signature: Signature, data: Dataset, align: bool = False) -> Validation:
+def validate(
+    signature: Signature, data: Dataset, align: bool = False, stated: Mapping[str, Assay] = {}
+) -> Validation:
     """`data` has an outcome of the signature's kind. Raises InputError as `predict` does."""
+    table = in_its_spelling(signature, data.outline.table)
+    data = replace(data, outline=data.outline.model_copy(update={"table": table}))
     data = Scope.of(data.outline, signature.contrast).applied_to(data)
-    table = data.outline.table
-    kind = outcome_with([column.role for column in table.columns if column.role])
-    if kind.kind != signature.outcome:
-        wanted = OUTCOMES[signature.outcome]
-        roles = wanted.roles
-        message = (
-            f"The signature predicts {wanted.wording.noun}. Name its `{'` and `'.join(roles)}`."
-        )
-        raise InputError("test-set-mismatch", message, pointer=f"/{roles[0]}")
-    _check_unit_of_time(signature, table)
-    data, notices = _without_the_studys_own(signature, data)
-    table, scored = data.outline.table, score(signature, data, align)
+    check_kind(signature, data.outline.table)
+    data, notices = _only_new_and_of_its_classes(signature, data)
+    table, scored = data.outline.table, score(signature, data, align, stated)
     design = Design.of(table, outcome_of(signature, table).levels, (), alphabetical=True)
-    return Trial.of_new(signature, design, scored).validation([*notices, *scored.warnings])
+    found = Trial.of_new(signature, design, scored).validation([*notices, *scored.warnings])
+    if not scored.has_moved:
+        return found
+    # Of all that rests on the scores' scale, only the slope is not changed by a shift.
+    calibration = found.calibration.model_copy(update={"overall": None, "groups": []})
+    return found.model_copy(
+        update={"calibration": calibration, "decision": None, "calls": [], "net_benefit": []}
+    )
 
 
-def _check_unit_of_time(signature: Signature, table: SampleTable) -> None:
-    """The risk by a horizon is the one figure that depends on it."""
-    if signature.horizon and (column := table.column("time")):
-        names = column.name, signature.outcome_columns.get("time", "")
-        own, theirs = (split_unit(name)[1] or name * is_known(name) for name in names)
-        if factor(own, theirs) != 1:
-            message = f"The signature's horizon is in {theirs}. Convert {column.name!r} to that."
-            raise InputError("test-set-mismatch", message, pointer="/time", column=column.name)
-
-
-def _without_the_studys_own(signature: Signature, data: Dataset) -> tuple[Dataset, list[Notice]]:
-    if not (is_seen := seen_before(signature.fingerprints, data)).any():
-        return data, []
-    names = [data.outline.samples[row] for row in np.flatnonzero(is_seen)]
-    message = f"The signature was fitted on samples with the same values as {listing(names)}."
-    if is_seen.all():
+def _only_new_and_of_its_classes(
+    signature: Signature, data: Dataset
+) -> tuple[Dataset, list[Notice]]:
+    ids, labels = np.array(data.outline.samples), data.outline.table.get("label") or []
+    others = sorted(set(labels) - set(signature.classes))
+    is_left_out, notices = np.isin(labels or [""] * len(ids), others), []
+    if others:
+        message = (
+            f"The signature tells {listing(signature.classes)} apart, so samples of "
+            f"{listing(others)} were left out."
+        )
+        notices.append(Notice(code="other_classes", message=message, count=int(is_left_out.sum())))
+    at_site = signature.site.fingerprints if signature.site else None
+    for known, how in ((signature.fingerprints, "fitted on"), (at_site, "transferred with")):
+        if names := ids[is_seen := seen_before(known, data)].tolist():
+            is_left_out |= is_seen
+            message = (
+                f"The signature was {how} samples with the same values as {listing(names)}. They "
+                "were left out."
+            )
+            notices.append(Notice(code="test_set_copies", message=message, count=len(names)))
+    if is_left_out.all():
+        message = " ".join(each.message for each in notices)
         message += " No other sample is left, and a validation takes new ones."
         raise InputError("test-set-mismatch", message, pointer="/file")
-    rows, message = np.flatnonzero(~is_seen), f"{message} They were left out."
-    notice = Notice(code="test_set_copies", message=message, count=len(names))
-    return Scope(data.outline.of_samples(rows.tolist()), rows).applied_to(data), [notice]
-
-
-def outcome_of(signature: Signature, table: SampleTable) -> Outcome:
-    """With the classes in the signature's order."""
-    return table.outcome(Classes(signature.classes, np.empty(0, dtype=np.int64)))
+    if not notices:
+        return data, []
+    rows = np.flatnonzero(~is_left_out)
+    return Scope(data.outline.of_samples(rows.tolist()), rows).applied_to(data), notices
 
 
 def validate_file(
@@ -102,7 +105,7 @@ def validate_file(
     new = read_samples(
         file, annotations, inputs=signature.needs, outcome=signature.outcome_columns, **options
     )
-    found = validate(signature, new.dataset, align)
+    found = validate(signature, new.dataset, align, new.assays)
     return found.model_copy(update={"warnings": [*new.warnings, *found.warnings]})
 
 

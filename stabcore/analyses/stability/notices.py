@@ -42,8 +42,10 @@ def about_data(work: Workspace, separating: list[str], far: list[str]) -> Iterat
     if work.test and work.test.has_own_scale:
         yield Notice(
             code="test_set_rescaled",
-            message="The test set is on another scale. Each of its features was given the training "
-            "set's mean and spread, without a look at its outcomes.",
+            message="The test set is on another scale. Each of its features was given the "
+            "training set's mean and spread, and the signature was transferred to it, without a "
+            "look at its outcomes."
+            + "".join(f" It was read as `{each}`." for each, _ in work.test.other_assays.values()),
         )
     for column in samples.table.columns:
         if column.role == "batch" and isinstance(samples.outcome, Classes):

@@ -106,6 +106,9 @@ def _with_signal(findings: Findings, verdict: Verdict) -> tuple[str, str, str]:
         some = f"Of its features, {len(core):,} {are}"
         part = "All of it is" if len(core) == len(features) else some
         advice += f" {part} picked in at least four resamples of five."
+    if (signature := findings.signature) and signature.steady and signature.features == features:
+        steady = series(list(map(findings.labels.beside, signature.steady)))
+        advice += f" For a panel, measure these steady features with it, to normalise by: {steady}."
     ties = [findings.named(each) for each in recommendation.near_ties]
     if ties and recommendation.rule != "panel":
         advice += f" It is a near tie with {series(ties)}."

@@ -106,12 +106,11 @@ def test_a_signature_becomes_a_test_and_is_validated(browser, url, tmp_path, scr
         page.get_by_label("Class to find").select_option("<b>case")
         page.get_by_label("At this percentage").fill("90")
         page.get_by_label("Prevalence").fill("7")
-        page.get_by_label("Panel only").check()
         page.locator("#subgroups").get_by_label("marker").check()
         choose_only(page, "f_statistic", "4")
         spec = run(page)["spec"]
         asked = {"positive": "<b>case", "specificity": 0.9, "sensitivity": None, "prevalence": 0.07}
-        assert (spec["decision"], spec["panel_only"]) == (asked, True)
+        assert spec["decision"] == asked
         expect(opened_report(page).locator("body")).to_contain_text("specificity")
 
         card = finished(page)

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from benchmarks.harness.studies import ENDLESS_STUDY
 from benchmarks.verdicts.sheet_scenarios import SCENARIOS
+from tests.analyses.test_sites import counts, cycles
 from tests.api.console.driving import (
     DESKTOP,
     at_both_widths,
@@ -231,3 +232,24 @@ def test_one_click_answers_what_a_study_depends_on(browser, url, client, tmp_pat
         expect(newest.get_by_role("button", name="Signature")).to_be_visible()
         newest.get_by_role("button", name=answer).click()
         expect(newest.get_by_role("status")).to_have_text(verdict)
+
+
+def test_a_signature_is_transferred_and_then_calls_the_sites_samples(
+    browser, url, client, tmp_path
+):
+    for name, (X, y) in {"study": counts(60, 0), "batch": cycles(20, 1)}.items():
+        X.assign(label=y).to_csv(tmp_path / f"{name}.csv", index_label="sample")
+    dataset = client.upload(tmp_path / "study.csv")
+    brief = {"top_k": [4], "resampling": {"repeats": 2}, "permutations": 2, "forecast": None}
+    client.wait(client.submit(dataset.id, selectors=[{"method": "panel"}], **brief).id)
+    with visiting(browser, url) as page:
+        card = page.locator("#jobs > li").first
+        card.get_by_role("button", name="Score new samples").click()
+        drop(card, tmp_path / "batch.csv")
+        expect(card.get_by_role("cell", name="No call")).to_have_count(20)
+        card.get_by_role("button", name="Transfer to a site").click()
+        card.get_by_label("Name of the site").fill("Pune")
+        card.get_by_role("button", name="Transfer", exact=True).click()
+        expect(card).to_contain_text("Transferred with 20 samples")
+        card.get_by_role("button", name="Score new samples").click()
+        expect(card.get_by_role("cell", name="control", exact=True).first).to_be_visible()

@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 
 from stabcore.base.results import CROSS_COHORT
+from stabcore.base.signature import PooledEffect
 from stabcore.report.findings import Findings, FullFindings
 from stabcore.report.words.formatting import decimal, percent, shared_by
 from stabcore.report.words.topics.base import Point, Section, Table, Topic
+
+MOST_POOLED = 20
 
 
 def _points(findings: Findings) -> Iterator[Point]:
@@ -35,7 +38,30 @@ def _sections(findings: FullFindings) -> Iterator[Section]:
         caption += " A dash means too few samples of some outcome."
     header = ["Cohort", "Samples", f"{score}, left out", "Overlap"]
     table = Table("Each cohort against the others", header, rows, caption)
-    yield Section("cohorts", "Does it hold in each cohort?", tables=[table])
+    tables = [table, *[_pooled(findings, cohorts.pooled)] * bool(cohorts.pooled)]
+    yield Section("cohorts", "Does it hold in each cohort?", tables=tables)
+
+
+def _pooled(findings: FullFindings, effects: list[PooledEffect]) -> Table:
+    rows = [
+        (
+            findings.in_chart(each.feature),
+            "",
+            [
+                decimal(each.effect),
+                f"{decimal(each.low)} to {decimal(each.high)}",
+                percent(each.i_squared),
+            ],
+        )
+        for each in effects[:MOST_POOLED]
+    ]
+    caption = (
+        "Each cohort's standardised effect is pooled by random effects. Heterogeneity (I²) is the "
+        "share of the differences between cohorts that chance does not explain."
+    )
+    caption += f" These are the list's first {MOST_POOLED}." * (len(effects) > MOST_POOLED)
+    header = ["Feature", "Pooled effect", "95% interval", "Heterogeneity"]
+    return Table("Effects over all cohorts", header, rows, caption)
 
 
 def _methods(findings: FullFindings) -> Iterator[str]:

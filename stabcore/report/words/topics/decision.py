@@ -116,11 +116,6 @@ def _methods(findings: FullFindings) -> Iterator[str]:
             f"{series(signature.clinical.columns)}, with weights that were fitted to the two "
             f"models' predictions {where}."
         )
-    if findings.spec.panel_only:
-        yield (
-            f"It takes {len(signature.inputs):,} inputs, of which those outside the list stand in "
-            "for the normalisation, and its performance was measured that way."
-        )
     if signature.decision:
         yield (
             f"Its threshold was set on the predictions {where}, with Wilson's intervals for the "
