@@ -21,6 +21,11 @@ RULES = {
     "shortest": "Of the lists, the shortest within one standard error of the best performance was "
     "taken, and of those the most stable",
 }
+# From `benchmarks.sites`.
+ELSEWHERE = (
+    " Expect less at another site: in public cohorts the AUC fell by about 0.1, and below its "
+    "interval in a third of the moves."
+)
 CALIBRATIONS = {"classes": "Platt's scaling", "survival": "a Cox model"}
 
 
@@ -63,6 +68,8 @@ def _performance(findings: Findings) -> Iterator[Point]:
         text += (
             " The features bear on the outcome, but the interval is too wide to rely on the model."
         )
+    elif performance.metric == "auc" and performance.basis == "resampling":
+        text += ELSEWHERE
     question = f"How well does the list predict {findings.words_for(outcome).noun}?"
     yield Point(question, decimal(performance.value), text)
 
