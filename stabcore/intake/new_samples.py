@@ -206,6 +206,10 @@ def _as_the_study(tables: Mapping[str, RawTable], inputs: Inputs, limits: Limits
             ]
             for name, raw in tables.items()
         }
+        held = {
+            name: [] if _is_of_another(own, name, block, inputs) else own
+            for name, own in held.items()
+        }
         # Copy numbers and expression may be of the same genes, and then only a name can tell.
         merits = {name: (len(own), _likeness(name, block)) for name, own in held.items()}
         best, *ties = (name for name in tables if merits[name] == max(merits.values()))
@@ -242,6 +246,22 @@ def _as_the_study(tables: Mapping[str, RawTable], inputs: Inputs, limits: Limits
         "lacked it were. Send each further file in `blocks`.",
     )
     return raw
+
+
+def _is_of_another(features: list[str], file: str, block: str, inputs: Inputs) -> bool:
+    """Whether a file has only a part of the block, and of another has all, or has its name."""
+    known = set(inputs.features)
+
+    def share(name: str) -> float:
+        size = sum(each.startswith(f"{name}:") for each in known)
+        return sum(qualified(name, each) in known for each in features) / max(size, 1)
+
+    own = _likeness(file, block), share(block)
+    return own[1] < 1 and any(
+        share(other) and (_likeness(file, other), share(other) == 1) > (own[0], False)
+        for other in inputs.blocks
+        if other != block
+    )
 
 
 def _likeness(file: str, block: str) -> int:

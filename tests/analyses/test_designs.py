@@ -243,7 +243,7 @@ def test_new_samples_come_as_blocks_under_any_names_or_as_one_table():
     np.testing.assert_allclose(again.score[found.index], found.score)
     # Some of the study's samples lacked the proteins, and none the counts.
     assert quietly(model, {"rna": frames["rna"][:1]}).score[0] == pytest.approx(found.score["s0"])
-    with pytest.raises(stabcore.InputError, match="lack 'rna:g12'"):
+    with pytest.raises(stabcore.InputError, match="no file has the features of 'rna'"):
         model.predict({"protein": frames["protein"]})
 
 

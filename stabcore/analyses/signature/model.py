@@ -154,7 +154,10 @@ def _of_batch(
         is_far = 2 * sum("feature_range" in each for each in found.flags) > n_samples
         untelling = UNTELLING if is_far else UNTELLING | {"feature_range"}
         is_usable = [untelling.isdisjoint(each) for each in found.flags]
-        if not any(is_usable) or not movement_of(own, found.values[is_usable]).is_too_far:
+        if (
+            not any(is_usable)
+            or not movement_of(own, found.values[is_usable], found.is_measured).is_too_far
+        ):
             for flags in found.flags if align else ():
                 flags[:] = [flag for flag in flags if flag != "new_level"]
             return found, notices

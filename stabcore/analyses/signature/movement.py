@@ -9,7 +9,7 @@ from stabcore.analyses.signature.decision import units_of
 from stabcore.base.signature import Expected, Signature
 from stabcore.data.design import FEWEST_DESCRIBED
 from stabcore.data.samples import Samples
-from stabcore.kernels.arrays import Floats, Ints
+from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.preprocessing.blurring import coarse
 
 MOST_CORRELATED = 200
@@ -67,9 +67,9 @@ def correlations_of(signature: Signature) -> Floats:
     return np.asarray(axes * np.maximum(sizes, 0) @ axes.T)
 
 
-def movement_of(signature: Signature, values: Floats) -> Movement:
+def movement_of(signature: Signature, values: Floats, is_measured: Flags) -> Movement:
     """`values` are a batch's listed features after all steps. Those without weight do not count."""
-    expected, used = signature.expected, np.any(signature.weights, axis=0)
+    expected, used = signature.expected, np.any(signature.weights, axis=0) & is_measured
     if not used.any():
         return Movement(0, 0, 0)
     correlations, corners = correlations_of(signature), _corners(signature)[:, used]

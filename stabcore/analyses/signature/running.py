@@ -11,7 +11,7 @@ from stabcore.base.model import listing
 from stabcore.base.signature import Flag, Signature
 from stabcore.data.dataset import Dataset
 from stabcore.data.view import DataView
-from stabcore.kernels.arrays import Floats, Ints
+from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.preprocessing.change import Change
 from stabcore.preprocessing.step import Step
 
@@ -28,6 +28,8 @@ class RawScores:
     flags: list[list[Flag]]
     n_missing: Ints
     """Among the features that have a weight."""
+    is_measured: Flags
+    """For each listed feature, whether any of the samples has a value."""
 
 
 def run(signature: Signature, data: Dataset) -> RawScores:
@@ -35,6 +37,7 @@ def run(signature: Signature, data: Dataset) -> RawScores:
     steps, chunk = list(map(Step.restore, signature.steps)), chunk_of(signature, data)
     view, n_first = chunk.data, signature.training_range.after_steps
     n_missing = np.isnan(chunk.values[:, np.any(signature.weights, axis=0)]).sum(axis=1)
+    is_measured = np.isfinite(chunk.values).sum(axis=0) > 0
     for step in steps[:n_first]:
         step.apply(chunk)
     flags = checks.flags_of(signature, view, chunk.values)
@@ -48,7 +51,7 @@ def run(signature: Signature, data: Dataset) -> RawScores:
         terms = np.nan_to_num(view.samples.design.matrix - clinical.centres)
         linear += _sums(terms, clinical.weights, [0])
         alone = _sums(terms, clinical.alone_weights, clinical.alone_intercepts)
-    return RawScores(view, chunk.values, linear, alone, flags, n_missing)
+    return RawScores(view, chunk.values, linear, alone, flags, n_missing, is_measured)
 
 
 def check_signs(signature: Signature, data: Dataset) -> None:

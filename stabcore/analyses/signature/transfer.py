@@ -209,7 +209,7 @@ def _anchor(study: Signature, data: Dataset, assays: Mapping[str, NewAssay]) -> 
         return None
     signature, whole, _ = narrowing.narrowed(study, data)
     found = run(signature, whole)
-    moved = movement_of(signature, found.values)
+    moved = movement_of(signature, found.values, found.is_measured)
     sampling = 1 / len(found.linear) + 2 / study.expected.n_subjects
     shift = SHIFT_IN_SCORE * max(moved.seen - moved.by_chance, 0)
     # With few features, a shift can hardly be told from a mix of classes.
