@@ -7171,6 +7171,11 @@ components:
           description: The assay of one of the signature's blocks, as `NAME=ASSAY`. For example, `mirna=ct`.
           examples:
           - []
+        feature_map:
+          type: string
+          format: binary
+          title: Feature Map
+          description: 'A CSV file of two columns: the features'' names here, and in the study.'
         align:
           type: boolean
           title: Align
@@ -7864,6 +7869,11 @@ components:
           description: The assay of one of the signature's blocks, as `NAME=ASSAY`. For example, `mirna=ct`.
           examples:
           - []
+        feature_map:
+          type: string
+          format: binary
+          title: Feature Map
+          description: 'A CSV file of two columns: the features'' names here, and in the study.'
         align:
           type: boolean
           title: Align
@@ -10164,6 +10174,11 @@ components:
           description: The assay of one of the signature's blocks, as `NAME=ASSAY`. For example, `mirna=ct`.
           examples:
           - []
+        feature_map:
+          type: string
+          format: binary
+          title: Feature Map
+          description: 'A CSV file of two columns: the features'' names here, and in the study.'
         name:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9 ._-]{0,59}$

@@ -31,6 +31,9 @@ def _on_new_samples(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--annotations", type=INPUT, help="A sample sheet."),
         blocks_option,
         click.option(
+            "--feature-map", type=INPUT, help="Two columns: the names here and in the study."
+        ),
+        click.option(
             "--url", help="A running service. SIGNATURE is then the id of one of its jobs."
         ),
         click.option("-k", type=int, help="With --url: the signature of this list length."),

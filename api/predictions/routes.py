@@ -30,6 +30,8 @@ class Batch(NewSampleOptions):
     """A sample sheet with the covariates."""
     blocks: list[File] = Field(default=[])
     """Further files, where the signature needs several blocks. Each is known by its features."""
+    feature_map: File | None = None
+    """A CSV file of two columns: the features' names here, and in the study."""
 
     @model_validator(mode="before")
     @classmethod
@@ -39,6 +41,8 @@ class Batch(NewSampleOptions):
 
     def arguments(self) -> dict[str, Any]:
         files = files_of(self.file, self.annotations, self.blocks)
+        given = self.feature_map
+        files["feature_map"] = given.file if given and (given.size or given.filename) else None
         return self.model_dump(exclude=set(files)) | files
 
 

@@ -271,7 +271,7 @@ class Client:
         repeatable: bool = False,
     ) -> Reply:
         paths = [*_given({"file": file, "annotations": annotations}).items()]
-        for field in ("blocks", "sets"):
+        for field in ("blocks", "sets", "feature_map"):
             given = fields.pop(field, None) or ()
             paths += [
                 (field, each) for each in ([given] if isinstance(given, str | Path) else given)

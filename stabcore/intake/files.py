@@ -11,6 +11,7 @@ from stabcore.base.signature import Inputs
 from stabcore.intake.assembly import assemble
 from stabcore.intake.blocks import MOST_BLOCKS, block_names, for_block, in_block
 from stabcore.intake.cells import new_specimens
+from stabcore.intake.feature_map import read_feature_map
 from stabcore.intake.new_samples import SamplesToScore, new_samples
 from stabcore.intake.parsing import AGE_FROM
 from stabcore.intake.reading import Reading
@@ -55,6 +56,7 @@ def read_samples(
     inputs: Inputs,
     outcome: Mapping[str, str] | None = None,
     is_partial: bool = False,
+    feature_map: File | None = None,
     blocks: Sequence[File] = (),
     file_names: Sequence[str] = (),
     annotations_name: str = "",
@@ -68,7 +70,9 @@ def read_samples(
     If it `is_partial`, any or all may lack it.
     """
     columns = [name.removeprefix(AGE_FROM) for name in inputs.columns]
-    options = Options(**fields | {"keep": inputs.kept, "covariates": columns})
+    partners = read_feature_map(feature_map, limits)
+    kept = [*inputs.kept, *filter(None, map(partners.get, inputs.kept))]
+    options = Options(**fields | {"keep": kept, "covariates": columns})
     # So that a column of numbers with such a name is not taken for a feature.
     further = [*inputs.batches, *inputs.subgroups, *outcome.values()] if outcome else []
     described = options.model_copy(update={"covariates": [*columns, *further]})
@@ -83,7 +87,7 @@ def read_samples(
         else:
             for name, table in tables.items():
                 tidy(table, for_block(options, name), about, is_study=False)
-        return new_samples(tables, inputs, options, limits, outcome, is_partial)
+        return new_samples(tables, inputs, options, limits, outcome, is_partial, partners)
 
 
 @contextmanager

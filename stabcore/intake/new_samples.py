@@ -48,10 +48,13 @@ def new_samples(
     limits: Limits,
     outcome: Mapping[str, str] | None,
     is_partial: bool = False,
+    partners: Mapping[str, str] = {},
 ) -> SamplesToScore:
     """From tidy tables. With the study's `outcome`, its columns by role, the samples need one,
-    unless it `is_partial`."""
-    renamed = {own: name for raw in tables.values() for name, own in _rename(raw, inputs).items()}
+    unless it `is_partial`. `partners` are other names of features, from a feature map."""
+    renamed = {
+        own: name for raw in tables.values() for name, own in _rename(raw, inputs, partners).items()
+    }
     raw = _as_the_study(tables, inputs, limits)
     pairs = [f"{renamed[own]} as {own}" for own in dict.fromkeys(inputs.kept) if own in renamed]
     raw.warn("matched_names", pairs, "These features were matched by another name: {}.")
@@ -77,14 +80,17 @@ def new_samples(
     return SamplesToScore(data, raw.warnings, found, _stated(options, inputs))
 
 
-def _rename(raw: RawTable, inputs: Inputs) -> dict[str, str]:
+def _rename(raw: RawTable, inputs: Inputs, partners: Mapping[str, str]) -> dict[str, str]:
     """Give the table's features the study's names, and return those that changed."""
     wanted, labels = inputs.features, inputs.labels
     prefixes = tuple(f"{block}:" for block in inputs.blocks)
     if prefixes and not any(name.startswith(prefixes) for name in raw.features):
         wanted = [name.partition(":")[2] for name in wanted]
         labels = {name.partition(":")[2]: label for name, label in labels.items()}
-    found = matches(raw.features, raw.feature_labels(), wanted, labels)
+    own = raw.feature_labels()
+    if partners:
+        own = list(map(partners.get, raw.features, own or [""] * len(raw.features)))
+    found = matches(raw.features, own, wanted, labels)
     raw.features = [found.get(name, name) for name in raw.features]
     return found
 
