@@ -228,9 +228,16 @@ def new_specimens(
     columns = specimen_columns(raw, [*donors, *shared])
     cells = _cells(raw, type_column, donors, columns, options, study.types)
     blocks = [name for name in inputs.blocks if name in study.types]
-    present = set(raw.fields[type_column]).union(inputs.optional_blocks)
-    if absent := [name for name in blocks if name not in present]:
+    present = set(raw.fields[type_column])
+    if has_unknown := any(notice.code == "unknown_cell_types" for notice in raw.warnings):
+        # A type that is lacking beside an unknown one has most likely been renamed.
+        shares = (name.removeprefix("composition:") for name in inputs.features)
+        blocks_needed = [*blocks, *(name for name in shares if name in study.types)]
+    else:
+        blocks_needed = [name for name in blocks if name not in inputs.optional_blocks]
+    if absent := [name for name in dict.fromkeys(blocks_needed) if name not in present]:
         message = f"The signature needs cells of the types {listing(absent)}, and there are none."
+        message += " Give the other types the study's names, or take their cells out." * has_unknown
         raise InputError("missing-feature", message, pointer=POINTER, column=type_column)
     table = cells.summed(blocks, limits, study.are_summed)
     if table.summing and table.summing.are_counts != study.are_counts:

@@ -214,3 +214,10 @@ def test_pooled_effects_are_those_worked_out_by_hand():
         assert scale(found.effect) == pytest.approx(weights @ effects / weights.sum(), rel=1e-3)
         assert found.heterogeneity_p_value == pytest.approx(np.exp(-q / 2), rel=1e-2)
     assert pooled("g", rows[2:], False) is None
+
+
+def test_a_transfer_is_refused_where_the_known_outcomes_go_against_the_scores():
+    X, y = counts(40, 5)
+    first, second = sorted(set(y))
+    with pytest.raises(stabcore.InputError, match="run against its known outcomes"):
+        made_on(counts).transfer(X, np.where(np.asarray(y) == first, second, first))

@@ -26,6 +26,7 @@ from stabcore.base.signature import Expected, Signature, Site, TrainingRange, Tr
 from stabcore.base.vocabulary import Assay
 from stabcore.data.dataset import Dataset
 from stabcore.kernels.arrays import Floats
+from stabcore.outcomes import Outcome
 from stabcore.preprocessing.clipping import Clipping
 from stabcore.preprocessing.pipeline import apply_steps
 from stabcore.preprocessing.residualization import Residualization
@@ -39,6 +40,8 @@ LIMIT, RANGE = 4, 3
 LEAST_VARIETY = 0.03
 # The variance of a batch's shift in score, for each unit that its features have moved.
 SHIFT_IN_SCORE = 6
+# The z of the scores' correlation with the known outcomes.
+PLAINLY_REVERSED = 2.5
 
 
 def transfer(signature: Signature, data: Dataset, stated: Mapping[str, Assay] = {}) -> Transferred:
@@ -97,6 +100,8 @@ def site_signature(
     expected, codes = study.expected, known.codes if known else np.full(n_samples, -1)
     mixture, anchor = None, _anchor(study, data, assays)
     found = _standardized(study, bare, own, values, None)
+    if known:
+        _check_direction(run(found, whole).linear[known.rows], known.outcome)
     if expected and study.classes:
         # The features' scales depend on the mix of classes, which their scores then tell.
         for _ in range(2):
@@ -118,6 +123,18 @@ def site_signature(
         "expected": found.expected and _expected(found.expected, mixture, site),
     }
     return found.model_copy(update=changes), narrowing.about_lacking(study, is_there, kept)
+
+
+def _check_direction(linear: Floats, outcome: Outcome) -> None:
+    """Known outcomes that plainly go against the scores would lock a reversed signature."""
+    own, theirs = (each - each.mean(axis=0) for each in (linear, outcome.scoring.targets))
+    size = np.linalg.norm(own) * np.linalg.norm(theirs)
+    if size > 0 and (own * theirs).sum() / size * np.sqrt(len(own) - 1) < -PLAINLY_REVERSED:
+        message = (
+            "The scores of this batch run against its known outcomes. If its values are cycles or "
+            "ΔCt, name the `assay` as `ct`. Otherwise, look for swapped outcomes."
+        )
+        raise InputError("cannot-align", message, pointer="/assay")
 
 
 def _without_batches(study: Signature, own: SiteSteps) -> Signature:
