@@ -10183,9 +10183,9 @@ components:
           type: string
           pattern: ^[A-Za-z0-9][A-Za-z0-9 ._-]{0,59}$
           title: Name
-          description: What `?site=` will call it. For example, `Pune`.
+          description: What `?site=` will call it.
           examples:
-          - ''
+          - Pune
       additionalProperties: false
       type: object
       required:

@@ -32,9 +32,11 @@ def as_blank_form(schema: dict[str, Any]) -> None:
     schema["properties"] = {
         name: fields[name] for name in ("file", "annotations", "blocks", *fields)
     }
-    for field in fields.values():
+    for name, field in fields.items():
         field.update(field.pop("anyOf", [{}])[0])
         field.pop("default", None)
+        if name in schema["required"]:
+            continue
         for example in field.pop("examples", []):
             first = example[0] if isinstance(example, list) else example
             field["description"] += f" For example, `{first}`."

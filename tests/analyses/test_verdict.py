@@ -13,9 +13,7 @@ from tests.making import dataset, draw, figure, public_table, study
 
 BRIEF = {"resampling": {"repeats": 2}, "permutations": 2, "forecast": None}
 NULLS = [
-    name
-    for name, make in SCENARIOS.items()
-    if make(np.random.default_rng(0)).conclusion == "no_signal"
+    name for name in BEFORE if SCENARIOS[name](np.random.default_rng(0)).conclusion == "no_signal"
 ]
 
 

@@ -63,6 +63,7 @@ def test_no_route_shows_or_changes_another_owners_things(lab, other, receiver):
     fields = {"webhook": receiver.webhook("/unused"), "tags": {"a": "b"}}
     job_id = lab.submit(dataset_id, selectors=[{"method": "external", "name": "x"}], **fields).id
     ids = {"dataset_id": dataset_id, "job_id": job_id, "task_id": next(lab.tasks(job_id)).id}
+    ids["site"] = "Pune"
     for method, path in operations(other):
         reply = other.http.request(method, path.format(**ids))
         if "{" in path:

@@ -18,7 +18,7 @@ from stabcore.client import Client
 from tests.fixtures.problems import problem
 from worker.settings import Settings
 
-LIGHT = {"cancel_job", "get_result", "get_webhook", "list_methods"} | {
+LIGHT = {"cancel_job", "delete_site", "get_result", "get_webhook", "list_methods"} | {
     f"{verb}_{noun}{'s' * (verb == 'list')}"
     for verb in ("get", "list", "delete")
     for noun in ("job", "dataset")

@@ -101,6 +101,9 @@ def changed_figures(client, record, release):
         name: {} if any(each in name for each in replaced) else own
         for name, own in then["metrics"].items()
     }
+    if "spec" in then:
+        # Every signature now does what this field asked for.
+        then = then | {"spec": {n: own for n, own in then["spec"].items() if n != "panel_only"}}
     return list(differences(then | {"metrics": metrics}, now, tolerance=1e-9))
 
 

@@ -118,7 +118,9 @@ def test_a_signature_becomes_a_test_and_is_validated(browser, url, tmp_path, scr
         drop(card, workbook)
         card.get_by_role("button", name="second run").click()
         expect(card.get_by_label("Worksheet")).to_have_value("second run")
-        expect(card.get_by_role("alert")).to_contain_text(FORMULA)
+        expect(card.get_by_role("alert")).to_contain_text(
+            "'marker' too, which the new samples lack"
+        )
 
         drop(card, sheet, written(tmp_path / "values.csv", values))
         expect(card.get_by_role("row", name="s26")).to_contain_text("far from the study’s")
@@ -194,7 +196,7 @@ def test_each_question_reaches_the_job_and_comes_back(browser, url, client, tmp_
         page.get_by_label("Question").select_option("classes")
         page.get_by_label("b", exact=True).select_option("1")
         expect(page.locator("#plan")).to_contain_text("a + b against c · adjusted for diet")
-        page.get_by_role("checkbox", name="diet").uncheck()
+        page.locator("#adjusted").get_by_role("checkbox", name="diet").uncheck()
         spec = submitted()
         assert (spec["contrast"]["classes"], spec["covariates"]) == ([["a", "b"], ["c"]], [])
 
@@ -202,7 +204,7 @@ def test_each_question_reaches_the_job_and_comes_back(browser, url, client, tmp_
         newest = page.locator("#jobs > li").first
         newest.get_by_role("button", name="Run again with changes").click()
         expect(page.locator("#plan")).to_contain_text("It is the same as the earlier study.")
-        page.get_by_role("checkbox", name="diet").check()
+        page.locator("#adjusted").get_by_role("checkbox", name="diet").check()
         assert run(page)["spec"] == spec | {"decline": [], "covariates": ["diet"]}
         finished(page).get_by_text("Could something else explain it?").click()
         expect(newest.get_by_role("row", name="diet")).to_contain_text("Adjusted for")
