@@ -15,7 +15,7 @@ from stabcore.analyses.held_out import Fold
 from stabcore.analyses.list_models import Holdout, ListModel
 from stabcore.analyses.signature.analysis import SignatureAnalysis
 from stabcore.analyses.signature.performance import Assessment
-from stabcore.base.results import LEVEL, BlockResult, Interval
+from stabcore.base.results import LEVEL, BlockResult
 from stabcore.kernels.arrays import Floats, finite_or_none
 from stabcore.planning.costs import selection_bytes, selection_seconds
 from stabcore.reference.prior import Prior
@@ -64,7 +64,6 @@ class BlockAnalysis(Analysis[BlockRecord]):
                 self._folds(work, block.name, model)
                 for model in (1 + 2 * number, 2 + 2 * number, 0)
             )
-            gain = assessment.added_value([], others, everything, 0)[0] if alone else None
             found.append(
                 BlockResult(
                     name=block.name,
@@ -74,12 +73,7 @@ class BlockAnalysis(Analysis[BlockRecord]):
                     n_discoveries=int((q_values[span] <= LEVEL).sum()),
                     n_listed=len(listed.intersection(outline.features[span])),
                     performance=assessment.performances(alone)[0] if alone else None,
-                    added=gain
-                    and Interval(
-                        value=gain.with_features - gain.covariates_alone,
-                        low=gain.low,
-                        high=gain.high,
-                    ),
+                    added=assessment.difference(others, everything) if alone else None,
                 )
             )
         return BlockRecord(found)

@@ -25,6 +25,11 @@ class Fold(NamedTuple):
     part: int = 0
 
 
+def of_lists(folds: list[Fold], lists: Ints) -> list[Fold]:
+    """With only these lists' predictions."""
+    return [fold._replace(predictions=fold.predictions[lists]) for fold in folds]
+
+
 def bootstrap_weights(samples: Samples, seed: int) -> Floats:
     """Draws × samples: how often each is in a stratified bootstrap draw of the subjects."""
     units = Units.of(samples.outcome.strata, samples.design.subjects)

@@ -10,7 +10,7 @@ from stabcore.analyses.archive import SIGNATURE, signature_of_list
 from stabcore.analyses.associations.analysis import AssociationAnalysis, associations_of, has_signal
 from stabcore.analyses.base import Analysis, Record, Run, ShardOutput, Stage, Workspace
 from stabcore.analyses.cohorts import CohortAnalysis, cohort_holdouts
-from stabcore.analyses.held_out import Fold, weighted_performance
+from stabcore.analyses.held_out import Fold, of_lists, weighted_performance
 from stabcore.analyses.list_models import ALONE, Holdout
 from stabcore.analyses.signature.analysis import SignatureAnalysis
 from stabcore.analyses.signature.answering import Evidence, basis_of, signatures
@@ -18,7 +18,7 @@ from stabcore.analyses.stability.analysis import StabilityAnalysis
 from stabcore.analyses.stability.leading import predicted_replicates, recommended_length
 from stabcore.base.lists import RECOMMENDED
 from stabcore.base.model import Notice, listing
-from stabcore.base.results import Interval, ListResult
+from stabcore.base.results import ListResult
 from stabcore.kernels.arrays import Arrays, Floats
 from stabcore.kernels.randomness import stream
 from stabcore.planning.costs import selection_bytes
@@ -80,10 +80,7 @@ class ListAnalysis(Analysis[ListsRecord]):
             position = [each.title for each in plan.selectors].index(choice.selector)
             column = np.array([plan.top_k.index(choice.k)])
             own, features = study.joined(ALONE, [position], column), signed.recommendation.features
-            alone = [
-                f._replace(predictions=f.predictions[column])
-                for f in study.judging(ALONE, [position])
-            ]
+            alone = of_lists(study.judging(ALONE, [position]), column)
             share = _random_share(study, alone, arrays.get(f"{RANDOM}/{choice.k}"))
             rows.append(
                 ListResult(
@@ -100,11 +97,8 @@ class ListAnalysis(Analysis[ListsRecord]):
             difference = None
             if own and performance:
                 optimism = performance.uncorrected - performance.value
-                gain = study.assessment.added_value(
-                    [], own, evidence.joined(ALONE, [0]), -optimism
-                )[0]
-                difference = gain and Interval(
-                    value=gain.with_features - gain.covariates_alone, low=gain.low, high=gain.high
+                difference = study.assessment.difference(
+                    own, evidence.joined(ALONE, [0]), -optimism
                 )
             random = arrays[f"{RANDOM}/{len(given.columns)}"]
             rows.append(

@@ -22,9 +22,10 @@ def leading_score(values: Floats, samples: Samples) -> Floats:
 
 
 def cells_of(samples: Samples, name: str, score: Floats) -> list[EvidenceCell]:
-    levels, outcomes, cells = np.array(_levels(samples, name)), _outcomes(samples), []
-    order = np.argsort(numbers_of(samples.table.texts(name) or []), kind="stable")
+    texts = samples.table.texts(name) or []
     is_banded = any(rival.column == name and rival.degree for rival in samples.table.rivals)
+    levels = np.array(_bands(texts, 3) if is_banded else _commonest(texts))
+    order, outcomes, cells = np.argsort(numbers_of(texts), kind="stable"), _outcomes(samples), []
     shown = dict.fromkeys(levels[order]) if is_banded else sorted(set(levels))
     for level in sorted(shown, key=(UNKNOWN, OTHERS).__contains__):
         for outcome in sorted(set(outcomes)):
@@ -41,11 +42,7 @@ def _outcomes(samples: Samples) -> np.ndarray:
     return np.array(table.get("label") or _bands(table.get("response") or [], 2))
 
 
-def _levels(samples: Samples, name: str) -> list[str]:
-    """The commonest levels, or a number's thirds."""
-    texts = samples.table.texts(name) or []
-    if any(rival.column == name and rival.degree for rival in samples.table.rivals):
-        return _bands(texts, 3)
+def _commonest(texts: list[str]) -> list[str]:
     levels, sizes = np.unique(texts, return_counts=True)
     shown = set(levels[np.argsort(-sizes, kind="stable")[:MOST_LEVELS]])
     return [(text or UNKNOWN) if text in shown else OTHERS for text in texts]

@@ -91,8 +91,6 @@ class Differences:
 
     def kept(self, columns: Sequence[str]) -> float:
         """How much of the `size` stays with these columns in the model, by least squares."""
-        if not columns:
-            return self.size
         taken = self.units.adjustment.directions(np.hstack([self._terms[c] for c in columns]))
         outcome = self.units.contrast.directions
         left = outcome - taken @ (taken.T @ outcome)

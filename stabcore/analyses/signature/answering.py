@@ -12,7 +12,7 @@ from stabcore.analyses.archive import HELD_OUT, VALIDATION, as_array, signature_
 from stabcore.analyses.associations.analysis import verdict_of
 from stabcore.analyses.base import Workspace
 from stabcore.analyses.cohorts import cohort_folds, has_cohort_performance
-from stabcore.analyses.held_out import Fold
+from stabcore.analyses.held_out import Fold, of_lists
 from stabcore.analyses.list_models import ALONE, CEILING, CLINICAL, COVARIATES, WITH_COVARIATES
 from stabcore.analyses.recommendation import ListComparison
 from stabcore.analyses.signature.locking import SignatureFitter
@@ -143,7 +143,7 @@ class Evidence:
         """To judge by, with the clinical predictors as a signature will have them."""
         outcome, first = self.work.plan.samples.outcome, positions[:1]
         tuning, judging = (
-            folds if lists is None else _only(folds, lists)
+            folds if lists is None else of_lists(folds, lists)
             for folds in (self.tuning(model, positions), self.judging(model, positions))
         )
         mixes = mixes_for(outcome, tuning, self.tuning(CLINICAL, first))
@@ -220,7 +220,7 @@ def _trials(evidence: Evidence, position: int, order: Ints, optimism: float) -> 
             scored = score_test_set(model, new, test.has_own_scale, declared_assays(test.outline))
             yield Trial.of_new(model, test.samples.design, scored, optimism)
         else:
-            given = _only(folds, np.array([at])), known, own.held_out, own.clinical
+            given = of_lists(folds, np.array([at])), known, own.held_out, own.clinical
             yield Trial(model, assessment, *given, optimism)
 
 
@@ -238,10 +238,6 @@ def _sealed(trial: Trial, added: AddedValue | None) -> Signature:
     figures = {"performance": trial.performance, "decision": trial.decision, "added_value": added}
     signature = trial.signature.model_copy(update=figures)
     return signature.model_copy(update={"checksum": signature.digest()})
-
-
-def _only(folds: list[Fold], lists: Ints) -> list[Fold]:
-    return [fold._replace(predictions=fold.predictions[lists]) for fold in folds]
 
 
 def _held_out(assessment: Assessment, folds: list[Fold]) -> HeldOut:

@@ -12,7 +12,7 @@ import numpy as np
 
 from stabcore.analyses.held_out import MOST_ROWS, Fold, bootstrap_weights, weighted_performance
 from stabcore.analyses.recommendation import ListComparison
-from stabcore.base.results import Performance
+from stabcore.base.results import Interval, Performance
 from stabcore.base.signature import AddedValue
 from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Floats, Ints, mean_of_defined
@@ -82,6 +82,16 @@ class Assessment:
             figures = {"covariates_alone": without[0, 0], "with_features": without[0, 0] + gain}
             found.append(AddedValue(covariates=names, low=low, high=high, **figures))
         return found
+
+    def difference(
+        self, base: list[Fold], other: list[Fold], optimism: float = 0
+    ) -> Interval | None:
+        """How much better the `other` model does, on the same samples."""
+        if not (gain := self.added_value([], base, other, optimism)[0]):
+            return None
+        return Interval(
+            value=gain.with_features - gain.covariates_alone, low=gain.low, high=gain.high
+        )
 
     def _figures(self, folds: list[Fold]) -> tuple[Floats, Floats]:
         """Each list's performance, and draws × lists of it."""
