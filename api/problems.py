@@ -8,6 +8,7 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
@@ -125,6 +126,12 @@ def _as_problem(error: Exception) -> Problem:
         case _:
             detail = "Stabcore failed on this request. The server's log has the details."
             return make_problem(500, "internal-error", detail)
+
+
+def in_body(error: ValidationError, body: Any) -> RequestValidationError:
+    """The error that FastAPI would have raised, had it parsed the body."""
+    errors = [each | {"loc": ("body", *each["loc"])} for each in error.errors(include_url=False)]
+    return RequestValidationError(errors, body=body)
 
 
 def _invalid_request(errors: Sequence[Any], body: Any) -> Problem:

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Request, Response
 
 from api.datasets import service
-from api.datasets.schemas import Combination, FileUpload, JsonUpload, present_dataset
+from api.datasets.schemas import Combination, FileUpload, JsonUpload, Revision, present_dataset
 from api.dependencies import CurrentStore
 from api.heavy.bodies import media_type
 from api.paging import Page, Paging, page_of_rows
@@ -83,6 +83,21 @@ def combine_datasets(
     Features are matched by name, and the warnings list those that were left out.
     """
     return _created(service.add_combined(store, combination, LIMITS), request, response)
+
+
+@router.post("/{dataset_id}/revisions", status_code=201, responses=problems(400, 404, 409, 415))
+def revise_dataset(
+    dataset: NamedDataset,
+    revision: Revision,
+    request: Request,
+    response: Response,
+    store: CurrentStore,
+) -> DatasetInfo:
+    """Store a new data set, as uploading this one's files with changed options would.
+
+    An option that is omitted stays as it was. This data set and its jobs do not change.
+    """
+    return _created(service.add_revision(store, dataset, revision, LIMITS), request, response)
 
 
 @router.get("")

@@ -1,17 +1,30 @@
+from collections.abc import Sequence
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field, InstanceOf, StrictBool, StrictFloat, WithJsonSchema
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    InstanceOf,
+    StrictBool,
+    StrictFloat,
+    WithJsonSchema,
+    create_model,
+)
 from starlette.datastructures import UploadFile
 
 from stabcore.base.bulk import BulkModel
 from stabcore.base.model import Model
+from stabcore.base.options import GivenOptions, KnownFeatures, Name
 from stabcore.base.resources import DatasetInfo
-from stabcore.readers.options import KnownFeatures, Name, Options
 from stabcore.readers.raw_table import MOST_FIELDS
 from stabcore.store.tables import DatasetRow
+from stabcore.store.uploads import SentFile
 
 Title = Annotated[str, Field(max_length=255, pattern=r"^[^\x00]*$")]
 File = Annotated[InstanceOf[UploadFile], WithJsonSchema({"type": "string", "format": "binary"})]
+# In place of a form's field, for the body of a JSON upload.
+BODY = "body"
 # Without an example of its own, /docs would fill in every field of a body.
 JSON_EXAMPLE: dict[str, Any] = {
     "name": "Colon biopsies",
@@ -24,6 +37,7 @@ COMBINATION_EXAMPLE: dict[str, Any] = {
     "dataset_ids": ["ds_0665c1a2b3c4d59f8e7d6c5b4a392817", "ds_0665c1b7e8f9a04d3c2b1a0f9e8d7c6b"],
     "cohorts": ["Vienna", "Paris"],
 }
+REVISION_EXAMPLE: dict[str, Any] = {"name": "Colon biopsies, without MYC", "ignore": ["MYC"]}
 
 
 def as_blank_form(schema: dict[str, Any]) -> None:
@@ -45,7 +59,9 @@ def as_blank_form(schema: dict[str, Any]) -> None:
 
 
 def files_of(
-    first: UploadFile, sheet: UploadFile | None, blocks: list[UploadFile]
+    first: UploadFile | SentFile,
+    sheet: UploadFile | SentFile | None,
+    blocks: Sequence[UploadFile | SentFile],
 ) -> dict[str, Any]:
     """As the readers take them. A browser sends an empty file for a field that was left blank."""
     others = [each for each in blocks if each.size or each.filename]
@@ -58,7 +74,26 @@ def files_of(
     }
 
 
-class FileUpload(Options):
+class Keeping(Model):
+    """How an upload is stored."""
+
+    name: Title | None = Field(default=None, examples=["Colon biopsies"])
+    """For your own use. By default, the file's name."""
+    revisable: bool = True
+    """Whether to keep the upload for revisions. It is kept whole, whatever `ignore` says."""
+
+
+class UploadOptions(Keeping, GivenOptions):
+    """All of an upload but its files."""
+
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(include=set(UploadOptions.model_fields), exclude_defaults=True)
+
+    def for_reading(self) -> dict[str, Any]:
+        return self.model_dump(include=set(GivenOptions.model_fields))
+
+
+class FileUpload(UploadOptions):
     """A table as the lab saved it. The other fields settle what the file leaves open."""
 
     model_config = ConfigDict(json_schema_extra=as_blank_form)
@@ -72,11 +107,38 @@ class FileUpload(Options):
     after its file."""
     sets: list[File] = Field(default=[])
     """GMT files of sets of features, such as pathways. Every job then tests them too."""
-    name: Title | None = Field(default=None, examples=["Colon biopsies"])
-    """For your own use. By default, the file's name."""
+
+    def files(self) -> list[SentFile]:
+        sent = {"file": [self.file], "annotations": [self.annotations] if self.annotations else []}
+        sent |= {"blocks": self.blocks, "sets": self.sets}
+        return [SentFile(field, f.filename or "", f.file) for field in sent for f in sent[field]]
 
 
-class JsonUpload(KnownFeatures, BulkModel):
+def _unset_if_empty(given: Any) -> Any:
+    return None if given in ("", []) else given
+
+
+_NULLABLE: dict[str, Any] = {
+    name: Annotated[
+        field.rebuild_annotation() | None,
+        BeforeValidator(_unset_if_empty),
+        Field(default=None, description=field.description, examples=field.examples),
+    ]
+    for name, field in UploadOptions.model_fields.items()
+}
+
+
+class Revision(create_model("Nullable", __base__=Model, **_NULLABLE)):  # type: ignore[misc]
+    """The upload's options that are to change. One that is null or empty is unset."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [REVISION_EXAMPLE]})
+
+    def applied_to(self, options: dict[str, Any]) -> UploadOptions:
+        merged = options | self.model_dump(exclude_unset=True)
+        return UploadOptions(**{name: own for name, own in merged.items() if own is not None})
+
+
+class JsonUpload(Keeping, KnownFeatures, BulkModel):
     """A data set in full. Ids and labels may be numbers, and are kept as text."""
 
     model_config = ConfigDict(
@@ -118,8 +180,6 @@ class JsonUpload(KnownFeatures, BulkModel):
     """What jobs adjust for, by name: numbers or levels. Null is a missing value."""
     clinical: list[Name] = Field(default=[], max_length=MOST_FIELDS)
     """Those of `covariates` that are known predictors, and stay in the signature."""
-    name: Title | None = Field(default=None, examples=["Colon biopsies"])
-    """For your own use."""
 
 
 class Combination(Model):
@@ -140,4 +200,8 @@ class Combination(Model):
 
 def present_dataset(row: DatasetRow) -> DatasetInfo:
     stored = DatasetInfo.model_validate(row, from_attributes=True)
-    return DatasetInfo.model_validate(dict(stored) | (row.profile or {}))
+    fields = dict(stored) | (row.profile or {})
+    if upload := row.upload:
+        files = [each for each in upload["files"] if each["field"] != BODY]
+        fields |= upload | {"files": files, "revisable": bool(upload["files"])}
+    return DatasetInfo.model_validate(fields, extra="ignore")

@@ -1,28 +1,32 @@
 """From a request's body to a stored data set."""
 
+from collections.abc import Sequence
+from io import BytesIO
 from typing import Any
 
-import numpy as np
-from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
-from pydantic_core import from_json
 from starlette.datastructures import FormData
 
-from api.datasets.schemas import Combination, FileUpload, JsonUpload, files_of
+from api.datasets.schemas import (
+    BODY,
+    Combination,
+    FileUpload,
+    Revision,
+    UploadOptions,
+    files_of,
+)
+from api.datasets.values import naming_lists, parse_values, read_values
+from api.problems import ApiError, in_body
 from stabcore.base.errors import InputError
 from stabcore.base.options import is_repeatable
 from stabcore.data.synthetic import SyntheticSpec, generate
-from stabcore.data.table import FIELDS
-from stabcore.intake import Reading, assemble, combine, read_table
-from stabcore.outcomes import outcome_with
-from stabcore.readers import Limits, Options, RawTable
-from stabcore.readers.cells import spelled
+from stabcore.intake import Reading, combine, read_table
+from stabcore.readers import Limits
 from stabcore.readers.names import made_unique
-from stabcore.readers.options import KnownFeatures
 from stabcore.store import Store
 from stabcore.store.tables import DatasetRow
+from stabcore.store.uploads import SentFile, Upload
 
-LISTS: dict[str, str] = {role: field for role, field in FIELDS.items() if role != "covariate"}
 REPEATABLE = {name for name, field in FileUpload.model_fields.items() if is_repeatable(field)}
 
 
@@ -31,77 +35,24 @@ def add_file(store: Store, form: FormData, limits: Limits) -> DatasetRow:
     try:
         upload = FileUpload.model_validate(fields)
     except ValidationError as error:
-        raise _in_body(error, fields) from error
-    reading = read_table(
-        **files_of(upload.file, upload.annotations, upload.blocks),
-        sets=[each.file for each in upload.sets],
-        set_names=[each.filename or "" for each in upload.sets],
-        limits=limits,
-        **upload.model_dump(include=set(Options.model_fields)),
-    )
-    files = " + ".join(filter(None, (each.filename for each in (upload.file, *upload.blocks))))
-    return _add(store, reading, upload.name or files[:255] or None)
+        raise in_body(error, fields) from error
+    files = upload.files()
+    return _add(store, _read(files, upload, limits), upload, files)
 
 
 def add_json(store: Store, body: bytes, limits: Limits) -> DatasetRow:
-    try:
-        parsed = from_json(body)
-    except ValueError as error:
-        message = f"The body is not valid JSON: {error}."
-        raise InputError("malformed-json", message) from error
-    try:
-        upload = JsonUpload.model_validate(parsed)
-    except ValidationError as error:
-        raise _in_body(error, parsed) from error
-
-    for at, row in enumerate(upload.values):
-        if len(row) != len(upload.features):
-            message = f"/values/{at} has {len(row)} values for {len(upload.features)} features."
-            raise InputError("ragged-row", message, pointer=f"/values/{at}")
-    fields, roles = _about_samples(upload)
-    if not upload.values or not upload.features:
-        message = "The values must be a table with at least one sample and one feature."
-        raise InputError("empty-dataset", message, pointer="/values")
-    for name, texts in {"samples": upload.samples, **fields}.items():
-        if len(texts) != len(upload.values):
-            name = name if name in upload.covariates else LISTS.get(name, name)
-            message = f"There are {len(texts)} {name} for {len(upload.values)} rows of values."
-            pointer = "/covariates" if name in upload.covariates else f"/{name}"
-            raise InputError("shape-mismatch", message, pointer=pointer)
-
-    values = np.array(upload.values, dtype=np.float64)
-    raw = RawTable("json", values, upload.features, upload.samples, fields, id_column="samples")
-    options = Options(**roles, **upload.model_dump(include=set(KnownFeatures.model_fields)))
-    try:
-        reading = assemble({"": raw}, options, limits)
-    except InputError as error:
-        # The form's `event` is `events` here.
-        error.rename(LISTS | {"other_time": "times"})
-        # It has no field to pick a column or a part of a text with.
-        error.choices = error.choices if error.pointer == "/event_value" else None
-        for role, field in (*LISTS.items(), ("other_time", "times")):
-            error.pointer = f"/{field}" if error.pointer == f"/{role}" else error.pointer
-        raise
-    return _add(store, reading, upload.name)
+    raw, options = parse_values(body)
+    with naming_lists():
+        reading = read_values(raw, options, limits)
+    return _add(store, reading, options, [SentFile(BODY, "", BytesIO(body))])
 
 
-def _about_samples(upload: JsonUpload) -> tuple[dict[str, list[str]], dict[str, Any]]:
-    """The lists as text, by name, and the options that give each its role."""
-    lists = {role: getattr(upload, field) for role, field in LISTS.items()}
-    lists = {role: values for role, values in lists.items() if values is not None}
-    outcome_with(lists)
-    if taken := sorted({"samples", *lists}.intersection(upload.covariates)):
-        message = f"A covariate cannot be called {taken[0]!r}, as another list is."
-        raise InputError("repeated-name", message, pointer="/covariates")
-
-    def text(value: str | float | bool | None) -> str:
-        return spelled(value) if isinstance(value, float) else "" if value is None else str(value)
-
-    fields = {name: list(map(text, values)) for name, values in (lists | upload.covariates).items()}
-    return fields, {role: role for role in lists} | {
-        "covariates": list(upload.covariates),
-        "clinical": upload.clinical,
-    }
+def add_revision(store: Store, row: DatasetRow, revision: Revision, limits: Limits) -> DatasetRow:
+    if not (row.upload and row.upload["files"]):
+        raise ApiError(409, "not-revisable", _why_not_revisable(row))
+    options = revision.applied_to(row.upload["options"])
+    with store.datasets.files(row) as files:
+        return _add(store, _read(files, options, limits), options, files, row.id)
 
 
 def add_combined(store: Store, request: Combination, limits: Limits) -> DatasetRow:
@@ -122,9 +73,51 @@ def add_synthetic(store: Store, spec: SyntheticSpec) -> DatasetRow:
     return store.datasets.add(dataset, name=f"synthetic, seed {spec.seed}", test=test)
 
 
-def _add(store: Store, reading: Reading, name: str | None) -> DatasetRow:
-    layout = reading.layout.model_dump(mode="json")
-    return store.datasets.add(reading.dataset, name=name, warnings=reading.warnings, reading=layout)
+def _why_not_revisable(row: DatasetRow) -> str:
+    if row.profile is None:
+        return str(row.warnings[0]["message"])  # Its description is damaged.
+    if row.upload:
+        return "The data set keeps no files, as it was stored with `revisable` false. Upload again."
+    if row.reading:
+        return "The data set keeps no files, as a version before 0.4 stored it. Upload again."
+    return (
+        "The data set keeps no files, as it was combined or generated. "
+        "Revise its cohorts' data sets and combine those, or generate another."
+    )
+
+
+def _read(files: Sequence[SentFile], options: UploadOptions, limits: Limits) -> Reading:
+    first = files[0]
+    if first.field == BODY:
+        return read_values(parse_values(first.file.read())[0], options, limits)
+    sheets, blocks, sets = (
+        [each for each in files if each.field == field]
+        for field in ("annotations", "blocks", "sets")
+    )
+    return read_table(
+        **files_of(first, next(iter(sheets), None), blocks),
+        sets=[each.file for each in sets],
+        set_names=[each.filename for each in sets],
+        limits=limits,
+        **options.for_reading(),
+    )
+
+
+def _add(
+    store: Store,
+    reading: Reading,
+    options: UploadOptions,
+    files: Sequence[SentFile],
+    revised_from: str | None = None,
+) -> DatasetRow:
+    tables = filter(None, (each.filename for each in files if each.field in ("file", "blocks")))
+    return store.datasets.add(
+        reading.dataset,
+        name=options.name or " + ".join(tables)[:255] or None,
+        warnings=reading.warnings,
+        reading=reading.layout.model_dump(mode="json"),
+        upload=Upload(options.given(), files if options.revisable else (), revised_from),
+    )
 
 
 def _fields(form: FormData) -> dict[str, Any]:
@@ -138,9 +131,3 @@ def _fields(form: FormData) -> dict[str, Any]:
         elif fields.setdefault(name, value) != value:
             raise InputError("invalid-field", f"`{name}` was given twice.", pointer=f"/{name}")
     return fields
-
-
-def _in_body(error: ValidationError, body: Any) -> RequestValidationError:
-    """The error that FastAPI would have raised, had it parsed the body."""
-    errors = [each | {"loc": ("body", *each["loc"])} for each in error.errors(include_url=False)]
-    return RequestValidationError(errors, body=body)

@@ -121,8 +121,8 @@ class KnownSampleOptions(NewSampleOptions, OutcomeOptions):
     """And where they have their outcome."""
 
 
-class Options(OutcomeOptions, KnownFeatures):
-    """How to read a file, and what its columns are for."""
+class GivenOptions(OutcomeOptions, KnownFeatures):
+    """How to read a file, and what its columns are for, with nothing added to what was said."""
 
     batch: Annotated[list[Name], BeforeValidator(_as_list)] = Field(
         default=[], examples=[["plate"]]
@@ -142,6 +142,10 @@ class Options(OutcomeOptions, KnownFeatures):
     """The assay of a cohort in the first file, as `NAME=ASSAY`."""
     label_pattern: Pattern | None = Field(default=None, examples=["^([A-Za-z]+)"])
     """A regular expression whose group finds each sample's class in its `label`, or else its id."""
+
+
+class Options(GivenOptions):
+    """And what follows from them, as the readers and the intake take them."""
 
     @model_validator(mode="before")
     @classmethod

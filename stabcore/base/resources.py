@@ -31,6 +31,14 @@ class BlockInfo(Model):
     n_features: int
 
 
+class FileInfo(Model):
+    """A file of an upload."""
+
+    field: Literal["file", "annotations", "blocks", "sets"]
+    """The form field that brought it."""
+    name: str = Field(examples=["colon.csv"])
+
+
 class DatasetInfo(Model):
     """A stored data set. It never changes."""
 
@@ -65,6 +73,14 @@ class DatasetInfo(Model):
     """What looked doubtful in the upload."""
     reading: Layout | None = None
     """How the upload was read; null for generated data."""
+    options: dict[str, Any] = Field(default={}, examples=[{"label": "class", "ignore": ["S7"]}])
+    """The fields that were given at the upload, as its revisions have changed them."""
+    files: list[FileInfo] = Field(default=[])
+    """The uploaded files that it keeps."""
+    revisable: bool = False
+    """Whether it keeps its upload, so that `/revisions` can read that with other options."""
+    revised_from: str | None = None
+    """The data set that it is a revision of, which may have been deleted since."""
     sha256: str
     """Hash of the values, names, labels and design, as in a result's provenance."""
     test_dataset_id: str | None

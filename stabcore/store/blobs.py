@@ -4,7 +4,7 @@ import hashlib
 import io
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import lru_cache
@@ -53,6 +53,20 @@ class Blobs:
         if sha256 and hashlib.sha256(content).hexdigest() != sha256:
             raise DamagedError(key)
         return content
+
+    def put_pieces(self, key: str, pieces: Iterable[bytes]) -> None:
+        with self._writing(key), obstore.open_writer(self._store, key, max_concurrency=2) as stream:
+            for piece in pieces:
+                stream.write(piece)
+
+    def pieces(self, key: str, sha256: str) -> Iterator[bytes]:
+        """A blob of any size. Damage shows only after the last piece."""
+        reader, digest = _RangeReader(self._store, key), hashlib.sha256()
+        while piece := reader.read(STREAMING_BUFFER):
+            digest.update(piece)
+            yield piece
+        if digest.hexdigest() != sha256:
+            raise DamagedError(key)
 
     def put_arrays(self, key: str, arrays: Arrays) -> int:
         """Returns about how many bytes that took."""

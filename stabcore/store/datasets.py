@@ -1,6 +1,7 @@
 """Stored data sets: a row to list, an outline to plan jobs with, and the matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
@@ -20,8 +21,9 @@ from stabcore.store.matrices import matrix_bytes, read_dataset, write_matrix
 from stabcore.store.outlines import VERSION, read_outline, write_outline
 from stabcore.store.quotas import check_quota
 from stabcore.store.tables import LOCAL_OWNER, DatasetRow, JobRow, find, new_id, newest_first
+from stabcore.store.uploads import SentFile, Upload, read_files, write_files
 
-DESCRIBED = "name", "classes", "warnings", "reading", "profile"
+DESCRIBED = "name", "classes", "warnings", "reading", "profile", "upload"
 
 
 class Datasets:
@@ -42,29 +44,33 @@ class Datasets:
         warnings: Sequence[Notice] = (),
         reading: dict[str, Any] | None = None,
         test: Dataset | None = None,
+        upload: Upload | None = None,
     ) -> DatasetRow:
         """Store a data set, and the test set that its jobs use by default: both or neither."""
-        row = _describe(dataset.outline, name, warnings, reading)
+        row = _describe(dataset.outline, name, warnings, reading, upload)
         contents = {row: dataset}
         if test is not None:
-            test_row = _describe(test.outline, name and f"{name} (test set)", (), None)
+            test_row = _describe(test.outline, name and f"{name} (test set)", (), None, None)
             row.test_dataset_id = test_row.id
             contents = {test_row: test, row: dataset}
 
         try:
-            self._store(contents)
+            self._store(contents, {row: upload.files if upload else ()})
         except Exception:
             self._trash.abandon([folders.dataset(each.id) for each in contents])
             raise
         return row
 
-    def _store(self, contents: dict[DatasetRow, Dataset]) -> None:
+    def _store(
+        self, contents: dict[DatasetRow, Dataset], files: dict[DatasetRow, Sequence[SentFile]]
+    ) -> None:
         owner, outlines, descriptions, size = self.owner or LOCAL_OWNER, {}, {}, 0
         for row, data in contents.items():
             outlines[row] = data.outline.model_dump_json().encode()
             descriptions[row] = encoded({name: getattr(row, name) for name in DESCRIBED})
             row.owner, row.stored_bytes = owner, matrix_bytes(data.values)
             row.stored_bytes += len(outlines[row]) + len(descriptions[row])
+            row.stored_bytes += sum(each.size for each in files.get(row, ()))
             size += row.stored_bytes
 
         with self._database.writing() as session:
@@ -74,6 +80,7 @@ class Datasets:
         for row, data in contents.items():
             row.outline_sha256 = write_outline(self._blobs, row.id, outlines[row])
             write_matrix(self._blobs, row.id, data.values)
+            write_files(self._blobs, row.id, files.get(row, ()))
             folder = folders.dataset(row.id)
             row.description_sha256 = self._descriptions.write(folder, descriptions[row])
         with self._database.writing() as session:
@@ -98,6 +105,13 @@ class Datasets:
 
     def load(self, dataset_id: str) -> Dataset:
         return read_dataset(self._blobs, dataset_id, self.outline(dataset_id))
+
+    @contextmanager
+    def files(self, row: DatasetRow) -> Iterator[list[SentFile]]:
+        """Those that it keeps of its upload."""
+        described = row.upload["files"] if row.upload else ()
+        with self._unless_deleted(row.id), read_files(self._blobs, row.id, described) as files:
+            yield files
 
     def delete(self, dataset_id: str) -> None:
         """Delete a data set, and the test set that came with it unless that is in use."""
@@ -128,13 +142,18 @@ class Datasets:
             fields = self._descriptions.read(folders.dataset(row.id), row.description_sha256)
         except DamagedError as error:
             notice = Notice(code="damaged_description", message=str(error)).model_dump()
-            fields = dict.fromkeys(DESCRIBED) | {"classes": {}, "warnings": [notice]}
-        vars(row).update(fields)
+            fields = {"classes": {}, "warnings": [notice]}
+        vars(row).update(dict.fromkeys(DESCRIBED) | fields)
         return row
 
     def _read_outline(self, dataset_id: str, version: int, sha256: str | None) -> Outline:
-        try:
+        with self._unless_deleted(dataset_id):
             return read_outline(self._blobs, dataset_id, version, sha256)
+
+    @contextmanager
+    def _unless_deleted(self, dataset_id: str) -> Iterator[None]:
+        try:
+            yield
         except MissingError:
             self._row(dataset_id)  # Says so if it has just been deleted.
             raise
@@ -152,7 +171,11 @@ def _drop(session: Session, row: DatasetRow) -> None:
 
 
 def _describe(
-    outline: Outline, name: str | None, warnings: Sequence[Notice], reading: dict[str, Any] | None
+    outline: Outline,
+    name: str | None,
+    warnings: Sequence[Notice],
+    reading: dict[str, Any] | None,
+    upload: Upload | None,
 ) -> DatasetRow:
     row = DatasetRow(
         id=new_id("ds"),
@@ -166,5 +189,6 @@ def _describe(
     # A file's name is anything that the client sent.
     row.name, row.reading = name and name.replace("\0", ""), reading
     row.classes, row.profile = outline.classes, profile_of(outline)
+    row.upload = upload.described() if upload else None
     row.warnings = [notice.model_dump(mode="json") for notice in warnings]
     return row

@@ -143,6 +143,8 @@ class DatasetRow(ResourceRow):
     """How the uploaded file was understood."""
     profile: dict[str, Any] | None
     """The outcome, the assay and the roles. None if the data set is damaged."""
+    upload: dict[str, Any] | None
+    """Its options and its files. None if it was generated, combined, or stored before 0.4."""
 
 
 class JobRow(ResourceRow):
