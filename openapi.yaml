@@ -441,6 +441,111 @@ paths:
       security:
       - key: []
       - {}
+  /v1/datasets/{dataset_id}/revisions:
+    post:
+      tags:
+      - datasets
+      summary: Revise Dataset
+      description: 'Store a new data set, as uploading this one''s files with changed options would.
+
+
+        An option that is omitted stays as it was. This data set and its jobs do not change.'
+      operationId: revise_dataset
+      parameters:
+      - name: dataset_id
+        in: path
+        required: true
+        schema:
+          type: string
+          title: Dataset Id
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Revision'
+      responses:
+        '201':
+          description: Successful Response
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DatasetInfo'
+        '401':
+          description: Unauthorized
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '403':
+          description: Forbidden
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '408':
+          description: Request Timeout
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '413':
+          description: Content Too Large
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '429':
+          description: Too Many Requests
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '503':
+          description: Service Unavailable
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '507':
+          description: Insufficient Storage
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '422':
+          description: Unprocessable Content
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '400':
+          description: Bad Request
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '404':
+          description: Not Found
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '409':
+          description: Conflict
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+        '415':
+          description: Unsupported Media Type
+          content:
+            application/problem+json:
+              schema:
+                $ref: '#/components/schemas/Problem'
+      security:
+      - key: []
+      - {}
   /v1/datasets/{dataset_id}:
     get:
       tags:
@@ -4952,6 +5057,34 @@ components:
           - $ref: '#/components/schemas/Layout'
           - type: 'null'
           description: How the upload was read; null for generated data.
+        options:
+          additionalProperties: true
+          type: object
+          title: Options
+          description: The fields that were given at the upload, as its revisions have changed them.
+          default: {}
+          examples:
+          - ignore:
+            - S7
+            label: class
+        files:
+          items:
+            $ref: '#/components/schemas/FileInfo'
+          type: array
+          title: Files
+          description: The uploaded files that it keeps.
+          default: []
+        revisable:
+          type: boolean
+          title: Revisable
+          description: Whether it keeps its upload, so that `/revisions` can read that with other options.
+          default: false
+        revised_from:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Revised From
+          description: The data set that it is a revision of, which may have been deleted since.
         sha256:
           type: string
           title: Sha256
@@ -5591,6 +5724,29 @@ components:
       - assumption
       title: FeatureRecord
       description: A feature in the top k of some replicate, or of the ranking on all samples.
+    FileInfo:
+      properties:
+        field:
+          type: string
+          enum:
+          - file
+          - annotations
+          - blocks
+          - sets
+          title: Field
+          description: The form field that brought it.
+        name:
+          type: string
+          title: Name
+          examples:
+          - colon.csv
+      additionalProperties: false
+      type: object
+      required:
+      - field
+      - name
+      title: FileInfo
+      description: A file of an upload.
     FileUpload:
       additionalProperties: false
       description: A table as the lab saved it. The other fields settle what the file leaves open.
@@ -5913,6 +6069,20 @@ components:
           maxLength: 10000
           title: Label Pattern
           type: string
+        name:
+          description: For your own use. By default, the file's name. For example, `Colon biopsies`.
+          examples:
+          - ''
+          maxLength: 255
+          pattern: ^[^\x00]*$
+          title: Name
+          type: string
+        revisable:
+          description: Whether to keep the upload for revisions. It is kept whole, whatever `ignore` says.
+          examples:
+          - ''
+          title: Revisable
+          type: boolean
         sets:
           description: GMT files of sets of features, such as pathways. Every job then tests them too.
           examples:
@@ -5922,14 +6092,6 @@ components:
             type: string
           title: Sets
           type: array
-        name:
-          description: For your own use. By default, the file's name. For example, `Colon biopsies`.
-          examples:
-          - ''
-          maxLength: 255
-          pattern: ^[^\x00]*$
-          title: Name
-          type: string
       required:
       - file
       title: FileUpload
@@ -6753,6 +6915,22 @@ components:
             type: string
           title: Event Value
           type: array
+        name:
+          anyOf:
+          - maxLength: 255
+            pattern: ^[^\x00]*$
+            type: string
+          - type: 'null'
+          default: null
+          description: For your own use. By default, the file's name.
+          examples:
+          - Colon biopsies
+          title: Name
+        revisable:
+          default: true
+          description: Whether to keep the upload for revisions. It is kept whole, whatever `ignore` says.
+          title: Revisable
+          type: boolean
         features:
           description: Names of the columns.
           examples:
@@ -6944,17 +7122,6 @@ components:
           maxItems: 1000
           title: Clinical
           type: array
-        name:
-          anyOf:
-          - maxLength: 255
-            pattern: ^[^\x00]*$
-            type: string
-          - type: 'null'
-          default: null
-          description: For your own use.
-          examples:
-          - Colon biopsies
-          title: Name
       required:
       - features
       - samples
@@ -9269,6 +9436,373 @@ components:
       - provenance
       title: Result
       description: The figures of a finished study.
+    Revision:
+      properties:
+        true_features:
+          anyOf:
+          - items:
+              type: string
+              minLength: 1
+            type: array
+          - type: 'null'
+          title: True Features
+          description: The features known to decide the class.
+        relevant_features:
+          anyOf:
+          - items:
+              type: string
+              minLength: 1
+            type: array
+          - type: 'null'
+          title: Relevant Features
+          description: Features that stand in for the true ones. The true ones always count as relevant.
+        keep:
+          anyOf:
+          - items:
+              type: string
+              minLength: 1
+            type: array
+          - type: 'null'
+          title: Keep
+          description: Features, or numbers such as -9, to keep whatever they look like.
+        assay:
+          anyOf:
+          - type: string
+            enum:
+            - counts
+            - sparse_counts
+            - proportions
+            - intensities
+            - log_intensities
+            - ct
+            - binary
+            - other
+          - type: 'null'
+          title: Assay
+          description: The kind of measurement. By default, it is told from the file and its values.
+        classes:
+          anyOf:
+          - items:
+              type: string
+              minLength: 1
+            type: array
+          - type: 'null'
+          title: Classes
+          description: Keep only the samples of these classes. It also confirms that numbers are classes.
+          examples:
+          - - tumor
+            - normal
+        date_order:
+          anyOf:
+          - type: string
+            enum:
+            - day_first
+            - month_first
+            - year_first
+          - type: 'null'
+          title: Date Order
+          description: The order of a date's parts, where `03/04/2024` could be read either way.
+        visit_order:
+          anyOf:
+          - items:
+              type: string
+              minLength: 1
+            type: array
+          - type: 'null'
+          title: Visit Order
+          description: The visits, from the first to the last. By default, their names must show the order.
+          examples:
+          - - early
+            - late
+        event_value:
+          anyOf:
+          - items:
+              type: string
+              minLength: 1
+            type: array
+          - type: 'null'
+          title: Event Value
+          description: The values in `event` that mean an event. All others are censored.
+          examples:
+          - - '2'
+        orientation:
+          anyOf:
+          - type: string
+            enum:
+            - samples_in_rows
+            - features_in_rows
+          - type: 'null'
+          title: Orientation
+          description: What a row of the table is.
+        header_row:
+          anyOf:
+          - type: integer
+            minimum: 1.0
+          - type: 'null'
+          title: Header Row
+          description: The row that names the columns, counted as an editor shows it.
+          examples:
+          - 5
+        sample_ids:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Sample Ids
+          description: The column that names the samples, in a long table or where a row is a sample.
+          examples:
+          - SampleID
+        feature_names:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Feature Names
+          description: The column that names the features, in a long table or where a row is a feature.
+          examples:
+          - Gene names
+        long_values:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Long Values
+          description: The column of values in a long table, which has a row for each sample and feature.
+          examples:
+          - NPX
+        sample_columns:
+          anyOf:
+          - type: string
+            maxLength: 10000
+          - type: 'null'
+          title: Sample Columns
+          description: A regular expression for the columns that are samples. Its group, if any, is their
+            id.
+          examples:
+          - ^iBAQ (.+)
+        missing:
+          anyOf:
+          - items:
+              type: string
+              minLength: 1
+            type: array
+          - type: 'null'
+          title: Missing
+          description: Further words or numbers that mean a missing value.
+          examples:
+          - - <LOD
+            - '-999'
+        layer:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Layer
+          description: The layer of an h5ad file, or `raw`. By default, X.
+          examples:
+          - counts
+        sheet:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Sheet
+          description: The worksheet of a workbook.
+          examples:
+          - Counts
+        decimal:
+          anyOf:
+          - type: string
+            enum:
+            - point
+            - comma
+          - type: 'null'
+          title: Decimal
+          description: The decimal mark, for a table in which `1,234` or `1.234` could be read either
+            way.
+        encoding:
+          anyOf:
+          - type: string
+            maxLength: 40
+          - type: 'null'
+          title: Encoding
+          description: The encoding of text that is not UTF-8. By default, it is told from the text.
+          examples:
+          - cp1250
+        n_features:
+          anyOf:
+          - type: integer
+            minimum: 1.0
+          - type: 'null'
+          title: N Features
+          description: The width of an svmlight file. By default, its highest index.
+          examples:
+          - 784
+        ignore:
+          anyOf:
+          - items:
+              type: string
+              minLength: 1
+            type: array
+          - type: 'null'
+          title: Ignore
+          description: Columns or rows to leave out, by name.
+          examples:
+          - - age
+        cell_type:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Cell Type
+          description: The column of cell types, where rows are single cells. They are summed by specimen.
+          examples:
+          - cell_type
+        label:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Label
+          description: The column, row or GEO characteristic that holds the classes.
+          examples:
+          - class
+        response:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Response
+          description: The column that holds a continuous outcome.
+          examples:
+          - yield
+        time:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Time
+          description: The column of survival times. It goes with `event`.
+          examples:
+          - OS_MONTHS
+        event:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Event
+          description: The column that says whether each time ended in an event (1) or was censored (0).
+          examples:
+          - OS_STATUS
+        other_time:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Other Time
+          description: A second column of times, for the samples that have none in `time`.
+          examples:
+          - days_to_last_follow_up
+        subject:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Subject
+          description: The column of subjects. One subject's samples stay together in every split.
+          examples:
+          - patient
+        batch:
+          anyOf:
+          - items:
+              type: string
+              minLength: 1
+            type: array
+          - type: 'null'
+          title: Batch
+          description: The columns of batches, which jobs adjust for.
+          examples:
+          - - plate
+        cohort:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Cohort
+          description: The column of independent cohorts, which jobs adjust for and compare.
+          examples:
+          - study
+        visit:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Visit
+          description: The column of visits, for subjects who are followed over time.
+          examples:
+          - week
+        covariates:
+          anyOf:
+          - items:
+              type: string
+              minLength: 1
+            type: array
+          - type: 'null'
+          title: Covariates
+          description: Columns that jobs adjust for, besides those with names such as `age` and `sex`.
+          examples:
+          - - stage
+        clinical:
+          anyOf:
+          - items:
+              type: string
+              minLength: 1
+            type: array
+          - type: 'null'
+          title: Clinical
+          description: Known predictors. Jobs adjust for them, and the signature predicts from them too.
+          examples:
+          - - stage
+        block_assays:
+          anyOf:
+          - items:
+              type: string
+            type: array
+          - type: 'null'
+          title: Block Assays
+          description: The assay of a block, as `NAME=ASSAY`. `assay` is that of the first file.
+          examples:
+          - - mirna=counts
+        cohort_assays:
+          anyOf:
+          - items:
+              type: string
+            type: array
+          - type: 'null'
+          title: Cohort Assays
+          description: The assay of a cohort in the first file, as `NAME=ASSAY`.
+          examples:
+          - - Pune=ct
+        label_pattern:
+          anyOf:
+          - type: string
+            maxLength: 10000
+          - type: 'null'
+          title: Label Pattern
+          description: A regular expression whose group finds each sample's class in its `label`, or else
+            its id.
+          examples:
+          - ^([A-Za-z]+)
+        name:
+          anyOf:
+          - type: string
+            maxLength: 255
+            pattern: ^[^\x00]*$
+          - type: 'null'
+          title: Name
+          description: For your own use. By default, the file's name.
+          examples:
+          - Colon biopsies
+        revisable:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Revisable
+          description: Whether to keep the upload for revisions. It is kept whole, whatever `ignore` says.
+      additionalProperties: false
+      type: object
+      title: Revision
+      description: The upload's options that are to change. One that is null or empty is unset.
+      examples:
+      - ignore:
+        - MYC
+        name: Colon biopsies, without MYC
     Rival:
       properties:
         column:

@@ -91,6 +91,11 @@ class Client:
         body = fields | {"dataset_ids": list(dataset_ids)}
         return self._ask(DatasetInfo, "POST", "/datasets/combined", repeatable=False, json=body)
 
+    def revise(self, dataset_id: str, /, **changes: Any) -> DatasetInfo:
+        """Store a new data set from this one's upload, with changed fields. None unsets one."""
+        path = f"/datasets/{dataset_id}/revisions"
+        return self._ask(DatasetInfo, "POST", path, repeatable=False, json=changes)
+
     def datasets(self) -> Iterator[DatasetInfo]:
         return self._list(DatasetInfo, "/datasets", {})
 

@@ -52,7 +52,7 @@ def test_the_examples_of_a_query(client, studied_id, name):
 @pytest.mark.parametrize("name", [n for n, each in OPERATIONS.items() if "requestBody" in each])
 def test_the_example_of_a_body(client, name, genes_id, toy_id, job_id, tmp_path):
     media, schema = body_of(OPERATIONS[name])
-    ids, jobs = {"job_id": job_id}, []
+    ids, jobs = {"job_id": job_id, "dataset_id": genes_id}, []
     if "{task_id}" in name:
         jobs.append(client.submit(genes_id, selectors=[{"method": "external", "name": "own"}]).id)
         ids = {"job_id": jobs[0], "task_id": next(client.tasks(jobs[0])).id}

@@ -120,12 +120,11 @@ def test_a_revision_equals_an_upload_with_the_merged_options(client, files, befo
 
 def test_a_new_outcome_brings_back_samples_even_once_the_first_data_set_is_gone(client):
     first = upload(client, [GENES, SHEET], **CLASS)
-    second = created(revise(client, first, ignore=["s9"]))
+    second = client.revise(first["id"], ignore=["s9"])
     client.delete_dataset(first["id"])
-    third = created(revise(client, second, label="relapse"))
-    assert [each["n_samples"] for each in (first, second, third)] == [N - 2, N - 3, N - 1]
-    job_id = run_job(client, third["id"], QUICK_STUDY)
-    assert client.result(job_id).metrics
+    third = client.revise(second.id, label="relapse")
+    assert (first["n_samples"], second.n_samples, third.n_samples) == (N - 2, N - 3, N - 1)
+    assert client.result(run_job(client, third.id, QUICK_STUDY)).metrics
 
 
 def test_json_is_revised_by_the_names_of_its_columns(client):
