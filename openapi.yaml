@@ -5061,7 +5061,7 @@ components:
           additionalProperties: true
           type: object
           title: Options
-          description: The fields that were given at the upload, as its revisions have changed them.
+          description: The fields that were given to upload or combine it, as revisions have changed them.
           default: {}
           examples:
           - ignore:

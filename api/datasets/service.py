@@ -18,6 +18,7 @@ from api.datasets.schemas import (
 from api.datasets.values import naming_lists, parse_values, read_values
 from api.problems import ApiError, in_body
 from stabcore.base.errors import InputError
+from stabcore.base.model import listing
 from stabcore.base.options import is_repeatable
 from stabcore.data.synthetic import SyntheticSpec, generate
 from stabcore.intake import Reading, combine, read_table
@@ -65,7 +66,8 @@ def add_combined(store: Store, request: Combination, limits: Limits) -> DatasetR
     cohorts = {name: store.datasets.load(row.id) for name, row in zip(names, rows, strict=True)}
     dataset, warnings = combine(cohorts, request.visit_order, limits)
     name = request.name or " + ".join(names)[:255]
-    return store.datasets.add(dataset, name=name, warnings=warnings)
+    upload = Upload(request.model_dump(exclude_defaults=True) | {"cohorts": names}, files=())
+    return store.datasets.add(dataset, name=name, warnings=warnings, upload=upload)
 
 
 def add_synthetic(store: Store, spec: SyntheticSpec) -> DatasetRow:
@@ -76,14 +78,15 @@ def add_synthetic(store: Store, spec: SyntheticSpec) -> DatasetRow:
 def _why_not_revisable(row: DatasetRow) -> str:
     if row.profile is None:
         return str(row.warnings[0]["message"])  # Its description is damaged.
-    if row.upload:
-        return "The data set keeps no files, as it was stored with `revisable` false. Upload again."
-    if row.reading:
-        return "The data set keeps no files, as a version before 0.4 stored it. Upload again."
-    return (
-        "The data set keeps no files, as it was combined or generated. "
-        "Revise its cohorts' data sets and combine those, or generate another."
-    )
+    if row.upload and (cohorts := row.upload["options"].get("dataset_ids")):
+        cause = f"it was combined from {listing(cohorts)}. Revise those, and combine them again"
+    elif row.upload:
+        cause = "it was stored with `revisable` false. Upload its files again"
+    elif row.reading:
+        cause = "a version before 0.4 stored it. Upload its files again, which are then kept"
+    else:
+        cause = "it was generated, or stored by a version before 0.4. Make it again"
+    return f"The data set keeps no files to read with other options, as {cause}."
 
 
 def _read(files: Sequence[SentFile], options: UploadOptions, limits: Limits) -> Reading:

@@ -74,7 +74,7 @@ class DatasetInfo(Model):
     reading: Layout | None = None
     """How the upload was read; null for generated data."""
     options: dict[str, Any] = Field(default={}, examples=[{"label": "class", "ignore": ["S7"]}])
-    """The fields that were given at the upload, as its revisions have changed them."""
+    """The fields that were given to upload or combine it, as revisions have changed them."""
     files: list[FileInfo] = Field(default=[])
     """The uploaded files that it keeps."""
     revisable: bool = False

@@ -55,7 +55,7 @@ class Datasets:
             contents = {test_row: test, row: dataset}
 
         try:
-            self._store(contents, {row: upload.files if upload else ()})
+            self._store(contents, {row: upload.files} if upload else {})
         except Exception:
             self._trash.abandon([folders.dataset(each.id) for each in contents])
             raise

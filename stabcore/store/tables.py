@@ -144,7 +144,7 @@ class DatasetRow(ResourceRow):
     profile: dict[str, Any] | None
     """The outcome, the assay and the roles. None if the data set is damaged."""
     upload: dict[str, Any] | None
-    """Its options and its files. None if it was generated, combined, or stored before 0.4."""
+    """Its options and its files. None if it was generated, or stored before 0.4."""
 
 
 class JobRow(ResourceRow):

@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks.harness.calls import get_items, get_json, run_job
 from benchmarks.harness.studies import QUICK_STUDY, toy_data
+from tests.fixtures.files import holding
 from tests.fixtures.problems import problem
 
 N = 24
@@ -156,7 +157,7 @@ def test_json_is_revised_by_the_names_of_its_columns(client):
         ({"file": "other.csv"}, "unknown-field", "/file"),
     ],
 )
-def test_a_bad_revision_is_refused_with_its_place(service, client, changes, kind, pointer):
+def test_a_bad_revision_is_refused_with_its_place(client, changes, kind, pointer):
     first = upload(client, [GENES, SHEET], **CLASS)
     before = get_items(client, "/v1/datasets")
     assert problem(revise(client, first, **changes), 422, kind)["pointer"] == pointer
@@ -168,9 +169,23 @@ def test_a_data_set_without_files_says_why_it_cannot_be_revised(client):
     final = created(revise(client, first, revisable=False, ignore=["s3"]))
     generated = client.generate(n_features=20, n_samples=20, n_test=20).model_dump()
     combined = client.combine([first["id"], final["id"]]).model_dump()
-    for each, cause in ((final, "`revisable`"), (generated, "generated"), (combined, "combined")):
+    assert combined["options"]["dataset_ids"] == [first["id"], final["id"]]
+    for each, cause in ((final, "`revisable`"), (generated, "generated"), (combined, first["id"])):
         assert not each["revisable"]
         assert cause in problem(revise(client, each), 409, "not-revisable")["detail"]
+
+
+def test_a_column_that_is_left_out_is_stored_only_while_a_revisable_data_set_is(service, client):
+    sheet = table({"id": IDS, "name": [f"Zq7patient{each}" for each in IDS]} | ABOUT)
+    files = [GENES, ("annotations", ("samples.csv", sheet))]
+    first = upload(client, files, **CLASS, ignore=["name"])
+    second = client.revise(first["id"], batch="run")
+    client.revise(second.id, revisable=False)
+    upload(client, files, **CLASS, revisable=False)
+    for each in (first["id"], second.id):
+        assert holding(service.data_dir / "blobs", "Zq7patient")
+        client.delete_dataset(each)
+    assert holding(service.data_dir / "blobs", "Zq7patient") == []
 
 
 def test_a_changed_file_is_not_read(service, client):

@@ -1,10 +1,12 @@
 """What an owner may store."""
 
 from contextlib import closing
+from io import BytesIO
 
 import pytest
 
 from stabcore.store.errors import QuotaError
+from stabcore.store.uploads import SentFile, Upload
 from worker import runner
 from worker.runner import Runner
 from worker.settings import Settings
@@ -30,6 +32,14 @@ def test_an_upload_past_the_quota_stores_nothing_until_room_is_made(store, datas
     assert store.owned_by("other").datasets.add(dataset, test=dataset)
     own.delete(first.id)
     assert own.add(dataset, test=dataset)
+
+
+def test_the_files_of_an_upload_count(store, dataset):
+    upload = Upload({}, [SentFile("file", "table.csv", BytesIO(b"x" * (QUOTA // 3)))])
+    row = store.datasets.add(dataset, upload=upload)
+    assert row.stored_bytes == pytest.approx(sum(store.blobs.sizes("datasets").values()), rel=0.1)
+    with pytest.raises(QuotaError):
+        store.datasets.add(dataset, upload=upload)
 
 
 def test_a_job_that_outgrows_the_quota_fails_and_frees_its_room(store, add_job, monkeypatch):

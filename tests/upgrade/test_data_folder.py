@@ -47,6 +47,15 @@ def test_stored_signatures_give_the_same_scores_and_validations(old, tmp_path):
     assert changed_validations(old.owner, old.record, tmp_path) == []
 
 
+def test_a_revision_is_refused_with_its_cause(old):
+    stored = list(old.owner.datasets())
+    assert stored
+    for each in stored:
+        response = old.owner.http.post(f"/v1/datasets/{each.id}/revisions", json={"name": "New"})
+        assert "before 0.4" in problem(response, 409, "not-revisable")["detail"]
+        assert not each.revisable
+
+
 def test_the_key_is_still_needed(old):
     problem(old.client.http.get("/v1/jobs"), 401, "missing-key")
 
