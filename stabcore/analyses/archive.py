@@ -30,6 +30,7 @@ from stabcore.base.sets import SetRecord
 from stabcore.base.signature import Cohorts, HeldOut, Signature
 from stabcore.base.validation import Validation
 from stabcore.data.outline import Outline
+from stabcore.data.table import SampleTable
 from stabcore.kernels.arrays import Arrays, Ints
 from stabcore.planning.plan import Plan
 
@@ -37,6 +38,7 @@ Record = TypeVar("Record", bound=Model)
 
 SIGNATURE, HELD_OUT, COHORTS, VALIDATION = "signature", "held out", "cohorts", "validation"
 OUTLINE, SETS, SET_ORDER = "outline", "sets", "order of the sets"
+TESTED = "test set"
 MOST_SETS_OF_A_FEATURE = 5
 _SETS = TypeAdapter(list[SetRecord])
 _SHORTLIST = TypeAdapter(list[FeatureRecord])
@@ -48,6 +50,14 @@ class _Contents(Model):
     sample_sizes: list[int]
     shards: list[tuple[ReplicateId, int]]
     """Each replicate, and the shard that holds its rankings."""
+
+
+class Tested(Model):
+    """The samples of a test set that were used, and how many of the others went."""
+
+    table: SampleTable
+    n_outside: int
+    n_copies: int
 
 
 def as_array(text: str) -> NDArray[np.uint8]:
@@ -228,6 +238,11 @@ class Archive:
     def validation(self) -> Validation | None:
         """Of the signature, on the study's own held-out samples."""
         return self.record(VALIDATION, Validation)
+
+    @property
+    def tested(self) -> Tested | None:
+        """None without a test set, and before 0.4."""
+        return self.record(TESTED, Tested)
 
     @property
     def cohorts(self) -> Cohorts | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from pydantic import Field
 
-from stabcore.analyses.archive import as_array
+from stabcore.analyses.archive import TESTED, Tested, as_array
 from stabcore.analyses.associations.families import stronger_pattern
 from stabcore.analyses.base import Analysis, Record, Run, ShardOutput, Stage, Views, Workspace
 from stabcore.analyses.signature.new_assays import assays_of, declared_assays
@@ -79,11 +79,15 @@ class SurveyAnalysis(Analysis[Record]):
         return 0  # The associations make the same tests, and hold their shuffles too.
 
     def sum_up(self, work: Workspace) -> Record:
-        if not (found := survey_of(work)).copies:
+        if not (scope := self.plan.test_scope):
             return Record()
+        found, table = survey_of(work), scope.outline.table
+        used = table.take(np.delete(np.arange(len(table.ids)), list(found.copies)).tolist())
+        tested = Tested(table=used, n_outside=scope.n_outside, n_copies=len(found.copies))
         message = f"{found.about_copies(self.plan)} They were left out of it."
         notice = Notice(code="test_set_copies", message=message, count=len(found.copies))
-        return Record(warnings=[notice])
+        stored = {TESTED: as_array(tested.model_dump_json())}
+        return Record(warnings=[notice] * bool(found.copies), stored=stored)
 
 
 def survey_of(work: Workspace) -> Survey:

@@ -13,6 +13,11 @@ Assay = Literal[
     "other",
 ]
 ColumnKind = Literal["numbers", "dates", "levels"]
+# Why a sample of a file is not in its data set.
+Exclusion = Literal[
+    "ignored", "not_in_sheet", "computed", "empty", "control", "few_cells", "no_outcome",
+    "other_class",
+]  # fmt: skip
 OutcomeKind = Literal["classes", "continuous", "survival"]
 Role = Literal[
     "label", "response", "time", "event", "subject", "batch", "cohort", "visit", "covariate",

@@ -31,6 +31,8 @@ class Scope:
     columns: Ints | None = None
     main_effects: tuple[str, ...] = ()
     """The columns that the question needs the study to adjust for."""
+    n_outside: int = 0
+    """The samples of the whole data set that are not among the `rows`."""
 
     @classmethod
     def of(
@@ -55,7 +57,8 @@ class Scope:
             table, main_effects = _interaction(table, question.interaction)
         elif question:
             table = _relabelled(table, question)
-        return cls(outline.model_copy(update={"table": table}), rows, columns, main_effects)
+        outline = outline.model_copy(update={"table": table})
+        return cls(outline, rows, columns, main_effects, len(whole.samples) - len(table.ids))
 
     def applied_to(self, whole: Dataset) -> Dataset:
         values = whole.values if self.columns is None else whole.values[:, self.columns]

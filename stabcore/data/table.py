@@ -8,7 +8,7 @@ from pydantic import Field
 from stabcore.base.model import Model
 from stabcore.base.rivals import Rival, Source
 from stabcore.base.summing import Summing
-from stabcore.base.vocabulary import ColumnKind, Role
+from stabcore.base.vocabulary import ColumnKind, Exclusion, Role
 from stabcore.data.numbers import is_plain_number
 from stabcore.data.visit_names import likely_order
 from stabcore.outcomes import Outcome, outcome_with
@@ -79,6 +79,8 @@ class SampleTable(Model):
     """What meant an event in the file, where the column had to be recoded as 1 and 0."""
     cells: Summing | None = Field(default=None, exclude_if=lambda own: not own)
     """Given where the samples are sums of single cells."""
+    left_out: dict[Exclusion, int] | None = Field(default=None, exclude_if=lambda own: own is None)
+    """How many more samples the files had, by why they went. None where that was not counted."""
 
     def column(self, role: Role) -> Column | None:
         return next((column for column in self.columns if column.role == role), None)

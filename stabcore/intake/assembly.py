@@ -119,7 +119,11 @@ def _with_unique_ids(raw: RawTable, columns: list[Column]) -> SampleTable:
     """Where no column names subjects, the repeats of an id are one."""
     samples, repeated = names.made_unique(raw.samples)
     table = SampleTable(
-        ids=samples, columns=columns, event_values=raw.event_values, cells=raw.summing
+        ids=samples,
+        columns=columns,
+        event_values=raw.event_values,
+        cells=raw.summing,
+        left_out=Counter(why for _, why in raw.left_out),
     )
     message = "These sample ids are repeated: {}. Each repeat was kept, as ID__2, ID__3, …"
     if repeated and not table.column("subject"):

@@ -33,10 +33,10 @@ DAY_NUMBER = re.compile(r"(3[5-9]|4\d)\d\d\d")
 
 def drop_non_samples(raw: RawTable) -> None:
     """Leave out a spreadsheet's row of totals, and samples with no value."""
-    totals = raw.keep_samples([not names.is_summary(sample) for sample in raw.samples])
+    totals = raw.keep_samples([not names.is_summary(sample) for sample in raw.samples], "computed")
     raw.warn("tally", totals, "These were left out, as they sum up the samples: {}.")
     if (empty := set(_rows_of_only(raw.values, np.isnan))) and len(empty) < len(raw.samples):
-        dropped = raw.keep_samples([at not in empty for at in range(len(raw.samples))])
+        dropped = raw.keep_samples([at not in empty for at in range(len(raw.samples))], "empty")
         raw.warn("empty_samples", dropped, "Samples with no value at all were left out: {}.")
 
 

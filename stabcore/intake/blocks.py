@@ -14,6 +14,7 @@ from scipy import sparse
 
 from stabcore.base.errors import InputError
 from stabcore.base.model import listing
+from stabcore.base.vocabulary import Exclusion
 from stabcore.data.assay import HIGHEST_LOGARITHM
 from stabcore.data.column_names import namesake
 from stabcore.intake.parsing import say_the_same
@@ -59,6 +60,7 @@ def joined(tables: Mapping[str, RawTable], limits: Limits) -> RawTable:
         fields=fields,
         warnings=warnings,
         is_borrowed=False,
+        left_out=_gone_from_all(each, samples),
         about_features={"symbol": labels} if any(labels) else {},
         metadata=[name for raw in each for name in raw.metadata],
         ignored=[name for raw in each for name in raw.ignored],
@@ -136,6 +138,16 @@ def _shared_ids(tables: Mapping[str, RawTable]) -> dict[str, list[str]]:
         found[name] = [theirs or own for theirs, own in zip(matched, ids, strict=True)]
         known.update(found[name])
     return found
+
+
+def _gone_from_all(tables: list[RawTable], samples: list[str]) -> list[tuple[str, Exclusion]]:
+    """A sample that several blocks lost counts once, and one that any has kept does not."""
+    gone: list[tuple[str, Exclusion]] = []
+    for raw in tables:
+        known = {*samples, *(sample for sample, _ in gone)}
+        matched = spellings([*(sample for sample, _ in raw.left_out), *raw.samples], known)
+        gone += [each for each, twin in zip(raw.left_out, matched, strict=False) if not twin]
+    return gone
 
 
 def _merge_fields(

@@ -121,6 +121,7 @@ class Cells:
             id_column=" and ".join(self.columns),
             metadata=[n for n in (*raw.metadata, *raw.fields) if n not in used],
             about_features={"symbol": labels + [""] * len(shares)} if labels else {},
+            left_out=[],  # Those were cells.
             pieces=None,
             is_borrowed=False,
             omits_zeros=False,
@@ -157,7 +158,7 @@ class Cells:
             "blocks: {}.",
         )
         message = f"Specimens with under {FEWEST_CELLS} cells were left out: {{}}."
-        table.warn("few_cells", table.keep_samples(is_enough.tolist()), message)
+        table.warn("few_cells", table.keep_samples(is_enough.tolist(), "few_cells"), message)
 
 
 def study_specimens(
@@ -302,8 +303,8 @@ def _cells(
         unwanted = {level for level in set(levels) if level.casefold() in ignore}
         raw.ignored += sorted(unwanted)
         raw.fields[name] = levels
-        raw.keep_samples([level not in unwanted for level in levels])
-        lacking = raw.keep_samples(list(map(bool, raw.fields[name])))
+        raw.keep_samples([level not in unwanted for level in levels], "ignored")
+        lacking = raw.keep_samples(list(map(bool, raw.fields[name])), "no_outcome")
         raw.warn("unlabelled_samples", lacking, f"Cells with no {name!r} were left out: {{}}.")
     found = sorted(set(raw.fields[type_column]))
     if len(found) > MOST_TYPES:
@@ -318,7 +319,7 @@ def _cells(
                 f"The types are {listing(found)}, and the study's were {listing(list(known))}."
             )
             raise InputError("missing-feature", message, pointer=POINTER, column=type_column)
-        raw.keep_samples([name not in foreign for name in raw.fields[type_column]])
+        raw.keep_samples([name not in foreign for name in raw.fields[type_column]], "ignored")
         message = "Cells of types that the study did not have were left out: {}."
         raw.warn("unknown_cell_types", sorted(foreign), message)
     check_not_empty(raw)

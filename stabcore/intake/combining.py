@@ -1,5 +1,6 @@
 """Several data sets as the cohorts of one."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -70,7 +71,10 @@ def combine(
         if o.sets
         for n, own in o.sets.among(o.features, kept.features).items()
     }
-    outline = kept.model_copy(update={"sets": FeatureSets.of(sets)})
+    counts = [each.table.left_out for each in (*outlines.values(), kept)]
+    left_out = Counter(why for own in counts for why in Counter(own).elements())
+    table = kept.table.model_copy(update={"left_out": None if None in counts else dict(left_out)})
+    outline = kept.model_copy(update={"sets": FeatureSets.of(sets), "table": table})
     return Dataset(outline, reading.dataset.values), reading.warnings
 
 

@@ -37,7 +37,7 @@ def drop_computed(raw: RawTable, options: Options) -> None:
         raise _totals_or_parts(raw, is_total, ~is_out & (sums == 0))
     raw.warn(
         "tally",
-        raw.keep_samples((~(is_out | (sums > 0))).tolist()),
+        raw.keep_samples((~(is_out | (sums > 0))).tolist(), "computed"),
         "These were left out, as they are computed from the samples or describe the features: {}."
         + f" Give `{EVERY_COLUMN}` in `sample_columns` to keep them." * bool(raw.headings),
     )

@@ -41,7 +41,7 @@ def drop_marked_samples(raw: RawTable, options: Options) -> None:
     is_left = np.ones(len(raw.samples), bool)
     for name, is_marked in marks.marked(marks.SAMPLES, columns, raw.vendor):
         is_marked &= ~np.isin(columns[name], options.classes)
-        raw.warn_of_marks(name, raw.keep_samples((~is_marked[is_left]).tolist()))
+        raw.warn_of_marks(name, raw.keep_samples((~is_marked[is_left]).tolist(), "control"))
         is_left &= ~is_marked
 
 

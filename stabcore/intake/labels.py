@@ -115,11 +115,11 @@ def keep_labelled(raw: RawTable, label: str, options: Options, limits: Limits) -
         raise InputError("unknown-class", message, pointer="/classes", candidates=present)
     raw.warn(
         "unlabelled_samples",
-        raw.keep_samples([text not in absent or text in wanted for text in labels]),
+        raw.keep_samples([text not in absent or text in wanted for text in labels], "no_outcome"),
         "Samples with no label were left out: {}.",
     )
     if wanted:
-        raw.keep_samples([text in wanted for text in raw.fields[label]])
+        raw.keep_samples([text in wanted for text in raw.fields[label]], "other_class")
     else:
         _drop_controls(raw, label)
         if _are_many_numbers(raw, label, may_be_codes=bool(options.label)):
@@ -141,7 +141,7 @@ def _one_spelling(raw: RawTable, labels: list[str], wanted: list[str]) -> list[s
 def _drop_controls(raw: RawTable, label: str) -> None:
     controls = {name for name in set(raw.fields[label]) if names.is_control(name)}
     if len(set(raw.fields[label]) - controls) > 1:
-        raw.keep_samples([text not in controls for text in raw.fields[label]])
+        raw.keep_samples([text not in controls for text in raw.fields[label]], "control")
         message = "Samples labelled {} were left out as quality controls. `classes` can keep them."
         raw.warn("control_samples", sorted(controls), message)
 

@@ -68,7 +68,7 @@ def keep_with_outcome(
         complete_times(raw, fields["time"], fields["event"], options)
     for role, name in fields.items():
         texts = raw.fields[name] = raw.numbers(name)
-        dropped = raw.keep_samples([not is_absent(text) for text in texts])
+        dropped = raw.keep_samples([not is_absent(text) for text in texts], "no_outcome")
         raw.warn("unlabelled_samples", dropped, f"Samples with no {role} were left out: {{}}.")
         if not raw.samples:
             message = f"No sample has a value in {name!r}."

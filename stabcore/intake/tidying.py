@@ -76,7 +76,8 @@ def _label_by_pattern(raw: RawTable, pattern: str, label: str | None) -> None:
 def _ignore_samples(raw: RawTable, options: Options) -> None:
     if options.ignore and raw.id_column is not None:
         ignore = names.folded(options.ignore)
-        raw.ignored += raw.keep_samples([each.casefold() not in ignore for each in raw.samples])
+        wanted = [each.casefold() not in ignore for each in raw.samples]
+        raw.ignored += raw.keep_samples(wanted, "ignored")
 
 
 def _ignore_variables(raw: RawTable, options: Options) -> None:

@@ -59,7 +59,7 @@ class SampleSheet:
         )
         raw.warn(
             "not_in_annotations",
-            raw.keep_samples(list(map(bool, ids))),
+            raw.keep_samples(list(map(bool, ids)), "not_in_sheet"),
             "Not in the sample sheet, and so left out: {}.",
         )
         ids = list(filter(None, ids))

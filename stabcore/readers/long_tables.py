@@ -134,6 +134,7 @@ def pivot(
     raw.id_column = grid.header[sample_at]
     lines = [str(grid.lines[row]) for row in np.flatnonzero(is_unassigned)]
     raw.warn("skipped_rows", lines, "These rows name no feature, and were skipped: {}.")
+    raw.left_out = [(each, "control") for each in sorted(set(ids[~is_kept]) - {"", *raw.samples})]
     for name, is_marked in left_out:
         samples_gone = sorted(set(ids[is_marked]).difference(raw.samples))
         raw.warn_of_marks(name, samples_gone)

@@ -12,7 +12,7 @@ from stabcore.base.errors import InputError
 from stabcore.base.layout import Format, Orientation
 from stabcore.base.model import Notice, listing
 from stabcore.base.summing import Summing
-from stabcore.base.vocabulary import Assay
+from stabcore.base.vocabulary import Assay, Exclusion
 from stabcore.data.column_names import groups_features
 from stabcore.data.levels import without_absent
 from stabcore.kernels.arrays import Flags, Floats, Ints, Matrix, dense, spans
@@ -76,6 +76,8 @@ class RawTable:
     """The values of single cells, if they are still in their file. `values` is then all zeros."""
     summing: Summing | None = None
     """Given once the rows are sums of single cells."""
+    left_out: list[tuple[str, Exclusion]] = field(default_factory=list)
+    """The samples that have gone, each with why."""
 
     def numbers(self, name: str) -> list[str]:
         """A field, with a decimal point in each of its numbers."""
@@ -99,9 +101,10 @@ class RawTable:
                 for chunk in self.stored():
                     chunk[(chunk == number) & among] = np.nan
 
-    def keep_samples(self, wanted: Sequence[bool]) -> list[str]:
-        """Return the names of the others."""
+    def keep_samples(self, wanted: Sequence[bool], why: Exclusion) -> list[str]:
+        """Return the names of the others, and remember `why` they went."""
         self.samples, dropped = _parted(self.samples, wanted)
+        self.left_out = self.left_out + [(sample, why) for sample in dropped]
         if dropped:
             self._take(np.flatnonzero(wanted), np.arange(len(self.features)))
             self.fields = {name: _parted(texts, wanted)[0] for name, texts in self.fields.items()}

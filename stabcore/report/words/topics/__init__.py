@@ -10,6 +10,7 @@ from stabcore.report.words.topics import (
     outside,
     prediction,
     rivals,
+    samples,
     second,
     selection,
     sets,
@@ -20,7 +21,7 @@ from stabcore.report.words.topics import (
 
 # By the paragraph of the methods that they are in.
 PARAGRAPHS = {
-    "Data": (data.TOPIC, suspects.TOPIC),
+    "Data": (data.TOPIC, samples.TOPIC, suspects.TOPIC),
     "Design": (rivals.TOPIC, design.TOPIC),
     "Tests": (verdict.TOPIC, second.TOPIC),
     "Selection": (selection.TOPIC, outside.TOPIC),
