@@ -25,6 +25,8 @@ Title = Annotated[str, Field(max_length=255, pattern=r"^[^\x00]*$")]
 File = Annotated[InstanceOf[UploadFile], WithJsonSchema({"type": "string", "format": "binary"})]
 # In place of a form's field, for the body of a JSON upload.
 BODY = "body"
+# Options come back in replies. Only with a bound does pydantic check that text is valid Unicode.
+CHECKED_TEXT = ConfigDict(str_min_length=0)
 # Without an example of its own, /docs would fill in every field of a body.
 JSON_EXAMPLE: dict[str, Any] = {
     "name": "Colon biopsies",
@@ -96,7 +98,7 @@ class UploadOptions(Keeping, GivenOptions):
 class FileUpload(UploadOptions):
     """A table as the lab saved it. The other fields settle what the file leaves open."""
 
-    model_config = ConfigDict(json_schema_extra=as_blank_form)
+    model_config = CHECKED_TEXT | ConfigDict(json_schema_extra=as_blank_form)
 
     file: File
     """A text table or an instrument's export, compressed or not; a workbook, Parquet or HDF5."""
@@ -131,7 +133,7 @@ _NULLABLE: dict[str, Any] = {
 class Revision(create_model("Nullable", __base__=Model, **_NULLABLE)):  # type: ignore[misc]
     """The upload's options that are to change. One that is null or empty is unset."""
 
-    model_config = ConfigDict(json_schema_extra={"examples": [REVISION_EXAMPLE]})
+    model_config = CHECKED_TEXT | ConfigDict(json_schema_extra={"examples": [REVISION_EXAMPLE]})
 
     def applied_to(self, options: dict[str, Any]) -> UploadOptions:
         merged = options | self.model_dump(exclude_unset=True)

@@ -1,5 +1,7 @@
 """A revision is what an upload of the same files with the changed options would be."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -57,7 +59,8 @@ def upload(client, files, **fields):
 
 
 def revise(client, dataset, **changes):
-    return client.http.post(f"/v1/datasets/{dataset['id']}/revisions", json=changes)
+    path, headers = f"/v1/datasets/{dataset['id']}/revisions", {"Content-Type": "application/json"}
+    return client.http.post(path, content=json.dumps(changes), headers=headers)
 
 
 def content(dataset):
@@ -153,6 +156,7 @@ def test_json_is_revised_by_the_names_of_its_columns(client):
         ({"covariates": ["class"]}, "invalid-field", "/covariates"),
         ({"header_row": 0}, "invalid-field", "/header_row"),
         ({"block_assays": ["counts"]}, "invalid-field", "/block_assays/0"),
+        ({"sheet": "\ud800"}, "invalid-field", "/sheet"),
         ({"lable": None}, "unknown-field", "/lable"),
         ({"file": "other.csv"}, "unknown-field", "/file"),
     ],

@@ -1,5 +1,6 @@
 import tracemalloc
 import weakref
+from io import BytesIO
 
 import numpy as np
 import pytest
@@ -11,8 +12,10 @@ from benchmarks.harness.service import wait_until
 from benchmarks.harness.studies import toy_data
 from stabcore.data.dataset import Dataset
 from stabcore.store import Store, blobs
-from stabcore.store.errors import MissingError, SetupError, UnavailableError
+from stabcore.store.blobs import STREAMING_BUFFER
+from stabcore.store.errors import MissingError, NotFoundError, SetupError, UnavailableError
 from stabcore.store.tables import Row
+from stabcore.store.uploads import SentFile, Upload
 from worker import runner
 
 
@@ -140,3 +143,15 @@ def test_the_wrong_blob_store_and_newer_tables_are_refused(store, tmp_path):
         session.connection().exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(SetupError, match="newer Stabcore"):
         store.set_up()
+
+
+def test_the_files_of_an_upload_come_back_whole_until_it_is_deleted(store, dataset):
+    sent = {"file": bytes(range(251)) * (STREAMING_BUFFER // 100), "sets": b""}
+    upload = Upload({}, [SentFile(field, "name", BytesIO(own)) for field, own in sent.items()])
+    row = store.datasets.get(store.datasets.add(dataset, upload=upload).id)
+    with store.datasets.files(row) as files:
+        assert {each.field: each.file.read() for each in files} == sent
+    store.datasets.delete(row.id)
+    store.trash.empty()
+    with pytest.raises(NotFoundError), store.datasets.files(row):
+        pass
