@@ -9145,6 +9145,17 @@ components:
           default: []
           examples:
           - - TP53
+        shortest:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Shortest
+          description: 'The fewest of `features`, from the first, whose signature does as well: within
+            0.01 of the
+
+            whole list''s performance, as is every length between. Null without a signature.'
+          examples:
+          - 5
         near_ties:
           items:
             type: string
@@ -9363,6 +9374,20 @@ components:
           - $ref: '#/components/schemas/Performance'
           - type: 'null'
           description: That of the signature, if there is one.
+        calls:
+          items:
+            $ref: '#/components/schemas/Calls'
+          type: array
+          title: Calls
+          description: 'For classes: the signature''s true and false calls, on the samples of `performance`.'
+          default: []
+        validation_size:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Validation Size
+          description: About how many new samples, in this mix, give `performance` to within 0.05 either
+            way.
         ceiling:
           anyOf:
           - $ref: '#/components/schemas/Performance'

@@ -15,7 +15,6 @@ from stabcore.base.results import LEVEL, FeatureRecord, Metric, Verdict
 from stabcore.base.rivals import CHOICE_OF_FEATURES
 from stabcore.base.signature import Signature
 from stabcore.report.findings import Findings, standing
-from stabcore.report.labels import Labels
 from stabcore.report.words.answer import answer, cautions
 from stabcore.report.words.effects import kind_of
 from stabcore.report.words.formatting import (
@@ -28,7 +27,7 @@ from stabcore.report.words.formatting import (
     probability,
     series,
 )
-from stabcore.report.words.topics import design, lists, rivals, second, sets, suspects
+from stabcore.report.words.topics import design, lists, rivals, second, selection, sets
 from stabcore.report.words.topics.base import Table as Words
 
 MOST_FEATURES = 50
@@ -71,22 +70,23 @@ def print_findings(
     signature: Signature | None = None,
 ) -> None:
     """With the `signature`, it also says what new samples need, and what the list adds."""
-    labels = Labels({each.feature: each.label for each in shortlist if each.label})
-    told = answer(Findings(findings.result, signature, labels))
+    findings = Findings(findings.result, signature, shortlist=shortlist)
+    told = answer(findings)
     console.print()
     console.print(_text(told.headline, "bold"))
     console.print(_text(told.reason.replace("the job's `decline`", "--decline")))
-    console.print(_text(told.advice))
-    for summary in filter(None, [rivals.summary(findings), second.summary(findings)]):
+    advice = "" if findings.listed else told.advice
+    for summary in filter(
+        None, [told.biology, advice, rivals.summary(findings), second.summary(findings)]
+    ):
         console.print(_text(summary))
     console.print()
     for evidence in findings.result.evidence[: second.MOST_COUNTED]:
         console.print(_drawn(second.cross_table(evidence), with_caption=True))
         console.print()
-    if listed := findings.the_list(shortlist):
-        console.print(_features(findings, listed, labels, console.width))
-        if told.remarks:
-            console.print(_text(" ".join(told.remarks)))
+    if findings.listed:
+        console.print(_features(findings, console.width))
+        console.print(_text(" ".join([told.advice, *told.remarks])))
         console.print()
     for point in told.points:
         console.print(_text(point.question, "bold"))
@@ -103,8 +103,12 @@ def print_findings(
         console.print(_drawn(blocks))
     if findings.offers_list:
         console.print(_comparison(findings))
-    if doubted := suspects.summary(findings):
-        console.print(_text(doubted, "yellow"))
+        console.print(_text(selection.whom_to_trust(findings)))
+    if told.steps:
+        console.print()
+        console.print(_text("What to do next", "bold"))
+        for number, step in enumerate(told.steps, 1):
+            console.print(_text(f"{number}. {step}"))
     warnings = cautions(findings)
     print_notices(console, warnings[:MOST_WARNINGS])
     if more := len(warnings[MOST_WARNINGS:]):
@@ -145,7 +149,7 @@ def _comparison(findings: Findings) -> Table:
     if not findings.accuracy_metric:
         others += [measure for measure in findings.measures if measure != stability][:3]
     shown = [metric for metric in others if metric and findings.column(metric)]
-    titles = [metric_title(stability), "Shuffled", *map(metric_title, shown)]
+    titles = [metric_title(stability), "Shuffled", *map(findings.title_of, shown)]
     table = _table("Selector", titles, f"Selectors, at k = {findings.k:,}")
     table.caption = "* best, or tied with it   ! not clearly above shuffled"
     for selector in findings.selectors:
@@ -156,9 +160,8 @@ def _comparison(findings: Findings) -> Table:
     return table
 
 
-def _features(
-    findings: Findings, listed: list[FeatureRecord], labels: Labels, console_width: int
-) -> Table:
+def _features(findings: Findings, console_width: int) -> Table:
+    listed, labels = findings.listed, findings.labels
     words, tested = findings.words_for(kind_of(listed[0])), findings.has_signal
     titles = [
         "Direction",
@@ -182,7 +185,7 @@ def _features(
         tests = ["? " * is_weak + probability(each.q_value), percent(each.replication)] * tested
         table.add_row(
             _text(name),
-            _text(words.direction(each)),
+            _text(findings.direction(each)),
             decimal(each.standardized_effect),
             *tests,
             percent(each.frequency),

@@ -8,12 +8,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.lists import blocks, generated
-from benchmarks.lists.judging import PANEL, REFERENCE, peers, stabcore
+from benchmarks.lists.judging import PANEL, REFERENCE, SHORTEST, peers, stabcore
 from benchmarks.lists.peers import PEERS
 from benchmarks.lists.populations import JUDGING, TUNING, trials
 from benchmarks.markdown import table
 
-METHODS = [PANEL, REFERENCE, *PEERS]
+METHODS = [PANEL, SHORTEST, REFERENCE, *PEERS]
 
 
 def dice(first, second):

@@ -18,6 +18,7 @@ from stabcore.planning.spec import StudySpec
 from stabcore.sampling.training import prepare
 
 PANEL, REFERENCE = "**Stabcore's list**", "Its reference model"
+SHORTEST = "Its shortest part that does as well"
 
 
 def performance(outcome, predictions):
@@ -45,21 +46,29 @@ def stabcore(trial):
     advice, names = done.result.recommendation, data.outline.features
     listed = done.archive.ranking("panel", "full", advice.choices[0].k).features
     panel = {"list": [names.index(each) for each in listed], "true": None}
+    short = {"list": panel["list"][: advice.shortest], "true": None}
     if signature := done.archive.signature:
         rest, claim = part_of(data, test), signature.performance
-        outcome, items = rest.outline.table.outcome(), predict(signature, rest).items
-        scores = np.array([[each.score] for each in items])
-        if len(signature.classes) > 2:
-            # The AUC of one class against the rest goes by its probability.
-            predictions = np.array([list(each.probabilities.values()) for each in items])
-        else:
-            predictions = np.hstack([-scores, scores]) if signature.classes else scores
+        outcome, predictions, scores = _scored(signature, rest)
         true = performance(outcome, predictions)
         panel |= {"true": true, "claimed": claim.value, "covered": claim.low <= true <= claim.high}
+        shortest = done.archive.signature_of(advice.shortest)
+        short["true"] = performance(*_scored(shortest, rest)[:2])
         panel["core"] = [names.index(each) for each in advice.core]
         if len(signature.classes) == 2:
             panel["slope"] = LogisticRegression(C=1e6).fit(scores, outcome.codes).coef_.item()
-    return {PANEL: panel, REFERENCE: {"true": _reference(data, train, test), "list": None}}
+    everything = {"true": _reference(data, train, test), "list": None}
+    return {PANEL: panel, SHORTEST: short, REFERENCE: everything}
+
+
+def _scored(signature, rest):
+    items = predict(signature, rest).items
+    scores = np.array([[each.score] for each in items])
+    predictions = np.hstack([-scores, scores]) if signature.classes else scores
+    if len(signature.classes) > 2:
+        # The AUC of one class against the rest goes by its probability.
+        predictions = np.array([list(each.probabilities.values()) for each in items])
+    return rest.outline.table.outcome(), predictions, scores
 
 
 def _reference(data, train, test):

@@ -15,6 +15,8 @@ Test = Literal["shuffles", "shuffles_with_pairs", "textbook"]
 ALL_FEATURES = "all_features"
 # For the verdict, for q-values, and for each figure against chance.
 LEVEL = 0.05
+# A model does as well as another if its performance is at most this much lower.
+AS_WELL = 0.01
 # The metrics that are neither a measure nor a predictor's score.
 REPLICATION = "replication"
 CROSS_COHORT = "cross_cohort_"
@@ -174,6 +176,9 @@ class Recommendation(Model):
     """The first choice's list on all samples, best first. Empty where the verdict advises none."""
     core: list[str] = Field(default=[], examples=[["TP53"]])
     """Those of `features` that four in five replicates' lists have too."""
+    shortest: int | None = Field(default=None, examples=[5])
+    """The fewest of `features`, from the first, whose signature does as well: within 0.01 of the
+    whole list's performance, as is every length between. Null without a signature."""
     near_ties: list[str] = Field(default=[])
     """Selectors that do about as well, with a list of the same length."""
     standard_error: float | None = None
@@ -219,6 +224,17 @@ class Interval(Model):
     value: float
     low: float
     high: float
+
+
+class Calls(Model):
+    """The samples of one class that got one call."""
+
+    actual: str
+    predicted: str
+    count: int
+    """Where samples were held out several times, the mean over those times, rounded."""
+    share: Interval
+    """Of the samples of that class."""
 
 
 class ListResult(Model):
@@ -285,6 +301,10 @@ class Result(Model):
     """For the first ten of the verdict's `depends_on`, and of its `not_ruled_out`."""
     performance: Performance | None = None
     """That of the signature, if there is one."""
+    calls: list[Calls] = Field(default=[])
+    """For classes: the signature's true and false calls, on the samples of `performance`."""
+    validation_size: int | None = None
+    """About how many new samples, in this mix, give `performance` to within 0.05 either way."""
     ceiling: Performance | None = None
     """That of the reference model, which uses all features. It needs the selector `panel`."""
     lengths: list[LengthPerformance] = Field(default=[])

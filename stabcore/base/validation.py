@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from stabcore.base.model import Model, Notice
-from stabcore.base.results import Interval, Performance
+from stabcore.base.results import Calls, Interval, Performance
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 
@@ -43,17 +43,6 @@ class Threshold(Model):
     specificity: Interval | None
     positive_predictive_value: Interval | None
     negative_predictive_value: Interval | None
-
-
-class Calls(Model):
-    """The samples of one class that got one call."""
-
-    actual: str
-    predicted: str
-    count: int
-    """Where samples were held out several times, the mean over those times, rounded."""
-    share: Interval
-    """Of the samples of that class."""
 
 
 class Subgroup(Model):

@@ -83,6 +83,8 @@ class Execution:
             evidence=tested.evidence,
             recommendation=signed.recommendation,
             performance=signed.figures.performance,
+            calls=signed.figures.calls,
+            validation_size=signed.figures.validation_size,
             ceiling=signed.figures.ceiling,
             lengths=signed.figures.lengths,
             blocks=record_of(BlockAnalysis).blocks,
@@ -90,7 +92,7 @@ class Execution:
             suspects=record_of(SuspectAnalysis).suspects,
             sets=record_of(SetAnalysis).summary,
             sample_size_needed=record_of(ForecastAnalysis).sample_size_needed,
-            metrics=[row for record in found for row in record.metrics],
+            metrics=[signed.agreeing(row) for record in found for row in record.metrics],
             warnings=[notice for record in found for notice in record.warnings],
             provenance=provenance,
         )

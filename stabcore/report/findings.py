@@ -8,6 +8,7 @@ from stabcore.analyses.archive import Archive
 from stabcore.base.results import (
     CROSS_COHORT,
     REPLICATION,
+    FeatureEffect,
     FeatureRecord,
     Metric,
     Result,
@@ -19,17 +20,23 @@ from stabcore.data.samples import Samples
 from stabcore.outcomes import OUTCOMES, Outcome
 from stabcore.planning.spec import StudySpec
 from stabcore.report.labels import Labels
-from stabcore.report.words.effects import EffectWords
-from stabcore.report.words.formatting import BASES, selector_title
+from stabcore.report.words.effects import EffectWords, kind_of
+from stabcore.report.words.formatting import BASES, metric_title, selector_title
 
 
 class Findings:
     """What the terminal can say of a study, even of one that ran on a server."""
 
     def __init__(
-        self, result: Result, signature: Signature | None = None, labels: Labels | None = None
+        self,
+        result: Result,
+        signature: Signature | None = None,
+        labels: Labels | None = None,
+        shortlist: Sequence[FeatureRecord] = (),
     ) -> None:
-        self.result, self.signature, self.labels = result, signature, labels or Labels({})
+        """`shortlist` is that of the answer's selector and k."""
+        self.result, self.signature, self.shortlist = result, signature, shortlist
+        self.labels = labels or Labels({r.feature: r.label for r in shortlist if r.label})
         # Selectors stay as they were recorded: one may come from a package that is gone.
         self.job = job = result.provenance.job
         self.spec = StudySpec.model_validate(job | {"selectors": None, "preset": None})
@@ -97,10 +104,34 @@ class Findings:
         fitting = (o for o in kinds for m in self.metrics if m.endswith(o.performance.name))
         return next(fitting, None)
 
-    def the_list(self, shortlist: list[FeatureRecord]) -> list[FeatureRecord]:
+    @property
+    def listed(self) -> list[FeatureRecord]:
         """The features to take, best first."""
-        placed = [each for each in shortlist if each.place and self.offers_list]
+        placed = [each for each in self.shortlist if each.place and self.offers_list]
         return sorted(placed, key=lambda each: each.place or 0)
+
+    def direction(self, feature: FeatureEffect) -> str:
+        """In folds, where the study took the logarithms itself and so knows their base."""
+        words, steps = self.words_for(kind_of(feature)), self.spec.steps
+        own = steps.blocks.get(feature.feature.partition(":")[0], steps)
+        is_ratio = own.log2 and own.pseudocount in (0, "auto") and not own.binarize
+        is_level = feature.stands_apart and feature.pattern != "change" and not words.interaction
+        if not (is_ratio and is_level and feature.effect):
+            return words.direction(feature)
+        folds = 2 ** abs(feature.effect)
+        return f"{folds:,.{2 if folds < 1.1 else int(folds < 10)}f}-fold {words.direction(feature)}"
+
+    def title_of(self, metric: str) -> str:
+        """A metric that is named like the signature's figure, but is another, says so."""
+        performance, title = self.result.performance, metric_title(metric)
+        if not performance or metric.removeprefix(CROSS_COHORT) != performance.metric:
+            return title
+        row = self.row(metric)
+        if not row or row.value == performance.uncorrected:
+            return title
+        if self.signature and self.signature.clinical:
+            return f"{title}, list alone"
+        return title if metric.startswith(CROSS_COHORT) else f"{title} of resampled models"
 
     def row(
         self,
@@ -153,7 +184,6 @@ class FullFindings(Findings):
         self.outcome = archive.outline.table.outcome()
         records = archive.shortlist(self.selector, self.k) if self.offers_list else []
         self.shortlist = self.labels.on(records)
-        self.listed = self.the_list(self.shortlist)
         self.cohorts = archive.cohorts if self.offers_list else None
         self.design = Samples.of(self.outline.table, adjusted=self.spec.covariates or ()).design
         self.terms = list(dict.fromkeys(term.column for term in self.design.terms))

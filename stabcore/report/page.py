@@ -11,11 +11,14 @@ from stabcore.analyses.archive import Archive
 from stabcore.base.model import Notice
 from stabcore.base.results import Result
 from stabcore.report import spreadsheets
-from stabcore.report.charts import CHARTS
+from stabcore.report.charts import CHARTS, leading
+from stabcore.report.charts.base import Chart
 from stabcore.report.findings import FullFindings, standing
 from stabcore.report.words import comparison, formatting, listing
 from stabcore.report.words.answer import answer, cautions, notices
-from stabcore.report.words.topics import PARAGRAPHS, TOPICS, data, rivals, second
+from stabcore.report.words.methods import methods, references
+from stabcore.report.words.topics import TOPICS, data, rivals, second
+from stabcore.report.words.topics.base import Section
 from stabcore.sampling.resampling import FULL
 
 POINTS_SHOWN = 3
@@ -49,16 +52,7 @@ def render_report(
     focus, listed = (findings.selector, findings.k, findings.sample_size), findings.listed
     comparisons = list(comparison.comparisons(findings))
     rankings, beside_answer = comparison.rankings(findings), cautions(findings)
-    sections = [
-        (section, [chart for draw in CHARTS.get(section.slug, ()) for chart in draw(findings)])
-        for topic in TOPICS
-        for section in topic.sections(findings)
-    ]
     told, rows = answer(findings), listing.rows(findings)
-    methods = {
-        title: " ".join(sentence for topic in topics for sentence in topic.methods(findings))
-        for title, topics in PARAGRAPHS.items()
-    }
     return _templates.get_template("report.html").render(
         name=name or "Unnamed data",
         job_id=job_id,
@@ -68,7 +62,8 @@ def render_report(
         points=told.points[:POINTS_SHOWN],
         more_points=told.points[POINTS_SHOWN:],
         ruled_out=" ".join(rivals.ruled_out(findings)),
-        checks=" ".join([*second.counts(findings), *second.how_to_answer(findings)]),
+        checks=" ".join(second.counts(findings)),
+        studied=data.studied(findings),
         what_went_in=list(data.what_went_in(findings)),
         cautions=beside_answer,
         audit=audit,
@@ -77,16 +72,28 @@ def render_report(
         key=list(listing.key(findings, rows)),
         n_in_list=len(archive.ranking(findings.selector, FULL, findings.k).features),
         list_csv="".join(spreadsheets.features(*focus, listed[: comparison.MOST_ATTACHED])),
-        sections=sections,
+        sections=sections(findings),
+        leading=list(leading(findings)),
         comparisons=comparisons,
         cells=[cell for each in comparisons for row in each.rows.values() for cell in row if cell],
         rankings=rankings,
         rankings_csv="".join(spreadsheets.rankings(rankings, findings.labels)),
         steps=partial(comparison.steps, findings),
-        methods=methods,
+        methods=methods(findings),
+        references=references(findings),
         job_json=json.dumps(findings.job, indent=1, ensure_ascii=False),
         data_url=_data_url,
     )
+
+
+def sections(findings: FullFindings) -> list[tuple[Section, list[Chart]]]:
+    """Those that have something to show, with their charts."""
+    found = [
+        (section, [chart for draw in CHARTS.get(section.slug, ()) for chart in draw(findings)])
+        for topic in TOPICS
+        for section in topic.sections(findings)
+    ]
+    return [(section, charts) for section, charts in found if section.tables or charts]
 
 
 def _by_code(notices: Iterable[Notice]) -> list[list[Notice]]:

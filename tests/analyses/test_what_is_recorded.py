@@ -21,9 +21,10 @@ def frame(n_features):
 def test_a_paired_verdict_counts_its_pairs_and_the_features_that_it_could_not_test():
     text = evaluated(frame(10).assign(g9=1.5), subjects=np.arange(48) // 2).result.verdict.text
     assert text.startswith(
-        "The study has 24 pairs, compared within each subject. The features bear on the class (p"
+        "The study has 24 pairs, compared within each subject. The '0' and '1' samples differ (p"
     )
-    assert "Of 10 features, 2 pass a false discovery rate of 5% (1 too rare or constant" in text
+    assert "Of 10 features, 2 pass a false discovery rate of 5%" in text
+    assert "Of the others, 1 was too rare or constant to test." in text
 
 
 def test_what_a_whole_cohort_lacks_is_neither_adjusted_for_nor_given_an_effect():

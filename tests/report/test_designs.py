@@ -96,13 +96,14 @@ def test_a_tie_that_no_test_found_gets_no_mark():
     assert not re.search("☆|paired t-test", words(report(changed(done, metrics=rows))))
 
 
-def test_the_first_screen_has_three_figures_and_all_else_is_folded():
+def test_the_first_screen_has_three_figures_one_chart_and_what_to_do_and_all_else_is_folded():
     first, _, rest = report(known_study("cohorts")).partition('<details class="fold">')
     assert re.findall(r'<section id="(\w+)"', first) == ["answer", "shortlist"]
     assert first.count('class="point"') == 3
     assert "What the study ruled out. It adjusts for cohort and age." in words(first)
     assert "What does it add to age?" in rest
-    assert "<svg" not in first
+    assert first.count("<figure") == 1
+    assert "What to do next Measure the 4 features of the list." in words(first)
     assert " open" not in "".join(re.findall("<details[^>]*>", rest))
 
 
@@ -154,14 +155,19 @@ def test_new_samples_are_told_the_blocks_that_they_need(blocks):
     assert ("g0" if blocks else "rna:g0") in charts(report(done))["features"]
 
 
-def test_a_target_out_of_reach_points_to_a_length_that_reaches_it():
+def test_a_sample_size_is_given_once_for_each_purpose():
     done = known_study("cohorts")
     findings = Findings(done.result)
     needs = [
         SampleSizeNeed(selector=findings.selector, k=k, target=0.5, sample_size=size, reason=None)
         for k, size in ((1, 60), (2, 117), (findings.k, None), (findings.k + 1, 90))
     ]
-    assert "or about 117 for a list of 2." in terminal(changed(done, sample_size_needed=needs))
+    done = changed(done, sample_size_needed=needs)
+    for text in (words(report(done)), terminal(done)):
+        assert re.findall(r"needs (?:about|more than) ([\d,]+) samples", text) == [
+            f"{done.result.validation_size:,}",
+            str(findings.forecast()[-1].sample_size),
+        ]
 
 
 def test_the_selection_map_starts_with_the_whole_list():

@@ -17,7 +17,7 @@ POWER_QUANTILE = 0.8416
 TEXTBOOK_ONLY = (
     " There are too few samples to shuffle, so this rests on normally distributed values."
 )
-MOST_NAMED = 3
+MOST_NAMED, MOST_CLASSES = 3, 5
 _DECLINE = "name it in the job's `decline`."
 
 
@@ -113,13 +113,13 @@ def in_context(
     pattern: Pattern | None = None
     if design.course:
         pattern = "change" if design.on_change else "level"
-        nouns = {"level": "level", "change": f"change over {design.table.visit!r}"}
+        nouns = {"level": "average level", "change": f"change over {design.table.visit!r}"}
         tested = [f"{nouns[name]} ({_p(p)})" for name, p in by_pattern.items() if p is not None]
-        both = ". A signal takes 0.025 or less in one" * (len(tested) > 1)
         if tested:
-            text.append(f"The test is of each subject's {' and of their '.join(tested)}{both}.")
-        if len(tested) > 1 and verdict.has_signal:
-            text.append(f"The list goes by the {pattern}, which has more evidence.")
+            text.append(f"Subjects were compared by their {' and by their '.join(tested)}.")
+        if len(tested) > 1:
+            outcome = f"The list goes by the {pattern}, which has more evidence."
+            text.append(outcome if verdict.has_signal else "With two tests, either needs 0.025.")
     found = {"adjusted_for": list(design.adjusted), "pattern": pattern, "text": " ".join(text)}
     return verdict.model_copy(update=found)
 
@@ -152,15 +152,18 @@ def signal(
         found = f"The evidence is in {how}, and not in the level of any one feature."
     elif n_found:
         verb = "passes" if n_found == 1 else "pass"
-        found = f"Of {n_features:,} features, {n_found:,} {verb} a false discovery rate of 5%"
-        n_untested = n_features - len(q_values)
-        found += f" ({n_untested:,} too rare or constant to test)." if n_untested else "."
+        found = (
+            f"Of {n_features:,} features, {n_found:,} {verb} a false discovery rate of 5%, which "
+            "means that at most about one in 20 such discoveries is due to chance."
+        )
+        if n_untested := n_features - len(q_values):
+            were = "was" if n_untested == 1 else "were"
+            found += f" Of the others, {n_untested:,} {were} too rare or constant to test."
     else:
         found = "The evidence is spread out: no one feature passes a false discovery rate of 5%."
-    text = (
-        f"The features bear on {samples.noun}{_design(samples, ', beyond')} "
-        f"({_p(p_value)}). {found}{_caveat(test)}"
-    )
+    groups = _groups(samples)
+    claim = f"The {groups} differ" if groups else f"Some features go with {samples.noun}"
+    text = f"{claim}{_design(samples)} ({_p(p_value)}). {found}{_caveat(test)}"
     return Verdict(
         conclusion="signal", p_value=p_value, n_discoveries=n_found, test=test, pair=pair, text=text
     )
@@ -175,9 +178,10 @@ def no_signal(
     ) ** 2 / units.contrast.share_left
     correlation = np.sqrt(needed / (needed + len(units.outcome)))
     within = ", within subjects," * (samples.design.matched_sets is not None)
+    groups = _groups(samples)
+    claim = f"The {groups} differ" if groups else f"The features go with {samples.noun}"
     text = (
-        f"The features bear no more on {samples.noun} than chance would have it"
-        f"{_design(samples, ', after the adjustment for')} ({_p(p_value)}). With "
+        f"{claim} no more than they could by chance{_design(samples)} ({_p(p_value)}). With "
         f"{_units(samples, units)}, one feature would have needed "
         f"{units.contrast.detectable(correlation)}{within} to be found four times in five. "
         f"Smaller effects may exist.{_caveat(test)}"
@@ -197,7 +201,15 @@ def _units(samples: Samples, units: UnitDesign) -> str:
     return f"{len(units.outcome):,} samples"
 
 
-def _design(samples: Samples, lead: str) -> str:
+def _groups(samples: Samples) -> str:
+    """What was compared with what, if the question is about classes."""
+    names = sorted(samples.outcome.class_sizes)
+    if not names or (samples.question and samples.question.interaction):
+        return ""
+    return f"{_named(names)} samples" if len(names) <= MOST_CLASSES else f"{len(names)} classes"
+
+
+def _design(samples: Samples, lead: str = ", after allowing for") -> str:
     columns = [name for name in samples.design.adjusted if name not in matched_on(samples.design)]
     return f"{lead} {_named(columns)}" if columns else ""
 

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from stabcore.analyses.archive import COHORTS, as_array
 from stabcore.analyses.associations.analysis import AssociationAnalysis
 from stabcore.analyses.base import Analysis, Record, Run, ShardOutput, Workspace
@@ -19,10 +17,13 @@ from stabcore.analyses.signature.answering import (
 )
 from stabcore.analyses.stability.analysis import StabilityAnalysis
 from stabcore.analyses.stability.leading import contenders, leader, predicted_replicates
-from stabcore.base.results import Answer, Recommendation
+from stabcore.base.results import Answer, Metric, Recommendation
 from stabcore.planning.costs import selection_bytes, selection_seconds
+from stabcore.predictors.ridge import RIDGE
 
 RUN = "answer"
+Pooled = dict[tuple[str, str | None, int | None, int], float]
+"""The signatures' own figures, by the selector, metric, k and sample size that they stand for."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,10 @@ class SignatureRecord(Record):
     recommendation: Recommendation
     figures: Figures
     answer: Answer
+    pooled: Pooled
+
+    def agreeing(self, row: Metric) -> Metric:
+        return _agreeing(row, self.pooled)
 
 
 class SignatureAnalysis(Analysis[SignatureRecord]):
@@ -69,11 +74,20 @@ class SignatureAnalysis(Analysis[SignatureRecord]):
             cohorts = cohort_records(work, position, column, listed)
             stored[COHORTS] = as_array(cohorts.model_dump_json())
         size = len(plan.samples) if across.comparison else plan.splits[-1].sample_size
-        rows = [row for row in (*within.metrics, *across.metrics) if row.sample_size == size]
-        advised = np.array(figures.features, dtype=np.int64)
-        advice = recommend(work, verdict, comparison, rows, size, advised)
-        answer = answered.answer(plan.outline)
-        return SignatureRecord(advice, figures, answer, warnings=figures.warnings, stored=stored)
+        pooled: Pooled = {}
+        is_own_model = across.comparison or plan.predictors[:1] == [RIDGE]
+        # A test set judges another model than the folds', and clinical predictors make another.
+        if not (work.test or plan.samples.design.clinical) and is_own_model:
+            about = plan.selectors[position].title, comparison.performance_metric
+            pooled = {(*about, each.k, size): each.uncorrected for each in figures.lengths}
+        rows = [
+            _agreeing(r, pooled)
+            for r in (*within.metrics, *across.metrics)
+            if r.sample_size == size
+        ]
+        advice = recommend(work, verdict, comparison, rows, size, figures)
+        found = advice, figures, answered.answer(plan.outline), pooled
+        return SignatureRecord(*found, warnings=figures.warnings, stored=stored)
 
     @property
     def _seconds(self) -> float:
@@ -88,6 +102,19 @@ class SignatureAnalysis(Analysis[SignatureRecord]):
         n_tested = len(plan.test_samples or plan.splits[-1].replicates[0].test)
         n_lists = len(contenders(plan)) + len(plan.top_k)
         return n_lists * bool(predicted_replicates(plan)), min(n_tested, MOST_ROWS)
+
+
+def _agreeing(row: Metric, pooled: Pooled) -> Metric:
+    """A metric is a mean of the folds, which a signature pools. One list gets one figure."""
+    value = pooled.get((row.selector, row.metric, row.k, row.sample_size))
+    if value is None or row.value is None:
+        return row
+    ends = (
+        {}
+        if row.low is None or row.high is None
+        else {"low": min(row.low, value), "high": max(row.high, value)}
+    )
+    return row.model_copy(update={"value": value} | ends)
 
 
 def _compute(work: Workspace) -> ShardOutput:

@@ -20,7 +20,7 @@ from stabcore.analyses.signature.model import score_test_set
 from stabcore.analyses.signature.new_assays import declared_assays
 from stabcore.analyses.signature.performance import Assessment, Basis
 from stabcore.analyses.signature.stacking import mixes_for, stacked
-from stabcore.analyses.signature.validation import Trial
+from stabcore.analyses.signature.validation import USUAL_WIDTH, Trial
 from stabcore.analyses.stability.leading import (
     full_ranking,
     held_out_predictions,
@@ -29,7 +29,7 @@ from stabcore.analyses.stability.leading import (
     recommended_length,
 )
 from stabcore.base.model import Model, Notice, listing
-from stabcore.base.results import Answer, LengthPerformance, Performance
+from stabcore.base.results import Answer, Calls, LengthPerformance, Performance
 from stabcore.base.signature import AddedValue, HeldOut, Signature
 from stabcore.data.dataset import Dataset
 from stabcore.data.outline import Outline
@@ -45,6 +45,8 @@ class Figures(Model):
     features: list[int] = Field(default=[])
     """The list to take, as columns of the data set."""
     performance: Performance | None = None
+    calls: list[Calls] = Field(default=[])
+    validation_size: int | None = None
     ceiling: Performance | None = None
     lengths: list[LengthPerformance] = Field(default=[])
     warnings: list[Notice] = Field(default=[])
@@ -190,6 +192,8 @@ def signatures(
     figures = Figures(
         features=order[:k].tolist(),
         performance=chosen.performance,
+        calls=validation.calls,
+        validation_size={n.width: n.n_samples for n in validation.samples_needed}.get(USUAL_WIDTH),
         ceiling=assessment.performances(reference)[0] if len(reference[0].predictions) else None,
         lengths=[
             LengthPerformance(k=k, **dict(each.performance))

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import expit, logit
 
 from stabcore.analyses.signature.performance import WIDENING
-from stabcore.base.results import Interval
-from stabcore.base.validation import Calls, Decision, Threshold
+from stabcore.base.results import Calls, Interval
+from stabcore.base.validation import Decision, Threshold
 from stabcore.data.samples import Samples
 from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.outcomes.scoring import wilson

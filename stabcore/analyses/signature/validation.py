@@ -19,12 +19,11 @@ from stabcore.analyses.signature.recalibration import check_kind, in_its_spellin
 from stabcore.analyses.signature.subgroups import subgroups
 from stabcore.base.errors import InputError
 from stabcore.base.model import Notice, listing
-from stabcore.base.results import Performance
+from stabcore.base.results import Calls, Performance
 from stabcore.base.signature import Signature
 from stabcore.base.validation import (
     Calibration,
     CalibrationGroup,
-    Calls,
     NetBenefit,
     Threshold,
     Validation,
@@ -41,7 +40,9 @@ from stabcore.outcomes.scoring import Event, Z
 
 MOST_GROUPS, LEAST_IN_GROUP = 10, 20
 RISKS = (0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
-WIDTHS = (0.05, 0.1, 0.2)
+# Of a validation's 95% interval. The result gives the size for the usual one.
+USUAL_WIDTH = 0.1
+WIDTHS = (0.05, USUAL_WIDTH, 0.2)
 
 
 def validate(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from stabcore.analyses.archive import address
 from stabcore.analyses.base import ShardOutput, Workspace
 from stabcore.analyses.held_out import Fold, weighted_performance
-from stabcore.analyses.list_models import Holdout
+from stabcore.analyses.list_models import ALONE, Holdout, ListModel
 from stabcore.analyses.stability import leading
 from stabcore.analyses.stored_rankings import bytes_of, ranking_arrays, ranking_in
 from stabcore.data.samples import Samples
@@ -19,6 +19,7 @@ from stabcore.outcomes import Outcome
 from stabcore.planning.costs import has_baseline, prediction_seconds, selection_seconds
 from stabcore.planning.plan import Plan
 from stabcore.predictors.base import AllFeatures, Lists
+from stabcore.predictors.ridge import RIDGE
 from stabcore.sampling.resampling import FULL, Replicate, Splits
 from stabcore.selection.external import gives_sets
 from stabcore.selection.rules import Selection, select
@@ -79,6 +80,7 @@ class ReplicateRun:
         source, held_out = holdout.source, holdout.rows
         signing = leading.may_get_a_signature(work) if self._locks(plan) else []
         predicts = plan.predictors and self._holds_out
+        projects = predicts and RIDGE in plan.predictors
         compares = predicts and has_baseline(plan) and not only
         unselected = AllFeatures(training, source, held_out) if compares else None
 
@@ -89,6 +91,7 @@ class ReplicateRun:
             outcome = everyone.take(replicate.train)
             restoration = holdout.restoration(outcome) if predicts else None
             by_position: dict[int | None, Floats] = {}
+            projected: dict[int | None, Floats] = {}
             if unselected:
                 by_position[None] = _predict(plan, unselected.restored(restoration), outcome)
             for position in positions:
@@ -120,8 +123,17 @@ class ReplicateRun:
                     by_position[position] = np.concatenate(
                         [_predict(plan, each.restored(restoration), outcome) for each in lists]
                     )
+                if projects and permutation is None and selector.method == "panel":
+                    known = led.get(f"{prefix}/{ALONE}") if led and not work.test else None
+                    own_model = _projections(holdout, selector, chosen) if known is None else known
+                    projected[position] = own_model[:, None]
             tested = source.samples if work.test else replace(plan.samples, outcome=everyone)
-            for place, figures in _assess(tested, held_out, by_position).items():
+            assessed = _assess(tested, held_out, by_position)
+            # The panel's ridge model is its signature's: the projection, and no new fit.
+            for place, figures in _assess(tested, held_out, projected).items():
+                score = outcome.scores.index(outcome.performance)
+                assessed[place][:, plan.predictors.index(RIDGE), score] = figures[:, 0, score]
+            for place, figures in assessed.items():
                 prefix = address(replicate.id, place, permutation)
                 scratch[f"{prefix}/performance"] = figures[: len(plan.top_k)]
                 if len(figures) > len(plan.top_k):
@@ -133,6 +145,13 @@ def _predict(plan: Plan, lists: Lists, outcome: Outcome) -> Floats:
     """Lists × predictors × test samples × columns."""
     weights = plan.weights(outcome)
     return np.stack([each.predict(lists, outcome, weights) for each in plan.predictors], axis=1)
+
+
+def _projections(holdout: Holdout, selector: Selector, chosen: Selection) -> Floats:
+    plan = holdout.plan
+    outcome, listed = plan.samples.outcome.take(holdout.train), chosen.ranking.order
+    model = ListModel.of(selector, holdout.training, outcome, listed[: plan.top_k[-1]])
+    return holdout.of_model(model)[1][: len(plan.top_k)]
 
 
 def _assess(

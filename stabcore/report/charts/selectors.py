@@ -29,7 +29,7 @@ def performance_against_k(findings: FullFindings) -> Iterator[Chart]:
         curves(
             _by_k(findings, metric),
             "k",
-            (LENGTH, metric_title(metric)),
+            (LENGTH, findings.title_of(metric)),
             None if guessing is None else ("Guessing", guessing),
             findings.row(metric) if findings.above_chance else None,
         ),
@@ -67,7 +67,7 @@ def side_by_side(findings: FullFindings) -> Iterator[Chart]:
     accuracy = findings.accuracy_metric
     if findings.offers_list and accuracy and findings.column(accuracy):
         figures = [findings.row(accuracy, name) for name in names]
-        columns.append(MetricColumn(metric_title(accuracy), figures, _guessing(findings)))
+        columns.append(MetricColumn(findings.title_of(accuracy), figures, _guessing(findings)))
         caption += " A list can be stable and useless, so beside that is how well it predicts."
     has_winner = findings.above_chance and len(names) > 1
     yield Chart(

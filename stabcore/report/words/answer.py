@@ -1,22 +1,25 @@
 """The answer in plain words. It follows the verdict, and states only what the job computed."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from stabcore.base.model import Notice
-from stabcore.base.results import CROSS_COHORT, Verdict
+from stabcore.base.results import AS_WELL, Verdict
 from stabcore.report.findings import Findings
-from stabcore.report.words.formatting import counted, series, why_undefined
-from stabcore.report.words.topics import TOPICS
+from stabcore.report.words.formatting import counted, decimal, metric_title, series, why_undefined
+from stabcore.report.words.topics import TOPICS, second, sets, suspects
 from stabcore.report.words.topics.base import Point
 
 # A list of up to this many letters is spelt out in the headline.
 HEADLINE_LETTERS = 36
+MOST_LEADING = 3
 # For each verdict without a list: the headline, and what to do next.
 WITHOUT_A_LIST = {
     "no_signal": (
         "No signal was found.",
-        "Take no list from this study. A selector always returns a list, and nothing tells this "
-        "one from noise. To look for smaller effects, use more samples or fewer candidates.",
+        "Take no list from this study. Some features always come first, even in noise, and nothing "
+        "tells these from noise. To look for smaller effects, use more samples or fewer "
+        "candidates.",
     ),
     "confounded": (
         "The study is confounded.",
@@ -27,13 +30,6 @@ WITHOUT_A_LIST = {
         "Take no list from this study. It is no evidence against an effect, either.",
     ),
 }
-REASONS = {
-    "panel": "It reproduces a model of all features.",
-    "most_stable": "It is the most stable of those that predict{} about as well as the best.",
-    "pair": "It holds the features that matter only together.",
-    "shortest": "It is the shortest that predicts{} about as well as the best, and of those the "
-    "most stable.",
-}
 # Notes on how ties and groups were handled. Any other warning stands beside the answer.
 ROUTINE = ("tie_at_boundary", "ungrouped_features", "imputed", "short_list")
 
@@ -43,8 +39,13 @@ class Opening:
     headline: str
     reason: str
     advice: str
-    points: list[Point]
-    remarks: list[str]
+    """About the list, or why there is none."""
+    biology: str = ""
+    """What differs most."""
+    points: list[Point] = field(default_factory=list)
+    steps: list[str] = field(default_factory=list)
+    """What to do next, in order."""
+    remarks: list[str] = field(default_factory=list)
     """To stand with the list."""
 
 
@@ -52,10 +53,16 @@ def answer(findings: Findings) -> Opening:
     verdict = findings.verdict
     if verdict and not findings.has_signal:
         headline, advice = WITHOUT_A_LIST[verdict.conclusion]
-        return Opening(headline, verdict.text, advice, [], [])
+        return Opening(headline, verdict.text, advice)
     words = _with_signal(findings, verdict) if verdict else _without_verdict(findings)
-    points = [point for topic in TOPICS for point in topic.points(findings)]
-    return Opening(*words, points, [each for topic in TOPICS for each in topic.remarks(findings)])
+    steps = [*_first_steps(findings), *(each for topic in TOPICS for each in topic.steps(findings))]
+    return Opening(
+        *words,
+        biology=_biology(findings) if verdict else "",
+        points=[point for topic in TOPICS for point in topic.points(findings)],
+        steps=steps if verdict else [],
+        remarks=[each for topic in TOPICS for each in topic.remarks(findings)],
+    )
 
 
 def cautions(findings: Findings) -> list[Notice]:
@@ -86,33 +93,64 @@ def _with_signal(findings: Findings, verdict: Verdict) -> tuple[str, str, str]:
     if not choice or not recommendation:
         why = why_undefined(findings.result.metrics)
         return _headline(verdict), verdict.text, f"No selector has a stability figure. {why}"
-    features, name = recommendation.features, findings.named(choice.selector)
-    taken = series(list(map(findings.labels.beside, features))) if features else ""
+    features, result = recommendation.features, findings.result
+    taken = _named(findings, features) if features else ""
     if not taken or len(taken) > HEADLINE_LETTERS:
         taken = f"these {len(features):,} features" if len(features) > 1 else "one feature"
-    where = " in a cohort left out" * (findings.accuracy_metric or "").startswith(CROSS_COHORT)
-    advice = f"The list comes from {name}. {REASONS[recommendation.rule].format(where)}"
-    if recommendation.rule in ("most_stable", "shortest"):
-        if len(findings.selectors) == 1:
-            advice = f"The list comes from {name}. No other was tried, so another may do better."
-        elif choice.accuracy is None:
-            advice = (
-                f"The list comes from {name}, the most stable. Prediction played no part in this."
-            )
-    if findings.spec.max_features == len(features) < findings.top_k[-1]:
-        advice += " It is as long as the job allows."
+    advice = "The list is meant to predict, so it may leave out other features that differ."
+    if (own := result.performance) and (everything := result.ceiling):
+        is_enough = own.value >= everything.value - AS_WELL
+        advice += (
+            f" It predicts {'as well as' if is_enough else 'less well than'} all features together "
+            f"({metric_title(own.metric)} {decimal(own.value)} against {decimal(everything.value)})"
+        )
+        is_cut = not is_enough and findings.spec.max_features == len(features)
+        advice += ", and a higher max_features would allow a longer one." if is_cut else "."
     if core := recommendation.core:
         are = "are" if len(core) > 1 else "is"
         some = f"Of its features, {len(core):,} {are}"
         part = "All of it is" if len(core) == len(features) else some
         advice += f" {part} picked in at least four resamples of five."
-    if (signature := findings.signature) and signature.steady and signature.features == features:
-        steady = series(list(map(findings.labels.beside, signature.steady)))
-        advice += f" For a panel, measure these steady features with it, to normalise by: {steady}."
-    ties = [findings.named(each) for each in recommendation.near_ties]
-    if ties and recommendation.rule != "panel":
-        advice += f" It is a near tie with {series(ties)}."
     return _headline(verdict, f" Take {taken}."), verdict.text, advice
+
+
+def _named(findings: Findings, features: list[str]) -> str:
+    return series(map(findings.labels.beside, features))
+
+
+def _biology(findings: Findings) -> str:
+    leading = [
+        f"{findings.labels.beside(each.feature)} ({findings.direction(each)})"
+        for each in findings.listed[:MOST_LEADING]
+    ]
+    text = f"The list starts with {series(leading)}." if leading else ""
+    return f"{text} {sets.biology(findings)}".strip()
+
+
+def _first_steps(findings: Findings) -> Iterator[str]:
+    """What to settle, and then what to measure."""
+    yield from second.how_to_answer(findings)
+    yield from filter(None, [suspects.summary(findings)])
+    recommendation, signature = findings.result.recommendation, findings.signature
+    if not recommendation or not (features := recommendation.features):
+        return
+    text = f"Measure the {len(features):,} features of the list."
+    if len(features) <= MOST_LEADING:
+        text = f"Measure {_named(findings, features)}."
+    if signature and signature.steady and signature.features == features:
+        text += (
+            " In a small panel, such as a qPCR, also measure these steady features, as references "
+            f"to normalise by: {_named(findings, signature.steady)}."
+        )
+    yield text
+    lengths = {each.k: each for each in findings.result.lengths}
+    if (k := recommendation.shortest) and k < len(features) and k in lengths:
+        first = _named(findings, features[:k]) if k <= MOST_LEADING else f"the first {k:,}"
+        yield (
+            f"If each feature is costly, measure only {first}, which did as well in this study "
+            f"({metric_title(lengths[k].metric)} {decimal(lengths[k].value)}). The whole list is "
+            "the safer choice, as a short one that looks as good tends to lose more in new samples."
+        )
 
 
 def _headline(verdict: Verdict, advice: str = "") -> str:

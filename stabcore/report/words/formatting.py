@@ -122,6 +122,12 @@ def percent(value: float | None) -> str:
     return ">99%" if 0.995 <= value < 1 - 1e-9 else f"{value:z.0%}"
 
 
+def in_hundred(share: float) -> str:
+    """Such as "12 in 100". Like `percent`, it never rounds to none or all what is not."""
+    shown = percent(share).removesuffix("%").replace("<", "under ").replace(">", "over ")
+    return f"{shown} in 100"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -25,7 +25,7 @@ class ListedFeature:
 
 
 def rows(findings: FullFindings) -> list[ListedFeature]:
-    direction, name = findings.words.direction, findings.labels.beside
+    direction, name = findings.direction, findings.labels.beside
     outside = {each.feature: each for each in findings.shortlist if not each.place}
     core = findings.result.recommendation.core if findings.result.recommendation else []
 
@@ -50,6 +50,14 @@ def rows(findings: FullFindings) -> list[ListedFeature]:
 def key(findings: FullFindings, shown: list[ListedFeature]) -> Iterator[tuple[str, str]]:
     """A term, and the rest of its sentences."""
     yield "Effects", _effects(findings)
+    if findings.outcome.kind == "survival" and not findings.words.interaction:
+        yield (
+            "A hazard ratio",
+            "is the factor on the rate of events for each unit more of the feature: 2 doubles it, "
+            "and 0.5 halves it.",
+        )
+    if "SD" in findings.words.standardized:
+        yield "SD", "is the standard deviation, the usual spread between samples."
     if findings.words.interaction:
         yield "The interaction", _interaction(findings, findings.words.interaction)
     if any(row.record.pattern == "change" for row in shown):
@@ -61,7 +69,8 @@ def key(findings: FullFindings, shown: list[ListedFeature]) -> Iterator[tuple[st
     if findings.has_signal:
         yield (
             "The q-value",
-            "is the lowest false discovery rate at which the feature is a discovery.",
+            "is the share of chance findings to expect among the features with evidence this "
+            "strong or stronger. Up to 0.05, a feature counts as a discovery.",
         )
         yield (
             "Replication",
@@ -94,6 +103,8 @@ def _effects(findings: FullFindings) -> str:
     how += [f"adjusted for {series(findings.terms)}"] if findings.terms else []
     text = f"are {series(how)}"
     text += ", and so is the spread that standardises them." if len(how) > 1 else "."
+    if any("-fold" in findings.direction(each) for each in findings.listed):
+        text += " They are on a log₂ scale, where 1 is twofold and 2 is fourfold."
     if findings.outcome.n_contrasts > 1 and not findings.words.interaction:
         text += " Each is for the class that is named, against all others."
     if any(each.low is not None for each in findings.listed):

@@ -6,7 +6,12 @@ import numpy as np
 import pytest
 
 from stabcore.report.findings import FullFindings
+from stabcore.report.words.methods import references
+from stabcore.report.words.references import REFERENCES
 from stabcore.report.words.topics import TOPICS
+from stabcore.report.words.topics.selection import FINDERS
+from stabcore.report.words.topics.stability import MEASURE_SOURCES
+from stabcore.selectors import SELECTORS
 from tests.report.making import known_study, study
 
 
@@ -53,7 +58,7 @@ def test_the_methods_paragraph_covers_the_tests_the_signature_and_the_cohorts():
         "It compares samples only within each cohort.",
         "Benjamini and Hochberg",
         "selected and fitted on the others",
-        "Its AUC was taken on each cohort in turn",
+        "Its AUC was estimated on each cohort in turn",
         "against a model of age alone",
     ):
         assert said in text
@@ -74,3 +79,23 @@ def test_the_test_that_is_described_is_the_one_that_the_verdict_records(test, ex
     text = methods(done, done.result.model_copy(update={"verdict": verdict}))
     said = re.findall("one permutation test|products of two features|assume normal errors", text)
     assert said == expected
+
+
+def citations(text):
+    return set(re.findall(r"(?:^|\(|; |after )([A-Z][^();=\d]+ (?:19|20)\d\d)(?=$|[;)])", text))
+
+
+@pytest.mark.parametrize("kind", ["cohorts", "classes", "continuous", "survival", "no_signal"])
+def test_the_references_are_those_that_the_methods_cite(kind):
+    done = known_study(kind)
+    cited = citations(methods(done))
+    assert len(cited) > 3
+    listed = references(FullFindings(done.result, done.archive))
+    assert listed == sorted(REFERENCES[each] for each in cited)
+
+
+def test_every_selector_and_measure_has_its_reference():
+    own = (each.citation for each in SELECTORS.values())
+    cited = set().union(*map(citations, (*own, *MEASURE_SOURCES.values(), *FINDERS.values())))
+    assert len(cited) > 20
+    assert cited <= REFERENCES.keys()

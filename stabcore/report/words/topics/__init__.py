@@ -24,9 +24,21 @@ PARAGRAPHS = {
     "Data": (data.TOPIC, samples.TOPIC, suspects.TOPIC),
     "Design": (rivals.TOPIC, design.TOPIC),
     "Tests": (verdict.TOPIC, second.TOPIC),
-    "Selection": (selection.TOPIC, outside.TOPIC),
-    "Prediction": (prediction.TOPIC, decision.TOPIC, cohorts.TOPIC, lists.TOPIC),
+    "Resampling": (selection.TOPIC,),
+    "Selection and prediction": (
+        prediction.TOPIC,
+        decision.TOPIC,
+        design.ASSAYS,
+        cohorts.TOPIC,
+        lists.TOPIC,
+    ),
     "Sets": (sets.TOPIC,),
-    "Stability": (stability.TOPIC, forecast.TOPIC, prediction.COVARIATES, selection.COMPARISON),
+    "Stability": (stability.TOPIC, forecast.TOPIC, prediction.COVARIATES),
+    "Comparison of selectors": (
+        selection.RANKINGS,
+        outside.TOPIC,
+        prediction.PREDICTORS_USED,
+        selection.COMPARISON,
+    ),
 }
 TOPICS = tuple(topic for own in PARAGRAPHS.values() for topic in own)

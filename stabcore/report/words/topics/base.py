@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Literal
 
 from stabcore.report.findings import Findings, FullFindings
+
+Part = Literal["evidence", "paper", "selectors"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Section:
     title: str
     note: str = ""
     tables: list[Table] = field(default_factory=list)
+    part: Part = "evidence"
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class Topic:
     """Sentences for the methods."""
     remarks: Callable[[Findings], Iterable[str]] = lambda _: ()
     """Sentences to stand with the list."""
+    steps: Callable[[Findings], Iterable[str]] = lambda _: ()
+    """What to do next, once the list is measured."""
     points: Callable[[Findings], Iterable[Point]] = lambda _: ()
     """The first few of all topics stand under the verdict, and the others are folded away."""
     sections: Callable[[FullFindings], Iterable[Section]] = lambda _: ()

@@ -12,6 +12,18 @@ from stabcore.report.words.formatting import capital, counted, percent, series
 from stabcore.report.words.topics.base import Section, Topic
 
 
+def studied(findings: FullFindings) -> str:
+    outline, outcome = findings.outline, findings.uploaded_outcome
+    columns = findings.archive.whole_outline.table.columns
+    names = series(f"“{each.name}”" for each in columns if each.role in outcome.roles)
+    return (
+        f"The outcome is {names} ({outcome.describe()}), in "
+        f"{counted(len(outline.samples), 'sample')}. It was set against "
+        f"{counted(len(outline.features), 'feature')}: the genes, proteins or other things that "
+        "were measured."
+    )
+
+
 def what_went_in(findings: FullFindings) -> Iterator[tuple[str, str]]:
     """A title and a text for each line of that table."""
     outline, whole = findings.outline, findings.archive.whole_outline

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from stabcore.analyses.signature.validation import USUAL_WIDTH
 from stabcore.base.results import Interval
 from stabcore.base.validation import Threshold, Validation
 from stabcore.report.findings import Findings, FullFindings
@@ -20,6 +21,10 @@ def interval(figure: Interval) -> str:
     return f"{percent(figure.low)} to {percent(figure.high)}"
 
 
+def _cut(rule: Threshold) -> str:
+    return f"A sample is called {rule.positive} from a probability of {rule.threshold:.3g}."
+
+
 def threshold_table(rule: Threshold) -> Table:
     rows = [
         (title, "", [percent(figure.value), interval(figure)])
@@ -27,8 +32,8 @@ def threshold_table(rule: Threshold) -> Table:
         if (figure := getattr(rule, field))
     ]
     caption = (
-        f"A sample is called {rule.positive} from a probability of {rule.threshold:.3g}. The "
-        f"predictive values are for a prevalence of {percent(rule.prevalence)}."
+        f"{_cut(rule)} The predictive values say how often a positive and a negative call are "
+        f"right, where {percent(rule.prevalence)} of those tested are {rule.positive}."
     )
     return Table("At the threshold", ["Figure", "Value", "95% interval"], rows, caption)
 
@@ -68,21 +73,38 @@ def subgroups_table(validation: Validation) -> Table | None:
 
 
 def samples_needed(validation: Validation) -> str:
-    if not validation.samples_needed:
+    sizes = {each.width: each.n_samples for each in validation.samples_needed}
+    if not validation.performance or USUAL_WIDTH not in sizes:
         return ""
-    first, *others = reversed(validation.samples_needed)
-    sizes = [f"{first.n_samples:,} samples for a 95% interval that is {first.width:g} wide"]
-    sizes += [f"{each.n_samples:,} for {each.width:g}" for each in others]
-    return f"A validation study with this mix of outcomes needs about {series(sizes)}."
+    return validation_size(validation.performance.metric, sizes[USUAL_WIDTH])
+
+
+def validation_size(metric: str, n_samples: int) -> str:
+    return (
+        f"To know the {metric_title(metric)} to within {USUAL_WIDTH / 2:g}, a validation study "
+        f"needs about {counted(n_samples, 'sample')}, in the same mix of outcomes."
+    )
+
+
+def _steps(findings: Findings) -> Iterator[str]:
+    performance, size = findings.result.performance, findings.result.validation_size
+    if not performance or not size:
+        return
+    lead = {
+        "resampling": "Test the list on new patients before you rely on it, best at another site.",
+        "cohorts": "Confirm the final list at a further site.",
+        "test_set": "If the interval on the test set is too wide for your purpose, test again.",
+    }[performance.basis]
+    yield f"{lead} {validation_size(performance.metric, size)}"
 
 
 def _points(findings: Findings) -> Iterator[Point]:
     rule = findings.signature.decision if findings.signature else None
     if rule and rule.sensitivity and rule.specificity:
         text = (
-            f"of {rule.positive} samples are found (95% interval {interval(rule.sensitivity)}), "
-            f"and {percent(rule.specificity.value)} of the others are cleared "
-            f"({interval(rule.specificity)})."
+            f"of {rule.positive} samples are found (the sensitivity; 95% interval "
+            f"{interval(rule.sensitivity)}), and {percent(rule.specificity.value)} of the others "
+            f"are cleared (the specificity; {interval(rule.specificity)}). {_cut(rule)}"
         )
         yield Point("How good a test is it?", percent(rule.sensitivity.value), text)
 
@@ -90,13 +112,15 @@ def _points(findings: Findings) -> Iterator[Point]:
 def _sections(findings: FullFindings) -> Iterator[Section]:
     if not (validation := findings.archive.validation) or not findings.signature:
         return
-    note = "These figures are from the study's own held-out samples, and need a validation."
+    note = "The signature is the formula that turns a sample's values for the list into a score. "
     if findings.tests_the_signature:
-        note = "These figures are of the locked signature on the test set."
+        note += "It was locked before it saw the test set, which these figures are from."
+    else:
+        note += "These figures are from the study's own held-out samples, and need a validation."
     if clinical := findings.signature.clinical:
         note += f" The signature predicts from {series(clinical.columns)} too."
     tables = [threshold_table(validation.decision)] if validation.decision else []
-    yield Section("test", "The signature as a test", f"{note} {samples_needed(validation)}", tables)
+    yield Section("test", "The signature as a test", note, tables)
     for slug, title, table in (
         ("calls", "How often is a call right?", calls_table(validation)),
         ("subgroups", "Does it work for everyone?", subgroups_table(validation)),
@@ -118,11 +142,11 @@ def _methods(findings: FullFindings) -> Iterator[str]:
         )
     if signature.decision:
         yield (
-            f"Its threshold was set on the predictions {where}, with Wilson's intervals for the "
-            "sensitivity and the specificity."
+            f"Its threshold was set on the predictions {where}, with Wilson score "
+            "intervals for the sensitivity and the specificity (Wilson 1927)."
         )
-    if signature.horizon:
-        yield f"Risks by time {signature.horizon.time:g} came from Breslow's baseline hazard."
+    if horizon := signature.horizon:
+        yield f"Risks by time {horizon.time:g} came from the baseline hazard (Breslow 1972)."
 
 
-TOPIC = Topic(_methods, points=_points, sections=_sections)
+TOPIC = Topic(_methods, steps=_steps, points=_points, sections=_sections)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from stabcore.base.results import BlockResult
+from stabcore.base.results import AS_WELL, BlockResult
 from stabcore.base.signature import why_no_signature
 from stabcore.report.findings import Findings, FullFindings
-from stabcore.report.words.formatting import counted, decimal, probability, series
-from stabcore.report.words.topics.base import Section, Table, Topic
+from stabcore.report.words.formatting import counted, decimal, metric_title, probability, series
+from stabcore.report.words.topics.base import Point, Section, Table, Topic
 
 MOST_NAMED_VISITS = 6
 
@@ -22,7 +22,9 @@ def blocks_table(findings: Findings) -> Table | None:
     if not (blocks := findings.result.blocks):
         return None
     header = ["Block", "p", "Discoveries"] + ["In the list"] * findings.offers_list
-    caption = "The p is that of the verdict's test on this block alone."
+    caption = (
+        "A block is the features of one assay. The p is that of the verdict's test on it alone."
+    )
     if findings.offers_list and findings.outcome_type and any(b.performance for b in blocks):
         header += ["Alone", "Adds"]
         caption += (
@@ -55,6 +57,35 @@ def _gain(block: BlockResult) -> str:
     if not (gain := block.added):
         return decimal(None)
     return f"{decimal(gain.value)} ({decimal(gain.low)} to {decimal(gain.high)})"
+
+
+def _assays(findings: Findings) -> Iterator[Point]:
+    """By the models of all of a block's features, which are scored on the same folds."""
+    blocks = findings.result.blocks
+    alone = {each.name: each.performance for each in blocks if each.performance}
+    if len(alone) < 2:
+        return
+    best = max(alone, key=lambda name: alone[name].value)
+    title, everything = metric_title(alone[best].metric), findings.result.ceiling
+    others = series(f"{name} {decimal(own.value)}" for name, own in alone.items() if name != best)
+    scores = f"Its {title} alone is {decimal(alone[best].value)}, against {others}."
+    needed = [b.name for b in blocks if b.name != best and b.added and b.added.low > 0]
+    if needed:
+        adds = "add" if needed[1:] else "adds"
+        text = f"is the best, but is not enough, as {series(needed)} {adds} to it. {scores}"
+        yield Point("Is one assay enough?", best, text)
+        return
+    is_comparable = everything and everything.basis == alone[best].basis
+    is_as_good = is_comparable and everything and alone[best].value >= everything.value - AS_WELL
+    together = (
+        f" All together have {decimal(everything.value)}." if everything and is_comparable else ""
+    )
+    text = f"is enough. {scores}{together}"
+    if not is_as_good:
+        text = f"may be enough, as no other clearly adds to the rest. {scores}{together}"
+    if any(each.n_listed for each in blocks if each.name != best):
+        text += f" For a list from {best} alone, run the study again with only that block."
+    yield Point("Is one assay enough?", best, text)
 
 
 def _remarks(findings: Findings) -> Iterator[str]:
@@ -114,3 +145,4 @@ def _sections(findings: FullFindings) -> Iterator[Section]:
 
 
 TOPIC = Topic(_methods, _remarks, sections=_sections)
+ASSAYS = Topic(points=_assays)

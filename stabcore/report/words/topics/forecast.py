@@ -8,7 +8,10 @@ from stabcore.report.words.topics.base import Point, Topic
 
 
 def _points(findings: Findings) -> Iterator[Point]:
-    question, rows = "Would more samples from the same source agree?", findings.forecast()
+    question, rows = (
+        "Would a second study from the same source find the same list?",
+        findings.forecast(),
+    )
     if not (known := defined(rows)):
         yield from (Point(question, None, row.reason or "") for row in rows[:1])
         return
@@ -18,28 +21,26 @@ def _points(findings: Findings) -> Iterator[Point]:
     )
     if row.low is not None:
         text += f" (90% interval {percent(row.low)} to {percent(row.high)})"
-    text += "."
-    need = findings.need if findings.above_chance else None
-    if need and need.sample_size and need.sample_size <= row.sample_size:
-        text += f" That meets the target of {percent(need.target)}."
-    elif need and need.sample_size:
-        text += f" Reaching {percent(need.target)} takes about {need.sample_size:,} samples."
-    elif need:
-        text += (
-            f" Reaching {percent(need.target)} takes more than {known[-1].sample_size:,} "
-            f"samples{_with_another_length(findings)}."
-        )
-    yield Point(question, percent(row.value), f"{text} Another site tends to agree less.")
+    yield Point(question, percent(row.value), f"{text}. Another site tends to agree less.")
 
 
-def _with_another_length(findings: Findings) -> str:
-    """The nearest length that does reach the target, and by preference a shorter one."""
-    needs = findings.result.sample_size_needed
-    reached = [each for each in needs if each.selector == findings.selector and each.sample_size]
-    if not reached:
-        return ""
-    need = min(reached, key=lambda each: (each.k > findings.k, abs(each.k - findings.k)))
-    return f", or about {need.sample_size:,} for a list of {need.k:,}"
+def _steps(findings: Findings) -> Iterator[str]:
+    need, known = findings.need, defined(findings.forecast())
+    if not (need and known and findings.above_chance):
+        return
+    aim = (
+        f"two studies from this source to share {percent(need.target)} of their top {findings.k:,}"
+    )
+    if need.sample_size and need.sample_size <= known[0].sample_size:
+        yield f"The study is large enough for {aim}, so more of the same are not needed."
+        return
+    size = f"more than {known[-1].sample_size:,}"
+    if need.sample_size:
+        size = f"about {need.sample_size:,}"
+    yield (
+        f"If you want a list that another study would repeat, collect more: for {aim}, each "
+        f"needs {size} samples."
+    )
 
 
 def _methods(findings: FullFindings) -> Iterator[str]:
@@ -53,4 +54,4 @@ def _methods(findings: FullFindings) -> Iterator[str]:
         )
 
 
-TOPIC = Topic(_methods, points=_points)
+TOPIC = Topic(_methods, steps=_steps, points=_points)

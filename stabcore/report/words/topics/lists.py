@@ -69,14 +69,14 @@ def _sections(findings: FullFindings) -> Iterator[Section]:
             if ordinary
             else ""
         )
-        yield Section("lists", "How do your own lists do?", note, [table])
+        yield Section("given", "How do your own lists do?", note, [table])
 
 
 def _methods(findings: FullFindings) -> Iterator[str]:
     if findings.spec.lists:
         yield (f"Each given list was fitted likewise, by {findings.outcome.wording.model}.")
     if any(each.random_share is not None for each in findings.result.lists):
-        yield "Random lists of the same length served as a baseline (Venet et al. 2011)."
+        yield "Random lists of that length were the baseline (Venet, Dumont and Detours 2011)."
 
 
 TOPIC = Topic(_methods, remarks=_remarks, sections=_sections)

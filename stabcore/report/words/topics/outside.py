@@ -45,7 +45,9 @@ def _sections(findings: FullFindings) -> Iterator[Section]:
     ]
     caption = "Each figure is followed by what shuffled outcomes give."
     table = Table("Whole sets", ["Selector", *map(metric_title, metrics)], rows, caption)
-    yield Section("sets", "Selectors that choose their own number of features", tables=[table])
+    yield Section(
+        "sets", "Selectors that choose their own number of features", "", [table], "selectors"
+    )
 
 
 def _sizes(findings: FullFindings, name: str) -> str:

@@ -1,20 +1,23 @@
 """How well the list predicts, how it was chosen, and its signature."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
 from stabcore.analyses.held_out import DRAWS
 from stabcore.analyses.signature.performance import WIDENING
-from stabcore.base.results import ALL_FEATURES, CROSS_COHORT, Performance
+from stabcore.base.results import ALL_FEATURES, CROSS_COHORT, Calls, Performance
 from stabcore.predictors import PREDICTORS
 from stabcore.predictors.ridge import RIDGE
 from stabcore.report.findings import Findings, FullFindings, defined
-from stabcore.report.words.formatting import decimal, metric_title, percent, series
+from stabcore.report.words.formatting import decimal, in_hundred, metric_title, percent, series
 from stabcore.report.words.topics.base import Point, Topic
 
 RULES = {
-    "panel": "The list was selected to reproduce a ridge model of all features",
+    "panel": "Features were selected by forward search, so that a few of them reproduced the "
+    "predictions of a ridge regression on all features (projection predictive selection; "
+    "Piironen, Paasiniemi and Vehtari 2020)",
     "most_stable": "Of the lists within one standard error of the best performance, the most "
     "stable was taken",
     "pair": "The list was that which held the pair of features behind the verdict",
@@ -22,11 +25,9 @@ RULES = {
     "taken, and of those the most stable",
 }
 # From `benchmarks.sites`.
-ELSEWHERE = (
-    " Expect less at another site: in public cohorts the AUC fell by about 0.1, and below its "
-    "interval in a third of the moves."
-)
-CALIBRATIONS = {"classes": "Platt's scaling", "survival": "a Cox model"}
+ELSEWHERE = " Expect less at another site: in public data, the AUC was about 0.1 lower there."
+MOST_CLASSES = 4
+CALIBRATIONS = {"classes": "logistic regression (Platt 1999)", "survival": "a Cox model"}
 
 
 def _points(findings: Findings) -> Iterator[Point]:
@@ -53,25 +54,54 @@ def _performance(findings: Findings) -> Iterator[Point]:
     if not performance or not outcome:
         return
     score, verdict = outcome.performance, findings.verdict
-    corrected = ", corrected for having picked the winner" * _is_corrected(performance)
     together = f", together with {series(known)}," if (known := _clinical(findings)) else ""
-    text = (
-        f"is its {score.title}{together} {findings.tested_on(performance.basis)} (95% interval "
-        f"{decimal(performance.low)} to {decimal(performance.high)}){corrected}. Guessing gives "
-        f"{score.chance:g}"
-    )
-    ceiling = findings.result.ceiling
-    text += f", and a model of all features {decimal(ceiling.value)}." if ceiling else "."
+    where = f"{together} {findings.tested_on(performance.basis)}"
+    interval = f"(95% interval {decimal(performance.low)} to {decimal(performance.high)})"
+    if _is_corrected(performance):
+        interval += f", corrected from {decimal(performance.uncorrected)} for picking the winner"
+    figure, text = decimal(performance.value), f"is its {score.title}{where} {interval}."
+    if calls := findings.result.calls:
+        figure, errors = _errors(calls)
+        own = f"Its {score.title} is {decimal(performance.value)} {interval}."
+        text = f"calls are wrong{where}{errors} {own}"
+    text += f" {_meaning(performance)}"
+    if performance.basis == "resampling":
+        text += " A held-out sample had no part in picking the list or fitting its model."
     if verdict and verdict.pair:
         text += " The signature is linear, so it may be near chance though the list is right."
     elif performance.low <= score.chance:
-        text += (
-            " The features bear on the outcome, but the interval is too wide to rely on the model."
-        )
+        text += " The signal is there, but the interval is too wide to rely on the model."
     elif performance.metric == "auc" and performance.basis == "resampling":
         text += ELSEWHERE
-    question = f"How well does the list predict {findings.words_for(outcome).noun}?"
-    yield Point(question, decimal(performance.value), text)
+    yield Point(f"How well does the list predict {findings.words_for(outcome).noun}?", figure, text)
+
+
+def _errors(calls: list[Calls]) -> tuple[str, str]:
+    """The share of wrong calls, and the end of its sentence."""
+    sizes = Counter[str]()
+    for each in calls:
+        sizes[each.actual] += each.count
+    wrong = {each.actual: 1 - each.share.value for each in calls if each.actual == each.predicted}
+    overall = sum(wrong[name] * size for name, size in sizes.items()) / sizes.total()
+    parts = series(f"{in_hundred(share)} of “{name}”" for name, share in wrong.items())
+    commonest, most = sizes.most_common(1)[0]
+    return in_hundred(overall), (
+        f": {parts}"
+        * (len(wrong) <= MOST_CLASSES)
+        + f". To call every sample “{commonest}” would be wrong for "
+        f"{in_hundred(1 - most / sizes.total())}."
+    )
+
+
+def _meaning(performance: Performance) -> str:
+    return {
+        "auc": "The AUC is how often it puts two samples of different classes in the right order: "
+        "guessing gives 0.5, and a perfect test 1.",
+        "c_index": "The C-index is how often it says rightly which of two patients has the event "
+        "first: guessing gives 0.5, and a perfect test 1.",
+        "r2": "R² is the share of the response's variation that it predicts: guessing gives 0, "
+        "and a perfect model 1.",
+    }[performance.metric]
 
 
 def _is_corrected(performance: Performance) -> bool:
@@ -112,7 +142,7 @@ def _added_value(findings: Findings) -> Iterator[Point]:
     yield Point(f"What does it add to {series(added.covariates)}?", signed, text)
 
 
-def _methods(findings: FullFindings) -> Iterator[str]:
+def _predictors(findings: FullFindings) -> Iterator[str]:
     spec, outcome = findings.spec, findings.outcome
     if spec.classifiers:
         tested = findings.result.provenance.test_dataset_sha256
@@ -124,19 +154,23 @@ def _methods(findings: FullFindings) -> Iterator[str]:
         yield f"Each list was scored with {models} on {where}."
         if findings.design.adjusts_for_subjects:
             yield "Unlike the selectors, these took each sample by itself."
+
+
+def _methods(findings: FullFindings) -> Iterator[str]:
     recommendation, choice = findings.result.recommendation, findings.choice
     if not findings.has_signal or not recommendation or not choice:
         return
     rule = RULES[recommendation.rule]
     if choice.accuracy is None and recommendation.rule in ("most_stable", "shortest"):
         rule = "Of the lists, the most stable was taken"
-    yield f"{rule}: the top {findings.k:,} of {findings.titles[choice.selector]}."
+    yield f"{rule}. The list was the top {findings.k:,} of {findings.titles[choice.selector]}."
     if recommendation.rule in ("panel", "most_stable"):
         yield (
-            "The length was the shortest with room for 90% of the squared z-scores, after their "
-            f"shrinkage by empirical Bayes, up to {findings.spec.max_features}."
+            f"Its length was chosen without regard to performance, as the shortest of "
+            f"{series(k for k in findings.top_k if k <= (findings.spec.max_features or k))} that "
+            "held 90% of the sum of the squared z-scores, after empirical Bayes shrinkage."
         )
-    yield "Each feature's probability of replication came from an empirical Bayes prior."
+    yield "Each feature's probability of replication was estimated by empirical Bayes."
     yield from _signature(findings)
 
 
@@ -145,18 +179,27 @@ def _signature(findings: FullFindings) -> Iterator[str]:
     if not performance or not signature:
         return
     is_locked = findings.tests_the_signature
-    how = "from lists and models that were made anew on each training set"
+    how = "with preprocessing, selection and fitting repeated within each training set"
     yield (
         f"The signature, a {signature.model} on that list, was fitted on all samples. Its "
-        f"{findings.outcome.performance.title} was taken {findings.tested_on(performance.basis)}, "
-        f"{'once it was locked' if is_locked else how}."
+        f"{findings.outcome.performance.title} was estimated "
+        f"{findings.tested_on(performance.basis)}, "
+        f"{'once it was locked' if is_locked else how}, and was {decimal(performance.value)} (95% "
+        f"confidence interval {decimal(performance.low)} to {decimal(performance.high)})."
     )
     if findings.strata and not findings.is_earlier:
         yield f"It compares samples only within each {series(findings.strata)}."
-    widened = f", widened by {percent(WIDENING - 1)}" * (not findings.is_earlier and not is_locked)
-    yield f"Its 95% interval came from {DRAWS} bootstrap draws of those predictions{widened}."
-    if performance.metric != "r2" and not findings.is_earlier:
-        yield "Where Wilson's interval for a proportion was wider, that was taken (Wilson 1927)."
+    interval = f"a percentile bootstrap interval from {DRAWS} draws of those predictions"
+    if not findings.is_earlier:
+        widened = f", widened by {percent(WIDENING - 1)} to allow for the refitting" * (
+            not is_locked
+        )
+        others = ["the Wilson score interval (Wilson 1927)"] * (performance.metric != "r2")
+        others += ["a normal interval over the cohorts"] * (performance.basis == "cohorts")
+        interval += widened
+        if others:
+            interval = f"at each end the wider of {interval}, and {series(others)}"
+    yield f"The confidence interval was {interval}."
     if _is_corrected(performance):
         yield (
             "Both were corrected for the choice of list (Tsamardinos, Greasidou and Borboudakis "
@@ -173,4 +216,5 @@ def _signature(findings: FullFindings) -> Iterator[str]:
 
 
 TOPIC = Topic(_methods, points=_points)
+PREDICTORS_USED = Topic(_predictors)
 COVARIATES = Topic(points=_beyond_covariates)

@@ -34,8 +34,9 @@ def how_to_answer(findings: Findings) -> Iterator[str]:
     if columns := [name for name in named if name != CHOICE_OF_FEATURES]:
         some = f"each of {series(columns)}" if columns[1:] else columns[0]
         yield (
-            f"To settle it, run the study again, and decline {some} if it follows from the "
-            "outcome, or make it a covariate if it came first."
+            f"First decide whether {some} follows from the outcome, or came before it. Then run "
+            "the study again: decline it if it follows, which keeps this list, or make it a "
+            "covariate if it came first, which allows for it."
         )
 
 

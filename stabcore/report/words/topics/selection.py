@@ -5,14 +5,29 @@ from typing import Any
 
 from stabcore.base.results import CROSS_COHORT
 from stabcore.measures import MEASURES
-from stabcore.report.findings import FullFindings, standing
-from stabcore.report.words.formatting import METHOD_TITLES, counted, percent, selector_title, series
+from stabcore.report.findings import Findings, FullFindings, standing
+from stabcore.report.words.formatting import (
+    METHOD_TITLES,
+    counted,
+    decimal,
+    percent,
+    selector_title,
+    series,
+)
 from stabcore.report.words.topics.base import Section, Topic
 from stabcore.selectors import SELECTORS, Selector
 
 FINDERS = {
     "dense": "a reconstruction of the Dense Group Finder (Yu, Ding and Loscalzo 2008)",
     "consensus": "consensus grouping (Loscalzo, Yu and Ding 2009)",
+}
+REASONS = {
+    "panel": "It is not picked anew for each study, as one study's winner often wins by luck. Over "
+    "many public data sets, its lists have predicted new samples best.",
+    "most_stable": "It is the most stable of those that predict{} about as well as the best.",
+    "pair": "Its list holds the features that matter only together.",
+    "shortest": "Its list is the shortest that predicts{} about as well as the best, and of those "
+    "the most stable.",
 }
 AGGREGATIONS = {
     "rank_sum": "the sum of ranks",
@@ -34,7 +49,7 @@ def _methods(findings: FullFindings) -> Iterator[str]:
     compared = "in all pairs" if design.pooled else "in pairs within each repeat"
     if design.compare == "reference":
         compared = "with the selection on all samples"
-    yield f"Training sets came from {scheme}, and their selections were compared {compared}."
+    yield f"Training sets came from {scheme}, and their lists were compared {compared}."
     if findings.design.repeats_subjects:
         within = (
             ", and the selectors compared within subjects" * findings.design.adjusts_for_subjects
@@ -42,8 +57,6 @@ def _methods(findings: FullFindings) -> Iterator[str]:
         yield f"The samples of one subject were kept together{within}."
     if findings.sample_sizes != [len(outline.samples)]:
         yield f"This was done on subsets of {series(findings.sample_sizes)} samples."
-    if own := [each for each in findings.job["selectors"] if each["method"] != "external"]:
-        yield from _selectors(own)
 
 
 def _selectors(selectors: list[dict[str, Any]]) -> list[str]:
@@ -88,10 +101,9 @@ def _wrappers(selector: dict[str, Any]) -> list[str]:
     return found
 
 
-WHY_PANEL = (
-    " The list to take is still the panel's. One study's winner often wins by luck, and over many "
-    "studies the panel's list has predicted new samples better."
-)
+def _ranking_methods(findings: FullFindings) -> Iterator[str]:
+    if own := [each for each in findings.job["selectors"] if each["method"] != "external"]:
+        yield from _selectors(own)
 
 
 def _comparison_methods(findings: FullFindings) -> Iterator[str]:
@@ -111,30 +123,44 @@ def _comparison_methods(findings: FullFindings) -> Iterator[str]:
         )
 
 
-def _whom_to_trust(findings: FullFindings) -> str:
-    """The most stable of those that predict as well as the best, at the answer's length."""
+def whom_to_trust(findings: Findings) -> str:
+    """Always the selector of the list, with the reason, and with any that does better here."""
+    recommendation, name = findings.result.recommendation, findings.titles[findings.selector]
+    if not recommendation or not findings.choice or not findings.has_signal:
+        return ""
+    if not findings.selectors[1:]:
+        return f"The list comes from {name}. No other was tried, so another may do better."
+    where = " in a cohort left out" * (findings.accuracy_metric or "").startswith(CROSS_COHORT)
+    reason = REASONS[recommendation.rule].format(where)
+    if findings.choice.accuracy is None and recommendation.rule in ("most_stable", "shortest"):
+        reason = "It is the most stable. Prediction played no part in this."
+    text = f"Trust {name}, which the list comes from. {reason}"
     stable = {row.selector: row for row in findings.column(findings.stability_metric)}
     standings = {row.selector: standing(row) for row in findings.column(findings.accuracy_metric)}
-    rows = [row for name, row in stable.items() if standings.get(name) in ("best", "tied")]
-    if len(stable) < 2 or not rows or None in standings.values():
-        return ""
+    rows = [row for each, row in stable.items() if standings.get(each) in ("best", "tied")]
     sign = 1 if MEASURES[findings.stability_metric].higher_is_better else -1
-    rule = findings.result.recommendation and findings.result.recommendation.rule
-    best = max(rows, key=lambda row: sign * (row.value or 0))
-    return (
-        f"With {counted(findings.k, 'feature')}, {findings.titles[best.selector]} is the most "
-        "stable of the selectors that predict as well as the best."
-    ) + WHY_PANEL * (best.selector != findings.selector and rule == "panel")
+    best = max(rows, key=lambda row: sign * (row.value or 0), default=None)
+    own = stable.get(findings.selector)
+    if best and own and sign * (best.value or 0) > sign * (own.value or 0):
+        gap = ", a gap that could be chance" * (standing(own) == "tied")
+        text += (
+            f" In this study, {findings.titles[best.selector]} predicts as well and is more "
+            f"stable ({decimal(best.value)} against {decimal(own.value)}{gap})."
+        )
+    elif ties := recommendation.near_ties * (recommendation.rule != "panel"):
+        text += f" It is a near tie with {series(map(findings.named, ties))}."
+    return text
 
 
 def _comparison_sections(findings: FullFindings) -> Iterator[Section]:
     if findings.offers_list:
         title = "Which selector to trust" if findings.selectors[1:] else "How stable the list is"
-        yield Section("choice", title, _whom_to_trust(findings))
+        yield Section("choice", title, whom_to_trust(findings), part="selectors")
     else:
         note = "These figures are for the record. None of them is a finding."
-        yield Section("choice", "What the selectors did", note)
+        yield Section("choice", "What the selectors did", note, part="selectors")
 
 
 TOPIC = Topic(_methods)
+RANKINGS = Topic(_ranking_methods)
 COMPARISON = Topic(_comparison_methods, sections=_comparison_sections)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from stabcore.base.sets import Overlap
 from stabcore.report.findings import Findings, FullFindings
 from stabcore.report.words.formatting import counted, percent, probability, series
-from stabcore.report.words.topics.base import Point, Section, Table, Topic
+from stabcore.report.words.topics.base import Section, Table, Topic
 
 MOST_NAMED = 3
 
@@ -32,14 +32,17 @@ def sets_table(findings: Findings) -> Table | None:
     return Table("The best sets", header, rows, caption)
 
 
-def _points(findings: Findings) -> Iterator[Point]:
+def biology(findings: Findings) -> str:
     if not (found := findings.result.sets):
-        return
+        return ""
     verb = "passes" if found.n_passing == 1 else "pass"
-    text = f"of {counted(found.n_sets, 'set')} {verb} a false discovery rate of 5%."
+    text = (
+        f"Of {counted(found.n_sets, 'set')} of features, such as pathways, {found.n_passing:,} "
+        f"{verb} a false discovery rate of 5%."
+    )
     if names := [f"{each.set} ({each.direction})" for each in found.best[:MOST_NAMED]]:
         text += f" {series(names)} {'stand' if names[1:] else 'stands'} out most."
-    yield Point("Which biology?", f"{found.n_passing:,}", text)
+    return text
 
 
 def overlaps(findings: Findings) -> str:
@@ -73,4 +76,4 @@ def _methods(findings: FullFindings) -> Iterator[str]:
         )
 
 
-TOPIC = Topic(_methods, points=_points, sections=_sections)
+TOPIC = Topic(_methods, sections=_sections)

@@ -5,9 +5,17 @@ from collections.abc import Iterator
 from stabcore.base.results import Metric
 from stabcore.measures import MEASURES
 from stabcore.report.findings import Findings, FullFindings
-from stabcore.report.words.formatting import decimal, measure_name, percent, series, shared_by
+from stabcore.report.words.formatting import (
+    decimal,
+    measure_name,
+    percent,
+    probability,
+    series,
+    shared_by,
+)
 from stabcore.report.words.topics.base import Point, Topic
 
+SHUFFLED = "With the outcomes shuffled, so that there is nothing to find, it is"
 MEASURE_SOURCES = {
     "dice": "Dice 1945",
     "kuncheva": "Kuncheva 2007",
@@ -31,7 +39,7 @@ def _points(findings: Findings) -> Iterator[Point]:
     if not row or row.value is None:
         return
     to_reference = findings.spec.resampling.compare == "reference"
-    pair = "a resample and the whole data set" if to_reference else "two resamples of these samples"
+    pair = "a resample and the whole data set" if to_reference else "two resamples"
     if row.metric == "dice":
         show, text = percent, f"{shared_by(findings.k)} {pair}."
     else:
@@ -41,23 +49,27 @@ def _points(findings: Findings) -> Iterator[Point]:
         text = (
             f"is the {measure_name(row.metric)} between the {what} of {pair}. Identical is {best}."
         )
+    text += " A resample is a random part of your samples, on which the list is picked anew."
     if row.chance is None:
         text += " There is no chance level to hold it against, and noise alone can look stable."
     elif findings.has_signal and row.above_chance is False:
         text += (
-            f" Shuffled outcomes give {show(row.chance)}. The verdict stands, but which "
+            f" {SHUFFLED} {show(row.chance)}. The verdict stands, but which "
             "features come first is not settled: other lists could serve as well."
         )
     else:
-        text += f" Shuffled outcomes give {show(row.chance)}{_significance(row)}."
+        text += f" {SHUFFLED} {show(row.chance)}{_significance(row)}."
     yield Point("How stable is the list?", show(row.value), text)
 
 
 def _significance(row: Metric) -> str:
     if row.above_chance is None:
         return ", with too few shuffles for a test"
-    p = f"(p\xa0=\xa0{decimal(row.p_value, 3)})"
-    return f" {p}" if row.above_chance else f", so this may be chance {p}"
+    return (
+        ""
+        if row.above_chance
+        else f", so this may be chance (p\xa0=\xa0{probability(row.p_value)})"
+    )
 
 
 def _methods(findings: FullFindings) -> Iterator[str]:
@@ -73,8 +85,8 @@ def _methods(findings: FullFindings) -> Iterator[str]:
             yield f"Agreement on {compared} was measured by {series(cited)}."
     if findings.offers_list and findings.spec.resampling.scheme == "halves":
         yield (
-            "Bounds on false picks follow Meinshausen and Bühlmann (2010) and Shah and Samworth "
-            "(2013)."
+            "Bounds on false picks came from stability selection (Meinshausen and Bühlmann 2010; "
+            "Shah and Samworth 2013)."
         )
 
 
