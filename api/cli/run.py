@@ -149,6 +149,12 @@ def _lists(context: click.Context, option: click.Parameter, given: tuple[str, ..
     "--study", type=click.File("rb"), callback=_json_object, help="Job fields, as a JSON file."
 )
 @click.option("--report", type=OUTPUT, callback=in_a_folder, help="Write the HTML report here.")
+@click.option(
+    "--paper",
+    type=OUTPUT,
+    callback=in_a_folder,
+    help="Write a ZIP file with every table and figure, the methods and a checklist.",
+)
 @click.option("--shortlist", type=OUTPUT, callback=in_a_folder, help="Write it here, as CSV.")
 @click.option("--associations", type=OUTPUT, callback=in_a_folder, help="Write every test, as CSV.")
 @click.option("--set-tests", type=OUTPUT, callback=in_a_folder, help="Write every set, as CSV.")
@@ -173,6 +179,7 @@ def run(
     preprocess: tuple[str, ...],
     study: dict[str, Any],
     report: Path | None,
+    paper: Path | None,
     shortlist: Path | None,
     associations: Path | None,
     set_tests: Path | None,
@@ -249,6 +256,7 @@ def run(
                     Console(), result.verdict, click.get_current_context().meta[ARGUMENTS]
                 )
         paths = {"report": report, "features.csv": shortlist, "associations.csv": associations}
+        paths["paper.zip"] = paper
         if shortlist and not done.findings.offers_list:
             del paths["features.csv"]
             click.echo("No shortlist was written, as the verdict advises none.", err=True)

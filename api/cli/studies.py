@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from rich.console import Console
 from rich.text import Text
@@ -102,16 +102,24 @@ def run_here(
     labels = Labels.of(archive.outline)
     shortlist = labels.on(archive.shortlist(*focus))
 
+    told: dict[str, Any] = {"name": name, "audit": reading.warnings, "tags": tags}
+
     def report() -> list[str]:
         from stabcore.report.page import render_report
 
-        return [render_report(done.result, archive, name=name, audit=reading.warnings, tags=tags)]
+        return [render_report(done.result, archive, **told)]
+
+    def write_paper(path: Path) -> None:
+        from stabcore.report.paper import render_paper
+
+        path.write_bytes(render_paper(done.result, archive, **told))
 
     def writer(text: Callable[[], Any]) -> Callable[[Path], object]:
         return lambda path: path.write_bytes("".join(text()).encode())
 
     writers = {
         "report": writer(report),
+        "paper.zip": write_paper,
         "features.csv": writer(lambda: spreadsheets.features(*focus, shortlist)),
         "associations.csv": writer(lambda: spreadsheets.associations(archive.associations, labels)),
         "sets.csv": writer(lambda: spreadsheets.sets(archive.sets or [])),
@@ -133,6 +141,7 @@ def run_there(
     import httpx
 
     from stabcore.client import ServiceError
+    from stabcore.client.client import Download
 
     print_reading(console, dataset)
     job = client.submit(dataset.id, **study)
@@ -165,9 +174,7 @@ def run_there(
     def writer(what: Any) -> Callable[[Path], object]:
         return lambda path: client.download(job.id, what, path)
 
-    writers = {
-        what: writer(what) for what in ("report", "features.csv", "associations.csv", "sets.csv")
-    }
+    writers = {what: writer(what) for what in get_args(Download)}
     return Finished(
         Findings(result),
         list(client.features(job.id)),

@@ -31,6 +31,7 @@ from stabcore.report import spreadsheets
 from stabcore.report.findings import Findings
 from stabcore.report.labels import Labels
 from stabcore.report.page import render_report
+from stabcore.report.paper import render_paper
 from stabcore.store.earlier_results import StoredArchive, load_result
 from stabcore.store.errors import MissingError, NotFoundError
 from stabcore.store.tables import JobRow
@@ -42,6 +43,12 @@ MOST_FEATURES_A_PAGE = 1_000_000
 CSV: dict[str, Any] = {
     "response_class": StreamingResponse,
     "responses": {200: {"content": {"text/csv": {"schema": {"type": "string"}}}}},
+}
+ZIP: dict[str, Any] = {
+    "response_class": Response,
+    "responses": {
+        200: {"content": {"application/zip": {"schema": {"type": "string", "format": "binary"}}}}
+    },
 }
 
 
@@ -229,21 +236,30 @@ def list_cohorts(archive: JobArchive) -> Cohorts:
     return cohorts
 
 
-@router.get("/report", response_class=HTMLResponse)
-def get_report(
-    job: SucceededJob, result: JobResult, archive: JobArchive, store: CurrentStore
-) -> HTMLResponse:
-    """The answer in words and figures, as one HTML file that needs no network."""
+def _about(job: SucceededJob, store: CurrentStore) -> dict[str, Any]:
+    """What a report tells beside the study."""
     dataset = present_dataset(store.datasets.get(job.dataset_id))
-    page = render_report(
-        result,
-        archive,
-        name=dataset.name,
-        audit=dataset.warnings,
-        job_id=job.id,
-        tags=store.jobs.tags(job),
-    )
+    tags = store.jobs.tags(job)
+    return {"name": dataset.name, "audit": dataset.warnings, "job_id": job.id, "tags": tags}
+
+
+AboutJob = Annotated[dict[str, Any], Depends(_about)]
+
+
+@router.get("/report", response_class=HTMLResponse)
+def get_report(result: JobResult, archive: JobArchive, about: AboutJob) -> HTMLResponse:
+    """The answer in words and figures, as one HTML file that needs no network."""
+    page = render_report(result, archive, **about)
     return HTMLResponse(page, headers={"X-Content-Type-Options": "nosniff"})
+
+
+@router.get("/paper.zip", **ZIP)
+def download_paper(
+    job: SucceededJob, result: JobResult, archive: JobArchive, about: AboutJob
+) -> Response:
+    """The report with its tables and figures, every discovery, the methods and a checklist."""
+    content = render_paper(result, archive, **about)
+    return Response(content, headers=_saved_as(job, "paper.zip"), media_type="application/zip")
 
 
 @router.get("/metrics.csv", **CSV)
@@ -310,8 +326,11 @@ def _chosen_rankings(query: RankingFilter, archive: Archive) -> list[tuple[str, 
 
 
 def _attachment(job: JobRow, table: str, chunks: Iterator[str]) -> StreamingResponse:
-    headers = {"Content-Disposition": f'attachment; filename="{job.id}-{table}.csv"'}
-    return StreamingResponse(chunks, headers=headers, media_type="text/csv")
+    return StreamingResponse(chunks, headers=_saved_as(job, f"{table}.csv"), media_type="text/csv")
+
+
+def _saved_as(job: JobRow, name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{job.id}-{name}"'}
 
 
 @contextmanager

@@ -24,8 +24,9 @@ from stabcore.client.retries import retrying
 
 Reply = TypeVar("Reply", bound=Model)
 Download = Literal[
-    "report", "metrics.csv", "features.csv", "associations.csv", "sets.csv", "rankings.csv"
-]
+    "report", "paper.zip", "metrics.csv", "features.csv", "associations.csv", "sets.csv",
+    "rankings.csv",
+]  # fmt: skip
 
 
 class ServiceError(Exception):
@@ -242,7 +243,7 @@ class Client:
         return self._list(ReplicateRecord, f"/jobs/{job_id}/replicates", {})
 
     def download(self, job_id: str, what: Download, to: str | Path, **query: Any) -> None:
-        """Save the report or a table. A download that breaks off leaves `to` as it was."""
+        """Save the report, `paper.zip` or a table. One that breaks off leaves `to` as it was."""
         body = self._send("GET", f"/jobs/{job_id}/{what}", params=_given(query)).content
         Path(to).write_bytes(body)
 

@@ -137,6 +137,14 @@ class Evaluation(Study):
         page = render_report(self.result, self.archive, name=name, audit=self.warnings)
         Path(path).write_text(page, "utf-8")
 
+    def paper(self, path: str | Path, name: str | None = None) -> None:
+        """Write a ZIP file for a paper: the report with its tables and figures, every discovery,
+        the signature, the methods and the TRIPOD+AI checklist. `name` is as for `report`."""
+        from stabcore.report.paper import render_paper
+
+        content = render_paper(self.result, self.archive, name=name, audit=self.warnings)
+        Path(path).write_bytes(content)
+
     def __repr__(self) -> str:
         codes = ", ".join(notice.code for notice in self.warnings)
         return (

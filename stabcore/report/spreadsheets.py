@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from operator import attrgetter, itemgetter
+from typing import Final
 
 from stabcore.analyses.associations.table import Associations
 from stabcore.base.cells import inert
@@ -52,8 +53,10 @@ def features(
     return _table(FEATURE_COLUMNS, map(row, records))
 
 
-def associations(table: Associations, labels: Labels) -> Iterator[str]:
-    """With a column for each class's mean."""
+def associations(
+    table: Associations, labels: Labels, highest_q: float | None = None
+) -> Iterator[str]:
+    """With a column for each class's mean. `highest_q` keeps only the features up to that q."""
     classes = [name for first in table[:1] for name in first.class_means or {}]
     rows = (
         [
@@ -64,6 +67,7 @@ def associations(table: Associations, labels: Labels) -> Iterator[str]:
         ]
         for start in range(0, len(table), ROWS_A_PIECE)
         for each in table[start : start + ROWS_A_PIECE]
+        if highest_q is None or (each.q_value is not None and each.q_value <= highest_q)
     )
     return _table(
         [*ASSOCIATION_COLUMNS, *(f"mean_{name}" for name in classes), "label", "pattern"], rows
@@ -115,9 +119,17 @@ def rankings(records: Iterable[RankingRecord], labels: Labels) -> Iterator[str]:
     return _table(["selector", "replicate", "rank", "feature", "score", "members", "label"], rows)
 
 
-def _table(header: Sequence[str], rows: Iterator[Sequence[object]]) -> Iterator[str]:
+def any_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """Its header may hold users' text, so it is quoted as its cells are."""
+    return _table(header, iter(rows), is_quoted=True)
+
+
+def _table(
+    header: Sequence[str], rows: Iterator[Sequence[object]], is_quoted: bool = False
+) -> Iterator[str]:
+    quoting: Final = csv.QUOTE_ALL if is_quoted else csv.QUOTE_MINIMAL
     text = io.StringIO()
-    csv.writer(text).writerow(header)
+    csv.writer(text, quoting=quoting).writerow(map(inert, header))
     yield BYTE_ORDER_MARK + text.getvalue()
     while piece := list(islice(rows, ROWS_A_PIECE)):
         text = io.StringIO()

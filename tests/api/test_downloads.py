@@ -9,7 +9,7 @@ from stabcore.base.results import RankingRecord
 from stabcore.client import ServiceError
 from stabcore.report import spreadsheets
 from stabcore.report.labels import Labels
-from tests.report.making import FORMULA, SCRIPT
+from tests.report.making import FORMULA, SCRIPT, unzipped
 
 
 @pytest.fixture
@@ -74,3 +74,14 @@ def test_the_report_is_served_as_a_page_with_the_jobs_tags(url, job_id):
     assert reply.headers["content-type"] == "text/html; charset=utf-8"
     assert "<dt>&lt;b&gt;tag</dt><dd>&lt;i&gt;value</dd>" in reply.text
     assert "cohort.csv" in reply.text
+
+
+def test_the_download_for_a_paper_holds_what_the_other_routes_serve(client, job_id, tmp_path):
+    reply = client.http.get(f"/v1/jobs/{job_id}/paper.zip")
+    assert reply.headers["content-type"] == "application/zip"
+    assert reply.headers["content-disposition"] == f'attachment; filename="{job_id}-paper.zip"'
+    files = unzipped(reply.content)
+    for name, route in {"report.html": "report", "all-features.csv": "associations.csv"}.items():
+        assert files[name].encode() == client.http.get(f"/v1/jobs/{job_id}/{route}").content
+    client.download(job_id, "paper.zip", tmp_path / "again.zip")
+    assert (tmp_path / "again.zip").read_bytes() == reply.content

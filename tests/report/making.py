@@ -1,6 +1,8 @@
 """Data whose best features have names that a page or a spreadsheet might run."""
 
+import io
 from functools import cache
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -59,6 +61,12 @@ def known_study(kind):
         values = pd.DataFrame(rng.normal(size=(120, 6))).add_prefix("g")
         about = {"y": values.g0 * values.g1 > 0, "top_k": [2]}
     return stabcore.evaluate(values, **QUICK | about)
+
+
+def unzipped(content):
+    """Each file's text, by its path."""
+    with ZipFile(io.BytesIO(content)) as folder:
+        return {name: folder.read(name).decode() for name in folder.namelist()}
 
 
 def write_table(path, **options):

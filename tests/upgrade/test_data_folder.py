@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.harness.service import Service, connect, run_command
 from tests.fixtures.problems import problem
+from tests.report.making import unzipped
 from tests.upgrade.replies import (
     BEFORE_0_3,
     NAMES,
@@ -74,6 +75,8 @@ def test_each_report_names_its_shortlist(old):
         shortlist = reply(old.owner, f"/v1/jobs/{job_id}/features.csv")["body"]
         assert shortlist
         assert [row["feature"] for row in shortlist[:5] if row["feature"] not in page] == []
+        paper = old.owner.http.get(f"/v1/jobs/{job_id}/paper.zip").raise_for_status().content
+        assert unzipped(paper)["report.html"] == page
         if old.release in BEFORE_0_3:  # They did none of this.
             assert not re.search("outcome in it|widened by|was calibrated|only within each", page)
 

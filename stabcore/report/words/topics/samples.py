@@ -75,8 +75,14 @@ def characteristics(findings: FullFindings, most: int | None = None) -> Iterator
     grouped = studied if studied.get("label") else given
     order = question.order if question and question.order else ()
     yield _table("The samples by outcome", given, by_outcome(grouped, order), names, most)
-    if (test := findings.archive.tested) and (not question or test.table.get("label")):
-        yield _table("The test set by outcome", test.table, by_outcome(test.table), names, most)
+    if test := of_the_test_set(findings):
+        yield _table("The test set by outcome", test, by_outcome(test), names, most)
+
+
+def of_the_test_set(findings: FullFindings) -> SampleTable | None:
+    """None too where a question made a response of its outcome, which would tell nobody much."""
+    test = findings.archive.tested
+    return test.table if test and (not findings.spec.contrast or test.table.get("label")) else None
 
 
 def _names(findings: FullFindings, table: SampleTable) -> list[str]:
