@@ -4047,6 +4047,20 @@ components:
             their level,
 
             or of their change from the first visit to the last.'
+        changes:
+          anyOf:
+          - additionalProperties:
+              type: number
+            type: object
+          - type: 'null'
+          title: Changes
+          description: 'Each class''s mean change from the first visit to the last, among the subjects
+            who were
+
+            measured at both, before any adjustment. A visit that few came to is not taken for either.'
+          examples:
+          - drug: 1.6
+            placebo: 0.1
         higher_in:
           type: string
           title: Higher In
@@ -5557,6 +5571,20 @@ components:
             their level,
 
             or of their change from the first visit to the last.'
+        changes:
+          anyOf:
+          - additionalProperties:
+              type: number
+            type: object
+          - type: 'null'
+          title: Changes
+          description: 'Each class''s mean change from the first visit to the last, among the subjects
+            who were
+
+            measured at both, before any adjustment. A visit that few came to is not taken for either.'
+          examples:
+          - drug: 1.6
+            placebo: 0.1
         higher_in:
           type: string
           title: Higher In

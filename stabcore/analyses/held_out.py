@@ -14,6 +14,7 @@ DRAWS = 400
 MOST_ROWS = 400
 # A performance figure reads the predictions of this many replicates at most.
 MOST_FOLDS = 60
+ROC_STEPS = 200
 
 
 class Fold(NamedTuple):
@@ -46,16 +47,31 @@ def weighted_performance(
     for part in sorted({fold.part for fold in folds}):
         tallies = []
         for fold in (each for each in folds if each.part == part):
-            kept: Ints | slice = slice(None)
-            if thins and len(fold.rows) > MOST_ROWS:
-                kept = stream(0, "bootstrapped").permutation(len(fold.rows))[:MOST_ROWS]
-            rows = fold.rows[kept]
-            given = fold.predictions[:, kept], weights[:, rows], samples.design.within(rows)
+            rows, predictions, _ = _thinned(fold) if thins else fold
+            given = predictions, weights[:, rows], samples.design.within(rows)
             tallies.append(samples.outcome.scoring.tally(rows, *given))
         above, below = (np.sum(each, axis=0) for each in zip(*tallies, strict=True))
         ratios = above / np.where(below > 0, below, np.nan)
         parts.append(mean_of_defined(np.moveaxis(ratios, 2, 0)))
     return mean_of_defined(np.array(parts))
+
+
+def roc_curves(samples: Samples, folds: list[Fold]) -> dict[str, Floats]:
+    """Of the first list, for each class against the others: the mean sensitivity in each of
+    `ROC_STEPS` steps of 1 − specificity. It is made of the pairs that the AUC is made of, pooled
+    and averaged in the same way, so that the AUC is its area."""
+    shares, found = np.linspace(0, 1, ROC_STEPS + 1), {}
+    folds = list(map(_thinned, folds)) if len(folds) > 1 else folds
+    for code, name in enumerate(samples.outcome.scoring.column_names):
+        areas = np.zeros((1 + max(fold.part for fold in folds), len(shares)))
+        n_pairs = np.zeros(len(areas))
+        for rows, predictions, part in folds:
+            within, members = samples.design.within(rows), samples.outcome.levels[rows] == code
+            areas[part] += within.areas(predictions[0, :, code].round(8), members, shares)
+            n_pairs[part] += within.n_pairs(members)
+        if (known := n_pairs > 0).any():
+            found[name] = ROC_STEPS * np.diff((areas[known] / n_pairs[known, None]).mean(axis=0))
+    return found
 
 
 def sampling_error(samples: Samples, folds: list[Fold], place: int, seed: int) -> float:
@@ -67,3 +83,10 @@ def sampling_error(samples: Samples, folds: list[Fold], place: int, seed: int) -
             np.sqrt(mean_of_defined((draws - mean_of_defined(draws)) ** 2))[0], 1 / len(samples)
         )
     )
+
+
+def _thinned(fold: Fold) -> Fold:
+    if len(fold.rows) <= MOST_ROWS:
+        return fold
+    kept = stream(0, "bootstrapped").permutation(len(fold.rows))[:MOST_ROWS]
+    return Fold(fold.rows[kept], fold.predictions[:, kept], fold.part)

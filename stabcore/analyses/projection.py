@@ -9,15 +9,16 @@ from scipy.linalg import eigh
 
 from stabcore.analyses.archive import as_array
 from stabcore.analyses.base import Analysis, Record, Workspace
+from stabcore.analyses.measured import measured
 from stabcore.analyses.signature.analysis import SignatureAnalysis
 from stabcore.base.model import Model
-from stabcore.kernels.arrays import Floats, Ints, spans
+from stabcore.kernels.arrays import Floats, Ints, finite_or_none, spans
 from stabcore.kernels.randomness import stream
 from stabcore.preprocessing import Pipeline
 
 # The name that it has always been stored under.
 PROJECTION = "portrait"
-MOST_SAMPLES, MOST_LISTED = 600, 12
+MOST_SAMPLES, MOST_LISTED = 600, 30
 # This many values are searched for the features that vary most, and this many features are kept.
 MOST_CELLS, MOST_VARIABLE = 2_000_000, 1000
 
@@ -30,10 +31,15 @@ class Projection(Model):
     """Each component's share of the variance."""
     n_features: int
     """How many features the components are of. Each was scaled to a variance of 1."""
-    values: dict[str, list[float]]
-    """The first features of the recommended list, preprocessed and adjusted, a value a sample."""
-    courses: dict[str, list[float]] = Field(default={})
-    """Where subjects are followed: the same before any adjustment, to draw over the visits."""
+    values: dict[str, list[float | None]]
+    """The first features of the recommended list, preprocessed and adjusted, a value a sample.
+    Empty where the list goes by the subjects' change."""
+    courses: dict[str, list[float | None]] = Field(default={})
+    """Where subjects are followed: the same before any adjustment, for the samples `followed`."""
+    followed: list[str] = Field(default=[])
+    """All the study's samples, so that a mean change is the list's. Before 0.4, the `samples`."""
+    keeps_gaps: bool = False
+    """Whether what was not measured is None. Before 0.4 it was filled in."""
 
 
 class ProjectionAnalysis(Analysis[Record]):
@@ -51,16 +57,21 @@ class ProjectionAnalysis(Analysis[Record]):
         recommendation = work.record_of(SignatureAnalysis).recommendation
         listed = recommendation.features[:MOST_LISTED] if recommendation else []
         positions = np.array([work.data.features.index(name) for name in listed], dtype=np.int64)
-        values = pipeline.fit(positions).values.T.tolist() if listed else []
-        followed = listed if self.plan.samples.design.course else []
-        courses = pipeline.fit(positions, adjust=False).values.T.tolist() if followed else []
+        design = work.data.samples.design
+
+        def values_of(source: Pipeline, adjust: bool) -> dict[str, list[float | None]]:
+            found = measured(source, positions, adjust).T if listed else np.empty(0)
+            return dict(zip(listed, map(finite_or_none, found), strict=True))
+
         projection = Projection(
             samples=[self.plan.samples.table.ids[row] for row in rows],
             components=components.round(4).tolist(),
             shares=shares.round(4).tolist(),
             n_features=variable.shape[1],
-            values=dict(zip(listed, values, strict=True)),
-            courses=dict(zip(followed, courses, strict=True)),
+            values={} if design.on_change else values_of(pipeline, adjust=True),
+            courses=values_of(work.whole, adjust=False) if design.course else {},
+            followed=design.table.ids if design.course else [],
+            keeps_gaps=True,
         )
         return Record(stored={PROJECTION: as_array(projection.model_dump_json())})
 
@@ -71,11 +82,6 @@ class ProjectionAnalysis(Analysis[Record]):
         grouped = shuffled[np.argsort(strata[shuffled], kind="stable")]
         turns = np.arange(len(strata)) - np.searchsorted(strata[grouped], strata[grouped])
         chosen = grouped[np.argsort(turns, kind="stable")]
-        if (design := self.plan.samples.design).course:
-            # A course needs all of a subject's visits.
-            subjects = design.followed[0][chosen]
-            firsts = np.unique(subjects, return_index=True, return_inverse=True)
-            chosen = chosen[np.argsort(firsts[1][firsts[2]], kind="stable")]
         return np.sort(chosen[:MOST_SAMPLES])
 
 

@@ -381,6 +381,9 @@ class FeatureEffect(Model):
     pattern: Pattern | None = None
     """Where subjects are followed over visits: whether its test and its effect are of their level,
     or of their change from the first visit to the last."""
+    changes: dict[str, float] | None = Field(default=None, examples=[{"drug": 1.6, "placebo": 0.1}])
+    """Each class's mean change from the first visit to the last, among the subjects who were
+    measured at both, before any adjustment. A visit that few came to is not taken for either."""
     higher_in: str = Field(examples=["tumor", "shorter survival", "higher response"])
     """The class in which its mean is highest, or the side of the outcome on which it is higher."""
     stands_apart: str | None = None

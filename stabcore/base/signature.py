@@ -331,6 +331,9 @@ class HeldOut(Model):
     """The classes that the columns of `predictions` stand for; empty for other outcomes."""
     predictions: list[list[float]]
     """A row a sample: the mean over the times that it was held out."""
+    roc: dict[str, list[float]] = Field(default={})
+    """For each class against the others: the mean sensitivity in equal steps of 1 − specificity.
+    The mean of all is the `uncorrected` AUC."""
 
 
 class CohortEffect(Model):

@@ -52,12 +52,35 @@ class Within:
         """
         found, others = np.zeros((1 + len(scores), len(weights))), weights[:, second]
         for own in (first[span] for span in spans(len(first), len(second))):
-            pairs = np.equal.outer(self.cells[own], self.cells[second])
-            pairs &= np.not_equal.outer(self.subjects[own], self.subjects[second])
-            pairs &= leads(own) if leads else True
+            pairs = self._pairs(own, second) & (leads(own) if leads else True)
             ahead = (1 + np.sign(scores[:, own, None] - scores[:, None, second])) / 2 * pairs
             found += np.vecdot(weights[:, own] @ np.concatenate([pairs[None], ahead]), others)
         return found[1:].T, found[:1].T
+
+    def areas(self, scores: Floats, members: Flags, shares: Floats) -> Floats:
+        """The area under the ROC curve up to each of these `shares` of the others, in pairs.
+
+        A member is found from the share of its others that score higher, and a tie is spread
+        evenly, so the area up to 1 is `tally`'s count (Janes and Pepe's adjusted ROC curve).
+        """
+        found, first, second = 0 * shares, np.flatnonzero(members), np.flatnonzero(~members)
+        for own in (first[span] for span in spans(len(first), len(second) + len(shares))):
+            pairs, gaps = self._pairs(own, second), scores[second] - scores[own, None]
+            above, tied, every = (
+                (pairs & each).sum(axis=1, keepdims=True) for each in (gaps > 0, gaps == 0, True)
+            )
+            beyond = np.maximum(shares * every - above, 0)
+            rising = np.minimum(beyond, tied)
+            found += (beyond - rising + rising**2 / np.maximum(2 * tied, 1)).sum(axis=0)
+        return found
+
+    def n_pairs(self, members: Flags) -> float:
+        """Of a member and another sample."""
+        return float(self.areas(members.astype(np.float64), members, np.ones(1))[0])
+
+    def _pairs(self, first: Ints, second: Ints) -> Flags:
+        pairs = np.equal.outer(self.cells[first], self.cells[second])
+        return np.asarray(pairs & np.not_equal.outer(self.subjects[first], self.subjects[second]))
 
 
 class Scoring(ABC):

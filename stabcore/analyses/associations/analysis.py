@@ -6,6 +6,7 @@ import numpy as np
 
 from stabcore.analyses.archive import as_array
 from stabcore.analyses.associations import verdict as verdicts
+from stabcore.analyses.associations.changes import class_changes
 from stabcore.analyses.associations.families import n_shuffles, shuffle_cells
 from stabcore.analyses.associations.links import Links
 from stabcore.analyses.associations.pairs import MOST_FEATURES
@@ -120,6 +121,8 @@ def _compute(work: Workspace) -> ShardOutput:
         chances[blocks == number] = replication(judged_by[blocks == number])
     found |= {"q_value": pool.reported_q_values, "replication": chances}
     sides = pool.families[0].tests.units.contrast.sides
+    if samples.design.course and "change" in plan.patterns and samples.outcome.class_sizes:
+        columns["changes"] = class_changes(work.whole, sides)
     table = Associations.of(columns, sides, tested, found, pool.order)
     of_blocks = np.array(list(map(pool.p_value, range(len(plan.outline.blocks)))), dtype=float)
     stored = {VERDICT: as_array(verdict.model_dump_json()), BLOCKS: of_blocks}

@@ -31,7 +31,7 @@ class Associations:
         """The arrays to store. `tests` and `order` are about the `tested` features alone."""
         arrays = {
             name: effects[name]
-            for name in (*NUMBERS, *SIDES, "class_means", "pattern")
+            for name in (*NUMBERS, *SIDES, "class_means", "changes", "pattern")
             if name in effects
         }
         for name, values in tests.items():
@@ -74,9 +74,12 @@ class Associations:
                 columns[name] = [sides[code] for code in values.tolist()]
             elif name == "pattern":
                 columns[name] = ["change" if each else "level" for each in values.tolist()]
-            elif name == "class_means":
+            elif name in ("class_means", "changes"):
+                rows = (zip(sides, row.tolist(), strict=True) for row in values)
+                known = np.isfinite(values).all(axis=1)
                 columns[name] = [
-                    dict(sorted(zip(sides, row, strict=True))) for row in values.tolist()
+                    dict(sorted(row)) if is_known else None
+                    for row, is_known in zip(rows, known, strict=True)
                 ]
             else:
                 columns[name] = finite_or_none(values)

@@ -12,7 +12,7 @@ from stabcore.analyses.archive import HELD_OUT, VALIDATION, as_array, signature_
 from stabcore.analyses.associations.analysis import verdict_of
 from stabcore.analyses.base import Workspace
 from stabcore.analyses.cohorts import cohort_folds, has_cohort_performance
-from stabcore.analyses.held_out import Fold, of_lists
+from stabcore.analyses.held_out import Fold, of_lists, roc_curves
 from stabcore.analyses.list_models import ALONE, CEILING, CLINICAL, COVARIATES, WITH_COVARIATES
 from stabcore.analyses.recommendation import ListComparison
 from stabcore.analyses.signature.locking import SignatureFitter
@@ -259,4 +259,5 @@ def _held_out(assessment: Assessment, folds: list[Fold]) -> HeldOut:
         outcomes={c.role: c.values for c in table.columns if c.role in samples.outcome.roles},
         columns=sorted(names),
         predictions=(sums[rows] / counts[rows, None])[:, columns].tolist(),
+        roc={name: own.tolist() for name, own in roc_curves(samples, folds).items()},
     )

@@ -36,6 +36,7 @@ from stabcore.data.samples import Samples
 from stabcore.data.scope import Scope
 from stabcore.kernels.arrays import Floats, Ints, finite_or_none
 from stabcore.outcomes.base import quantile_groups
+from stabcore.outcomes.classes.positive import positive_class
 from stabcore.outcomes.scoring import Event, Z
 
 MOST_GROUPS, LEAST_IN_GROUP = 10, 20
@@ -245,8 +246,8 @@ class Trial:
         signature = self.signature
         if signature.horizon:
             return signature.horizon.time, f"an event by time {signature.horizon.time:g}"
-        if signature.decision or len(signature.classes) == 2:
-            name = signature.decision.positive if signature.decision else signature.classes[1]
+        asked = signature.decision.positive if signature.decision else None
+        if name := positive_class(signature.classes, asked):
             return name, f"class {name!r}"
         return None, "the response" if "response" in self.samples.outcome.roles else None
 

@@ -7,6 +7,7 @@ from stabcore.report.charts import (
     courses,
     decision,
     forest,
+    heat_map,
     lengths,
     profiles,
     samples,
@@ -34,7 +35,7 @@ def _of_the_data(findings: FullFindings) -> Iterator[Chart]:
     first = [courses.courses, samples.features, samples.held_out]
     if not (findings.outcome.class_sizes or findings.words.order):
         first.reverse()
-    for draw in (*first, volcano.volcano, samples.principal_components):
+    for draw in (*first, heat_map.heat_map, volcano.volcano, samples.principal_components):
         yield from draw(findings)
 
 

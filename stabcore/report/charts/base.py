@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from stabcore.report.charts.svg import INK, WIDTH, Axis, Canvas, Look, text_width
-from stabcore.report.words.formatting import labels
+from stabcore.report.words.formatting import capital, labels
 
 GUIDE = Look(INK, None, dashes="2 3")
+UNIT = Axis(-0.03, 1.03, {0: "0", 0.5: "0.5", 1: "1"})
 ROW_HEIGHT, ROW_LETTERS = 20, 24
 
 
@@ -18,6 +19,17 @@ class Chart:
     title: str
     caption: str
     svg: Markup
+
+
+def as_title(quantity: str) -> str:
+    """For an axis. A logarithm keeps its small letter."""
+    return quantity if quantity.startswith("log") else capital(quantity)
+
+
+def with_column(quantity: str, column: str | None) -> str:
+    """The quantity, and the column that holds it if that has another name."""
+    is_plain = not column or column.lower() == quantity
+    return quantity if is_plain else f"{quantity} ({labels([column or ''], ROW_LETTERS)[0]})"
 
 
 def name_rows(

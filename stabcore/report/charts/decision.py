@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from stabcore.report.charts.base import GUIDE, Chart
+from stabcore.report.charts.outcomes import response_of
 from stabcore.report.charts.svg import BLUE, DOT, GREY, VERMILION, Axis, Canvas, Look
 from stabcore.report.findings import FullFindings
 
@@ -21,14 +22,21 @@ def calibration(findings: FullFindings) -> Iterator[Chart]:
     expected, observed, lows, highs = table = np.transpose(figures)
     canvas, axis = Canvas(), Axis.around(table.ravel(), 5, 0.05)
     canvas.legend([("A group of samples", SIGNATURE), ("Perfect", GUIDE)])
-    plot = canvas.plot(axis, axis, ("Predicted", "Observed"))
+    titles = "Predicted probability (0 to 1)", "Share in which it was so (0 to 1)"
+    if is_response := findings.outcome.kind == "continuous":
+        titles = f"Mean predicted {response_of(findings)}", f"Mean observed {response_of(findings)}"
+    plot = canvas.plot(axis, axis, titles)
     plot.curve([table.min(), table.max()], [table.min(), table.max()], GUIDE, width=1)
     for at, low, high in zip(expected, lows, highs, strict=True):
         canvas.line(*plot.place(at, [low, high]), BLUE, stroke_width=7, opacity=0.25)
     plot.dots(expected, observed, SIGNATURE)
     about = findings.words.noun if findings.words.order else found.about
-    caption = f"Held-out samples are grouped by what was predicted of {about}, with 95% intervals."
-    if findings.outcome.kind != "continuous" and not findings.tests_the_signature:
+    caption = (
+        f"Samples that the model had not seen are grouped by what it predicted of {about}. A dot "
+        "is what was then observed in a group, and its bar is the 95% interval. Where the "
+        "predictions can be taken at their word, the dots lie near the line."
+    )
+    if not is_response and not findings.tests_the_signature:
         caption += " The signature's scale was set on them, so only the shape is a check."
     yield Chart("calibration", "Calibration", caption, canvas.svg())
 
@@ -51,7 +59,9 @@ def net_benefit(findings: FullFindings) -> Iterator[Chart]:
         Axis.around(np.array([0, *risks]), 5, 0.02),
         Axis.around(np.array([-top / 5, top]), 5, 0.05),
     )
-    plot = canvas.plot(x, y, ("Risk from which one would act", "Net benefit"))
+    plot = canvas.plot(
+        x, y, ("Risk from which one would act (0 to 1)", "Net benefit, as a share of all samples")
+    )
     plot.rule(GUIDE, y=0)
     for (_, look), own in curves.items():
         if own:

@@ -36,7 +36,9 @@ def profiles(findings: FullFindings) -> Iterator[Chart]:
         for values in (np.array(list(lines.values())) for lines in found.values())
     ]
     titles = labels([metric_title(name) for name in found], facet_letters(len(found)))
-    plots = canvas.facets(titles, axes, ("Resample", "Against the whole data set"))
+    plots = canvas.facets(
+        titles, axes, ("Resample, by its number", "Agreement with the selection on all samples")
+    )
     for plot, lines in zip(plots, found.values(), strict=True):
         for name, values in lines.items():
             plot.curve(np.arange(len(values)), values, looks[name], width=1)

@@ -6,67 +6,45 @@ import numpy as np
 from markupsafe import Markup
 
 from stabcore.analyses.projection import PROJECTION, Projection
-from stabcore.data.table import SampleTable
 from stabcore.report.charts.base import Chart
+from stabcore.report.charts.listed import MOST_PLOTS, listed_values, table_of
 from stabcore.report.charts.outcomes import SampleGroups, plots_of
 from stabcore.report.charts.svg import Axis, Canvas
 from stabcore.report.findings import FullFindings
-from stabcore.report.words.formatting import counted, first_of, percent, series
+from stabcore.report.words.formatting import counted, first_of, percent
 
 
 def held_out(findings: FullFindings) -> Iterator[Chart]:
     if not (record := findings.archive.held_out):
         return
     plots = plots_of(findings.outcome.parse(record.outcomes, record.samples), findings)
-    pooled = ""
-    if findings.strata and not findings.is_earlier:
-        score = findings.outcome.performance.title
-        pooled = (
-            f" The chart pools all samples, whereas the {score} compares them only within each "
-            f"{series(findings.strata)}."
-        )
+    svg, explained = plots.held_out(findings, record)
     models = (
-        f"Each training set picked its own top {findings.k:,} with "
-        f"{findings.titles[findings.selector]} and fitted its own model, so none is of the very "
-        "list that this report gives."
+        f"Each time, the top {findings.k:,} were picked anew and a model was fitted without the "
+        "samples that it then predicted, so none is of the very list that this report gives."
     )
     if findings.tests_the_signature:
         models = "They are the locked signature's."
     yield Chart(
         "held-out",
         "Predictions for unseen samples",
-        f"{plots.held_out_caption} The predictions were made {findings.tested_on(record.basis)}. "
-        f"{models}{pooled}",
-        plots.held_out(np.array(record.predictions), record.columns),
+        f"{explained} The predictions were made {findings.tested_on(record.basis)}. {models}",
+        svg,
     )
 
 
 def features(findings: FullFindings) -> Iterator[Chart]:
-    projection = findings.archive.record(PROJECTION, Projection)
-    if not projection or not projection.values:
+    if not (listed := listed_values(findings, MOST_PLOTS)):
         return
-    table, about = table_of(projection, findings), "Values are preprocessed"
-    about += f", and adjusted for {series(findings.terms)}." if findings.terms else "."
-    about += " They are not taken within subjects, as the tests are." * bool(findings.pairing)
-    rows = np.arange(len(table.ids))
-    if findings.verdict and findings.verdict.pattern == "change":
-        # All of a subject's samples hold its change.
-        _, firsts, sizes = np.unique(table.get("subject") or table.ids, True, return_counts=True)
-        rows = np.sort(firsts[sizes > 1])
-        about += " Here a sample stands for a subject who came back, and the value is their change."
-    plots = plots_of(table.take(rows.tolist()).outcome(), findings)
+    names = list(map(findings.in_chart, listed.features))
+    svg, explained = plots_of(listed.table.outcome(), findings).features(names, listed)
+    n_samples = len(findings.outline.samples)
     yield Chart(
         "features",
         f"The listed features and {findings.words.noun}",
-        f"{plots.features_caption} {about}"
-        + first_of(len(projection.values), len(findings.listed), "features")
-        + first_of(len(table.ids), len(findings.outline.samples), "samples"),
-        plots.features(
-            {
-                findings.in_chart(name): np.array(values)[rows]
-                for name, values in projection.values.items()
-            }
-        ),
+        f"{explained} {listed.about.lstrip()}".rstrip()
+        + ("" if listed.is_change else first_of(len(listed.table.ids), n_samples, "samples")),
+        svg,
     )
 
 
@@ -74,7 +52,7 @@ def principal_components(findings: FullFindings) -> Iterator[Chart]:
     projection = findings.archive.record(PROJECTION, Projection)
     if not projection or len(projection.components) < 2:
         return
-    table = table_of(projection, findings)
+    table = table_of(projection.samples, findings)
     outcome = table.outcome()
     plots, some = (
         plots_of(outcome, findings),
@@ -86,9 +64,12 @@ def principal_components(findings: FullFindings) -> Iterator[Chart]:
     yield Chart(
         "components",
         f"The samples, by {by}",
-        "These are the first two principal components of "
-        f"{counted(projection.n_features, 'feature')}, chosen for varying most and without a look "
-        f"at the outcome. A few markers need not show here.{some}",
+        "A mark is a sample, and samples that are alike lie close together. The axes are the first "
+        "two principal components, which are the two blends of features that tell samples apart "
+        f"most. They are made of the {counted(projection.n_features, 'feature')} that vary most, "
+        "without a look at the outcome, so a few markers need not show here."
+        + " For this chart alone, missing values are filled in." * bool(findings.outline.n_missing)
+        + some,
         _scatter(projection, plots.grouping(), findings),
     )
     for column in filter(None, (table.column("batch"), table.column("cohort"))):
@@ -107,18 +88,15 @@ def principal_components(findings: FullFindings) -> Iterator[Chart]:
         )
 
 
-def table_of(projection: Projection, findings: FullFindings) -> SampleTable:
-    row_of = {sample: row for row, sample in enumerate(findings.outline.samples)}
-    return findings.outline.table.take(row_of[sample] for sample in projection.samples)
-
-
 def _scatter(projection: Projection, grouping: SampleGroups, findings: FullFindings) -> Markup:
     """A report gets shared, so only the samples that it names show their ids under the pointer."""
     named = {each.sample for each in findings.result.suspects}
     canvas, shares, samples = Canvas(), projection.shares, projection.samples
     scores = np.array(projection.components)
     canvas.legend(grouping.keys)
-    first, second = (f"Component {at} ({percent(share)})" for at, share in enumerate(shares, 1))
+    first, second = (
+        f"Component {at} ({percent(share)} of the variance)" for at, share in enumerate(shares, 1)
+    )
     plot = canvas.plot(Axis.around(scores[0]), Axis.around(scores[1]), (first, second))
     for sample, code, x, y in zip(samples, grouping.codes, *plot.place(*scores), strict=True):
         canvas.markers(x, y, grouping.looks[code], sample * (sample in named), opacity=0.8)

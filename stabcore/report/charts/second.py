@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from stabcore.base.results import LEVEL
-from stabcore.report.charts.base import GUIDE, Chart, name_rows
+from stabcore.report.charts.base import GUIDE, Chart, as_title, name_rows
 from stabcore.report.charts.outcomes import plots_of
 from stabcore.report.charts.svg import BLUE, DOT, GREY, VERMILION, WIDTH, Axis, Canvas, Look, Plot
 from stabcore.report.findings import FullFindings
@@ -24,6 +24,7 @@ def effects(findings: FullFindings) -> Iterator[Chart]:
         plots.signed(each, tests.column("higher_in"), sides)
         for each in (own, tests.column("adjusted_effect"))
     )
+    title = title.replace("{}", findings.words.effect, 1)
     if not (known := np.isfinite(xs + ys)).any():
         return
     is_listed = np.isin(findings.outline.features, [each.feature for each in findings.listed])
@@ -35,14 +36,16 @@ def effects(findings: FullFindings) -> Iterator[Chart]:
     canvas, reach = Canvas(), np.abs([xs[known], ys[known]]).max()
     canvas.legend((label, look) for label, look, members in kinds if members.any())
     axis = Axis.around([-reach, reach])
-    plot = canvas.plot(axis, axis, ("In the study", "In the second analysis"))
+    plot = canvas.plot(
+        axis, axis, (f"{as_title(title)}, in the study", "The same in the second analysis")
+    )
     plot.curve([-reach, reach], [-reach, reach], GUIDE, 1)
     for _, look, members in kinds:
         plot.thinned_dots(xs[members], ys[members], look)
     yield Chart(
         "adjusted-effects",
         "Effects with and without the further columns",
-        f"A dot is a feature's {title.replace('{}', findings.words.effect, 1)}. On the dotted line "
+        f"A dot is a feature's {title}. On the dotted line "
         "the further columns change nothing, and at a height of 0 they account for all of it.",
         canvas.svg(),
     )

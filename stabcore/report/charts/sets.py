@@ -20,7 +20,9 @@ def best_sets(findings: FullFindings) -> Iterator[Chart]:
     axis = Axis.around([0, *(own.score for each in found.best for own in (each, *each.folded))])
     plot = Plot(canvas, left, top, WIDTH - left - 14, canvas.bottom - top, axis, rows)
     plot.draw_axes()
-    canvas.axis_titles(("How far it stands out", ""), top, canvas.bottom, left)
+    canvas.axis_titles(
+        ("Lead over other features, in standard errors", ""), top, canvas.bottom, left
+    )
     for row, each in enumerate(found.best):
         for other in each.folded:
             canvas.markers(*plot.place(other.score, -row), Look(GREY, hollow=True), other.set)

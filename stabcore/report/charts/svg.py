@@ -14,7 +14,7 @@ from stabcore.kernels.arrays import Floats
 from stabcore.report.words.formatting import number, printable
 
 # A chart is this wide, so that its letters can still be read on a phone.
-WIDTH, FONT_SIZE, LINE_HEIGHT = 440, 12, 17
+WIDTH, FONT_SIZE, LINE_HEIGHT, NOTE_HEIGHT = 440, 12, 17, 14
 INK, QUIET, GREY, FAINT = "#1c2730", "#566470", "#8a97a3", "#e8ecf0"
 # Okabe and Ito's colours, which the colour-blind can tell apart, less their pale yellow.
 BLUE, VERMILION = "#0072b2", "#d55e00"
@@ -58,7 +58,8 @@ class Axis:
     @classmethod
     def around(cls, values: ArrayLike, n_ticks: int = 5, margin: float = 0.06) -> "Axis":
         """With room for a marker at either end, and ticks at round numbers."""
-        low, high = float(np.nanmin(values)), float(np.nanmax(values))
+        known = np.asarray(values, dtype=float)[np.isfinite(values)]
+        low, high = (float(known.min()), float(known.max())) if len(known) else (0, 0)
         if high - low <= 1e-9 * max(abs(low), abs(high)):
             low, high = low - max(1, abs(low)) / 2, high + max(1, abs(high)) / 2
         low, high = low - margin * (high - low), high + margin * (high - low)
@@ -66,6 +67,8 @@ class Axis:
         power = 10 ** math.floor(math.log10(least))
         step = next(power * each for each in (1, 2, 5, 10) if power * each >= least)
         ticks = [at * step for at in range(math.ceil(low / step), math.floor(high / step) + 1)]
+        if len(ticks) < 2:  # One tick gives no scale.
+            return cls.around(values, n_ticks + 1, margin)
         return cls(low, high, {tick: number(tick, 8) for tick in ticks})
 
     def shares(self, values: ArrayLike) -> Floats:
@@ -163,25 +166,35 @@ class Canvas:
         return plot
 
     def facets(
-        self, names: Sequence[str], axes: Sequence[tuple[Axis, Axis]], titles: tuple[str, str]
+        self,
+        names: Sequence[str],
+        axes: Sequence[tuple[Axis, Axis]],
+        titles: tuple[str, str],
+        n_notes: int = 0,
     ) -> list["Plot"]:
-        """A grid of plots. Each name must fit `facet_letters`."""
-        n_columns = n_columns_for(len(names))
-        height = {1: 190, 2: 120, 3: 84}[n_columns]
+        """A grid of plots, with room for lines of notes. Each name must fit `facet_letters`."""
+        n_columns, below = n_columns_for(len(names)), n_notes * NOTE_HEIGHT
+        height = 160 if len(names) == n_columns else {2: 120, 3: 90}[n_columns]
         gutter = 8 + max(text_width(label) for _, y in axes for label in y.ticks.values())
         cell, top, plots = (WIDTH - 26) / n_columns, self.bottom + 24, []
         for place, (name, (x, y)) in enumerate(zip(names, axes, strict=True)):
             row, column = divmod(place, n_columns)
             left = 20 + column * cell
             plot = Plot(
-                self, left + gutter, top + row * (height + 50), cell - gutter - 6, height, x, y
+                self,
+                left + gutter,
+                top + row * (height + 50 + below),
+                cell - gutter - 6,
+                height,
+                x,
+                y,
             )
             half = min(text_width(name), cell - 4) / 2
             middle = min(plot.left + plot.width / 2, left + cell - half)
             self.text(middle, plot.top - 11, name, "middle", 11, 2 * half, font_weight=600)
             plot.draw_axes()
             plots.append(plot)
-        self.axis_titles(titles, top, plots[-1].top + height, 20 + gutter)
+        self.axis_titles(titles, top, plots[-1].top + height + below, 20 + gutter)
         return plots
 
     def axis_titles(self, titles: tuple[str, str], top: float, bottom: float, left: float) -> None:
@@ -231,6 +244,16 @@ class Plot:
             if x - half >= taken + 4 and x + half <= min(WIDTH, self.left + self.width + 14):
                 canvas.text(x, bottom + 13, label, "middle", 11, fill=QUIET)
                 taken = x + half
+
+    def note(
+        self, line: float, xs: ArrayLike, texts: Sequence[str], colours: Sequence[str]
+    ) -> None:
+        """Figures at evenly spaced places, on a line under the ticks' labels."""
+        places, y = self.place(xs, 0)[0], self.top + self.height + 13 + (line + 1) * NOTE_HEIGHT
+        room = 0.9 * np.diff(places).min(initial=self.width)
+        for x, text, colour in zip(places.tolist(), texts, colours, strict=True):
+            own = min(room, 2 * (min(WIDTH, self.left + self.width + 14) - x))
+            self.canvas.text(x, y, text, "middle", 11, own, fill=colour)
 
     def rule(self, look: Look, x: float | None = None, y: float | None = None) -> None:
         xs = [self.x.low, self.x.high] if x is None else x

@@ -7,7 +7,7 @@ import numpy as np
 
 from stabcore.base.results import LEVEL
 from stabcore.kernels.arrays import Floats
-from stabcore.report.charts.base import Chart
+from stabcore.report.charts.base import Chart, as_title
 from stabcore.report.charts.outcomes import plots_of
 from stabcore.report.charts.svg import (
     BLUE,
@@ -22,7 +22,7 @@ from stabcore.report.charts.svg import (
     text_width,
 )
 from stabcore.report.findings import FullFindings
-from stabcore.report.words.formatting import capital, labels
+from stabcore.report.words.formatting import labels
 
 MOST_LABELLED = 12
 # Where a label may stand, from its dot.
@@ -37,8 +37,7 @@ def volcano(findings: FullFindings) -> Iterator[Chart]:
     effects, title = plots_of(findings.outcome, findings).signed(
         tests.column("effect"), tests.column("higher_in"), sides
     )
-    title = title.replace("{}", findings.words.effect, 1)
-    title = title if title.startswith("log") else capital(title)
+    title = as_title(title.replace("{}", findings.words.effect, 1))
     heights = -np.log10(np.maximum(tests.column("p_value"), 1e-300))
     if not (known := np.isfinite(effects + heights)).any():
         return
@@ -54,7 +53,7 @@ def volcano(findings: FullFindings) -> Iterator[Chart]:
     reach = np.abs(effects[known]).max()
     # In a study without a signal, the best feature must not tower.
     y = Axis.around([0, max(5, heights[known].max())])
-    plot = canvas.plot(Axis.around([-reach, reach]), y, (title, "−log₁₀ p"))
+    plot = canvas.plot(Axis.around([-reach, reach]), y, (title, "Evidence (−log₁₀ p)"))
     for _, look, members in kinds:
         plot.thinned_dots(effects[members], heights[members], look)
     places = np.column_stack(plot.place(effects[[*listed.values()]], heights[[*listed.values()]]))
@@ -66,7 +65,10 @@ def volcano(findings: FullFindings) -> Iterator[Chart]:
         "Every feature's test",
         f"A dot is a feature: further out is a larger effect, and higher is stronger evidence. "
         f"{count} the {len(tests):,} tested {'passes' if found.sum() < 2 else 'pass'} a false "
-        "discovery rate of 5%.",
+        "discovery rate of 5%"
+        + " (q ≤ 0.05): about 1 in 20 of those that pass is expected to do so by chance"
+        * bool(found.any())
+        + ".",
         canvas.svg(),
     )
 
