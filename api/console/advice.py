@@ -12,6 +12,7 @@ from stabcore.base.model import Model
 from stabcore.base.question import Pattern, Question
 from stabcore.data.column_names import is_sex
 from stabcore.planning.presets import PRESETS
+from stabcore.preprocessing import Preprocessing
 from stabcore.readers.sheets import find_sheet
 from stabcore.report.words.formatting import METHOD_TITLES
 from stabcore.selectors import SELECTORS
@@ -35,6 +36,8 @@ class Chosen(Model):
     contrast: Question | None = None
     blocks: list[str] | None = None
     steps: str = ""
+    earlier_steps: Preprocessing | None = None
+    """Those of a study that is being run again."""
     test_dataset_id: DatasetId | None = None
 
 
@@ -73,6 +76,8 @@ def list_offers(chosen: Chosen, store: CurrentStore, settings: CurrentSettings) 
 
     usual = settled()
     kinds = _steps(usual["preprocessing"]) if usual else {}
+    if chosen.earlier_steps:
+        kinds["earlier"] = chosen.earlier_steps.model_dump()
     steps = {
         name: spec["preprocessing"]
         for name, each in kinds.items()

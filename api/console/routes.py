@@ -5,9 +5,11 @@ from fastapi.responses import FileResponse
 
 import stabcore.report
 from api.console.advice import router as advice
+from api.console.cards import router as cards
 
 router = APIRouter(include_in_schema=False)
 router.include_router(advice)
+router.include_router(cards)
 
 STATIC = Path(__file__).parent / "static"
 # Named here, since the system's own table has `.js` as plain text on some machines.

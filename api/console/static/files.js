@@ -4,90 +4,149 @@ import { ask } from "./api.js";
 import { button, element, keepingFocus, options } from "./dom.js";
 
 const PARTS = { data: "Measurements", sheet: "Sample sheet" };
-const SETS = { sets: "Sets, such as pathways" };
-const isGmt = ({ name }) => /\.gmt(\.\w+)?$/i.test(name);
 const IN_WORKBOOK = { ...PARTS, both: "Both, on two worksheets" };
+// A file of these kinds is never anything else.
+const FIXED = { sets: "Sets, such as pathways", feature_map: "Other names of features" };
+const TOGETHER = { "": "Different measurements of the same samples", cohorts: "Separate cohorts, each with samples of its own" };
 // A larger file is not sent twice just to learn that it is no sheet.
 const LARGEST_SHEET_BYTES = 32e6;
 let nForms = 0;
 
-/** `onChange` is told whether the files are others than before, and not just changed or added to. */
-export function filesForm(hint, onChange) {
-  // Each file with its part, which is null until the service or the user has said.
+/**
+ * `onChange` is told what happened: the files are "new", have come "again" under the names they had, or
+ * were "changed" by one more, one less or another part. A study's files may be cohorts, and others may have a map.
+ */
+export function filesForm(hint, onChange, { isStudy = false } = {}) {
+  // Each file with its part, which is null until the service or the user has said. A cohort's sheet has its `table`.
   let entries = [];
+  // The files of the stored data set that the page shows, if it has none at hand.
+  let storedNames = [];
   const prefix = `files ${++nForms}`, list = element("ul", { className: "files" });
-  const first = picker("Data files", hint, (files) => take(files, files.length > 1 || !find(files[0])));
-  const further = picker("Add a file", "A sample sheet, another omics, or pathways as GMT", (files) => take(files, false));
-  const find = ({ name }) => entries.find(({ file }) => file.name === name);
-  const having = (part) => entries.filter((entry) => [part, "both"].includes(entry.part)).map(({ file }) => file);
+  const first = picker("Data files", hint, (files) => take(files, "new"));
+  const further = element("div", { className: "drops" },
+    picker("Add a file", isStudy ? "A sample sheet, another omics or cohort, or pathways as GMT" : "A sample sheet, or another omics", (files) => take(files, "changed")),
+    !isStudy && picker(FIXED.feature_map, "If they differ from the study’s: a CSV file that pairs the two names", ([file]) =>
+      change([...entries.filter(({ part }) => part !== "feature_map"), { file, part: "feature_map" }])));
+  const together = element("select", { onchange: () => change(entries.map(({ file, part }) => ({ file, part }))) }, options(TOGETHER));
+  const question = element("label", { className: "heading together" }, "These tables are", together);
+  const names = () => entries.map(({ file }) => file.name);
+  const having = (part) => entries.filter((entry) => entry.part === part || (entry.part === "both" && part in PARTS));
 
-  function take(files, areNew) {
-    const replaced = areNew ? [] : files.filter(find);
-    for (const file of replaced) find(file).file = file;
-    const added = files.filter((file) => !replaced.includes(file)).map((file) => ({ file }));
-    change([...(areNew ? [] : entries), ...added], areNew);
+  function take(files, otherwise) {
+    const isAgain = files.every(({ name }) => [...names(), ...storedNames].includes(name));
+    if (!isAgain && otherwise === "new") entries = having("feature_map");
+    const added = [];
+    for (const file of files) {
+      const entry = isAgain && entries.find((each) => each.file.name === file.name);
+      if (entry) entry.file = file;
+      else added.push({ file, part: /\.gmt(\.\w+)?$/i.test(file.name) ? "sets" : null });
+    }
+    change([...entries, ...added], isAgain ? "again" : otherwise);
   }
 
-  function change(next, areNew = !next.length) {
-    entries = next.map(({ file, part, isChosen }) => (isChosen ? { file, part, isChosen } : { file, part: isGmt(file) ? "sets" : null }));
+  function change(next, what = next.length ? "changed" : "new") {
+    [entries, storedNames] = [next, []];
+    for (const entry of entries) if (!entry.isChosen && !(entry.part in FIXED)) entry.part = null;
+    if (what === "new") together.value = "";
     draw();
-    onChange(areNew);
+    onChange(what);
   }
 
-  function choose(entry, part) {
-    const other = (each) => (part === "data" || isGmt(each.file) ? each.part : "data");
-    change(entries.map((each) => ({ ...each, part: each === entry ? part : other(each), isChosen: true })));
+  /** `value` is a part, or the place of the table that a sheet belongs to. */
+  function choose(entry, value) {
+    const table = entries[value];
+    for (const each of entries) {
+      each.isChosen = true;
+      if (value !== "data" && !together.value && !(each.part in FIXED)) each.part = "data";
+    }
+    Object.assign(entry, { part: table ? "sheet" : value, table });
+    change([...entries]);
+  }
+
+  function partsFor(entry) {
+    if (entry.part in FIXED) return [[entry.part, FIXED[entry.part]]];
+    const tables = together.value ? having("data").filter((each) => each !== entry) : [];
+    return [
+      ...Object.entries(/\.(xls[xmb]?|ods)$/i.test(entry.file.name) ? IN_WORKBOOK : PARTS),
+      ...tables.map((each) => [entries.indexOf(each), `Sample sheet of ${each.file.name}`]),
+    ];
   }
 
   function draw() {
     further.hidden = !entries.length;
+    question.hidden = !isStudy || (having("data").length < 2 && !together.value);
     keepingFocus(() => list.replaceChildren(...entries.map((entry, at) => {
       const id = `${prefix} ${at}`, { name } = entry.file;
-      const parts = isGmt(entry.file) ? SETS : /\.(xls[xmb]?|ods)$/i.test(name) ? IN_WORKBOOK : PARTS;
       const remove = button("Remove", () => {
         first.control.focus();
         change(entries.filter((each) => each !== entry));
       }, "link");
       remove.ariaLabel = `Remove ${name}`;
       const onchange = ({ target }) => choose(entry, target.value);
+      const chosen = having("data").includes(entry.table) ? entries.indexOf(entry.table) : entry.part;
       return element("li", { className: "role" },
         element("label", { htmlFor: id }, name),
-        element("select", { id, onchange, disabled: !entry.part }, options(entry.part ? parts : { "": "…" }, entry.part)),
+        element("select", { id, onchange, disabled: !entry.part }, options(entry.part ? partsFor(entry) : { "": "…" }, chosen)),
         remove);
     })));
   }
 
-  /** The service tells a sheet by what it holds. */
-  async function settleParts(own) {
-    const open = own.filter(({ part }) => !part), small = open.filter(({ file }) => file.size <= LARGEST_SHEET_BYTES);
-    let sheet;
-    if (own.length - having("sets").length > 1 && small.length && !having("sheet").length) {
-      const body = await formWith(small.map(({ file }) => ["files", file]));
-      sheet = small[(await ask("console/sheet", { method: "POST", body })).sheet];
+  /** The service tells a sheet by what it holds. Among cohorts, each file may be one. */
+  async function settleParts() {
+    const own = entries, open = own.filter(({ part }) => !part), small = open.filter(({ file }) => file.size <= LARGEST_SHEET_BYTES);
+    const mayHaveOne = own.filter(({ part }) => !(part in FIXED)).length > 1 && small.length && !having("sheet").length;
+    const sheets = [];
+    for (const group of together.value ? small.map((each) => [each]) : mayHaveOne ? [small] : []) {
+      const body = await formWith(group.map(({ file }) => ["files", file]));
+      sheets.push(group[(await ask("console/sheet", { method: "POST", body })).sheet]);
     }
-    for (const entry of open) entry.part = entry === sheet ? "sheet" : "data";
+    if (own !== entries) throw new Error("The files have changed.");
+    for (const entry of open) entry.part = sheets.includes(entry) ? "sheet" : "data";
+    for (const entry of open) entry.table = entry.part === "sheet" && having("sheet").length > 1 ? namesake(entry, having("data")) : null;
     if (open.length) draw();
+  }
+
+  function filesOf([first, ...blocks]) {
+    const isOwn = (sheet) => !together.value || (sheet.part === "both" ? sheet : sheet.table ?? first) === first;
+    const sheets = having("sheet").filter(isOwn);
+    if (sheets.length > 1) throw new Error(`${first.file.name} can have only one sample sheet. Beside each sheet, choose the table that it describes.`);
+    const parts = { file: [first], blocks, annotations: sheets, sets: having("sets"), feature_map: having("feature_map") };
+    return Object.entries(parts).flatMap(([field, own]) => own.map(({ file }) => [field, file]));
   }
 
   draw();
   return {
-    element: element("div", {}, element("div", { className: "drops" }, first, further), list),
-    names: () => entries.map(({ file }) => file.name),
-    nTables: () => having("data").length,
-    clear: () => change([]),
-    /** The request's body: the files, each in the field of its part, and then `fields`. */
-    async body(fields) {
-      await settleParts(entries);
-      const [file, ...blocks] = having("data");
-      if (!file) throw new Error(`There is only ${having("sheet").length ? "a sample sheet" : "a file of sets"}. Add the file of measurements.`);
-      const body = await formWith([
-        ["file", file], ...blocks.map((each) => ["blocks", each]), ...having("sheet").map((each) => ["annotations", each]),
-        ...having("sets").map((each) => ["sets", each]),
-      ]);
-      for (const field of fields) body.append(...field);
-      return body;
+    element: element("div", {}, element("div", { className: "drops" }, first, further), list, question),
+    names,
+    clear(stored = []) {
+      change([]);
+      storedNames = stored;
+    },
+    /** The way out where several tables were refused as measurements of the same samples. */
+    remedies: () => (question.hidden || together.value ? [] : [button("The tables are separate cohorts", () => {
+      together.value = "cohorts";
+      together.onchange();
+    })]),
+    /** A request's body, or one for each cohort: the files, each in the field of its part, and then `fields`. */
+    async bodies(fields) {
+      await settleParts();
+      const tables = having("data");
+      if (!tables.length) throw new Error("There is no file of measurements. Add one, or say above which file it is.");
+      return Promise.all((together.value ? tables.map((each) => [each]) : [tables]).map(async (own) => {
+        const body = await formWith(filesOf(own));
+        for (const field of fields) body.append(...field);
+        return body;
+      }));
     },
   };
+}
+
+/** The one table whose name shares the most words with the sheet's. Ids cannot tell, as cohorts often use the same. */
+function namesake(sheet, tables) {
+  const wordsOf = ({ file }) => file.name.toLowerCase().replace(/(\.[a-z]\w*)+$/, "").match(/\p{L}+|\d+/gu) ?? [];
+  const shared = tables.map((table) => wordsOf(table).filter((word) => wordsOf(sheet).includes(word)).length);
+  const best = tables.filter((_, at) => shared[at] === Math.max(...shared));
+  return best.length === 1 ? best[0] : null;
 }
 
 /** The input is emptied each time, or the browser would take an edited file for no change. */

@@ -1,14 +1,15 @@
 // The list of studies: progress, verdict, report, downloads, scoring, cancel, delete.
 
+import { showAnswer } from "./answer.js";
 import { ask, erase, list, send } from "./api.js";
 import { deleteDataset, studiesOf } from "./datasets.js";
-import { attempt, button, byId, element, redraw, save, showProblem } from "./dom.js";
+import { attempt, button, byId, element, save, showProblem } from "./dom.js";
 import { showQuestion, showRivals } from "./rivals.js";
 import { scoringButtons } from "./scoring.js";
 import { repeatStudy } from "./study.js";
 import { phrasesFor } from "./summary.js";
 import { useStored } from "./upload.js";
-import { CHOICE_OF_FEATURES, METRICS, VERDICTS, counted, nameOf, plain, summaryOf, when } from "./words.js";
+import { VERDICTS, counted, nameOf, plain, summaryOf, when } from "./words.js";
 
 const PAGE_SIZE = 10;
 const POLL_MILLISECONDS = 700;
@@ -84,28 +85,12 @@ function newRow({ dataset_id, test_dataset_id, spec, created_at }) {
   const about = [...phrasesFor(spec, dataset, test_dataset_id && nameOf(datasets.get(test_dataset_id))), when(created_at)];
   const status = element("span", { role: "status" });
   const bar = element("progress", { max: 1, ariaLabel: "Progress" });
-  const [verdict, question, answer, rivals, actions, note, scoring] = ["p", "div", "div", "div", "div", "div", "div"].map((tag) => element(tag));
+  const [state, question, answer, rivals, actions, note, scoring] = ["p", "div", "div", "div", "div", "div", "div"].map((tag) => element(tag));
   const item = element("li", { className: "card", tabIndex: -1 },
     element("div", { className: "job-head" }, element("h3", {}, nameOf(dataset)), status),
     element("p", { className: "quiet about" }, summaryOf(dataset), element("br"), about.join(" · ")),
-    verdict, question, answer, bar, rivals, actions, note, scoring);
-  return { item, status, bar, verdict, question, answer, rivals, note, actions, scoring };
-}
-
-/** The list to take, which is known before the job is done. */
-function shownAnswer({ answer, verdict, done }) {
-  const { features = [], labels, performance } = answer ?? {};
-  const [value, low, high] = ["value", "low", "high"].map((name) => performance?.[name].toFixed(2));
-  const names = features.map((name, at) => element("li", {}, labels?.[at] ? `${labels[at]} (${name})` : name));
-  const isDoubted = verdict?.depends_on?.includes(CHOICE_OF_FEATURES) && performance?.basis !== "test_set";
-  const where = isDoubted ? "samples that may have helped to pick the features," : "held-out samples";
-  return [
-    features.length && element("p", {},
-      element("strong", {}, `The list to take has ${counted(features.length, "feature")}.`),
-      performance && ` On ${where} its ${METRICS[performance.metric]} is ${value} (95% interval ${low} to ${high}).`),
-    features.length && element("ol", { className: "answer" }, names),
-    verdict && !done && element("p", { className: "quiet" }, "The rest of the study is still running. The report comes when it is done."),
-  ].filter(Boolean);
+    state, answer, question, bar, rivals, actions, note, scoring);
+  return { item, status, bar, state, question, answer, rivals, note, actions, scoring };
 }
 
 function update(row, job) {
@@ -114,9 +99,11 @@ function update(row, job) {
   row.bar.hidden = job.done;
   const awaited = waiting && `It needs the answers to ${open.map(([name, count]) => `${counted(count, "task")} of ${name}`).join(" and ")},
     from the program that submitted it. It fails if none comes by ${when(waiting.until)}.`;
-  const text = awaited ?? plain(job.error?.detail ?? job.verdict?.text ?? "");
-  if (row.verdict.textContent !== text) row.verdict.textContent = text;
-  redraw(row.answer, [job.answer, text, job.done], () => shownAnswer(job));
+  const text = awaited ?? plain(job.error?.detail ?? "");
+  if (row.state.textContent !== text) row.state.textContent = text;
+  const known = JSON.stringify([job.verdict, job.answer, job.done]);
+  if (row.known !== known) showAnswer(row.answer, job);
+  row.known = known;
   const conclusion = ["running", "succeeded"].includes(job.status) && job.verdict?.conclusion;
   const state = [job.status, conclusion, hasSignature(job)].join();
   if (row.shown === state) return;

@@ -1,4 +1,5 @@
 import { forgetKey, hasKey } from "./api.js";
+import "./arrows.js";
 import { refreshDatasets, watchDatasets } from "./datasets.js";
 import { byId } from "./dom.js";
 import { refreshJobs } from "./jobs.js";

@@ -1,7 +1,7 @@
 // New samples' predictions, on the page and as a file.
 
-import { table, warning } from "./dom.js";
-import { counted, percent } from "./words.js";
+import { element, table, warning } from "./dom.js";
+import { counted, horizonOf, percent } from "./words.js";
 
 const MOST_SHOWN = 50;
 const REASONS = {
@@ -11,25 +11,32 @@ const REASONS = {
   term_range: "A covariate is missing or far from the study’s",
   one_visit: "Its subject has only one visit",
   new_level: "Its batch, or another of its values, is new",
-  moved: "Its batch has moved, so this is only its score",
+  moved: "Its batch has moved, so it gets only a score",
 };
 const hasRisks = (items) => items.some(({ risk }) => typeof risk === "number");
 const classesOf = (items) => Object.keys(items.find((item) => item.probabilities)?.probabilities ?? {});
 
-export function shownPredictions({ items, warnings }) {
+const short = (value) => (typeof value === "number" ? String(Number(value.toPrecision(4))) : value);
+const probability = (value) => (value > 0.999 ? "> 0.999" : value < 0.001 ? "< 0.001" : value.toFixed(3));
+const noteOn = ({ reasons, n_missing }) =>
+  [...reasons.map((reason) => REASONS[reason]), n_missing && `${counted(n_missing, "value")} missing`].filter(Boolean).join("; ");
+
+/** A column holds one quantity, so that its rows can be compared. */
+export function shownPredictions({ items, warnings }, job, dataset) {
+  const columns = [
+    ["Sample", ({ sample }) => sample],
+    ["Predicted", ({ predicted }) => short(predicted ?? "No call")],
+    ...classesOf(items).map((name) => [`Probability of ${name}`, ({ probabilities }) => probabilities && probability(probabilities[name])]),
+    hasRisks(items) && [`Risk within ${horizonOf(job.spec, dataset)}`, ({ risk }) => risk !== null && percent(risk)],
+    items.some(({ probabilities, risk }) => !probabilities && risk === null) && ["Score", ({ score }) => short(score)],
+    ["Note", noteOn],
+  ].filter(Boolean);
   const some = items.length > MOST_SHOWN ? ` These are the first ${MOST_SHOWN}.` : "";
-  const figure = classesOf(items).length ? "Probability" : hasRisks(items) ? "Risk by the horizon" : "Score";
+  const rows = items.slice(0, MOST_SHOWN).map((item) => columns.map(([, cell]) => cell(item)));
   return [
     ...warnings.map(warning),
-    table(`${counted(items.length, "new sample")}.${some}`, ["Sample", "Predicted", figure, "Note"], items.slice(0, MOST_SHOWN).map(row)),
+    element("div", { className: "wide" }, table(`${counted(items.length, "new sample")}.${some}`, columns.map(([title]) => title), rows)),
   ];
-}
-
-function row({ sample, predicted, score, probabilities, risk, reasons, n_missing }) {
-  const short = (value) => (typeof value === "number" ? String(Number(value.toPrecision(4))) : value);
-  const notes = [...reasons.map((reason) => REASONS[reason]), n_missing && `${counted(n_missing, "value")} missing`];
-  const figure = probabilities ? Math.min(probabilities[predicted], 0.999).toFixed(3) : risk === null ? short(score) : percent(risk);
-  return [sample, short(predicted ?? "No call"), figure, notes.filter(Boolean).join("; ")];
 }
 
 export function spreadsheet(items) {

@@ -1,7 +1,7 @@
 // What a study asks, and what makes its signature a test. A field that is hidden asks nothing.
 
 import { byId, choose, drawTicks, element, offer, options, redraw, ticksIn } from "./dom.js";
-import { PATTERNS, nameOf } from "./words.js";
+import { PATTERNS, nameOf, timeUnitOf } from "./words.js";
 
 const INTERACTION = "interaction:";
 const OF_CLASSES = { classes: "Some classes against others", order: "A trend over ordered classes" };
@@ -57,8 +57,9 @@ export function drawQuestion(dataset, offers) {
   show(fields.decision, predicts && classes.length && kind !== "order");
   for (const control of [fields.rate, fields.level, fields.prevalence]) show(control, valueOf(fields.decision));
   show(fields.horizon, predicts && dataset.outcome === "survival");
+  byId("time-unit").textContent = timeUnitOf(dataset);
   show(fields.lists, predicts);
-  const columns = predicts ? offers?.subgroups ?? [...subgroups] : [];
+  const columns = predicts ? [...(offers?.subgroups ?? []), ...subgroups] : [];
   drawTicks(byId("subgroups"), "subgroups", new Map(columns.map((name) => [name, name])), (name) => subgroups.has(name));
   const others = Object.entries(offers?.test_sets ?? {}).map(([id, name]) => [id, nameOf({ name })]);
   offer(fields.test_dataset_id, [["", "None: hold out samples in turn"], ...others]);
@@ -110,6 +111,7 @@ function listOf(line, at) {
 
 export function questionOf(dataset) {
   const positive = valueOf(fields.decision);
+  if (positive && fields.level.validity.rangeUnderflow) throw new Error(`Give the ${fields.rate.value} in percent, such as 90 and not 0.9.`);
   return {
     ...scopeOf(dataset),
     pattern: valueOf(fields.pattern) || "auto",

@@ -2,7 +2,7 @@
 
 import { button, byId, element, keepingFocus, options, table, tick, warning } from "./dom.js";
 import { fieldOf, fieldsOf, fill, layoutFold, linesOf, remediesFor, unfoldFor } from "./layout.js";
-import { assign, forgetFoundRoles, offerColumns, resetRoles, roleFields, showRoles, watchRoles } from "./roles.js";
+import { MANY_COLUMNS, assign, forgetFoundRoles, offerColumns, resetRoles, roleFields, showRoles, watchRoles } from "./roles.js";
 import { ASSAYS, ROLES, counted, listed, outcomeOf } from "./words.js";
 
 // After a change to one of these, the file has other columns.
@@ -25,7 +25,8 @@ export function watchReading(listener) {
     if (LAYOUT_FIELDS.includes(target.name)) forgetFoundRoles();
     if (target.name) onChange();
   };
-  watchRoles((isOutcome) => {
+  watchRoles((column, isOutcome) => {
+    for (const list of [form.elements.ignore, form.elements.keep]) list.value = linesOf(list.value).filter((name) => name !== column).join("\n");
     if (isOutcome) {
       classes = new Map();
       form.elements.classes.value = "";
@@ -61,17 +62,41 @@ export function corrections() {
   return [...fields.filter(([name]) => name !== "classes"), ...ticked.map((name) => ["classes", name])];
 }
 
-/** `nTables` counts its files of measurements. Without them, a data set can be seen but not corrected. */
-export function showReading(dataset, nTables) {
-  const { reading, preprocessing } = dataset, { assay, ignore } = form.elements;
-  showRoles(dataset, linesOf(ignore.value));
+/** The same as a revision of `source`. What the form has no field for is not named, and so stays. */
+export function revisionOf(source) {
+  const control = (name) => form.querySelector(`[name="${name}"]`);
+  const json = Object.fromEntries(Object.keys(source.options).filter((name) => name in ROLES || control(name)).map((name) => [name, null]));
+  for (const [name, value] of corrections()) {
+    const type = control(name)?.type, isList = type === "textarea" || [...MANY_COLUMNS, "block_assays"].includes(name);
+    json[name] = isList ? [...(json[name] ?? []), value] : type === "number" ? Number(value) : value;
+  }
+  return json;
+}
+
+/** Shows a stored data set, with the corrections that it was read with. */
+export function fillReading(dataset) {
+  // Names to leave out or keep may be those of samples or features, so they get no row among the columns.
+  resetRoles({ ...dataset.options, ignore: [], keep: [] });
+  for (const [name, value] of Object.entries(dataset.options)) {
+    const control = form.elements.namedItem(name);
+    if (control) control.value = [value].flat().join("\n");
+    layout.open ||= layout.contains(control);
+  }
+  byId("typed-classes").hidden = !form.elements.classes.value;
+  showReading(dataset, dataset);
+}
+
+/** `source` is the data set that a correction would revise: this one, or the first of its cohorts. */
+export function showReading(dataset, source) {
+  const { preprocessing } = dataset, reading = dataset.reading ?? source.reading, { assay, ignore } = form.elements;
+  const nTables = source.files.filter(({ field }) => ["file", "blocks"].includes(field)).length;
+  showRoles({ ...dataset, reading }, linesOf(ignore.value));
   const read = Object.entries(dataset.classes).map(([name, size]) => [name, { size, checked: true }]);
   classes = new Map([...classes.values()].every(({ checked }) => checked) ? read : [...classes, ...read]);
   drawClasses();
-  drawBlocks(dataset.blocks);
+  drawBlocks(dataset);
   form.hidden = byId("shape").hidden = false;
-  byId("corrections").disabled = !nTables;
-  byId("stored-note").hidden = nTables > 0;
+  byId("corrections").disabled = !source.revisable;
   byId("shape").textContent = `${counted(dataset.n_samples, "sample")}, ${counted(dataset.n_features, "feature")}`;
   // For one table that was split into blocks, a kind of measurement keeps it whole.
   assay.parentNode.hidden = dataset.blocks.length > 0 && nTables !== 1 && !assay.value;
@@ -92,7 +117,6 @@ export function showRefusal(problem) {
   const field = fieldOf(problem), isRole = field in ROLES;
   hideData();
   form.hidden = byId("corrections").disabled = false;
-  byId("stored-note").hidden = true;
   if (problem.type?.endsWith(":ambiguous-outcome") && field === "response") byId("typed-classes").hidden = false;
   drawClasses();
   const columns = offerColumns(field, (isRole && problem.candidates) || []);
@@ -121,10 +145,11 @@ function drawClasses() {
   byId("classes").parentNode.hidden = !ticks.length;
 }
 
-function drawBlocks(blocks) {
+function drawBlocks({ blocks, options: given }) {
   const rows = blocks.map(({ name, assay, n_samples, n_features }) => {
-    const id = `assay of ${name}`, chosen = byId(id)?.value;
+    const id = `assay of ${name}`;
     const kinds = Object.fromEntries(Object.entries(ASSAYS).map(([kind, title]) => [`${name}=${kind}`, title]));
+    const chosen = byId(id)?.value ?? given.block_assays?.find((each) => each in kinds);
     return element("label", {},
       element("strong", {}, name), `: ${counted(n_features, "feature")} in ${counted(n_samples, "sample")}`,
       element("select", { id, name: "block_assays" }, options({ "": chosen ? "Work it out" : ASSAYS[assay], ...kinds }, chosen)));
@@ -133,7 +158,7 @@ function drawBlocks(blocks) {
 }
 
 function previewTable({ samples, labels, features, feature_labels, values }, dataset) {
-  const events = dataset.reading.events ? ` (${dataset.reading.events})` : "";
+  const events = dataset.reading?.events ? ` (${dataset.reading.events})` : "";
   const number = (value) => (value === null ? "missing" : String(Number(value.toPrecision(6))));
   const gaps = dataset.n_missing ? `. In all, the data lacks ${counted(dataset.n_missing, "value")}` : "";
   return table(

@@ -3,7 +3,7 @@
 import { button, byId, element, keepingFocus, options } from "./dom.js";
 import { OUTCOME_ROLES, ROLES } from "./words.js";
 
-const MANY_COLUMNS = ["batch", "covariates", "clinical", "ignore", "keep"];
+export const MANY_COLUMNS = ["batch", "covariates", "clinical", "ignore", "keep"];
 const SURVIVAL = ["time", "event"];
 const MOST_UNUSED_SHOWN = 5;
 
@@ -13,7 +13,7 @@ let roles = new Map(), chosen = new Set();
 // The columns that can never be features: those of a sample sheet, and classes that are words.
 let neverFeatures = new Set();
 
-/** `listener` is told whether the change bears on the outcome. */
+/** `listener` is told the column, and whether the change bears on the outcome. */
 export function watchRoles(listener) {
   onChange = listener;
   byId("another-column").onchange = ({ target }) => {
@@ -28,8 +28,11 @@ export function watchRoles(listener) {
   };
 }
 
-export function resetRoles() {
-  [roles, chosen] = [new Map(), new Set()];
+/** `given` are the upload's options that name columns, if any. */
+export function resetRoles(given = {}) {
+  const named = Object.keys(ROLES).flatMap((role) => [given[role] ?? []].flat().map((column) => [column, role]));
+  roles = new Map(named);
+  chosen = new Set(roles.keys());
 }
 
 /** After a change of layout, the file may have other columns. */
@@ -60,7 +63,7 @@ export function assign(column, role) {
   roles.set(column, role);
   chosen.add(column);
   draw();
-  onChange(isOutcome);
+  onChange(column, isOutcome);
 }
 
 function takeBack(column) {
@@ -69,7 +72,7 @@ function takeBack(column) {
   chosen.delete(column);
   draw();
   byId("another-column").focus();
-  onChange(isOutcome);
+  onChange(column, isOutcome);
 }
 
 /** `leftOut` are the names that were typed to be left out, which need no row here. */

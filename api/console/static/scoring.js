@@ -46,9 +46,9 @@ export function scoringButtons(job, dataset, place, stem) {
 function newPanel(job, dataset, place, stem) {
   let route, turn = 0;
   const [heading, note, result] = [element("h4"), element("p", { className: "quiet" }), element("div")];
-  const files = filesForm("In any format that a study takes, with a sample sheet if need be.", (areNew) => {
+  const files = filesForm("In any format that a study takes, with a sample sheet if need be.", (what) => {
     const chosen = site.value;
-    if (areNew) form.reset();
+    if (what === "new") form.reset();
     site.value = chosen;
     send();
   });
@@ -83,10 +83,11 @@ function newPanel(job, dataset, place, stem) {
     result.replaceChildren(element("p", { className: "quiet", role: "status" }, "Scoring…"));
     try {
       const query = site.value && name !== "sites" ? `?site=${encodeURIComponent(site.value)}` : "";
-      const found = await ask(`jobs/${job.id}/${name}${query}`, { method: "POST", body: await files.body(fieldsOf(form)) });
+      const [body] = await files.bodies(fieldsOf(form));
+      const found = await ask(`jobs/${job.id}/${name}${query}`, { method: "POST", body });
       if (name === "sites") await offerSites(siteName.value.trim());
       const keep = button(`Save the ${noun}`, () => save(file(found), `${stem}-${noun}.${ending}`));
-      if (mine === turn) result.replaceChildren(...shown(found), element("p", {}, keep));
+      if (mine === turn) result.replaceChildren(...shown(found, job, dataset), element("p", {}, keep));
     } catch (problem) {
       if (mine !== turn) return;
       const remedies = remediesFor(problem, form);

@@ -1,12 +1,12 @@
 // A settled study in a line, before it runs and on its card.
 
-import { ASSAYS, PATTERNS, counted, listed, percent, titleOf } from "./words.js";
+import { ASSAYS, PATTERNS, counted, horizonOf, listed, percent, titleOf } from "./words.js";
 
 const MOST_NAMED_SELECTORS = 3, USUAL_LONGEST = 20;
 const STEPS = { log2: "logged", binarize: "cut into 0 and 1", clip: "clipped" };
 const OWN_TITLES = {
   dataset_id: "the reading of the data", covariates: "what is adjusted for", decline: "what is adjusted for",
-  classifiers: "predictors", decision: "threshold",
+  classifiers: "predictors", decision: "threshold", permutations: "number of shuffles", max_permutations: "number of shuffles",
 };
 
 const canonical = (value) =>
@@ -14,10 +14,11 @@ const canonical = (value) =>
     each?.constructor === Object ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1))) : each);
 export const isSame = (one, other) => canonical(one) === canonical(other);
 
-/** What the page calls the fields that are otherwise in `now`. */
-export const differences = (before, now) => [...new Set(
-  Object.keys(now).filter((name) => name in before && !isSame(before[name], now[name]))
-    .map((name) => OWN_TITLES[name] ?? titleOf(name).toLowerCase()))];
+/** What the page calls a job's fields. */
+export const titlesOf = (names) => [...new Set(names.map((name) => OWN_TITLES[name] ?? titleOf(name).toLowerCase()))];
+
+/** The fields that are otherwise in `now`. */
+export const differences = (before, now) => Object.keys(now).filter((name) => name in before && !isSame(before[name], now[name]));
 
 /** All that the page lets a user change, so that two studies of one file never look alike. */
 export function phrasesFor(spec, dataset, testSet) {
@@ -47,7 +48,7 @@ export function phrasesFor(spec, dataset, testSet) {
       `a test for ${decision.positive}`, rate && `at ${percent(decision[rate])} ${rate}`,
       decision.prevalence && `and ${percent(decision.prevalence)} prevalence`,
     ].filter(Boolean).join(" "),
-    spec.horizon && `risk by time ${spec.horizon}`,
+    spec.horizon && `risk within ${horizonOf(spec, dataset)}`,
     said("performance by", spec.subgroups),
     said("scoring", spec.lists?.map(({ name }) => name)),
     selectors.length > MOST_NAMED_SELECTORS ? counted(selectors.length, "selector") : selectors.map(({ name }) => name).join(", "),

@@ -1,28 +1,35 @@
-// Step 1: send the files, and send them again after each correction.
+// Step 1: send the files once, and have the service read them again after each correction.
 
 import { ask, erase } from "./api.js";
 import { button, byId, showProblem } from "./dom.js";
 import { filesForm } from "./files.js";
-import { corrections, resetReading, showReading, showRefusal, watchReading } from "./reading.js";
-import { listed, nameOf } from "./words.js";
+import { corrections, fillReading, resetReading, revisionOf, showReading, showRefusal, watchReading } from "./reading.js";
+import { listed, nameOf, plain } from "./words.js";
 
+const NOTES = {
+  new: "These are other files, so the roles and the study’s settings start afresh. The earlier data is still under “Data on the service”.",
+  again: "These files have the same names as before, so the roles and the study’s settings are kept. The earlier data is still under “Data on the service”.",
+};
 let listeners;
-// The data set on the page, and the last upload if no study has used it yet.
-let current = null, draft = null;
-// One upload is under way at a time. `turn` counts the changes, and each makes those before stale.
+// The data set on the page, and those that a correction revises: itself, or each of its cohorts.
+let current = null, sources = [];
+// What the last reading stored, if no study has used it. The next reading of the same files replaces it.
+let drafts = [];
+// One reading is under way at a time. `turn` counts the changes, and each makes those before stale.
 let queue = Promise.resolve(), turn = 0;
-// The files of `draft`.
-let drafted = [];
 
-const files = filesForm("CSV, xlsx, GEO, h5ad and more. Drop one file, or several omics and a sample sheet together.", (areNew) => {
-  if (areNew) {
-    // An upload stays, in the list of data sets, unless all its files have come again.
-    if (!drafted.every((name) => files.names().includes(name))) draft = null;
+const files = filesForm("CSV, xlsx, GEO, h5ad and more. Drop one file, or several omics or cohorts with their sample sheets.", (what) => {
+  byId("files-note").textContent = (sources.length && files.names().length && NOTES[what]) || "";
+  sources = [];
+  // Files of the same names may be another cohort's, so what was stored of the earlier ones stays.
+  if (what !== "changed") drafts = [];
+  if (what === "new") {
     resetReading();
     listeners.onNew();
   }
+  byId("stored-note").textContent = "";
   read();
-});
+}, { isStudy: true });
 
 /** `onNew` is called for other data than before, `onStale` before each reading, and `onRead` after it. */
 export function watchUploads(given) {
@@ -38,55 +45,64 @@ export async function settledDataset() {
 }
 
 export function keepDataset({ id }) {
-  if (draft?.id === id) draft = null;
+  if (drafts.some((each) => each.id === id)) drafts = [];
 }
 
 export function useStored(dataset) {
   if (dataset.id === current?.id) return;
-  files.clear();
-  current = dataset;
-  byId("stored-name").textContent = nameOf(dataset);
-  showReading(dataset, 0);
+  files.clear(dataset.files.map(({ name }) => name));
+  [current, sources] = [dataset, [dataset]];
+  byId("stored-note").textContent = dataset.revisable
+    ? `${nameOf(dataset)} is on the service. You can change its outcome and roles here, without its files.`
+    : `${nameOf(dataset)} is on the service without its files, so its outcome and roles cannot be changed. To change them, start from the files, or from the data sets that it was combined from.`;
+  fillReading(dataset);
   listeners.onRead(dataset);
 }
 
 export function forgetDataset({ id }) {
-  keepDataset({ id });
-  if (current?.id === id) files.clear();
+  const isOther = (each) => each.id !== id;
+  drafts = drafts.filter(isOther);
+  if (current?.id === id || (!sources.every(isOther) && !files.names().length)) files.clear();
+  else if (!sources.every(isOther)) sources = [];
 }
 
 function read() {
-  const mine = ++turn, names = files.names(), idle = listeners.onStale();
+  const mine = ++turn, names = sources.length ? sources.map(nameOf) : files.names(), idle = listeners.onStale();
   current = null;
   showProblem(byId("upload-problem"), null);
   byId("upload-status").textContent = names.length ? `Reading ${listed(names)}…` : "";
-  if (names.length) queue = Promise.all([queue, idle]).then(() => mine === turn && upload(mine));
+  if (names.length) queue = Promise.all([queue, idle]).then(() => mine === turn && replace(mine));
 }
 
-async function upload(mine) {
-  const outdated = draft;
-  draft = null;
-  await discard(outdated);
-  const reply = await send().catch((problem) => problem);
-  const refused = reply instanceof Error;
-  if (mine !== turn) {
-    await discard(refused ? null : reply);
-  } else if (refused) {
-    byId("upload-status").textContent = "";
-    const remedies = showRefusal(reply);
-    showProblem(byId("upload-problem"), reply, ...(remedies.length ? remedies : [button("Try again", read)]));
+async function replace(mine) {
+  const made = [], problem = await store(made).catch((error) => error);
+  let outdated = made;
+  if (mine === turn && problem) {
+    const remedies = [...files.remedies(), ...showRefusal(problem)];
+    showProblem(byId("upload-problem"), problem, ...(remedies.length ? remedies : [button("Try again", read)]));
     remedies[0]?.focus();
-  } else {
-    byId("upload-status").textContent = "";
-    current = draft = reply;
-    drafted = files.names();
-    showReading(reply, files.nTables());
-    listeners.onRead(reply);
+  } else if (mine === turn) {
+    [outdated, drafts, current] = [drafts, made, made.at(-1)];
+    sources = made.filter(({ revisable }) => revisable);
+    showReading(current, sources[0]);
+    listeners.onRead(current);
   }
+  if (mine === turn) byId("upload-status").textContent = "";
+  // If this fails, the data set stays in the list, where it can be deleted.
+  for (const { id } of outdated) await erase(`datasets/${id}`).catch(() => {});
   listeners.onStored();
 }
 
-const send = async () => ask("datasets", { method: "POST", body: await files.body(corrections()) });
-
-/** If this fails, the data set stays in the list, where it can be deleted. */
-const discard = (dataset) => dataset && erase(`datasets/${dataset.id}`).catch(() => {});
+/** Adds to `made` each data set that it stores. The last is the one to study. */
+async function store(made) {
+  const requests = sources.length
+    ? sources.map((each) => [nameOf(each), `datasets/${each.id}/revisions`, { json: revisionOf(each) }])
+    : (await files.bodies(corrections())).map((body) => [body.get("file").name, "datasets", { body }]);
+  for (const [name, path, options] of requests) {
+    made.push(await ask(path, { method: "POST", ...options }).catch((problem) => {
+      if (requests.length > 1) problem.message = `${name}: ${plain(problem.message)}`;
+      throw problem;
+    }));
+  }
+  if (made.length > 1) made.push(await ask("datasets/combined", { method: "POST", json: { dataset_ids: made.map(({ id }) => id) } }));
+}

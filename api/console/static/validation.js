@@ -8,7 +8,7 @@ const RATES = {
   positive_predictive_value: "Positive predictive value", negative_predictive_value: "Negative predictive value",
 };
 const fixed = (value, digits = 2) => value?.toFixed(digits).replace(/^-(?=[0.]+$)/, "") ?? "–";
-const ranged = ({ value, low, high }) => [fixed(value), `${fixed(low)} to ${fixed(high)}`];
+const ranged = ({ value, low, high }, show = fixed) => [show(value), `${show(low)} to ${show(high)}`];
 
 /** The elements that show a validation. */
 export function shownValidation(found) {
@@ -16,7 +16,7 @@ export function shownValidation(found) {
   const figures = [
     performance && [METRICS[performance.metric], ...ranged(performance)],
     clinical && [`${METRICS[clinical.metric]} of the clinical predictors alone`, ...ranged(clinical)],
-    ...Object.entries(RATES).map(([name, title]) => decision?.[name] && [title, ...ranged(decision[name])]),
+    ...Object.entries(RATES).map(([name, title]) => decision?.[name] && [title, ...ranged(decision[name], percent)]),
     ["Calibration slope, where 1 is right", fixed(calibration.slope), ""],
   ];
   const sizes = found.samples_needed.map(({ width, n_samples }) => `${n_samples} for ${width}`).join(", ");
@@ -31,7 +31,7 @@ export function shownValidation(found) {
     table(`${counted(found.n_samples, "new sample")}: ${found.outcome_summary}.${threshold}`,
       ["Figure", "Value", "95% interval"], figures.filter(Boolean)),
     found.calls.length && table("True and false calls", ["Class", "Called", "Samples", "Share of the class", "95% interval"],
-      found.calls.map(({ actual, predicted, count, share }) => [actual, predicted, String(count), ...ranged(share)])),
+      found.calls.map(({ actual, predicted, count, share }) => [actual, predicted, String(count), ...ranged(share, percent)])),
     subgroups.length && table("Performance by subgroup",
       ["Subgroup", "Samples", METRICS[performance?.metric] ?? "Performance", "95% interval"], subgroups),
     calibration.groups.length && table(`Calibration, of ${calibration.about}`,

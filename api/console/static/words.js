@@ -30,7 +30,7 @@ const FIELDS = {
   missing: "Marks for a missing value", header_row: "Header row", sample_ids: "Column of sample ids",
   feature_names: "Column of feature names", long_values: "Column of values, in a long table", layer: "Layer of an h5ad file",
   sample_columns: "Pattern for the samples’ columns", label_pattern: "Pattern for the class in an id or a text",
-  encoding: "Encoding of the text", align: "Align", date_order: "Order of a date’s parts", visit_order: "Order of the visits",
+  encoding: "Encoding of the text", align: "Align", feature_map: "Other names of features", date_order: "Order of a date’s parts", visit_order: "Order of the visits",
   cohort_assays: "Each cohort’s assay", event_value: "Values that mean an event", other_time: "Second column of times",
   contrast: "Question", pattern: "Visits", decision: "Class to find", horizon: "Horizon", subgroups: "Subgroups", lists: "Your own lists",
   test_dataset_id: "Test set", preset: "Design", top_k: "List lengths", max_features: "Most features to recommend",
@@ -60,6 +60,15 @@ export const outcomeOf = ({ outcome_summary, classes }) =>
 
 export const summaryOf = (dataset) =>
   `${counted(dataset.n_samples, "sample")} (${outcomeOf(dataset)}) · ${counted(dataset.n_features, "feature")}`;
+
+/** The service is not told the unit of survival times, but their column's name often has it. */
+export function timeUnitOf({ roles }) {
+  const column = Object.keys(roles).find((name) => roles[name] === "time");
+  const unit = column?.match(/(?<![a-z])(hour|day|week|month|year)s?(?![a-z])/i)?.[1];
+  return unit ? `${unit.toLowerCase()}s` : `units of “${column}”`;
+}
+
+export const horizonOf = ({ horizon }, dataset) => `${horizon} ${timeUnitOf(dataset)}`.replace(/^(1 \w+)s/, "$1");
 
 export const titleOf = (field) => (Object.hasOwn(FIELDS, field) ? FIELDS[field] : field.replaceAll("_", " "));
 

@@ -67,8 +67,17 @@ def shows(page, shape):
     expect(page.get_by_role("heading", name=shape)).to_be_visible()
 
 
-def drop(place, *paths):
-    place.get_by_label("Data files").first.set_input_files(paths)
+def drop(place, *paths, on="Data files"):
+    """As from a file manager: the browser itself makes the events, and gives the files to the page."""
+    target = place.locator("label.drop", has_text=on).first
+    target.scroll_into_view_if_needed()
+    box, page = target.bounding_box(), target.page
+    point = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    browser = page.context.new_cdp_session(page)
+    for kind in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": kind, "data": data, **point})
+    browser.detach()
 
 
 def unfold(place, title):

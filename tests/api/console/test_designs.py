@@ -82,7 +82,7 @@ def test_two_blocks_are_studied_and_scored_together(browser, url, tmp_path, scre
         card.get_by_role("button", name="Score new samples").click()
         drop(card, paths[1])
         expect(card.get_by_role("alert")).to_contain_text("each further file with “Add a file”.")
-        card.get_by_label("Add a file").set_input_files(paths[2])
+        drop(card, paths[2], on="Add a file")
         expect(card.get_by_role("row", name="s0 case")).to_be_visible()
         expect(card.get_by_role("row", name="s1 control")).to_be_visible()
 
@@ -134,7 +134,7 @@ def test_a_signature_becomes_a_test_and_is_validated(browser, url, tmp_path, scr
         expect(card.get_by_role("row", name="AUC of the clinical predictors")).to_be_visible()
         expect(card.get_by_role("row", name="marker: 0")).to_be_visible()
         expect(card.get_by_role("row", name="control control")).to_be_visible()
-        expect(card.get_by_role("row", name="Sensitivity")).to_contain_text("1.00")
+        expect(card.locator(".panel").get_by_role("row", name="Sensitivity 100%")).to_be_visible()
         file = saved(page, card.get_by_role("button", name="Save the validation"))
         assert json.loads(file.path().read_text())["performance"]["value"] == 1
         card.get_by_label("sheet.csv", exact=True).select_option("data")
@@ -145,13 +145,15 @@ def test_a_signature_becomes_a_test_and_is_validated(browser, url, tmp_path, scr
 def test_survival_gets_a_risk_by_the_horizon(browser, url, tmp_path):
     frame = noise(48, 10, "g")
     times = np.random.default_rng(1).exponential(np.exp(-2 * frame.g0))
-    path = written(tmp_path / "survival.csv", frame.assign(time=times, event=np.arange(48) % 6 > 0))
+    path = written(
+        tmp_path / "survival.csv", frame.assign(OS_MONTHS=times, OS_STATUS=np.arange(48) % 6 > 0)
+    )
     with visiting(browser, url, [422]) as page:
         drop(page, path)
         choose_only(page, "cox_score", "1")
         unfold(page, "Make the signature a test")
         expect(page.get_by_label("Class to find")).to_be_hidden()
-        page.get_by_label("Horizon").fill("99999")
+        page.get_by_label("Horizon, in months").fill("99999")
         page.keyboard.press("Tab")
         expect(page.locator("#study-problem")).to_contain_text("“Horizon” must lie between")
         page.get_by_label("Horizon").fill("1")
@@ -159,7 +161,7 @@ def test_survival_gets_a_risk_by_the_horizon(browser, url, tmp_path):
         card = finished(page)
         card.get_by_role("button", name="Score new samples").click()
         drop(card, path)
-        expect(card.get_by_role("columnheader", name="Risk by the horizon")).to_be_visible()
+        expect(card.get_by_role("columnheader", name="Risk within 1 month")).to_be_visible()
         with page.expect_request("**/predictions") as sent:
             card.get_by_label("Align").check()
         assert sent.value.response().ok

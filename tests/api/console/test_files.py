@@ -41,7 +41,12 @@ def test_what_is_studied_is_what_the_page_shows(browser, url, client, tmp_path, 
         shows(page, "18 samples, 20 features")
 
         frame.drop(columns="g19").to_csv(path)
+        # The service has the file as it was, and reads that again.
         role_of(page, "strain").select_option("label")
+        expect(page.get_by_label("c (6)")).to_be_checked()
+        shows(page, "18 samples, 20 features")
+        (sets := tmp_path / "sets.gmt").write_text("some\t\tg4\tg5\tg6\tg7\tg8\n")
+        drop(page, sets, on="Add a file")
         expect(page.locator("#upload-problem")).to_contain_text("has changed since you chose it")
         drop(page, path)
         shows(page, "18 samples, 19 features")
@@ -58,7 +63,9 @@ def test_what_is_studied_is_what_the_page_shows(browser, url, client, tmp_path, 
         page.get_by_label("List lengths").press("Enter")
         expect(page.locator("#jobs > li").first).to_contain_text(path.name)
         assert fits_the_screen(page)
-    [studied] = [each for each in client.datasets() if each.name == path.name]
+    # What was read of the file before it was edited stays, and no other draft does.
+    studied, unedited = [each for each in client.datasets() if each.name == path.name]
+    assert unedited.n_features == 20
     assert (studied.classes, studied.n_features) == ({"a": 6, "b": 6}, 18)
     assert next(client.jobs()).dataset_id == studied.id
 
@@ -96,7 +103,7 @@ def test_nothing_carries_over_to_the_next_file(browser, url, client, tmp_path, s
             if n_samples == 24:
                 drop(page, path, sheet)
             else:
-                page.get_by_label("Add a file").first.set_input_files(sheet)
+                drop(page, sheet, on="Add a file")
             shows(page, f"{n_samples} samples, 20 features")
 
 

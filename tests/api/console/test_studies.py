@@ -11,7 +11,6 @@ from benchmarks.harness.studies import ENDLESS_STUDY
 from benchmarks.verdicts.sheet_scenarios import SCENARIOS
 from tests.analyses.test_sites import counts, cycles
 from tests.api.console.driving import (
-    DESKTOP,
     at_both_widths,
     choose_only,
     drop,
@@ -88,9 +87,8 @@ def test_a_running_study_shows_its_answer_and_scores_samples(
     try:
         with visiting(browser, url) as page:
             card = page.locator("#jobs > li").first
-            expect(card).to_contain_text(
-                "The list to take has 3 features. On held-out samples its AUC"
-            )
+            expect(card.locator(".answer li")).to_have_count(3)
+            expect(card).to_contain_text("The study is still running.")
             expect(card.get_by_role("status")).to_have_text("Signal")
             assert sorted(card.locator(".answer li").all_text_contents()) == ["g0", "g1", "g2"]
             card.get_by_role("button", name="Score new samples").click()
@@ -141,25 +139,6 @@ def test_a_study_that_is_run_again_follows_the_corrections(browser, url, tmp_pat
         first, second = (page.locator("#jobs .about").nth(at) for at in (1, 0))
         expect(first).to_contain_text("not adjusted · other numbers")
         expect(second).to_contain_text("adjusted for room · logged intensities")
-
-
-def test_running_again_says_what_the_page_cannot_repeat(browser, url, client, job_id):
-    first = client.job(job_id)
-    client.cancel(client.submit(first.dataset_id, **QUICK, seed=4).id)
-    with visiting(browser, url, screen=DESKTOP) as page:
-        page.get_by_role("button", name="Run again with changes").first.click()
-        expect(page.locator("#plan")).to_contain_text(re.compile("differs.*resampling"))
-        page.get_by_label("ReliefF ensemble").uncheck()
-        second = run(page)
-    client.cancel(second["id"])
-    assert second["dataset_id"] == first.dataset_id
-    spec = second["spec"]
-    assert (spec["selectors"], spec["top_k"], spec["seed"]) == (
-        first.spec["selectors"][:1],
-        [4, 8],
-        4,
-    )
-    assert spec["resampling"]["repeats"] == 10
 
 
 @at_both_widths
