@@ -97,7 +97,9 @@ def test_reordering_the_samples_and_renaming_the_classes_changes_no_figure(name,
         for each in (table, other)
     )
     assert first.result.metrics == second.result.metrics
-    for field in ("verdict", "recommendation", "performance"):
+    verdicts = (each.result.verdict.model_dump(exclude={"text"}) for each in (first, second))
+    assert next(verdicts) == next(verdicts)
+    for field in ("recommendation", "performance"):
         assert getattr(first.result, field) == getattr(second.result, field)
     assert list(first.associations.q_value) == list(second.associations.q_value)
 

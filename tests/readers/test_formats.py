@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from stabcore.intake import read_table
+from stabcore.intake.codes import CODES
 from stabcore.kernels.arrays import dense
 
 from .writers import (
@@ -28,8 +29,12 @@ from .writers import (
 
 AWKWARD = ["007", "1E5", "NAN", "NA", "1.10", "a,b", "x;y", "two words", "µ-é", "TRUE"]
 NAMES = st.sampled_from(AWKWARD) | st.from_regex(r"[A-Z]{2}[0-9][-_.a-z0-9]{0,4}", fullmatch=True)
-# openpyxl writes 16 digits.
-NUMBERS = st.floats(-1e30, 1e30).map(lambda value: float(f"{value:.15g}") + 0.0)
+# openpyxl writes 16 digits. A code such as -999 is read as missing, which has tests of its own.
+NUMBERS = (
+    st.floats(-1e30, 1e30)
+    .map(lambda value: float(f"{value:.15g}") + 0.0)
+    .filter(lambda value: value not in CODES)
+)
 
 
 @st.composite

@@ -71,7 +71,15 @@ def test_a_signal_gives_the_list_and_the_corrected_figure():
             assert " ".join([*figures, percent(row.replication)]) in text
     drawn = charts(page)
     assert list(drawn) == [
-        *("lengths", "held-out", "features", "volcano", "components", "components-by-cohort"),
+        *(
+            "features",
+            "lengths",
+            "held-out",
+            "heat-map",
+            "volcano",
+            "components",
+            "components-by-cohort",
+        ),
         *("calibration", "forest"),
         *("performance-against-k", "stability-against-k", "selectors", "selection-map", "forecast"),
     ]
@@ -151,10 +159,10 @@ def test_or_names_no_feature_of_the_list_and_gives_a_direction_that_differs(monk
     [
         (
             "continuous",
-            ["its R²", "Correlation", "higher with higher response"],
+            ["its R²", "Correlation", "rises as the response rises"],
             "Observed response",
         ),
-        ("survival", ["its C-index", "Hazard", "higher with shorter survival"], "Time"),
+        ("survival", ["its C-index", "Hazard", "higher with shorter survival"], "Number at risk"),
     ],
 )
 def test_other_outcomes_are_spoken_of_in_their_own_words(kind, phrases, axis):

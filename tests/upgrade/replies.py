@@ -110,7 +110,7 @@ def changed_figures(client, record, release):
 def changed_reruns(client, record):
     """Each design's waiting job has the design and the tests of the same job that the release ran.
 
-    Its effects and models are this release's, so they may differ.
+    Its words, effects and models are this release's, so they may differ.
     """
 
     def found(job_id):
@@ -118,7 +118,7 @@ def changed_reruns(client, record):
         result = get_json(client, f"/v1/jobs/{job_id}/result")
         tests = get_items(client, f"/v1/jobs/{job_id}/associations")
         return {
-            "verdict": result["verdict"],
+            "verdict": result["verdict"] | {"text": ""},
             "rivals": [each | {"reason": ""} for each in result["rivals"]],
             "tests": [
                 [each[name] for name in ("feature", "statistic", "q_value")] for each in tests
@@ -154,13 +154,27 @@ def changed_predictions(client, record, folder):
 def changed_validation(study, now, place=""):
     """The calibration slope is now that of `glm`, which has none where scores separate classes.
 
-    A warning said that a gap took the average, though it had a term of its own.
+    It was about the class that came last in the alphabet, even if that was the control. A warning
+    said that a gap took the average, though it had a term of its own.
     """
     then = study["validation"]
     then = then | {"warnings": [n for n in then["warnings"] if n["code"] != "unknown_design"]}
     now = now | {"warnings": [n for n in now["warnings"] if n["code"] != "unknown_design"]}
     kept = {name: own for name, own in then["calibration"].items() if name != "slope"}
+    if kept["about"] != now["calibration"]["about"]:
+        kept = _of_the_other_class(kept, study["signature"]["classes"][0])
     return list(differences(then | {"calibration": kept}, now, place, tolerance=1e-9))
+
+
+def _of_the_other_class(calibration, name):
+    def mirrored(group):
+        seen = group["observed"]
+        observed = {"value": 1 - seen["value"], "low": 1 - seen["high"], "high": 1 - seen["low"]}
+        return group | {"expected": 1 - group["expected"], "observed": observed}
+
+    groups = list(map(mirrored, reversed(calibration["groups"])))
+    overall = mirrored(calibration["overall"])
+    return {"about": f"class {name!r}", "overall": overall, "groups": groups}
 
 
 def changed_validations(client, record, folder):

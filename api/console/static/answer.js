@@ -23,14 +23,20 @@ const point = ({ question, figure, text }) =>
   element("div", { className: "point" },
     element("h5", {}, question), element("p", {}, figure && element("strong", {}, `${figure} `), plain(text)));
 
+const steps = ({ steps }) => (steps.length ? [
+  element("h5", {}, "What to do next"),
+  element("ol", { className: "steps", ariaLabel: "What to do next" }, steps.map((step) => element("li", {}, plain(step)))),
+] : []);
+
 function told(job, { answer, cautions, threshold }) {
   return [
     element("h4", { className: "headline" }, plain(answer.headline)),
-    paragraph(answer.reason),
+    paragraph(`${answer.reason} ${answer.biology}`.trim()),
     listOf(job),
     paragraph(answer.advice),
     ...folded(cautions.map(warning), MOST_CAUTIONS, "More warnings"),
     ...folded(answer.points.map(point), MOST_POINTS, "More about this answer"),
+    ...steps(answer),
     threshold && table(plain(threshold.caption), threshold.header, threshold.rows.map(([name, , cells]) => [name, ...cells])),
   ];
 }

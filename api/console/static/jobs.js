@@ -25,6 +25,7 @@ const hasSignature = (job) =>
 // Each download's title, its route, the end of its file's name, and which jobs have it.
 const DOWNLOADS = [
   ["Report", "report", "report.html", () => true],
+  ["Everything for a paper", "paper.zip", "paper.zip", () => true],
   ["Shortlist", "features.csv", "shortlist.csv", (job) => !job.verdict || hasSignal(job)],
   ["Every feature's test", "associations.csv", "tests.csv", (job) => job.verdict],
   ["Every set's test", "sets.csv", "sets.csv", (job) => job.verdict?.test && datasets.get(job.dataset_id).n_sets],

@@ -43,7 +43,7 @@ export function resetQuestion(job, dataset) {
 export function drawQuestion(dataset, offers) {
   const classes = Object.keys(dataset.classes), kind = fields.contrast.value;
   offer(fields.contrast, {
-    "": "Which features bear on the outcome", ...(classes.length > 2 && OF_CLASSES),
+    "": "Which features go with the outcome", ...(classes.length > 2 && OF_CLASSES),
     ...Object.fromEntries(offers?.interactions.map(interaction) ?? []),
   });
   drawPlaces(kind in OF_CLASSES ? classes : [], kind);

@@ -41,7 +41,7 @@ def courses(findings: FullFindings) -> Iterator[Chart]:
         if is_change:
             plot.rule(GUIDE, y=0)
             places = np.linspace(x.low, x.high, 2 * len(own) + 1)[1::2]
-            plot.note(0, places, signed_changes(own[:, 1, last]), grouping.colours)
+            plot.figures_under(0, places, signed_changes(own[:, 1, last]), grouping.colours)
         for look, (low, mean, high) in zip(grouping.looks, own, strict=True):
             at = np.flatnonzero(~np.isnan(mean))
             plot.band(at.astype(np.float64), low[at], high[at], look.colour)

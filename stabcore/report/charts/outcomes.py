@@ -266,7 +266,7 @@ class SurvivalPlots(OutcomePlots):
         for line, (members, look) in enumerate(zip(_split(values), looks, strict=True)):
             times, events = self.outcome.times[members], self.outcome.events[members]
             at_risk = [f"{np.count_nonzero(times >= tick):,}" for tick in ticks]
-            plot.note(first_line + line, ticks, at_risk, [look.colour] * len(ticks))
+            plot.figures_under(first_line + line, ticks, at_risk, [look.colour] * len(ticks))
             if not members.any():
                 continue
             steps, shares = _thinned(*kaplan_meier(times, events))
@@ -343,7 +343,7 @@ def _strips(
         groups = [column[(grouping.codes == code) & np.isfinite(column)] for code in places]
         middles = [(np.mean if is_change else np.median)(g) if len(g) else np.nan for g in groups]
         figures = signed_changes(middles) if is_change else [f"{len(own):,}" for own in groups]
-        plot.note(-1, places, figures, grouping.colours)
+        plot.figures_under(-1, places, figures, grouping.colours)
         for code, own, middle, colour in zip(
             places, groups, middles, grouping.colours, strict=True
         ):

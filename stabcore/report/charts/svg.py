@@ -245,7 +245,7 @@ class Plot:
                 canvas.text(x, bottom + 13, label, "middle", 11, fill=QUIET)
                 taken = x + half
 
-    def note(
+    def figures_under(
         self, line: float, xs: ArrayLike, texts: Sequence[str], colours: Sequence[str]
     ) -> None:
         """Figures at evenly spaced places, on a line under the ticks' labels."""

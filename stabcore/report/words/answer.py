@@ -139,8 +139,8 @@ def _first_steps(findings: Findings) -> Iterator[str]:
         text = f"Measure {_named(findings, features)}."
     if signature and signature.steady and signature.features == features:
         text += (
-            " In a small panel, such as a qPCR, also measure these steady features, as references "
-            f"to normalise by: {_named(findings, signature.steady)}."
+            " If the new assay measures little else, as a qPCR does, also measure these steady "
+            f"features, as references to normalise by: {_named(findings, signature.steady)}."
         )
     yield text
     lengths = {each.k: each for each in findings.result.lengths}

@@ -69,6 +69,8 @@ class EffectWords:
             return f"{lead}{'positive' if rises else 'negative'} interaction"
         if self.order:
             return f"{lead}{'rises' if rises else 'falls'} from {self.order[0]} to {self.order[-1]}"
+        if self.kind is Continuous:
+            return f"{lead}{'rises' if rises else 'falls'} as the response rises"
         return f"{lead}higher with {feature.higher_in}"
 
 

@@ -68,7 +68,7 @@ def shows(page, shape):
 
 
 def drop(place, *paths, on="Data files"):
-    """As from a file manager: the browser itself makes the events, and gives the files to the page."""
+    """As from a file manager: the browser itself makes the events and hands over the files."""
     target = place.locator("label.drop", has_text=on).first
     target.scroll_into_view_if_needed()
     box, page = target.bounding_box(), target.page

@@ -24,7 +24,8 @@ def test_the_card_has_the_reports_words_its_warnings_and_its_threshold(browser, 
     answer, warnings = told["answer"], [each["message"] for each in told["cautions"]]
     assert warnings
     assert set(warnings) <= {each.message for each in client.result(job.id).warnings}
-    sentences = [answer[part] for part in ("headline", "reason", "advice")] + warnings
+    sentences = [answer[part] for part in ("headline", "reason", "advice", "biology")]
+    sentences += [*answer["steps"], *warnings]
     sentences += [f"{each['figure'] or ''} {each['text']}" for each in answer["points"]]
     with visiting(browser, url) as page:
         card = finished(page)

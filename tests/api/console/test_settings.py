@@ -68,6 +68,7 @@ def test_only_the_role_that_the_keys_stop_at_counts(browser, url, client, path):
         for _ in range(6):
             page.keyboard.press("ArrowDown")
         page.keyboard.press("Enter")
+        expect(page.locator("#plan")).to_contain_text("adjusted for room")
         role_of(page, "strain").focus()
         page.keyboard.type("cov")
         page.keyboard.press("Tab")

@@ -86,8 +86,26 @@ def validation_size(metric: str, n_samples: int) -> str:
     )
 
 
+def _mend_the_calls(findings: Findings) -> Iterator[str]:
+    """A score can put samples in the right order and still miss most of a class."""
+    result, signature = findings.result, findings.signature
+    right = (each for each in result.calls if each.actual == each.predicted)
+    missed = [f"“{each.actual}”" for each in right if each.share.value < 0.5]
+    if not missed or not result.performance or result.performance.low <= 0.5:
+        return
+    lead = f"Do not use the calls as they are, since most {series(missed)} samples are missed"
+    if result.performance.basis != "resampling":
+        yield (
+            f"{lead} in the new cohort. The AUC shows that the score still puts samples in order, "
+            "so transfer the signature to each new site, with some of that site's samples."
+        )
+    elif not (signature and signature.decision) and len(result.calls) == 4:
+        yield f"{lead}. Run the study again with the sensitivity or specificity that you need."
+
+
 def _steps(findings: Findings) -> Iterator[str]:
     performance, size = findings.result.performance, findings.result.validation_size
+    yield from _mend_the_calls(findings)
     if not performance or not size:
         return
     lead = {

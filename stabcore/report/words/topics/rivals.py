@@ -60,7 +60,10 @@ def ruled_out(findings: FullFindings) -> Iterator[str]:
         yield f"It cannot rule out {_some(restating)}, which the outcome nearly coincides with."
     if not rivals:
         other = "other " * bool(findings.terms or design.repeats_subjects)
-        yield f"No {other}column about the samples was examined as a rival explanation."
+        yield (
+            f"It had no {other}facts about the samples, such as their batch or age, to check as "
+            "another explanation."
+        )
 
 
 def _shared_by_units(rivals: Sequence[Rival]) -> str:

@@ -137,7 +137,7 @@ def _outcome_columns(table: SampleTable, groups: dict[str, list[int]]) -> list[C
 
 def _sections(findings: FullFindings) -> Iterator[Section]:
     tables = [flow(findings), *characteristics(findings, MOST_COLUMNS)]
-    yield Section("samples", "The samples", tables=tables)
+    yield Section("samples", "The samples", tables=tables, part="paper")
 
 
 TOPIC = Topic(sections=_sections)
