@@ -92,8 +92,9 @@ def _about_assays(dataset: Dataset) -> Iterator[Notice]:
             yield Notice(code="mixed_assays", message=message)
         elif block.rival_assay:
             message = (
-                f"{values} were taken for `{block.assay}`, but fit `{block.rival_assay}` too, "
-                f"which is treated differently. If they are that, say so in the field `{field}`."
+                f"{values} were taken for `{block.assay}`, but could also be "
+                f"`{block.rival_assay}`, which get other steps. If they are that, say so in the "
+                f"field `{field}`."
             )
             yield Notice(code="ambiguous_assay", message=message)
         elif block.assay_source == "values" and looks_raw(dataset.block(number).values, block):

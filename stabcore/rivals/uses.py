@@ -159,7 +159,9 @@ class Examination:
         if left < LEAST_LEFT:
             self._rule_on_restating(each, action, acts)
         elif each.source == "named" and (acts or left >= CHEAP):
-            self._take_term(each, action, ACTS if acts else "It is named like a covariate.")
+            self._take_term(
+                each, action, ACTS if acts else "By its name, it is a usual thing to adjust for."
+            )
         elif not acts:
             self._rule(each, "none", action, IDLE)
         elif not (self._comes_first(each) or self._is_balanced(each)):

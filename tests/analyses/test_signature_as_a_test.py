@@ -285,3 +285,16 @@ def test_the_report_shows_the_threshold_the_calibration_and_the_net_benefit(tmp_
         assert all(
             each in page for each in (words, "Calibration", "Net benefit", "validation study")
         )
+
+
+def test_no_steady_feature_goes_with_the_class():
+    rng, classes = np.random.default_rng(0), np.arange(60) % 2
+    values = pd.DataFrame(rng.normal(8, 1, (60, 300))).add_prefix("g")
+    values["g0"] += 4 * classes
+    # Nothing varies less than these, and they are higher in one class.
+    quiet = [f"g{at}" for at in range(1, 6)]
+    values[quiet] = 9 + 0.1 * classes[:, None] + rng.normal(0, 0.1, (60, 5))
+    brief = {"resampling": {"repeats": 2}, "top_k": [1], "forecast": None}
+    steady = stabcore.evaluate(values, classes, "panel", **brief).archive.signature.steady
+    assert len(steady) == 10
+    assert not set(steady) & set(quiet)

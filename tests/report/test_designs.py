@@ -100,7 +100,7 @@ def test_the_first_screen_has_three_figures_one_chart_and_what_to_do_and_all_els
     first, _, rest = report(known_study("cohorts")).partition('<details class="fold">')
     assert re.findall(r'<section id="(\w+)"', first) == ["answer", "shortlist"]
     assert first.count('class="point"') == 3
-    assert "What the study ruled out. It adjusts for cohort and age." in words(first)
+    assert "What the study took into account. It adjusts for cohort and age." in words(first)
     assert "What does it add to age?" in rest
     assert first.count("<figure") == 1
     assert "What to do next Measure the 4 features of the list." in words(first)
@@ -151,7 +151,7 @@ def test_new_samples_are_told_the_blocks_that_they_need(blocks):
     frames = {"set_rna": marked(3 * SECOND), "set_dna": noise(seed=1)}
     done = evaluated(frames, CLASSES, blocks=blocks)
     for text in (words(report(done)), terminal(done)):
-        assert "New samples need only the block set_rna." in text
+        assert "For this list, new samples need only set_rna." in text
     assert ("g0" if blocks else "rna:g0") in charts(report(done))["features"]
 
 

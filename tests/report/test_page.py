@@ -58,7 +58,7 @@ def test_a_signal_gives_the_list_and_the_corrected_figure():
     assert list(listed.feature) == result.recommendation.features
     for text in (words(page), terminal(done)):
         assert "There is a signal. Take " in text
-        assert "calls are wrong on each cohort in turn" in text
+        assert re.search(r"Wrong for \d+ in 100 on each cohort in turn", text)
         assert f"Its AUC is {decimal(performance.value)} (95%" in text
         assert f"interval {decimal(performance.low)} to {decimal(performance.high)}" in text
         assert f"A model of age has {decimal(added.covariates_alone)} alone" in text

@@ -56,23 +56,23 @@ def beside(verdict: Verdict, second: Adjusted | None) -> Verdict:
     text = (
         f"{verdict.text} With an adjustment for {_some(second.columns)} there would seem to be a "
         f"signal ({_p(second.p_value or 0)}). Adjusting for something that follows from the "
-        "outcome can invent one, so trust that only if you know that it was settled first."
+        "outcome can invent one, so trust that only if you know that it came first."
     )
     return verdict.model_copy(update={"text": text})
 
 
 def depending(verdict: Verdict, samples: Samples, second: Adjusted, columns: list[str]) -> Verdict:
     """A signal that these columns could account for."""
-    it, was, follows = ("they", "were", "follow") if columns[1:] else ("it", "was", "follows")
+    it, follows = ("they", "follow") if columns[1:] else ("it", "follows")
     share = second.share_explained or 0
     part = "all" if share > 0.9 else "most" if share > 0.5 else "much"
-    left = "no signal is left"
+    left = "what is left of the signal could be chance"
     if second.conclusion == "signal":
         left = f"only {second.n_discoveries:,} of the {verdict.n_discoveries:,} are left"
     text = (
         f"{verdict.text} But {_some(columns)} could account for {part} of that. If {it} {follows} "
-        f"from {samples.noun}, or from the same biology, take the list. If {it} {was} settled "
-        f"first, as a batch or a way of recruiting is, {left}."
+        f"from {samples.noun}, as a symptom does, take the list. If {it} came first, as a batch or "
+        f"a way of recruiting does, {left}."
     )
     return verdict.model_copy(update={"conclusion": "depends", "depends_on": columns, "text": text})
 
@@ -118,8 +118,10 @@ def in_context(
         if tested:
             text.append(f"Subjects were compared by their {' and by their '.join(tested)}.")
         if len(tested) > 1:
-            outcome = f"The list goes by the {pattern}, which has more evidence."
-            text.append(outcome if verdict.has_signal else "With two tests, either needs 0.025.")
+            text.append("Since that gives two tries, the study's p is twice the smaller.")
+            text += [
+                f"The list goes by the {pattern}, which has more evidence."
+            ] * verdict.has_signal
     found = {"adjusted_for": list(design.adjusted), "pattern": pattern, "text": " ".join(text)}
     return verdict.model_copy(update=found)
 

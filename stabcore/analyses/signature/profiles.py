@@ -28,11 +28,15 @@ def profile_fields(pipeline: Pipeline, listed: Ints) -> dict[str, Any]:
     for block in pipeline.blocks.values():
         own = np.flatnonzero([name in names for name in block.data.features])
         for part in (block.parts or [block]) if len(own) else ():
-            profiles.append(profile := _profile(part, own))
+            profile, links = _profile(part, own)
+            profiles.append(profile)
             # Values that were normalised beforehand need none, but their next platform will.
             is_wide = len(block.data.features) >= MIXED_TABLE_FEATURES
             if part.normalization or (is_wide and profile.assay != "binary"):
-                steady += [name for name in profile.features if name not in names][:N_STEADY]
+                # A reference that goes with the outcome would normalise part of the signal away.
+                steadiest = [name for name in profile.features if name not in names][: 2 * N_STEADY]
+                neutral = sorted(steadiest, key=links.__getitem__)[:N_STEADY]
+                steady += [name for name in steadiest if name in neutral]
     profiled = {name for each in profiles for name in each.features}
     labels = zip(data.outline.features, data.outline.feature_labels or (), strict=False)
     return {
@@ -42,7 +46,8 @@ def profile_fields(pipeline: Pipeline, listed: Ints) -> dict[str, Any]:
     }
 
 
-def _profile(steps: BlockSteps, listed: Ints) -> Profile:
+def _profile(steps: BlockSteps, listed: Ints) -> tuple[Profile, dict[str, float]]:
+    """With how strongly each of its features goes with the outcome."""
     data, (block,) = steps.data, steps.data.outline.blocks
     rows = steps.rows[:: -(-len(steps.rows) // MOST_SAMPLES)]
     step = steps.normalization and steps.normalization.for_new_samples
@@ -69,12 +74,15 @@ def _profile(steps: BlockSteps, listed: Ints) -> Profile:
     # A feature that sits at a floor is steady, and says nothing of a sample's level.
     is_poor = (spreads == 0) | (centres < np.median(centres)) & (step is None)
     order = np.lexsort([data.name_hashes[features], spreads, -counts, is_poor])
+    targets = data.samples.outcome.take(rows).scoring.targets
+    covariances = np.nan_to_num(logs - centres).T @ (targets - targets.mean(axis=0))
+    links = ((covariances**2).sum(axis=1) / np.where(spreads > 0, spreads, 1)).astype(np.float32)
     centres, whole = coarse(centres, np.sqrt(spreads), len(rows)), np.nan_to_num(chunk.values)
     normalized = coarse(whole.mean(axis=0), whole.std(axis=0) / 4, len(rows))
     if isinstance(step, Tmm | MedianRatio | MedianShift):
         normalized = 2**centres if is_raw else centres
     is_told = (np.abs(raw) > 0).sum(axis=0) >= min(FEWEST_DESCRIBED, len(rows))
-    return Profile.model_validate(
+    profile = Profile.model_validate(
         {
             "block": block.name,
             "assay": steps.assay or block.assay or "other",
@@ -87,6 +95,7 @@ def _profile(steps: BlockSteps, listed: Ints) -> Profile:
             "depth_spread": 0 if chunk.factors is None else np.log2(chunk.factors).std(),
         }
     )
+    return profile, {data.features[at]: link for at, link in zip(features, links, strict=True)}
 
 
 def typical_levels(values: Floats) -> Floats:

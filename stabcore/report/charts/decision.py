@@ -22,7 +22,7 @@ def calibration(findings: FullFindings) -> Iterator[Chart]:
     expected, observed, lows, highs = table = np.transpose(figures)
     canvas, axis = Canvas(), Axis.around(table.ravel(), 5, 0.05)
     canvas.legend([("A group of samples", SIGNATURE), ("Perfect", GUIDE)])
-    titles = "Predicted probability (0 to 1)", "Share in which it was so (0 to 1)"
+    titles = "Predicted probability (0 to 1)", "Observed share (0 to 1)"
     if is_response := findings.outcome.kind == "continuous":
         titles = f"Mean predicted {response_of(findings)}", f"Mean observed {response_of(findings)}"
     plot = canvas.plot(axis, axis, titles)

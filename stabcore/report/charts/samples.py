@@ -21,7 +21,7 @@ def held_out(findings: FullFindings) -> Iterator[Chart]:
     svg, explained = plots.held_out(findings, record)
     models = (
         f"Each time, the top {findings.k:,} were picked anew and a model was fitted without the "
-        "samples that it then predicted, so none is of the very list that this report gives."
+        "samples that it then predicted. So they test the way in which the list was made."
     )
     if findings.tests_the_signature:
         models = "They are the locked signature's."

@@ -69,6 +69,8 @@ def scores(findings: FullFindings) -> Iterator[Chart]:
         yield Chart(
             f"score-by-column-{number}",
             f"The leading features' score by {evidence.column}",
-            "Where the markers of one row lie apart, the column does not explain the difference.",
+            "A dot is the mean score of the samples with one outcome and one level of the column. "
+            "The gap between a row's dots is the difference that is left within that level. It may "
+            "be chance where a row has few samples, so go by the second analysis.",
             canvas.svg(),
         )

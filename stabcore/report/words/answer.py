@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from stabcore.base.model import Notice
-from stabcore.base.results import AS_WELL, Verdict
+from stabcore.base.results import AS_WELL, LEVEL, Verdict
 from stabcore.report.findings import Findings
 from stabcore.report.words.formatting import counted, decimal, metric_title, series, why_undefined
 from stabcore.report.words.topics import TOPICS, second, sets, suspects
@@ -18,8 +18,8 @@ WITHOUT_A_LIST = {
     "no_signal": (
         "No signal was found.",
         "Take no list from this study. Some features always come first, even in noise, and nothing "
-        "tells these from noise. To look for smaller effects, use more samples or fewer "
-        "candidates.",
+        "tells these from noise. To look for smaller effects, study more subjects or fewer "
+        "features.",
     ),
     "confounded": (
         "The study is confounded.",
@@ -100,12 +100,14 @@ def _with_signal(findings: Findings, verdict: Verdict) -> tuple[str, str, str]:
     advice = "The list is meant to predict, so it may leave out other features that differ."
     if (own := result.performance) and (everything := result.ceiling):
         is_enough = own.value >= everything.value - AS_WELL
+        how = "about as well as" if is_enough else "less well than"
+        how = "better than" if own.value > everything.value + AS_WELL else how
         advice += (
-            f" It predicts {'as well as' if is_enough else 'less well than'} all features together "
+            f" It predicts {how} all features together "
             f"({metric_title(own.metric)} {decimal(own.value)} against {decimal(everything.value)})"
         )
         is_cut = not is_enough and findings.spec.max_features == len(features)
-        advice += ", and a higher max_features would allow a longer one." if is_cut else "."
+        advice += ". For a longer list, raise the setting max_features." if is_cut else "."
     if core := recommendation.core:
         are = "are" if len(core) > 1 else "is"
         some = f"Of its features, {len(core):,} {are}"
@@ -124,6 +126,12 @@ def _biology(findings: Findings) -> str:
         for each in findings.listed[:MOST_LEADING]
     ]
     text = f"The list starts with {series(leading)}." if leading else ""
+    n_weak = sum(each.q_value is None or each.q_value > LEVEL for each in findings.listed)
+    if 2 * n_weak > len(findings.listed) > 1:
+        text += (
+            f" Of its {len(findings.listed):,} features, {n_weak:,} are no discoveries: they may "
+            "help only with the others, or be there by luck."
+        )
     return f"{text} {sets.biology(findings)}".strip()
 
 
@@ -134,9 +142,10 @@ def _first_steps(findings: Findings) -> Iterator[str]:
     recommendation, signature = findings.result.recommendation, findings.signature
     if not recommendation or not (features := recommendation.features):
         return
-    text = f"Measure the {len(features):,} features of the list."
-    if len(features) <= MOST_LEADING:
-        text = f"Measure {_named(findings, features)}."
+    is_doubted = findings.verdict and findings.verdict.depends_on
+    few = len(features) <= MOST_LEADING
+    which = _named(findings, features) if few else f"the {len(features):,} features of the list"
+    text = f"Only if you keep the list, measure {which}." if is_doubted else f"Measure {which}."
     if signature and signature.steady and signature.features == features:
         text += (
             " If the new assay measures little else, as a qPCR does, also measure these steady "

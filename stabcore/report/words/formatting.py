@@ -133,8 +133,8 @@ def counted(number: int, noun: str) -> str:
 
 
 def series(items: Iterable[object]) -> str:
-    """a, b and c."""
-    *most, last = map(str, items)
+    """a, b and c. Nothing gives no text."""
+    *most, last = list(map(str, items)) or [""]
     return f"{', '.join(most)} and {last}" if most else last
 
 

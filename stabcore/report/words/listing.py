@@ -54,7 +54,8 @@ def key(findings: FullFindings, shown: list[ListedFeature]) -> Iterator[tuple[st
         yield (
             "A hazard ratio",
             "is the factor on the rate of events for each unit more of the feature: 2 doubles it, "
-            "and 0.5 halves it.",
+            "and 0.5 halves it. Units differ between features, so compare and quote the ratio per "
+            "SD.",
         )
     if "SD" in findings.words.standardized:
         yield "SD", "is the standard deviation, the usual spread between samples."
@@ -62,9 +63,10 @@ def key(findings: FullFindings, shown: list[ListedFeature]) -> Iterator[tuple[st
         yield "The interaction", _interaction(findings, findings.words.interaction)
     if any(row.record.pattern == "change" for row in shown):
         yield (
-            "Change",
-            "marks a feature whose test and effect are about each subject's change from the first "
-            "visit to the last. The others' are about each subject's mean.",
+            "A change",
+            "runs from a subject's first visit to the last, in the units of the values. Where the "
+            "direction tells of one, the test and the effect are about it, and elsewhere they are "
+            "about each subject's mean.",
         )
     if findings.has_signal:
         yield (
@@ -107,6 +109,8 @@ def _effects(findings: FullFindings) -> str:
         text += " They are on a log₂ scale, where 1 is twofold and 2 is fourfold."
     if findings.outcome.n_contrasts > 1 and not findings.words.interaction:
         text += " Each is for the class that is named, against all others."
+    elif findings.outcome.class_sizes and not findings.words.interaction:
+        text += " Each says how much higher the feature is in the class where it is higher."
     if any(each.low is not None for each in findings.listed):
         text += " The range under an effect is its 95% interval."
     return f"{text} Expect smaller ones in new samples, as these samples picked the features."

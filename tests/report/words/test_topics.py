@@ -5,14 +5,15 @@ import re
 import numpy as np
 import pytest
 
-from stabcore.report.findings import FullFindings
+from stabcore.report.findings import Findings, FullFindings
+from stabcore.report.words.answer import answer
 from stabcore.report.words.methods import references
 from stabcore.report.words.references import REFERENCES
 from stabcore.report.words.topics import TOPICS
 from stabcore.report.words.topics.selection import FINDERS
 from stabcore.report.words.topics.stability import MEASURE_SOURCES
 from stabcore.selectors import SELECTORS
-from tests.report.making import known_study, study
+from tests.report.making import cohort, known_study, study
 
 
 def methods(done, result=None):
@@ -99,3 +100,12 @@ def test_every_selector_and_measure_has_its_reference():
     cited = set().union(*map(citations, (*own, *MEASURE_SOURCES.values(), *FINDERS.values())))
     assert len(cited) > 20
     assert cited <= REFERENCES.keys()
+
+
+def test_a_threshold_that_misses_most_of_a_class_in_the_test_set_is_called_out():
+    frame = cohort(n_samples=48, effect=3)
+    elsewhere = cohort(n_samples=48, effect=3, seed=4)
+    elsewhere.iloc[:, :4] -= 2.2
+    told = answer(Findings(study(frame, test=(elsewhere, "class"), test_scale="as_is").result))
+    assert "It misses too many “<b>case” samples to be used as it is." in told.points[0].text
+    assert any("does not suit the new cohort" in each for each in told.steps)

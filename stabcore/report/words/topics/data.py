@@ -16,12 +16,19 @@ def studied(findings: FullFindings) -> str:
     outline, outcome = findings.outline, findings.uploaded_outcome
     columns = findings.archive.whole_outline.table.columns
     names = series(f"“{each.name}”" for each in columns if each.role in outcome.roles)
-    return (
-        f"The outcome is {names} ({outcome.describe()}), in "
-        f"{counted(len(outline.samples), 'sample')}. It was set against "
-        f"{counted(len(outline.features), 'feature')}: the genes, proteins or other things that "
-        "were measured."
+    subjects, test = set(outline.table.get("subject") or ()), findings.archive.tested
+    text = f"The outcome is {names} ({outcome.describe()}), in "
+    text += counted(len(outline.samples), "sample")
+    text += f" from {len(subjects):,} subjects" * (0 < len(subjects) < len(outline.samples))
+    text += (
+        f". It was set against {counted(len(outline.features), 'feature')}: the genes, proteins or "
+        "other things that were measured."
     )
+    if test:
+        text += f" A separate test set of {len(test.table.ids):,} served only to test the list."
+    if findings.verdict and findings.verdict.p_value is not None:
+        text += " A p-value, p, is how often chance alone would give so clear a result."
+    return text
 
 
 def what_went_in(findings: FullFindings) -> Iterator[tuple[str, str]]:
@@ -42,7 +49,10 @@ def what_went_in(findings: FullFindings) -> Iterator[tuple[str, str]]:
         missing = counted(block.n_missing, "value") if block.n_missing else "none"
         done = findings.spec.steps.of(block).in_words(block)
         steps = capital(series(done)) if done else "Not preprocessed"
-        yield block.name or "Values", f"{capital(kind)}, with {missing} missing. {steps}."
+        absent = f" It was not measured in {counted(len(block.absent), 'sample')}." * bool(
+            block.absent
+        )
+        yield block.name or "Values", f"{capital(kind)}, with {missing} missing.{absent} {steps}."
     if findings.n_untested:
         yield (
             "Not tested",

@@ -8,6 +8,7 @@ from stabcore.base.validation import Threshold, Validation
 from stabcore.report.findings import Findings, FullFindings
 from stabcore.report.words.formatting import counted, decimal, metric_title, percent, series
 from stabcore.report.words.topics.base import Point, Section, Table, Topic
+from stabcore.report.words.topics.prediction import mostly_missed
 
 FIGURES = {
     "sensitivity": "Sensitivity",
@@ -41,15 +42,18 @@ def threshold_table(rule: Threshold) -> Table:
 def calls_table(validation: Validation) -> Table | None:
     if not (calls := validation.calls):
         return None
+    # A sample that was held out many times may have been called both ways.
+    is_counted = not validation.performance or validation.performance.basis != "resampling"
     rows: dict[str, list[str]] = {}
     for each in calls:
-        shown = f"{each.count:,}, or {percent(each.share.value)} ({interval(each.share)})"
-        rows.setdefault(each.actual, []).append(shown)
+        shown = f"{percent(each.share.value)} ({interval(each.share)})"
+        rows.setdefault(each.actual, []).append(f"{each.count:,}, or " * is_counted + shown)
     header = ["Class", *dict.fromkeys(f"Called {each.predicted}" for each in calls)]
     by = "at the threshold" if validation.decision else "by the most probable class"
-    caption = f"Samples are called {by}. Each share is of its row, with its 95% interval."
-    if validation.performance and validation.performance.basis == "resampling":
-        caption += " A count is the mean over the times that the samples were held out."
+    caption = (
+        f"A call is the class that the signature gives a sample, {by}. Each share is of its row, "
+        "with its 95% interval."
+    )
     return Table("True and false calls", header, [(n, "", r) for n, r in rows.items()], caption)
 
 
@@ -89,18 +93,19 @@ def validation_size(metric: str, n_samples: int) -> str:
 def _mend_the_calls(findings: Findings) -> Iterator[str]:
     """A score can put samples in the right order and still miss most of a class."""
     result, signature = findings.result, findings.signature
-    right = (each for each in result.calls if each.actual == each.predicted)
-    missed = [f"“{each.actual}”" for each in right if each.share.value < 0.5]
-    if not missed or not result.performance or result.performance.low <= 0.5:
+    if not mostly_missed(result.calls) or not result.performance or result.performance.low <= 0.5:
         return
-    lead = f"Do not use the calls as they are, since most {series(missed)} samples are missed"
+    lead = "The list's score puts samples in the right order, but its threshold"
     if result.performance.basis != "resampling":
         yield (
-            f"{lead} in the new cohort. The AUC shows that the score still puts samples in order, "
-            "so transfer the signature to each new site, with some of that site's samples."
+            f"{lead} does not suit the new cohort. At each new site, set it again on some of that "
+            "site's samples, with “stabcore transfer” or the console's transfer."
         )
     elif not (signature and signature.decision) and len(result.calls) == 4:
-        yield f"{lead}. Run the study again with the sensitivity or specificity that you need."
+        yield (
+            f"{lead} favours one class. To move it, run the study again with the share of the "
+            "other class that you need to find (the sensitivity)."
+        )
 
 
 def _steps(findings: Findings) -> Iterator[str]:

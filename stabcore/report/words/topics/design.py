@@ -68,7 +68,9 @@ def _assays(findings: Findings) -> Iterator[Point]:
     best = max(alone, key=lambda name: alone[name].value)
     title, everything = metric_title(alone[best].metric), findings.result.ceiling
     others = series(f"{name} {decimal(own.value)}" for name, own in alone.items() if name != best)
-    scores = f"Its {title} alone is {decimal(alone[best].value)}, against {others}."
+    scores = (
+        f"With all its features, its {title} is {decimal(alone[best].value)}, against {others}."
+    )
     needed = [b.name for b in blocks if b.name != best and b.added and b.added.low > 0]
     if needed:
         adds = "add" if needed[1:] else "adds"
@@ -82,9 +84,12 @@ def _assays(findings: Findings) -> Iterator[Point]:
     )
     text = f"is enough. {scores}{together}"
     if not is_as_good:
-        text = f"may be enough, as no other clearly adds to the rest. {scores}{together}"
+        text = (
+            "may be enough, since no other assay clearly improves the prediction. "
+            f"{scores}{together}"
+        )
     if any(each.n_listed for each in blocks if each.name != best):
-        text += f" For a list from {best} alone, run the study again with only that block."
+        text += f" This list uses other assays too, so for one that does not, study {best} alone."
     yield Point("Is one assay enough?", best, text)
 
 
@@ -95,9 +100,12 @@ def _remarks(findings: Findings) -> Iterator[str]:
     if signature and (needed := signature.blocks):
         n_studied = len(findings.result.blocks)
         if len(needed) == n_studied:
-            yield f"New samples need {'both' if n_studied == 2 else f'all {n_studied}'} blocks."
+            yield (
+                "For this list, new samples need "
+                f"{'both' if n_studied == 2 else f'all {n_studied}'} assays."
+            )
         else:
-            yield f"New samples need only the block{'s' * (len(needed) > 1)} {series(needed)}."
+            yield f"For this list, new samples need only {series(needed)}."
     if signature and (visits := signature.visits):
         which = f"{visits_in_words(visits.names)} ({visits.visit_column})"
         need = f"both visits, {which}."

@@ -32,7 +32,7 @@ def _steps(findings: Findings) -> Iterator[str]:
         f"two studies from this source to share {percent(need.target)} of their top {findings.k:,}"
     )
     if need.sample_size and need.sample_size <= known[0].sample_size:
-        yield f"The study is large enough for {aim}, so more of the same are not needed."
+        yield f"You need not enlarge this study to find a list. It is large enough for {aim}."
         return
     size = f"more than {known[-1].sample_size:,}"
     if need.sample_size:

@@ -63,7 +63,7 @@ def _performance(findings: Findings) -> Iterator[Point]:
     if calls := findings.result.calls:
         figure, errors = _errors(calls)
         own = f"Its {score.title} is {decimal(performance.value)} {interval}."
-        text = f"calls are wrong{where}{errors} {own}"
+        text = f"{where.lstrip(', ')}{errors} {own}"
     text += f" {_meaning(performance)}"
     if performance.basis == "resampling":
         text += " A held-out sample had no part in picking the list or fitting its model."
@@ -71,13 +71,13 @@ def _performance(findings: Findings) -> Iterator[Point]:
         text += " The signature is linear, so it may be near chance though the list is right."
     elif performance.low <= score.chance:
         text += " The signal is there, but the interval is too wide to rely on the model."
-    elif performance.metric == "auc" and performance.basis == "resampling":
-        text += ELSEWHERE
+    elif performance.basis == "resampling":
+        text += ELSEWHERE if performance.metric == "auc" else " Expect less at another site."
     yield Point(f"How well does the list predict {findings.words_for(outcome).noun}?", figure, text)
 
 
 def _errors(calls: list[Calls]) -> tuple[str, str]:
-    """The share of wrong calls, and the end of its sentence."""
+    """The share of samples that get the wrong class, and the end of its sentence."""
     sizes = Counter[str]()
     for each in calls:
         sizes[each.actual] += each.count
@@ -85,12 +85,18 @@ def _errors(calls: list[Calls]) -> tuple[str, str]:
     overall = sum(wrong[name] * size for name, size in sizes.items()) / sizes.total()
     parts = series(f"{in_hundred(share)} of “{name}”" for name, share in wrong.items())
     commonest, most = sizes.most_common(1)[0]
-    return in_hundred(overall), (
-        f": {parts}"
-        * (len(wrong) <= MOST_CLASSES)
-        + f". To call every sample “{commonest}” would be wrong for "
-        f"{in_hundred(1 - most / sizes.total())}."
-    )
+    text = f": {parts}." if len(wrong) <= MOST_CLASSES else "."
+    text += f" Naming every sample “{commonest}” would be wrong for "
+    text += f"{in_hundred(1 - most / sizes.total())}."
+    if missed := mostly_missed(calls):
+        text += f" It misses too many {missed} samples to be used as it is."
+    return f"Wrong for {in_hundred(overall)}", text
+
+
+def mostly_missed(calls: list[Calls]) -> str:
+    """The classes of which fewer than half are found, as they stand in a sentence."""
+    right = (each for each in calls if each.actual == each.predicted)
+    return series(f"“{each.actual}”" for each in right if each.share.value < 0.5)
 
 
 def _meaning(performance: Performance) -> str:

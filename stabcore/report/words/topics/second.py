@@ -34,9 +34,11 @@ def how_to_answer(findings: Findings) -> Iterator[str]:
     if columns := [name for name in named if name != CHOICE_OF_FEATURES]:
         some = f"each of {series(columns)}" if columns[1:] else columns[0]
         yield (
-            f"First decide whether {some} follows from the outcome, or came before it. Then run "
-            "the study again: decline it if it follows, which keeps this list, or make it a "
-            "covariate if it came first, which allows for it."
+            f"First decide whether {some} can be a result of the outcome, as a symptom is, or came "
+            "before it, as a way of recruiting does. If it is a result, keep this list, and run "
+            "the study again with that column under “decline”. If it came first, do not use this "
+            "list, and run the study again with that column under “covariates”, which allows for "
+            "it."
         )
 
 
@@ -54,7 +56,8 @@ def cross_table(evidence: ColumnEvidence) -> Table:
         rows.setdefault(cell.level, []).append(f"{cell.n_samples:,}{score}")
     caption = (
         "Samples, and in brackets their mean score on the leading features, in standard "
-        "deviations. If the score changes down the table and not across it, they follow the column."
+        "deviations. Within a row, samples are alike in that column. So the further apart a row's "
+        "scores are, the more of the difference is left once the column is allowed for."
     )
     header = [evidence.column, *dict.fromkeys(cell.outcome for cell in evidence.cells)]
     title = f"{evidence.column} against the outcome"
@@ -64,18 +67,23 @@ def cross_table(evidence: ColumnEvidence) -> Table:
 def summary(findings: Findings) -> str:
     if not (second := findings.result.adjusted):
         return ""
-    found = {
-        "signal": f"finds a signal, with {counted(second.n_discoveries, 'feature')} at q ≤ 0.05",
-        "no_signal": f"finds no signal (p = {probability(second.p_value)})",
-    }.get(second.conclusion, "has too little left to compare")
     columns = counted(len(second.columns), "further column")
-    text = f"A second analysis adjusts for {columns} that the outcome goes with, and {found}."
+    text = f"A second analysis also adjusts for {columns} that the outcome goes with."
     if second.share_explained is not None:
         share = percent(min(max(second.share_explained, 0), 1))
-        text += f" That accounts for {share} of the leading features’ differences."
-        if second.conclusion != "signal" and findings.verdict and not findings.verdict.depends_on:
-            text += " So the signal is lost mainly because less is left to compare."
-    return text
+        text += f" That takes away {share} of the leading features’ differences."
+    if second.conclusion == "signal":
+        found = f", with {counted(second.n_discoveries, 'feature')} at q ≤ 0.05"
+        return f"{text} What is left is a signal{found * bool(second.n_discoveries)}."
+    verdict = findings.verdict
+    if verdict and verdict.has_signal and not verdict.depends_on and second.p_value is not None:
+        return (
+            f"{text} So the verdict stands, though too few samples can still be compared for that "
+            f"analysis to confirm it (p = {probability(second.p_value)})."
+        )
+    if second.conclusion == "no_signal":
+        return f"{text} What is left could be chance (p = {probability(second.p_value)})."
+    return f"{text} Too few samples can still be compared to tell what is left."
 
 
 def _sections(findings: FullFindings) -> Iterator[Section]:
@@ -84,7 +92,12 @@ def _sections(findings: FullFindings) -> Iterator[Section]:
         rows = [(n, "", [percent(min(max(second.shares[n], 0), 1))]) for n in second.columns]
         caption = "How much of the leading features’ differences each could account for alone."
         tables.append(Table("The further columns", ["Column", "Share explained"], rows, caption))
-    yield Section("second", "Does the answer depend on the sheet?", summary(findings), tables)
+    yield Section(
+        "second",
+        "Does the answer depend on other facts about the samples?",
+        summary(findings),
+        tables,
+    )
 
 
 def _methods(findings: FullFindings) -> Iterator[str]:

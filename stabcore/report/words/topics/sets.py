@@ -48,7 +48,7 @@ def biology(findings: Findings) -> str:
 def overlaps(findings: Findings) -> str:
     def told(each: Overlap, top: int) -> str:
         return (
-            f"Two {each.between} share {percent(each.sets)} of their best {counted(top, 'set')}, "
+            f"Two {each.between} share {percent(each.sets)} of their top {top:,} among the sets, "
             f"where shuffled outcomes give {percent(each.sets_chance)}. For single features, "
             f"ranked by their own tests, that is {percent(each.features)} against "
             f"{percent(each.features_chance)}."
