@@ -77,6 +77,13 @@ def test_noise_exits_with_5_and_stdout_is_the_result_alone(invoke, tmp_path):
     assert job["preprocessing"]["binarize"]
 
 
+def test_noise_gets_no_shortlist(invoke, tmp_path):
+    noise, shortlist = write_table(tmp_path / "noise.csv", effect=0), tmp_path / "shortlist.csv"
+    ended = invoke(noise, *ONE, "--shortlist", shortlist, **HERE)
+    assert "No shortlist was written" in ended.stderr
+    assert not shortlist.exists()
+
+
 @pytest.mark.parametrize(
     ("options", "code", "message"),
     [

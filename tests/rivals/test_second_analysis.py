@@ -116,7 +116,7 @@ def test_a_contrast_decides_which_columns_go_with_its_outcome():
 def test_picked_features_have_no_performance_that_is_called_held_out(tmp_path):
     evaluated(drawn("filtered_on_the_outcome").table).report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert "in 100 on samples that may have helped to pick the features" in page
+    assert "in 100</strong> on samples that may have helped to pick the features" in page
     assert "on held-out samples" not in page
 
 
