@@ -58,7 +58,7 @@ class BlockAnalysis(Analysis[BlockRecord]):
         listed = set(recommendation.features if recommendation else ())
         q_values = associations_of(work).column("q_value")
         p_values = finite_or_none(p_values_of_blocks(work))
-        assessment, found = Assessment(plan.samples, "resampling", plan.spec.seed), []
+        assessment, found = Assessment(work.data.samples, "resampling", plan.spec.seed), []
         for number, (block, span) in enumerate(zip(outline.blocks, outline.spans, strict=True)):
             alone, others, everything = (
                 self._folds(work, block.name, model)

@@ -99,7 +99,7 @@ class CohortAnalysis(Analysis[CrossCohortRecord]):
             return CrossCohortRecord(metrics=rows)
         within = work.record_of(StabilityAnalysis).comparison
         best = int(np.nan_to_num(np.where(within.eligible, performance, np.nan), nan=-1e9).argmax())
-        error = sampling_error(plan.samples, cohort_folds(work, ALONE), best, plan.spec.seed)
+        error = sampling_error(work.data.samples, cohort_folds(work, ALONE), best, plan.spec.seed)
         metric = CROSS_COHORT + score.name
         rivals = replace(within, performance_metric=metric, performance=performance, error=error)
         if not np.isnan(stability).all():
@@ -240,5 +240,5 @@ def _performances(work: Workspace) -> Floats:
         (len(plan.samples.design.cohorts), len(plan.selectors) * len(plan.top_k)), np.nan
     )
     for fold in cohort_folds(work, ALONE):
-        (figures[fold.part],) = weighted_performance(plan.samples, [fold])
+        (figures[fold.part],) = weighted_performance(work.data.samples, [fold])
     return figures.reshape(len(figures), len(plan.selectors), -1)

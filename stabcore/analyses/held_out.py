@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stabcore.data.samples import Samples
-from stabcore.kernels.arrays import Floats, Ints, mean_of_defined
+from stabcore.kernels.arrays import Flags, Floats, Ints, mean_of_defined
 from stabcore.kernels.randomness import stream
 from stabcore.sampling.units import Units
 
@@ -24,6 +24,16 @@ class Fold(NamedTuple):
     predictions: Floats
     """Lists × rows × columns."""
     part: int = 0
+
+    def only(self, kept: Flags | Ints) -> "Fold":
+        return Fold(self.rows[kept], self.predictions[:, kept], self.part)
+
+
+def scorable(samples: Samples, folds: list[Fold]) -> list[Fold]:
+    """Without the samples that a model of change knows nothing of, as they have no change."""
+    if not samples.design.on_change:
+        return folds
+    return [fold.only(~samples.design.lacks_change[fold.rows]) for fold in folds]
 
 
 def of_lists(folds: list[Fold], lists: Ints) -> list[Fold]:
@@ -44,6 +54,7 @@ def weighted_performance(
     other, within a batch and between subjects. The folds of one part are pooled, and the parts are
     averaged. Without `weights`, there is one draw of all samples."""
     weights, parts = np.ones((1, len(samples))) if weights is None else weights, []
+    folds = scorable(samples, folds)
     for part in sorted({fold.part for fold in folds}):
         tallies = []
         for fold in (each for each in folds if each.part == part):
@@ -88,5 +99,4 @@ def sampling_error(samples: Samples, folds: list[Fold], place: int, seed: int) -
 def _thinned(fold: Fold) -> Fold:
     if len(fold.rows) <= MOST_ROWS:
         return fold
-    kept = stream(0, "bootstrapped").permutation(len(fold.rows))[:MOST_ROWS]
-    return Fold(fold.rows[kept], fold.predictions[:, kept], fold.part)
+    return fold.only(stream(0, "bootstrapped").permutation(len(fold.rows))[:MOST_ROWS])

@@ -13,7 +13,7 @@ from stabcore.base.signature import Term
 from stabcore.data.table import Column, SampleTable
 from stabcore.data.terms import encode_terms, terms_of
 from stabcore.data.visits import Course
-from stabcore.kernels.arrays import Floats, Ints
+from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.outcomes.adjustment import Adjustment
 from stabcore.outcomes.scoring import Within
 
@@ -66,9 +66,11 @@ class Design:
         return replace(self, adjusted=tuple(names), terms=terms)
 
     def take(self, rows: Ints) -> Self:
-        """Of some of its samples, to judge predictions on."""
+        """Of some of its samples, to judge predictions on. These need not be all of a subject's
+        visits, so they no longer tell who has a change."""
         subjects = None if self.subjects is None else self.subjects[rows]
-        return replace(self, table=self.table.take(rows), subjects=subjects, matched_sets=None)
+        table = self.table.take(rows)
+        return replace(self, table=table, subjects=subjects, matched_sets=None, on_change=False)
 
     @cached_property
     def asked(self) -> Self:
@@ -152,6 +154,14 @@ class Design:
             return None
         course = Course.of(self.table.visits, *self.followed)
         return course if 3 * np.mean(course.centred(*self.followed)[1] > 0) >= 1 else None
+
+    @cached_property
+    def lacks_change(self) -> Flags:
+        """For each sample, whether the study follows subjects and its own has only one visit."""
+        subjects, visits = self.followed
+        if not self.course:
+            return np.zeros(len(subjects), dtype=bool)
+        return np.asarray(self.course.centred(subjects, visits)[1][subjects] == 0)
 
     def counted_once(self, rows: Ints) -> Floats:
         """1 for each of these samples, or for one a subject where they all hold its change."""

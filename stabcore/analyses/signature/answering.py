@@ -12,7 +12,7 @@ from stabcore.analyses.archive import HELD_OUT, VALIDATION, as_array, signature_
 from stabcore.analyses.associations.analysis import verdict_of
 from stabcore.analyses.base import Workspace
 from stabcore.analyses.cohorts import cohort_folds, has_cohort_performance
-from stabcore.analyses.held_out import Fold, of_lists, roc_curves
+from stabcore.analyses.held_out import Fold, of_lists, roc_curves, scorable
 from stabcore.analyses.list_models import ALONE, CEILING, CLINICAL, COVARIATES, WITH_COVARIATES
 from stabcore.analyses.recommendation import ListComparison
 from stabcore.analyses.signature.locking import SignatureFitter
@@ -131,9 +131,11 @@ class Evidence:
         if model == CLINICAL and not self.work.plan.samples.design.clinical:
             return []
         if self.basis == "cohorts":
-            return self.of_cohorts(model, positions)
-        replicates = predicted_replicates(self.work.plan)
-        return [Fold(each.test, self.stored(each, model, positions)) for each in replicates]
+            folds = self.of_cohorts(model, positions)
+        else:
+            replicates = predicted_replicates(self.work.plan)
+            folds = [Fold(each.test, self.stored(each, model, positions)) for each in replicates]
+        return scorable(self.work.data.samples, folds)
 
     def judging(self, model: str, positions: list[int]) -> list[Fold]:
         if not (folds := self.tuning(model, positions)) or not self.work.test:

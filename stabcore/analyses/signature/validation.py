@@ -129,16 +129,22 @@ class Trial:
     def of_new(
         cls, signature: Signature, design: Design, scored: Scored, optimism: float = 0
     ) -> Self:
-        """Samples are compared within every batch and cohort that their table names."""
-        table, rows = design.table, np.arange(len(scored.linear))
+        """Samples are compared within every batch and cohort that their table names. Those
+        without a change, where that is what the signature scores, are not judged."""
+        table, rows = design.table, np.flatnonzero(["one_visit" not in f for f in scored.flags])
+        if not len(rows):
+            message = "The signature scores a change, and no subject has two of the study's visits."
+            raise InputError("test-set-mismatch", message, pointer="/file")
+        linear, clinical = scored.linear[rows], scored.clinical
+        clinical = None if clinical is None else clinical[rows]
         batches = tuple(c.name for c in table.columns if c.role in ("batch", "cohort"))
         samples = Samples(outcome_of(signature, table), replace(design, adjusted=batches))
         own, alone = (
             [] if each is None else [Fold(rows, _predictions(signature, samples, each)[None])]
-            for each in (scored.linear, scored.clinical)
+            for each in (linear, clinical)
         )
         assessment = Assessment(samples, "test_set", seed=0)
-        return cls(signature, assessment, own, alone, scored.linear, scored.clinical, optimism)
+        return cls(signature, assessment, own, alone, linear, clinical, optimism)
 
     @cached_property
     def performance(self) -> Performance | None:
