@@ -7616,6 +7616,15 @@ components:
           default: []
           examples:
           - - age
+        ignored_samples:
+          items:
+            type: string
+          type: array
+          title: Ignored Samples
+          description: The samples that `ignore` left out. The first 100.
+          default: []
+          examples:
+          - - S7
         label_candidates:
           items:
             type: string

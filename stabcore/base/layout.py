@@ -88,6 +88,8 @@ class Layout(Model):
     """Columns and rows that describe samples or features, and are neither. The first 100."""
     ignored: list[str] = Field(default=[], examples=[["age"]])
     """What `ignore` or the audit left out. The first 100."""
+    ignored_samples: list[str] = Field(default=[], examples=[["S7"]])
+    """The samples that `ignore` left out. The first 100."""
     label_candidates: list[str] = Field(default=[], examples=[["sex"]])
     """Other columns that could be the `label`. The first 100."""
     preview: Preview

@@ -15,8 +15,8 @@ Assay = Literal[
 ColumnKind = Literal["numbers", "dates", "levels"]
 # Why a sample of a file is not in its data set.
 Exclusion = Literal[
-    "ignored", "not_in_sheet", "computed", "empty", "control", "few_cells", "no_outcome",
-    "other_class",
+    "ignored", "not_in_sheet", "not_in_file", "computed", "empty", "control", "few_cells",
+    "no_outcome", "other_class",
 ]  # fmt: skip
 OutcomeKind = Literal["classes", "continuous", "survival"]
 Role = Literal[

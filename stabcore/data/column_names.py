@@ -73,9 +73,9 @@ BOOKKEEPING = Meaning(
 SAMPLE = Meaning(_SAMPLE)
 BIRTH = Meaning(f"dob|(date{GAP}of{GAP}birth|birth{GAP}(date|day))", "covariate", personal=True)
 # OmicLearn starts clinical columns with `_`. Spectronaut puts one on both sides of a peptide.
+_MARKED = r"_(?!.*_(\.\d)?$)[a-z].*"
 CLINICAL = Meaning(
-    f"((tumou?r|clinical|pathologic){GAP})?(stage|grade)"
-    r"|days_to_\w+|seurat_clusters|_(?!.*_(\.\d)?$)[a-z].*"
+    f"((tumou?r|clinical|pathologic){GAP})?(stage|grade)|days_to_\\w+|seurat_clusters|{_MARKED}"
 )
 # The first that fits a name holds. Of two columns that could have one role, the earlier gets it.
 VOCABULARY = (
@@ -116,6 +116,7 @@ def named(pattern: str) -> NameTest:
 
 _DESIGN = f"{SUBJECT.pattern}|{BATCH.pattern}|{BOOKKEEPING.pattern}"
 is_class = named(_CLASS)
+is_marked = named(_MARKED)
 is_outcome = named(_OUTCOME)
 is_sample_id = named(_SAMPLE)
 is_design = named(_DESIGN)

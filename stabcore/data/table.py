@@ -81,6 +81,9 @@ class SampleTable(Model):
     """Given where the samples are sums of single cells."""
     left_out: dict[Exclusion, int] | None = Field(default=None, exclude_if=lambda own: own is None)
     """How many more samples the files had, by why they went. None where that was not counted."""
+    wider_sheet: tuple[str, int] | None = Field(default=None, exclude_if=lambda own: not own)
+    """A hash of the sample sheet and its number of samples, where it had some that the files
+    lacked. Cohorts that share a sheet are told by it."""
 
     def column(self, role: Role) -> Column | None:
         return next((column for column in self.columns if column.role == role), None)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import cast
 
 from stabcore.base.errors import InputError
@@ -37,8 +38,14 @@ def assemble(
     tables: Mapping[str, RawTable], options: Options, limits: Limits, about: Annotations = None
 ) -> Reading:
     """From a table a block, or from one table with an empty name. It uses up the tables."""
-    if options.cell_type:
-        return _of_cells(tables, options, limits, about)
+    reading = (_of_cells if options.cell_type else _of_samples)(tables, options, limits, about)
+    given = {name: value for name, value in options.model_dump(mode="json").items() if value}
+    return replace(reading, options=given)
+
+
+def _of_samples(
+    tables: Mapping[str, RawTable], options: Options, limits: Limits, about: Annotations
+) -> Reading:
     for name, raw in tables.items():
         own = for_block(options, name)
         with in_block(name):
@@ -50,7 +57,7 @@ def assemble(
     blocks, collections = list(filter(None, tables)), list(in_columns(tables))
     raw = joined(tables, limits) if blocks else tables[""]
     if blocks and isinstance(about, SampleSheet):
-        about.warn_of_absent(raw, [*raw.samples, *raw.ignored])
+        about.note_absent(raw, raw.samples)
     check_ignored(raw, options, blocks)
     if not blocks:
         ask_about_cells(raw, options)
@@ -124,6 +131,7 @@ def _with_unique_ids(raw: RawTable, columns: list[Column]) -> SampleTable:
         event_values=raw.event_values,
         cells=raw.summing,
         left_out=Counter(why for _, why in raw.left_out),
+        wider_sheet=raw.wider_sheet,
     )
     message = "These sample ids are repeated: {}. Each repeat was kept, as ID__2, ID__3, …"
     if repeated and not table.column("subject"):

@@ -141,12 +141,16 @@ def _shared_ids(tables: Mapping[str, RawTable]) -> dict[str, list[str]]:
 
 
 def _gone_from_all(tables: list[RawTable], samples: list[str]) -> list[tuple[str, Exclusion]]:
-    """A sample that several blocks lost counts once, and one that any has kept does not."""
+    """A sample that several blocks lost counts once, and one that any has kept does not.
+
+    Which samples of the sheet no block has is for the caller to count.
+    """
     gone: list[tuple[str, Exclusion]] = []
     for raw in tables:
         known = {*samples, *(sample for sample, _ in gone)}
-        matched = spellings([*(sample for sample, _ in raw.left_out), *raw.samples], known)
-        gone += [each for each, twin in zip(raw.left_out, matched, strict=False) if not twin]
+        own = [each for each in raw.left_out if each[1] != "not_in_file"]
+        matched = spellings([*(sample for sample, _ in own), *raw.samples], known)
+        gone += [each for each, twin in zip(own, matched, strict=False) if not twin]
     return gone
 
 

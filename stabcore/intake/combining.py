@@ -73,6 +73,9 @@ def combine(
     }
     counts = [each.table.left_out for each in (*outlines.values(), kept)]
     left_out = Counter(why for own in counts for why in Counter(own).elements())
+    # A sheet that describes several of the cohorts has its samples once, and not once for each.
+    sheets = Counter(filter(None, (each.table.wider_sheet for each in outlines.values())))
+    left_out -= Counter({"not_in_file": sum(size * (n - 1) for (_, size), n in sheets.items())})
     table = kept.table.model_copy(update={"left_out": None if None in counts else dict(left_out)})
     outline = kept.model_copy(update={"sets": FeatureSets.of(sets), "table": table})
     return Dataset(outline, reading.dataset.values), reading.warnings

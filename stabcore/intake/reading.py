@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from stabcore.base.layout import ColumnReading, Layout, Origin, Preview
 from stabcore.base.model import Notice, listing
@@ -22,6 +23,8 @@ class Reading:
     dataset: Dataset
     layout: Layout
     warnings: list[Notice]
+    options: dict[str, Any] = field(default_factory=dict)
+    """Those that differ from the defaults."""
 
 
 def reading_of(raw: RawTable, dataset: Dataset, of_rivals: list[Notice]) -> Reading:
@@ -71,6 +74,7 @@ def reading_of(raw: RawTable, dataset: Dataset, of_rivals: list[Notice]) -> Read
         visits=table.visits[:MOST_LISTED],
         metadata=[name for name in (*raw.metadata, *unused) if name not in used][:MOST_LISTED],
         ignored=raw.ignored[:MOST_LISTED],
+        ignored_samples=[name for name, why in raw.left_out if why == "ignored"][:MOST_LISTED],
         label_candidates=[n for n in label_candidates(raw) if n not in used][:MOST_LISTED],
         preview=_preview(dataset),
     )
@@ -80,7 +84,7 @@ def reading_of(raw: RawTable, dataset: Dataset, of_rivals: list[Notice]) -> Read
 def _about_assays(dataset: Dataset) -> Iterator[Notice]:
     for number, block in enumerate(dataset.outline.blocks):
         name = block.name
-        values, field = (
+        values, option = (
             (f"The values of {name!r}", "block_assays") if name else ("The values", "assay")
         )
         if block.parts:
@@ -94,21 +98,21 @@ def _about_assays(dataset: Dataset) -> Iterator[Notice]:
             message = (
                 f"{values} were taken for `{block.assay}`, but could also be "
                 f"`{block.rival_assay}`, which get other steps. If they are that, say so in the "
-                f"field `{field}`."
+                f"field `{option}`."
             )
             yield Notice(code="ambiguous_assay", message=message)
         elif block.assay_source == "values" and looks_raw(dataset.block(number).values, block):
             message = (
                 f"{values} look like raw counts or intensities, but too little shows which, so by "
                 f"default they are neither logged nor normalised. If they are, say so in the field "
-                f"`{field}`."
+                f"`{option}`."
             )
             yield Notice(code="raw_counts", message=message)
         if any(each.uneven_levels for each in (block, *block.parts)):
             message = (
                 f"{values} have an overall level that goes with the outcome and moves nearly all "
                 "features alike, as the amount loaded does. So each sample is brought to a common "
-                f"level by default. Give `other` in the field `{field}` to leave the levels alone."
+                f"level by default. Give `other` in the field `{option}` to leave the levels alone."
             )
             yield Notice(code="uneven_levels", message=message)
 

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from typing import Self
 
 from stabcore.base.errors import InputError
@@ -81,12 +82,17 @@ class SampleSheet:
         raw.annotation_id_column = key
         seen = Notation.seen_in(itertools.chain(*self.columns.values()), "")
         raw.sheet_notation = seen if seen.certain else None
-        self.warn_of_absent(raw, ids)
+        self.note_absent(raw, ids)
 
-    def warn_of_absent(self, raw: RawTable, ids: Sequence[str]) -> None:
-        key = raw.annotation_id_column or ""
-        absent = self._keys.get(key, set()).difference(ids)
-        raw.warn("not_in_file", sorted(absent), "In the sample sheet, but not in the file: {}.")
+    def note_absent(self, raw: RawTable, ids: Sequence[str]) -> None:
+        """Count the sheet's samples that are neither among these nor left out for another cause."""
+        known = self._keys.get(raw.annotation_id_column or "", set())
+        gone = spellings([*(sample for sample, _ in raw.left_out), *ids], known)
+        if absent := sorted(known.difference(ids, gone)):
+            raw.warn("not_in_file", absent, "In the sample sheet, but not in the file: {}.")
+            raw.left_out = raw.left_out + [(sample, "not_in_file") for sample in absent]
+            rows = sorted(zip(*self.columns.values(), strict=True))
+            raw.wider_sheet = sha256(repr(rows).encode()).hexdigest()[:16], len(known)
 
     def mismatch(self, are_columns: bool = True, **places: Sequence[str]) -> InputError:
         """`places` are the file's ids, or the names `across` and `down` it."""

@@ -78,6 +78,8 @@ class RawTable:
     """Given once the rows are sums of single cells."""
     left_out: list[tuple[str, Exclusion]] = field(default_factory=list)
     """The samples that have gone, each with why."""
+    wider_sheet: tuple[str, int] | None = None
+    """As in `SampleTable`."""
 
     def numbers(self, name: str) -> list[str]:
         """A field, with a decimal point in each of its numbers."""

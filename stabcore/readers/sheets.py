@@ -1,14 +1,17 @@
-"""Tell a sample sheet from a table of measurements by what it holds."""
+"""Tell a sample sheet from a table of measurements by what it holds, and find its table."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from math import inf
 
 import numpy as np
 
 from stabcore.base.errors import InputError
 from stabcore.data import column_names
-from stabcore.readers.files import FIXED, File, grid_of, opened
+from stabcore.readers.annotations import SampleSheet
+from stabcore.readers.files import FIXED, File, grid_of, opened, read_raw
 from stabcore.readers.formats.geo import has_values
 from stabcore.readers.grid import Grid
 from stabcore.readers.long_tables import long_columns
@@ -31,6 +34,50 @@ def find_sheet(files: Sequence[File], limits: Limits = LIMITS) -> int | None:
     least = min(ratios, default=inf)
     stands_out = least <= MOST_NUMBERS_A_COLUMN and ratios.count(least) == 1
     return ratios.index(least) if stands_out else None
+
+
+@dataclass(frozen=True)
+class Pairing:
+    tables: dict[int, int | None]
+    """For the place of each sample sheet, that of its table. None where nothing settles it."""
+    are_cohorts: bool
+    """Whether each table has a sheet of its own, which has no sample of any other table."""
+
+
+def pair_sheets(files: Sequence[File], names: Sequence[str], limits: Limits = LIMITS) -> Pairing:
+    """Find the sheets among several cohorts' files, and give each the table whose ids fit it best.
+
+    Cohorts often number their samples alike. Then the words of the files' `names` decide.
+    """
+    ratios = [_numbers_a_column(file, limits) for file in files]
+    # A small panel looks like a sheet too, but each sheet needs a table.
+    likeliest = sorted(range(len(files)), key=ratios.__getitem__)[: len(files) // 2]
+    sheets = sorted(at for at in likeliest if ratios[at] <= MOST_NUMBERS_A_COLUMN)
+    tables = [at for at in range(len(files)) if at not in sheets]
+    if len(sheets) < 2:
+        return Pairing(dict.fromkeys(sheets), False)
+    found, are_apart = {}, True
+    for sheet in sheets:
+        shares = {at: _share_of_ids(files[at], files[sheet], limits) for at in tables}
+        fits = {at: (shares[at], len(_words(names[at]) & _words(names[sheet]))) for at in tables}
+        best = [at for at in tables if fits[at] == max(fits.values())]
+        found[sheet] = best[0] if len(best) == 1 else None
+        are_apart &= sum(map(bool, shares.values())) == 1
+    return Pairing(found, are_apart and len(set(found.values())) == len(sheets) == len(tables))
+
+
+def _share_of_ids(table: File, sheet: File, limits: Limits) -> float:
+    """Of the samples that are in either, those that are in both."""
+    with suppress(InputError):
+        raw, about = read_raw(table, sheet, Options(), limits)
+        if isinstance(about, SampleSheet) and raw.id_column is not None:
+            n_shared = len(about.matched(raw.samples))
+            return n_shared / max(len(raw.samples) + len(about.lines) - n_shared, 1)
+    return 0
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(\.[a-z]\w*)+$", "", name.lower())))
 
 
 def _numbers_a_column(file: File, limits: Limits) -> float:

@@ -10,10 +10,11 @@ import numpy as np
 from stabcore.base.errors import InputError
 from stabcore.base.layout import Format, Orientation
 from stabcore.data import column_names
+from stabcore.data.levels import without_absent
 from stabcore.kernels.arrays import Flags, Floats, Ints
 from stabcore.readers import names
 from stabcore.readers.annotations import SampleSheet
-from stabcore.readers.cells import is_undetected
+from stabcore.readers.cells import as_numbers, is_number, is_undetected
 from stabcore.readers.grid import Grid
 from stabcore.readers.locating import (
     are_serials,
@@ -36,6 +37,7 @@ from stabcore.readers.raw_table import (
 # A number with its unit, or what an instrument writes in place of a number.
 MEASUREMENT = re.compile(r"[-+]?[\d.,]+\s?[^\d\s_-]{1,10}|[<>].*|-?inf(inity)?", re.IGNORECASE)
 TRUTHS = {"true": 1.0, "false": 0.0}
+MOST_CODES = 5
 
 
 @dataclass(frozen=True)
@@ -198,6 +200,13 @@ def _sort(
 
     is_known = column_names.spelling_matters(options)
     known = [at for at, name in enumerate(view.variables) if is_known(name)]
+    marked = {at for at in known if column_names.is_marked(view.variables[at])}
+    # An underscore marks columns only in a table that plainly has one about the samples. In any
+    # other it is part of a name, as where a metabolite has no id to stand before it.
+    if not any(
+        _is_plainly_about_samples(view.variables[at], texts(at), view, options) for at in marked
+    ):
+        known = [at for at in known if at not in marked]
     numeric = []
     for at in known[:MOST_FIELDS]:
         if not is_field[at] and column_names.is_about_samples(
@@ -243,6 +252,19 @@ def _sort(
         "These look like measurements, but hold no plain number and are not features: {}.",
     )
     return raw
+
+
+def _is_plainly_about_samples(name: str, cells: list[str], view: _View, options: Options) -> bool:
+    """By the caller's word, by its name without the underscore, or as it holds text, a few codes,
+    or whole numbers among decimals."""
+    if name.casefold() in names.folded(options.chosen_names):
+        return True
+    if column_names.spelling_matters(options)(name[1:]):
+        return True
+    given = set(as_numbers(list(filter(None, without_absent(cells)))))
+    if len(given) > 1 and all(map(str.isdigit, given)):
+        return len(given) <= MOST_CODES or bool(np.mean(view.values[:10] % 1 > 0) > 0.5)
+    return bool(given) and not any(map(is_number, given))
 
 
 def _read_truths(view: _View, rows: Ints, variables: Ints, codes: Ints, options: Options) -> Flags:

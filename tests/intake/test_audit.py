@@ -90,7 +90,7 @@ def test_an_assay_in_doubt_is_named_with_its_rival(data):
     data.features, data.values = list(map("g{}".format, range(75))), np.tile(data.values, 3)
     data.values = np.round(np.exp(6 + data.values))
     message = warned(read(delimited(data.by_sample())))["ambiguous_assay"].message
-    assert "`counts`, but fit `intensities`" in message
+    assert "`counts`, but could also be `intensities`" in message
 
 
 def test_an_index_and_a_copy_of_the_label_are_no_features(upload, data):

@@ -1,5 +1,7 @@
 """Each column is decided once, and new samples are read by the same rules."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ import stabcore
 from benchmarks.verdicts.answers import answer
 from benchmarks.verdicts.scenarios import classes, noise, shifted, study
 from stabcore.analyses.signature.model import predict_file
+from stabcore.intake import read_table
 from tests.intake.test_invariance import as_file
 from tests.readers.writers import read, refusal, warned
 
@@ -138,3 +141,15 @@ def test_a_sample_that_lacks_a_block_scores_alone_as_in_the_batch():
         assert [each.score for each in found.items] == [expected]
     with pytest.raises(stabcore.InputError, match="'rna'"):
         model.predict({"protein": second})
+
+
+@pytest.mark.parametrize(
+    ("about", "are_features"),
+    [({}, True), ({"_ward": ["x", "y"] * 6}, False), ({"_age": np.arange(12) + 40.5}, False)],
+)
+def test_an_underscore_marks_a_column_only_where_the_table_has_that_custom(about, are_features):
+    values = np.random.default_rng(0).uniform(size=(12, 3))
+    frame = pd.DataFrame(values, columns=["C1_ATP", "C2_NAD", "_Diazoxide"]).add_prefix("s", axis=0)
+    frame = frame.assign(**{"_Diethylamide": 0.0, "class": [*"ab" * 6]}, **about)
+    found = read_table(io.BytesIO(frame.to_csv().encode())).dataset.outline.features
+    assert found == ["C1_ATP", "C2_NAD", *["_Diazoxide", "_Diethylamide"] * are_features]

@@ -2,7 +2,7 @@ from io import BytesIO
 
 import pytest
 
-from stabcore.readers.sheets import find_sheet
+from stabcore.readers.sheets import find_sheet, pair_sheets
 
 
 def table(header, *rows):
@@ -42,3 +42,28 @@ def test_blocks_alone_have_no_sheet():
     without = table(f"sample,{names}", "s{0}" + ",1.{0}" * 30)
     assert find_sheet([BytesIO(with_classes), BytesIO(without)]) is None
     assert find_sheet([BytesIO(PANEL), BytesIO(PANEL)]) is None
+
+
+def cohort(prefix):
+    values = table("sample,IL6,TNF,CRP", prefix + "{0},1.{0},2.{0},3.{0}")
+    return BytesIO(values), BytesIO(table("sample,group", prefix + "{0},a"))
+
+
+def test_sheets_are_paired_by_their_ids_whatever_their_names_suggest():
+    (north, of_north), (south, of_south) = cohort("n"), cohort("s")
+    names = ["north.csv", "south.csv", "north-sheet.csv", "south-sheet.csv"]
+    found = pair_sheets([north, south, of_south, of_north], names)
+    assert (found.tables, found.are_cohorts) == ({2: 1, 3: 0}, True)
+
+
+@pytest.mark.parametrize(
+    ("sheets", "tables"), [(["b.tsv", "a.tsv"], [2, 0]), (["samples.csv"] * 2, [None, None])]
+)
+def test_where_the_ids_are_the_same_only_the_names_can_pair_them(sheets, tables):
+    found = pair_sheets([*cohort("s"), *cohort("s")], ["a.csv", sheets[0], "b.csv", sheets[1]])
+    assert (list(found.tables.values()), found.are_cohorts) == (tables, False)
+
+
+def test_a_file_too_large_to_send_is_paired_by_its_name():
+    files = [*cohort("n"), BytesIO(), cohort("s")[1]]
+    assert pair_sheets(files, ["n.csv", "n.tsv", "s.csv", "s.tsv"]).tables == {1: 0, 3: 2}
