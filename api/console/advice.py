@@ -13,13 +13,15 @@ from stabcore.base.question import Pattern, Question
 from stabcore.data.column_names import is_sex
 from stabcore.planning.presets import PRESETS
 from stabcore.preprocessing import Preprocessing
-from stabcore.readers.sheets import find_sheet
+from stabcore.readers.sheets import Pairing, find_sheet, pair_sheets
 from stabcore.report.words.formatting import METHOD_TITLES
 from stabcore.selectors import SELECTORS
+from stabcore.store.tables import DatasetRow
 
 router = APIRouter(prefix="/v1/console", include_in_schema=False)
 
 MOST_COLUMNS, MOST_DATASETS = 50, 10
+TABLES = "file", "blocks"
 Fields = dict[str, Any]
 
 
@@ -27,6 +29,12 @@ Fields = dict[str, Any]
 def find_sample_sheet(files: list[UploadFile]) -> dict[str, int | None]:
     """Which of these files is the sample sheet, if any. Nothing is stored."""
     return {"sheet": find_sheet([each.file for each in files])}
+
+
+@router.post("/sheets")
+def pair_sample_sheets(files: list[UploadFile]) -> Pairing:
+    """Which table each sample sheet among these files describes. Nothing is stored."""
+    return pair_sheets([each.file for each in files], [each.filename or "" for each in files])
 
 
 class Chosen(Model):
@@ -39,6 +47,12 @@ class Chosen(Model):
     earlier_steps: Preprocessing | None = None
     """Those of a study that is being run again."""
     test_dataset_id: DatasetId | None = None
+
+
+class OtherData(Model):
+    id: str
+    name: str | None
+    n_samples: int
 
 
 class Offers(Model):
@@ -54,8 +68,7 @@ class Offers(Model):
     interactions: list[str]
     subgroups: list[str]
     """Beside those that every signature's performance is given by."""
-    test_sets: dict[str, str | None]
-    """Their names, by id."""
+    test_sets: list[OtherData]
 
 
 @router.post("/offers")
@@ -112,12 +125,33 @@ def list_offers(chosen: Chosen, store: CurrentStore, settings: CurrentSettings) 
             for c in table.columns[:MOST_COLUMNS]
             if c.role in (None, "covariate") and c.varies and not is_sex(c.name)
         ],
-        test_sets={
-            row.id: row.name
-            for row in others
-            if row.n_features >= dataset.n_features and tried(test_dataset_id=row.id)
-        },
+        test_sets=[
+            OtherData.model_validate(row, from_attributes=True)
+            for row in {each.id: each for each in others}.values()
+            if row.n_features >= dataset.n_features
+            and tried(test_dataset_id=row.id)
+            and not _has_the_same_samples(store, row, dataset)
+        ],
     )
+
+
+def _has_the_same_samples(store: CurrentStore, first: DatasetRow, second: DatasetRow) -> bool:
+    """Whether one was combined from the other, or both took the same samples from one file.
+
+    Ids alone do not tell, as cohorts often use the same. Nor does the file, which may hold a
+    test set too.
+    """
+    rows = first, second
+    uploads = [row.upload or {"options": {}, "files": []} for row in rows]
+    if any(row.id in each["options"].get("dataset_ids", ()) for row in rows for each in uploads):
+        return True
+    ours, theirs = (
+        {f["sha256"] for f in each["files"] if f["field"] in TABLES} for each in uploads
+    )
+    if ours.isdisjoint(theirs):
+        return first.sha256 == second.sha256
+    ours, theirs = (set(store.datasets.outline(row.id).samples) for row in rows)
+    return not ours.isdisjoint(theirs)
 
 
 def _steps(usual: Fields) -> dict[str, Fields]:

@@ -21,7 +21,7 @@ PIECE_BYTES = 1 << 20
 STALLED_SECONDS = 30
 LISTS = re.compile(r"/v1/(measures|jobs/[^/]+/tasks/[^/]+/answer)")
 UPLOADS = re.compile(
-    r"/v1/(datasets(/json)?|console/sheet|jobs/[^/]+/(predictions|validation|sites))"
+    r"/v1/(datasets(/json)?|console/sheets?|jobs/[^/]+/(predictions|validation|sites))"
 )
 
 

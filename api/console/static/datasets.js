@@ -3,7 +3,7 @@
 import { ask, erase, list } from "./api.js";
 import { attempt, button, byId, element, redraw, showProblem } from "./dom.js";
 import { forgetDataset, useStored } from "./upload.js";
-import { counted, nameOf, summaryOf, when } from "./words.js";
+import { choicesOf, counted, markOf, nameOf, summaryOf, when } from "./words.js";
 
 const PAGE_SIZE = 10, LARGE_PAGE = 100;
 let onDeleted, pages = 1, latest;
@@ -77,7 +77,8 @@ function row(dataset) {
     element("div", { className: "job-head" },
       element("div", {},
         element("h3", {}, element("label", {}, box, " ", nameOf(dataset))),
-        element("p", { className: "quiet" }, summaryOf(dataset), element("br"), when(dataset.created_at))),
+        element("p", { className: "quiet" }, summaryOf(dataset), element("br"),
+          [...choicesOf(dataset), when(dataset.created_at), markOf(dataset)].join(" · "))),
       element("div", { className: "actions" },
         button("New study", () => study(dataset)), button("Delete", attempt(note, () => deleteDataset(dataset)), "link"))),
     note);

@@ -27,18 +27,29 @@ export function filesForm(hint, onChange, { isStudy = false } = {}) {
     picker("Add a file", isStudy ? "A sample sheet, another omics or cohort, or pathways as GMT" : "A sample sheet, or another omics", (files) => take(files, "changed")),
     !isStudy && picker(FIXED.feature_map, "If they differ from the study’s: a CSV file that pairs the two names", ([file]) =>
       change([...entries.filter(({ part }) => part !== "feature_map"), { file, part: "feature_map" }])));
-  const together = element("select", { onchange: () => change(entries.map(({ file, part }) => ({ file, part }))) }, options(TOGETHER));
+  const together = element("select", {}, options(TOGETHER));
+  let isTogetherChosen = false;
+  together.onchange = () => {
+    isTogetherChosen = true;
+    change(entries.map(({ file, part }) => ({ file, part })));
+  };
   const question = element("label", { className: "heading together" }, "These tables are", together);
   const names = () => entries.map(({ file }) => file.name);
   const having = (part) => entries.filter((entry) => entry.part === part || (entry.part === "both" && part in PARTS));
 
+  function titleOf(entry) {
+    const { name } = entry.file, alike = entries.filter(({ file }) => file.name === name);
+    return alike.length > 1 ? `${name} (${alike.indexOf(entry) + 1})` : name;
+  }
+
   function take(files, otherwise) {
     const isAgain = files.every(({ name }) => [...names(), ...storedNames].includes(name));
     if (!isAgain && otherwise === "new") entries = having("feature_map");
-    const added = [];
+    const added = [], earlier = isAgain ? [...entries] : [];
     for (const file of files) {
-      const entry = isAgain && entries.find((each) => each.file.name === file.name);
-      if (entry) entry.file = file;
+      // Several files may have one name, and each takes the place of only one.
+      const at = earlier.findIndex((each) => each.file.name === file.name);
+      if (at >= 0) earlier.splice(at, 1)[0].file = file;
       else added.push({ file, part: /\.gmt(\.\w+)?$/i.test(file.name) ? "sets" : null });
     }
     change([...entries, ...added], isAgain ? "again" : otherwise);
@@ -47,7 +58,7 @@ export function filesForm(hint, onChange, { isStudy = false } = {}) {
   function change(next, what = next.length ? "changed" : "new") {
     [entries, storedNames] = [next, []];
     for (const entry of entries) if (!entry.isChosen && !(entry.part in FIXED)) entry.part = null;
-    if (what === "new") together.value = "";
+    if (what === "new") [together.value, isTogetherChosen] = ["", false];
     draw();
     onChange(what);
   }
@@ -68,7 +79,7 @@ export function filesForm(hint, onChange, { isStudy = false } = {}) {
     const tables = together.value ? having("data").filter((each) => each !== entry) : [];
     return [
       ...Object.entries(/\.(xls[xmb]?|ods)$/i.test(entry.file.name) ? IN_WORKBOOK : PARTS),
-      ...tables.map((each) => [entries.indexOf(each), `Sample sheet of ${each.file.name}`]),
+      ...tables.map((each) => [entries.indexOf(each), `Sample sheet of ${titleOf(each)}`]),
     ];
   }
 
@@ -76,7 +87,7 @@ export function filesForm(hint, onChange, { isStudy = false } = {}) {
     further.hidden = !entries.length;
     question.hidden = !isStudy || (having("data").length < 2 && !together.value);
     keepingFocus(() => list.replaceChildren(...entries.map((entry, at) => {
-      const id = `${prefix} ${at}`, { name } = entry.file;
+      const id = `${prefix} ${at}`, name = titleOf(entry);
       const remove = button("Remove", () => {
         first.control.focus();
         change(entries.filter((each) => each !== entry));
@@ -91,19 +102,24 @@ export function filesForm(hint, onChange, { isStudy = false } = {}) {
     })));
   }
 
-  /** The service tells a sheet by what it holds. Among cohorts, each file may be one. */
+  /** The service tells a sheet by what it holds, and among cohorts finds each sheet's table by the ids. */
   async function settleParts() {
-    const own = entries, open = own.filter(({ part }) => !part), small = open.filter(({ file }) => file.size <= LARGEST_SHEET_BYTES);
-    const mayHaveOne = own.filter(({ part }) => !(part in FIXED)).length > 1 && small.length && !having("sheet").length;
-    const sheets = [];
-    for (const group of together.value ? small.map((each) => [each]) : mayHaveOne ? [small] : []) {
-      const body = await formWith(group.map(({ file }) => ["files", file]));
-      sheets.push(group[(await ask("console/sheet", { method: "POST", body })).sheet]);
-    }
+    const own = entries, loose = own.filter(({ part }) => !(part in FIXED)), open = loose.filter(({ part }) => !part);
+    if (!open.length) return;
+    const asked = async (route, some) => {
+      const sent = some.map(({ file }) => ["files", file.size <= LARGEST_SHEET_BYTES ? file : new File([], file.name)]);
+      return ask(`console/${route}`, { method: "POST", body: await formWith(sent) });
+    };
+    // Two cohorts with their sheets are four files.
+    const mayBeCohorts = isStudy && open.length === loose.length && open.length >= 4;
+    const paired = together.value || mayBeCohorts ? await asked("sheets", loose) : {};
+    const areCohorts = together.value || (paired.are_cohorts && !isTogetherChosen);
+    const tables = new Map(Object.entries(areCohorts ? paired.tables : {}).map(([sheet, table]) => [loose[sheet], loose[table]]));
+    if (!areCohorts && loose.length > 1 && !having("sheet").length) tables.set(open[(await asked("sheet", open)).sheet]);
     if (own !== entries) throw new Error("The files have changed.");
-    for (const entry of open) entry.part = sheets.includes(entry) ? "sheet" : "data";
-    for (const entry of open) entry.table = entry.part === "sheet" && having("sheet").length > 1 ? namesake(entry, having("data")) : null;
-    if (open.length) draw();
+    if (areCohorts) together.value = "cohorts";
+    for (const entry of open) Object.assign(entry, { part: tables.has(entry) ? "sheet" : "data", table: tables.get(entry) });
+    draw();
   }
 
   function filesOf([first, ...blocks]) {
@@ -139,14 +155,6 @@ export function filesForm(hint, onChange, { isStudy = false } = {}) {
       }));
     },
   };
-}
-
-/** The one table whose name shares the most words with the sheet's. Ids cannot tell, as cohorts often use the same. */
-function namesake(sheet, tables) {
-  const wordsOf = ({ file }) => file.name.toLowerCase().replace(/(\.[a-z]\w*)+$/, "").match(/\p{L}+|\d+/gu) ?? [];
-  const shared = tables.map((table) => wordsOf(table).filter((word) => wordsOf(sheet).includes(word)).length);
-  const best = tables.filter((_, at) => shared[at] === Math.max(...shared));
-  return best.length === 1 ? best[0] : null;
 }
 
 /** The input is emptied each time, or the browser would take an edited file for no change. */

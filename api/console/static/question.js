@@ -1,7 +1,7 @@
 // What a study asks, and what makes its signature a test. A field that is hidden asks nothing.
 
 import { byId, choose, drawTicks, element, offer, options, redraw, ticksIn } from "./dom.js";
-import { PATTERNS, nameOf, timeUnitOf } from "./words.js";
+import { PATTERNS, counted, markOf, nameOf, timeUnitOf } from "./words.js";
 
 const INTERACTION = "interaction:";
 const OF_CLASSES = { classes: "Some classes against others", order: "A trend over ordered classes" };
@@ -40,6 +40,14 @@ export function resetQuestion(job, dataset) {
   redraw(byId("places"), null, () => []);
 }
 
+/** What was asked about one outcome says nothing about another. */
+export function forgetOutcome() {
+  places.clear();
+  if (fields.contrast.value in OF_CLASSES) choose(fields.contrast);
+  choose(fields.decision);
+  for (const control of [fields.level, fields.prevalence, fields.horizon]) control.value = "";
+}
+
 export function drawQuestion(dataset, offers) {
   const classes = Object.keys(dataset.classes), kind = fields.contrast.value;
   offer(fields.contrast, {
@@ -53,6 +61,7 @@ export function drawQuestion(dataset, offers) {
 
   const predicts = !kind.startsWith(INTERACTION);
   const sides = kind === "classes" ? groupsOf(dataset).map((group) => group.join(" + ")) : classes;
+  if (!["", ...sides].includes(fields.decision.value)) choose(fields.decision);
   offer(fields.decision, [["", "None: call the likelier class"], ...sides.map((name) => [name, name])]);
   show(fields.decision, predicts && classes.length && kind !== "order");
   for (const control of [fields.rate, fields.level, fields.prevalence]) show(control, valueOf(fields.decision));
@@ -61,7 +70,8 @@ export function drawQuestion(dataset, offers) {
   show(fields.lists, predicts);
   const columns = predicts ? [...(offers?.subgroups ?? []), ...subgroups] : [];
   drawTicks(byId("subgroups"), "subgroups", new Map(columns.map((name) => [name, name])), (name) => subgroups.has(name));
-  const others = Object.entries(offers?.test_sets ?? {}).map(([id, name]) => [id, nameOf({ name })]);
+  const sets = offers?.test_sets ?? [], isShared = (one) => sets.some((each) => each !== one && each.name === one.name);
+  const others = sets.map((each) => [each.id, isShared(each) ? `${nameOf(each)} (${counted(each.n_samples, "sample")}, ${markOf(each)})` : nameOf(each)]);
   offer(fields.test_dataset_id, [["", "None: hold out samples in turn"], ...others]);
 }
 

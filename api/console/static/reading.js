@@ -10,6 +10,7 @@ const LAYOUT_FIELDS = [
   "orientation", "sheet", "header_row", "sample_ids", "feature_names", "long_values", "sample_columns", "label_pattern",
   "encoding",
 ];
+const MOST_ROWS = 30;
 const form = byId("reading"), layout = layoutFold();
 
 let onChange;
@@ -75,12 +76,16 @@ export function revisionOf(source) {
 
 /** Shows a stored data set, with the corrections that it was read with. */
 export function fillReading(dataset) {
-  // Names to leave out or keep may be those of samples or features, so they get no row among the columns.
-  resetRoles({ ...dataset.options, ignore: [], keep: [] });
-  for (const [name, value] of Object.entries(dataset.options)) {
-    const control = form.elements.namedItem(name);
-    if (control) control.value = [value].flat().join("\n");
-    layout.open ||= layout.contains(control);
+  // A column that was left out or kept has its row among the roles. Samples and numbers stay typed, as do long lists.
+  const { options: given, reading } = dataset, { ignore = [], keep = [] } = given;
+  const samples = (reading?.ignored_samples ?? []).map((name) => name.toLowerCase());
+  const few = (names) => (names.length > MOST_ROWS ? [] : names);
+  const rows = { ignore: few(ignore.filter((name) => !samples.includes(name.toLowerCase()))), keep: few(keep.filter(isNaN)) };
+  resetRoles({ ...given, ...rows });
+  for (const [name, value] of Object.entries(given)) {
+    const control = form.elements.namedItem(name), typed = [value].flat().filter((each) => !rows[name]?.includes(each));
+    if (control) control.value = typed.join("\n");
+    layout.open ||= layout.contains(control) && typed.length > 0;
   }
   byId("typed-classes").hidden = !form.elements.classes.value;
   showReading(dataset, dataset);

@@ -60,7 +60,7 @@ function newPanel(job, dataset, place, stem) {
   const [site, siteName] = [element("select"), element("input", { name: "name", placeholder: "Such as Pune" })];
   const siteChoice = element("label", { hidden: true }, "Signature", site);
   const scoring = element("div", {}, element("div", { className: "fields" }, siteChoice),
-    tick(`${titleOf("align")}: first transfer the signature to a batch that has moved. It must hold every outcome.`, { name: "align" }));
+    tick(`${titleOf("align")}: if these samples were measured differently from the study’s, fit the signature to them before scoring. Use this only for a batch with a mix of outcomes, such as both cases and controls.`, { name: "align" }));
   const naming = element("div", { className: "fields" }, element("label", {}, "Name of the site", siteName), button("Transfer", () => send(true)));
   const form = element("form", { onchange: () => send(), onsubmit: (event) => event.preventDefault() }, scoring, naming, layout);
   place.className = "panel";

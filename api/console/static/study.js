@@ -3,10 +3,10 @@
 import { ask } from "./api.js";
 import { attempt, byId, choose, drawTicks, element, offer, showProblem, ticksIn } from "./dom.js";
 import { unfoldFor } from "./layout.js";
-import { drawQuestion, questionOf, resetQuestion, scopeOf } from "./question.js";
+import { drawQuestion, forgetOutcome, questionOf, resetQuestion, scopeOf } from "./question.js";
 import { differences, isSame, phrasesFor, titlesOf } from "./summary.js";
 import { keepDataset, settledDataset, useStored } from "./upload.js";
-import { listed } from "./words.js";
+import { listed, outcomeColumns } from "./words.js";
 
 const DESIGNS = {
   stability_study: "Full comparison, with ensembles and groups",
@@ -168,6 +168,7 @@ export function offerStudy(read) {
   for (const names of [declined, added, omitted]) {
     for (const name of names) if (read.roles[name] !== dataset.roles[name] || read.reading?.ignored.includes(name)) names.delete(name);
   }
+  if (dataset && !isSame(outcomeColumns(read), outcomeColumns(dataset))) forgetOutcome();
   note({ ...noted(), dataset_id: read.id });
   if (!dataset) choose(fields.test_dataset_id, read.test_dataset_id, "Its own test set");
   [dataset, isStale] = [read, false];

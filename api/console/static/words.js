@@ -61,6 +61,18 @@ export const outcomeOf = ({ outcome_summary, classes }) =>
 export const summaryOf = (dataset) =>
   `${counted(dataset.n_samples, "sample")} (${outcomeOf(dataset)}) · ${counted(dataset.n_features, "feature")}`;
 
+export const outcomeColumns = ({ roles }) => Object.keys(roles).filter((name) => roles[name] in OUTCOME_ROLES);
+
+/** The end of its id, which tells apart data sets that are alike in all else. */
+export const markOf = ({ id }) => `no. ${id.slice(-4)}`;
+
+/** How its files were read, which is what the revisions of one upload differ in. */
+export function choicesOf({ roles, options: { ignore = [] } }) {
+  const some = (names) => listed(names.length > 5 ? [...names.slice(0, 4), `${names.length - 4} more`] : names);
+  const byRole = { ...Object.groupBy(Object.keys(roles), (name) => roles[name].replace("covariate", "covariates")), ignore };
+  return Object.entries(byRole).filter(([, names]) => names.length).map(([role, names]) => `${ROLES[role].replace(/:.*/, "")}: ${some(names)}`);
+}
+
 /** The service is not told the unit of survival times, but their column's name often has it. */
 export function timeUnitOf({ roles }) {
   const column = Object.keys(roles).find((name) => roles[name] === "time");

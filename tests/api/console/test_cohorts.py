@@ -49,3 +49,20 @@ def test_cohorts_that_are_dropped_together_become_one_study(browser, url, client
     assert sorted(job["spec"]["covariates"]) == ["cohort", "room"]
     sizes = [each.n_samples for each in client.datasets() if "_values.csv" in (each.name or "")]
     assert sizes == [36, 20, 16]
+
+
+def test_sheets_of_one_name_are_paired_by_their_ids(browser, url, tmp_path):
+    north, south = (
+        written(
+            frame.rename(index=name.__add__),
+            tmp_path / name / "x.csv",
+            tmp_path / name / "samples.csv",
+        )
+        for name, frame in (("north", of_size(16)), ("south", of_size(24)))
+    )
+    with visiting(browser, url) as page:
+        for _ in range(2):
+            drop(page, north[0], south[1], south[0], north[1])
+            shows(page, "40 samples, 20 features")
+            chosen = page.get_by_label("samples.csv (1)", exact=True).locator(":checked")
+            expect(chosen).to_have_text("Sample sheet of x.csv (2)")

@@ -1,5 +1,6 @@
 """What the user has said stays said: through a change of role, a reload and a rerun."""
 
+import httpx
 import numpy as np
 import pytest
 from playwright.sync_api import expect
@@ -122,3 +123,40 @@ def test_a_rerun_keeps_what_the_page_cannot_show(browser, url, client, tmp_path)
 
         page.get_by_role("button", name="Use the defaults instead").click()
         assert submitted(page, client)[0]["resampling"]["repeats"] == 10
+
+
+def test_another_outcome_has_no_class_to_find_yet(browser, url, client, tmp_path):
+    cohort().assign(arm=["control", "control", "drug", "drug"] * 6).to_csv(tmp_path / "arms.csv")
+    with visiting(browser, url) as page:
+        drop(page, tmp_path / "arms.csv")
+        unfold(page, "Make the signature a test")
+        page.get_by_label("Class to find").select_option("control")
+        role_of(page, "arm").select_option("label")
+        expect(page.get_by_label("Class to find")).to_contain_text("drug")
+        assert submitted(page, client)[0]["decision"] is None
+
+
+def test_a_column_that_was_left_out_can_be_brought_back(browser, url, client, path):
+    stored = client.upload(path, ignore=["room", "s0"])
+    with visiting(browser, url) as page:
+        row = page.locator("#datasets li", has_text=f"no. {stored.id[-4:]}").first
+        expect(row).to_contain_text("Outcome: class · Left out: room and s0")
+        row.get_by_role("button", name="New study").click()
+        expect(role_of(page, "room")).to_have_value("ignore")
+        expect(page.get_by_label("Samples or features to leave out")).to_have_value("s0")
+        role_of(page, "room").select_option("batch")
+        dataset = submitted(page, client)[1]
+        assert (dataset.roles["room"], dataset.options["ignore"]) == ("batch", ["s0"])
+
+
+def test_the_studys_own_samples_are_not_offered_as_its_test_set(url, client, tmp_path):
+    for seed in (1, 2):
+        cohort(seed=seed).to_csv(tmp_path / f"{seed}.csv")
+    ids = [f"s{at}" for at in range(24)]
+    own, revised, rest = (
+        client.upload(tmp_path / "1.csv", ignore=gone) for gone in (ids[:8], ids[:6], ids[8:])
+    )
+    other = client.upload(tmp_path / "2.csv")
+    offers = httpx.post(f"{url}/v1/console/offers", json={"dataset_id": own.id}, timeout=60).json()
+    offered = {each["id"] for each in offers["test_sets"]}
+    assert offered & {own.id, revised.id, rest.id, other.id} == {rest.id, other.id}
