@@ -78,9 +78,10 @@ def run_here(
             console,
             DatasetInfo.model_validate({**about, **stored, **how, "classes": outline.classes}),
         )
-        test = None
+        test, uploads = None, {"data": reading.options}
         if tested:
             test = (other := read(tested)).dataset
+            uploads["test_set"] = other.options
             print_notices(console, other.warnings, "In the test set: ")
         plan = make_plan(StudySpec(**study), outline, test.outline if test else None)
         try:
@@ -103,6 +104,7 @@ def run_here(
     shortlist = labels.on(archive.shortlist(*focus))
 
     told: dict[str, Any] = {"name": name, "audit": reading.warnings, "tags": tags}
+    told["uploads"] = uploads
 
     def report() -> list[str]:
         from stabcore.report.page import render_report

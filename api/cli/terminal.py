@@ -32,6 +32,7 @@ from stabcore.report.words.topics.base import Table as Words
 
 MOST_FEATURES = 50
 MOST_WARNINGS = 5
+WIDEST_HEADING = 11
 
 
 def print_reading(console: Console, dataset: DatasetInfo) -> None:
@@ -82,10 +83,10 @@ def print_findings(
         console.print(_text(summary))
     console.print()
     for evidence in findings.result.evidence[: second.MOST_COUNTED]:
-        console.print(_drawn(second.cross_table(evidence), with_caption=True))
+        _print(console, _drawn(second.cross_table(evidence), with_caption=True))
         console.print()
     if findings.listed:
-        console.print(_features(findings, console.width))
+        _print(console, _features(findings))
         console.print(_text(" ".join([told.advice, *told.remarks])))
         console.print()
     for point in told.points:
@@ -93,16 +94,16 @@ def print_findings(
         console.print(_text(f"{point.figure or ''} {point.text}".strip()))
         console.print()
     if given := lists.lists_table(findings):
-        console.print(_drawn(given, with_caption=True))
+        _print(console, _drawn(given, with_caption=True))
         console.print()
     if best := sets.sets_table(findings):
-        console.print(_drawn(best))
+        _print(console, _drawn(best))
         console.print(_text(sets.overlaps(findings)))
         console.print()
     if blocks := design.blocks_table(findings):
-        console.print(_drawn(blocks))
+        _print(console, _drawn(blocks))
     if findings.offers_list:
-        console.print(_comparison(findings))
+        _print(console, _comparison(findings))
         console.print(_text(selection.whom_to_trust(findings)))
     if told.steps:
         console.print()
@@ -134,9 +135,24 @@ def _option(option: str, name: str) -> list[str]:
     return [f"{option}={name}"] if name.startswith("-") else [option, name]
 
 
+def _print(console: Console, table: Table) -> None:
+    """Lines break between words. Only if the words alone do not fit is the longest one cut."""
+    room, widths, wanted = console.width - 2 * len(table.columns) - 1, [], []
+    for column in table.columns:
+        heading, cells = str(column.header), list(map(str, column.cells))
+        widths.append(max(map(cell_len, " ".join([heading, *cells]).split()), default=1))
+        wanted.append(max(widths[-1], min(len(heading), WIDEST_HEADING), *map(cell_len, cells)))
+    while sum(widths) > max(room, len(widths)):
+        widths[widths.index(max(widths))] -= 1
+    # A figure is best kept on one line, and then a name, which is there to be copied.
+    for at in sorted(range(len(widths)), key=lambda at: (wanted[at] > WIDEST_HEADING, at)):
+        widths[at] = min(wanted[at], widths[at] + max(room - sum(widths), 0))
+        table.columns[at].width = widths[at]
+    console.print(table)
+
+
 def _drawn(told: Words, with_caption: bool = False) -> Table:
     table = _table(told.header[0], told.header[1:], told.title)
-    table.columns[-1].max_width = None
     table.caption = _text(told.caption) if with_caption else None
     for name, _, cells in told.rows:
         table.add_row(_text(name), *cells)
@@ -160,7 +176,7 @@ def _comparison(findings: Findings) -> Table:
     return table
 
 
-def _features(findings: Findings, console_width: int) -> Table:
+def _features(findings: Findings) -> Table:
     listed, labels = findings.listed, findings.labels
     words, tested = findings.words_for(kind_of(listed[0])), findings.has_signal
     titles = [
@@ -171,13 +187,8 @@ def _features(findings: Findings, console_width: int) -> Table:
     ]
     title = "The list to take" if tested else f"The shortlist of {findings.selector}"
     table = _table("Feature", titles, title)
-    table.columns[1].justify, table.columns[1].max_width = "left", None
-    # A name is there to be copied, so the direction and the headings wrap first.
-    for column, heading in zip(table.columns[2:], titles[1:], strict=True):
-        column.width = max(7, *map(len, heading.split()))
+    table.columns[1].justify = "left"
     names = [labels.beside(each.feature) for each in listed[:MOST_FEATURES]]
-    longest = max(map(cell_len, names))
-    table.columns[0].width = min(max(longest, len("Feature")), console_width // 3)
     notes = []
     for name, each in zip(names, listed, strict=False):
         is_weak = tested and (each.q_value is None or each.q_value > LEVEL)
@@ -199,7 +210,7 @@ def _features(findings: Findings, console_width: int) -> Table:
 def _table(first: str, others: list[str], title: str) -> Table:
     return Table(
         Column(_text(first), overflow="fold"),
-        *(Column(_text(other), justify="right", overflow="fold", max_width=11) for other in others),
+        *(Column(_text(other), justify="right", overflow="fold") for other in others),
         title=_text(title, "bold"),
         title_justify="left",
         caption_justify="left",

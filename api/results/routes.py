@@ -239,8 +239,11 @@ def list_cohorts(archive: JobArchive) -> Cohorts:
 def _about(job: SucceededJob, store: CurrentStore) -> dict[str, Any]:
     """What a report tells beside the study."""
     dataset = present_dataset(store.datasets.get(job.dataset_id))
-    tags = store.jobs.tags(job)
-    return {"name": dataset.name, "audit": dataset.warnings, "job_id": job.id, "tags": tags}
+    uploads = {"data": dataset.options}
+    if job.test_dataset_id:
+        uploads["test_set"] = present_dataset(store.datasets.get(job.test_dataset_id)).options
+    about = {"name": dataset.name, "audit": dataset.warnings, "uploads": uploads}
+    return about | {"job_id": job.id, "tags": store.jobs.tags(job)}
 
 
 AboutJob = Annotated[dict[str, Any], Depends(_about)]

@@ -56,6 +56,8 @@ class Evaluation(Study):
     """What looked doubtful in the data, or was left out. `result.warnings` are the study's own."""
     given_features: list[str] | None = None
     """The features as they were given, before any was left out. They name an array's columns."""
+    options: dict[str, Any] = field(default_factory=dict)
+    """How the data was taken in, as the fields of an upload."""
 
     @property
     def metrics(self) -> pd.DataFrame:
@@ -134,7 +136,7 @@ class Evaluation(Study):
         """Write the report, one HTML file that needs no network. `name` stands in its title."""
         from stabcore.report.page import render_report  # Most studies write none.
 
-        page = render_report(self.result, self.archive, name=name, audit=self.warnings)
+        page = render_report(self.result, self.archive, **self._about(name))
         Path(path).write_text(page, "utf-8")
 
     def paper(self, path: str | Path, name: str | None = None) -> None:
@@ -142,8 +144,11 @@ class Evaluation(Study):
         the signature, the methods and the TRIPOD+AI checklist. `name` is as for `report`."""
         from stabcore.report.paper import render_paper
 
-        content = render_paper(self.result, self.archive, name=name, audit=self.warnings)
+        content = render_paper(self.result, self.archive, **self._about(name))
         Path(path).write_bytes(content)
+
+    def _about(self, name: str | None) -> dict[str, Any]:
+        return {"name": name, "audit": self.warnings, "uploads": {"data": self.options}}
 
     def __repr__(self) -> str:
         codes = ", ".join(notice.code for notice in self.warnings)
@@ -278,7 +283,7 @@ def evaluate(
             stack.enter_context(announcing_compilation(console))
             options["progress"] = stack.enter_context(progress_bar(console))
         done = run_study(spec, data, held_out, **options)
-    return Evaluation(done.result, done.archive, reading.layout, warnings, given)
+    return Evaluation(done.result, done.archive, reading.layout, warnings, given, reading.options)
 
 
 def _by_name(columns: Any) -> dict[str, Any]:

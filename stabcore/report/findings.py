@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
 
 from stabcore.analyses.archive import Archive
 from stabcore.base.results import (
@@ -15,6 +18,7 @@ from stabcore.base.results import (
     SampleSizeNeed,
 )
 from stabcore.base.signature import Signature
+from stabcore.data.design import Design
 from stabcore.data.design_words import pairing
 from stabcore.data.samples import Samples
 from stabcore.outcomes import OUTCOMES, Outcome
@@ -175,6 +179,11 @@ class Findings:
         return {(r.metric, r.selector, r.sample_size, r.k): r for r in self.result.metrics}
 
 
+class Headcount(NamedTuple):
+    n_samples: int
+    n_subjects: int
+
+
 class FullFindings(Findings):
     """With the study's archive. Every sentence and chart of the report is made from this."""
 
@@ -205,6 +214,20 @@ class FullFindings(Findings):
         """The batch and the cohort, where the study adjusts for them."""
         columns = self.outline.table.columns
         return [c.name for c in columns if c.role in ("batch", "cohort") and c.name in self.terms]
+
+    @property
+    def is_on_change(self) -> bool:
+        return bool(self.verdict and self.verdict.pattern == "change")
+
+    @cached_property
+    def without_change(self) -> list[Headcount]:
+        """Those with one visit, where a change was studied: in the study, and in any test set."""
+        designs = [self.design if self.spec.pattern != "level" else None]
+        if test := self.archive.tested:
+            own = Design.of(test.table, np.zeros(len(test.table.ids), int), (), False)
+            designs.append(own if self.is_on_change else None)
+        alone = (each.followed[0][each.lacks_change] if each else np.empty(0) for each in designs)
+        return [Headcount(len(subjects), len(set(subjects))) for subjects in alone]
 
     @property
     def n_untested(self) -> int:

@@ -4,6 +4,7 @@ import json
 from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -46,8 +47,10 @@ def render_report(
     audit: Sequence[Notice] = (),
     job_id: str | None = None,
     tags: Mapping[str, str] | None = None,
+    uploads: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> str:
-    """`name` and `audit` are the data set's name and the warnings of its upload."""
+    """`name` and `audit` are the data set's name and the warnings of its upload. `uploads` has the
+    options that were given to read the `data`, and any `test_set`."""
     findings = FullFindings(result, archive)
     focus, listed = (findings.selector, findings.k, findings.sample_size), findings.listed
     comparisons = list(comparison.comparisons(findings))
@@ -81,7 +84,8 @@ def render_report(
         steps=partial(comparison.steps, findings),
         methods=methods(findings),
         references=references(findings),
-        job_json=json.dumps(findings.job, indent=1, ensure_ascii=False),
+        job_json=as_json(findings.job),
+        uploads_json=uploads and as_json(uploads),
         data_url=_data_url,
     )
 
@@ -94,6 +98,10 @@ def sections(findings: FullFindings) -> list[tuple[Section, list[Chart]]]:
         for section in topic.sections(findings)
     ]
     return [(section, charts) for section, charts in found if section.tables or charts]
+
+
+def as_json(settings: Mapping[str, Any]) -> str:
+    return json.dumps(settings, indent=1, ensure_ascii=False)
 
 
 def _by_code(notices: Iterable[Notice]) -> list[list[Notice]]:

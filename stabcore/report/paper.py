@@ -4,7 +4,6 @@ Its tables, figures and methods are the page's own objects, so the two cannot di
 """
 
 import io
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -53,6 +52,7 @@ def render_paper(result: Result, archive: Archive, **about: Any) -> bytes:
         File("report.html", "The report, which needs no network.", [report]),
         File("methods.txt", "The methods and their references.", _methods(findings, paragraphs)),
         *_records(findings),
+        *_uploads(about.get("uploads")),
         *_exhibits(findings),
     ]
     places = defaultdict(list, {title: [f"methods.txt, under {title}"] for title in paragraphs})
@@ -93,8 +93,14 @@ def _records(findings: FullFindings) -> Iterator[File]:
     if rankings := comparison.rankings(findings):
         text = spreadsheets.rankings(rankings, labels)
         yield File("selectors-lists.csv", "Each selector's list on all samples.", text)
-    job = json.dumps(findings.job, indent=1, ensure_ascii=False)
+    job = page.as_json(findings.job)
     yield File("settings.json", "The study's settings, with every default filled in.", [job])
+
+
+def _uploads(options: dict[str, Any] | None) -> Iterator[File]:
+    if options:
+        about = "The options that the data was read with, beside the defaults."
+        yield File("upload-options.json", about, [page.as_json(options)])
 
 
 def _exhibits(findings: FullFindings) -> Iterator[File]:

@@ -15,6 +15,9 @@ import stabcore
 from benchmarks.verdicts.hard_scenarios import SCENARIOS
 from stabcore.data.visits import Course
 from stabcore.intake import read_table
+from stabcore.report.findings import FullFindings
+from stabcore.report.words.methods import methods
+from stabcore.report.words.topics.samples import ONE_VISIT, flow
 from tests.analyses.test_signature import BRIEF, by_the_manual, quietly
 
 LIMMA = """
@@ -276,3 +279,22 @@ def test_one_table_is_split_where_it_plainly_holds_two_kinds_and_nowhere_else():
     for prefixes, expected in ((("cytof", "prot"), ["cytof", "prot"]), (("chr1", "chrX"), [""])):
         named = rounded.rename(columns={f"f{j}": f"{prefixes[j % 2]}:{j}" for j in range(300)})
         assert blocks(named) == expected
+
+
+@pytest.mark.parametrize("is_tested", [False, True])
+def test_a_subject_with_one_visit_is_neither_judged_nor_suspected(is_tested, tmp_path):
+    def thinned(seed):
+        table = trial(seed).iloc[:, :43]
+        return table.drop(table.index[[1, 31, 33]])
+
+    job = {"test": (thinned(1), "class")} if is_tested else {}
+    done = stabcore.evaluate(thinned(0), "class", **BRIEF | job)
+    assert (done.result.verdict.pattern, done.result.suspects) == ("change", [])
+    assert sum(each.count for each in done.result.calls) == 54
+    assert not set(trial(0).index[[0, 30, 32]]) & set(done.archive.held_out.samples)
+    findings = FullFindings(done.result, done.archive)
+    assert "Of the subjects, 3 had only one visit, and so no change" in methods(findings)["Design"]
+    assert flow(findings).rows[-1][::2] == (ONE_VISIT, ["3"] * (1 + is_tested))
+    thinned(2).to_csv(tmp_path / "new.csv")
+    with warnings.catch_warnings(action="ignore"):
+        assert done.signature().validate(tmp_path / "new.csv").n_samples == 54

@@ -150,7 +150,7 @@ def test_json_takes_survival_and_a_design(client):
         "assay": "log_intensities",
     }
     made = client.http.post("/v1/datasets", json=toy_data(4, 2) | about).json()
-    assert made["outcome_summary"] == "2 events, in times up to 8"
+    assert made["outcome_summary"] == "2 events, longest follow-up 8"
     assert (made["n_samples"], made["assay"]) == (3, "log_intensities")
     assert made["roles"] == {
         "time": "time",

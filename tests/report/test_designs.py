@@ -81,7 +81,7 @@ def test_the_methods_have_the_filters_the_trend_and_the_ties():
 
 def test_an_earlier_result_is_not_credited_with_later_methods():
     done = known_study("cohorts")
-    later = "had the training samples' outcome in it", "only within each", "widened", "Platt"
+    later = "with the outcome in the model", "only within each", "widened", "Platt"
     now, then = words(report(done)), words(report(as_of_0_2(done)))
     assert [said for said in later if said in now and said not in then] == list(later)
     assert "For selection and prediction, these terms were regressed out" in then

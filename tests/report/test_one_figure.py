@@ -55,7 +55,11 @@ WORDINGS = {
     ],
     "discoveries": [r"features, (\d+) pass a false", r"(\d+) of the \d+ tested pass"],
     "samples": [r"· (\d+) samples ·", r"\), in (\d+) samples\.", r"Data on (\d+) samples"],
-    "length": [r"Measure the (\d+) features", r"list is the top (\d+) by", r"was the top (\d+) of"],
+    "length": [
+        r"Measure the (\d+) features",
+        r"list is the top (\d+) by",
+        r"The list was the (?:first )?(\d+) features",
+    ],
     "sensitivity": [
         rf"{SHARE} of the case samples are found",
         rf"{SHARE} of case samples are found",

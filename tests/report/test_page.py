@@ -3,6 +3,7 @@
 import io
 import re
 from base64 import b64decode
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from html import unescape
@@ -16,7 +17,7 @@ import stabcore
 from api.cli.terminal import print_findings
 from stabcore.base.model import Notice
 from stabcore.base.results import Substitute
-from stabcore.report.findings import Findings
+from stabcore.report.findings import Findings, FullFindings
 from stabcore.report.page import render_report
 from stabcore.report.words.answer import answer
 from stabcore.report.words.formatting import decimal, percent, probability
@@ -58,7 +59,7 @@ def test_a_signal_gives_the_list_and_the_corrected_figure():
     assert list(listed.feature) == result.recommendation.features
     for text in (words(page), terminal(done)):
         assert "There is a signal. Take " in text
-        assert re.search(r"Wrong for \d+ in 100 on each cohort in turn", text)
+        assert re.search(r"Wrong for \d+ in 100 on cohorts that the model had not seen", text)
         assert f"Its AUC is {decimal(performance.value)} (95%" in text
         assert f"interval {decimal(performance.low)} to {decimal(performance.high)}" in text
         assert f"A model of age has {decimal(added.covariates_alone)} alone" in text
@@ -234,3 +235,19 @@ def test_the_same_job_gives_the_same_report_from_any_thread():
     with ThreadPoolExecutor(3) as pool:
         pages = set(pool.map(lambda _: render_report(done.result, done.archive), range(3)))
     assert len(pages) == 1
+
+
+def test_the_terminal_cuts_no_value_in_two():
+    frame = cohort(48).set_axis(
+        [*(f"a metabolite with a long name {at}" for at in range(20)), "class"], axis=1
+    )
+    frame.iloc[:, :20] = 2 ** (frame.iloc[:, :20] + 12)
+    done = study(frame.replace({"class": {"<b>case": "gastrectomy"}}), assay="intensities")
+    findings = FullFindings(done.result, done.archive)
+    wanted = [word for each in findings.listed for word in findings.direction(each).split()]
+    assert "-fold" in wanted[0]
+    for width in range(68, 110):
+        console = Console(width=width, file=(text := io.StringIO()))
+        print_findings(console, findings, findings.shortlist)
+        table = text.getvalue().partition("The list to take")[2].partition("The list is")[0]
+        assert Counter([*wanted, "Difference", "Replication"]) <= Counter(table.split()), width

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import time
 from base64 import b64decode
@@ -143,3 +144,12 @@ def test_the_library_writes_the_same_bytes_on_another_day(tmp_path, monkeypatch)
     content = (tmp_path / "first.zip").read_bytes()
     assert content == (tmp_path / "second.zip").read_bytes()
     assert unzipped(content)["report.html"] == (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_the_report_and_the_download_have_the_options_of_the_upload(tmp_path):
+    done = stabcore.evaluate(cohort(), "class", ignore=["s3", "g7"], **QUICK)
+    done.paper(tmp_path / "paper.zip")
+    files = unzipped((tmp_path / "paper.zip").read_bytes())
+    options = files["upload-options.json"]
+    assert json.loads(options) == {"data": {"label": "class", "ignore": ["s3", "g7"]}}
+    assert options in unescape(files["report.html"])

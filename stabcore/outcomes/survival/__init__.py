@@ -90,7 +90,7 @@ class Survival(Outcome):
             raise InputError("constant-response", message, pointer="/times")
 
     def describe(self) -> str:
-        return f"{self.events.sum():,} events, in times up to {self.times.max():g}"
+        return f"{self.events.sum():,} events, longest follow-up {self.times.max():g}"
 
     @cached_property
     def strata(self) -> Ints:

@@ -7,6 +7,7 @@ from stabcore.report.findings import FullFindings
 from stabcore.report.words.answer import answer, cautions
 from stabcore.report.words.formatting import counted, decimal, series
 from stabcore.report.words.topics import samples
+from stabcore.report.words.topics.prediction import class_weighting
 
 ABOUT = (
     "The items of the TRIPOD+AI checklist for studies of prediction models (Collins et al., BMJ "
@@ -117,8 +118,7 @@ def _facts(findings: FullFindings) -> Iterator[tuple[str, str]]:
         yield "22", "The study gave no model."
         return
     if signature.classes:
-        is_balanced = findings.spec.class_weight == "balanced"
-        yield "13", f"In fitting, each {'class' if is_balanced else 'sample'} had the same weight."
+        yield "13", class_weighting(findings, signature)
     yield "15", _output(findings)
     if performance := findings.result.performance:
         figures = map(decimal, (performance.value, performance.low, performance.high))

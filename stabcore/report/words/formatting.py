@@ -25,7 +25,7 @@ METHOD_TITLES = {
 BASES = {
     "resampling": "on held-out samples",
     "test_set": "on the test set",
-    "cohorts": "on each cohort in turn, left out of selection and fitting",
+    "cohorts": "on cohorts that the model had not seen",
 }
 _WORDS = {"svm": "SVM", "knn": "k-NN", "auc": "AUC", "r2": "R²"}
 _TITLES = {
@@ -120,6 +120,11 @@ def percent(value: float | None) -> str:
     if 1e-9 < value <= 0.005:
         return "<1%"
     return ">99%" if 0.995 <= value < 1 - 1e-9 else f"{value:z.0%}"
+
+
+def exact_percent(share: float) -> str:
+    """For a setting, such as 97.5% or 0.2%, which a whole percent would misstate."""
+    return f"{100 * share:.3g}%" if share < 0.99 else f"{100 * share:.6g}%"
 
 
 def in_hundred(share: float) -> str:

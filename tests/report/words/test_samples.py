@@ -235,3 +235,22 @@ def test_many_classes_stand_in_rows():
     table = tables(studied(read(frame)))[1]
     rows = {f"class: type {at}": "6 (14%)" for at in range(5, 12)}
     assert list(table.to_dict()["All"].items()) == [("Samples", "42"), *rows.items()]
+
+
+def test_samples_of_the_sheet_that_nobody_measured_are_counted_once():
+    sheet = pd.DataFrame({"class": [*"ab" * 15]}, values(30).index)
+    one = studied(read(values(24), sheet, ignore=["s000"]))
+    assert flow(one) == {
+        "In the files": 30,
+        "Left out on request": 1,
+        "In the sample sheet, but not measured": 6,
+        "Analysed": 23,
+    }
+    assert list(samples.TOPIC.methods(FullFindings(one.result, one.archive))) == [
+        "Of the 30 samples supplied, 7 were excluded (left out on request: 1; in the sample sheet, "
+        "but not measured: 6)."
+    ]
+    counts = {"In the files": 30, "In the sample sheet, but not measured": 4, "Analysed": 26}
+    assert flow(studied(read(values(20), sheet, [values(26, seed=1)[4:]]))) == counts
+    cohorts = {"north": read(values(12), sheet), "south": read(values(26)[12:], sheet)}
+    assert flow(studied(combine(cohorts)[0])) == counts

@@ -53,13 +53,14 @@ def test_the_methods_paragraph_covers_the_tests_the_signature_and_the_cohorts():
     text = methods(done)
     for said in (
         f"with terms for {' and '.join(done.result.provenance.job['covariates'])}.",
-        "For prediction, that regression had the training samples' outcome in it, and of the "
-        "terms only cohort.",
+        "For prediction, the features were corrected for cohort alone.",
+        "The signature does not use age, for which the tests adjusted.",
+        "each class counted equally",
         "permuted 999 times, within each cohort.",
-        "It compares samples only within each cohort.",
+        "That figure compares samples only within each cohort.",
         "Benjamini and Hochberg",
         "selected and fitted on the others",
-        "Its AUC was estimated on each cohort in turn",
+        "Its AUC was estimated on cohorts that the model had not seen",
         "against a model of age alone",
     ):
         assert said in text
@@ -109,3 +110,36 @@ def test_a_threshold_that_misses_most_of_a_class_in_the_test_set_is_called_out()
     told = answer(Findings(study(frame, test=(elsewhere, "class"), test_scale="as_is").result))
     assert "It misses too many “<b>case” samples to be used as it is." in told.points[0].text
     assert any("does not suit the new cohort" in each for each in told.steps)
+
+
+@pytest.mark.parametrize(
+    ("asked", "said"),
+    [
+        ({}, ["a probability of 0.5. That threshold is the default", "of 50%, as in the study"]),
+        ({"specificity": 0.975}, ["set for a specificity of 97.5%, on the predictions on held"]),
+        ({"sensitivity": 0.9, "prevalence": 0.002}, ["sensitivity of 90%", "prevalence of 0.2%."]),
+        ({"prevalence": 0.1}, ["a probability of 0.9. That threshold was not tuned"]),
+    ],
+)
+def test_the_methods_say_how_the_threshold_came_about(asked, said):
+    done = study(decision={"positive": "control", **asked})
+    text, cut = methods(done), done.archive.signature.decision.threshold
+    assert f"called control from a probability of {cut:.3g}." in text
+    assert [each for each in said if each not in text] == []
+
+
+def test_errors_at_a_threshold_that_was_asked_for_are_put_down_to_it():
+    done = study(cohort(60, effect=0.9), decision={"positive": "control", "specificity": 0.99})
+    text = answer(Findings(done.result)).points[0].text
+    assert "the threshold that you asked for, which is set for a specificity of 99%." in text
+    assert "At that threshold, most “control” samples get the wrong class." in text
+    assert "to be used as it is" not in text
+
+
+def test_the_methods_name_panels_search_its_weights_and_what_is_not_ruled_out():
+    frame = cohort(48).assign(ward=["a", "b"] * 23 + ["b", "b"])
+    frame["ward"] = frame.ward.where(frame.index != "s1", "a")
+    text = methods(study(frame, selectors=["panel"]))
+    assert re.search(r"forward search.*the first \d features that this search, called Panel", text)
+    assert "In fitting the signature, the classes were not reweighted." in text
+    assert "nearly coincides with ward, which therefore cannot be ruled out" in text

@@ -72,6 +72,8 @@ def _methods(findings: FullFindings) -> Iterator[str]:
         f"{counted(len(outline.features), 'feature')} were analysed with Stabcore "
         f"{findings.result.provenance.versions['stabcore']} (seed {spec.seed})."
     )
+    if time := findings.archive.whole_outline.table.column("time"):
+        yield f"Follow-up times are in {time.unit or f'the unit of the column “{time.name}”'}."
     alike: dict[tuple[str, ...], list[str]] = {}
     for block in outline.blocks:
         alike.setdefault(tuple(spec.steps.of(block).in_words(block)), []).append(block.name)

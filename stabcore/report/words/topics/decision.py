@@ -4,11 +4,18 @@ from collections.abc import Iterator
 
 from stabcore.analyses.signature.validation import USUAL_WIDTH
 from stabcore.base.results import Interval
-from stabcore.base.validation import Threshold, Validation
+from stabcore.base.validation import Decision, Threshold, Validation
 from stabcore.report.findings import Findings, FullFindings
-from stabcore.report.words.formatting import counted, decimal, metric_title, percent, series
+from stabcore.report.words.formatting import (
+    counted,
+    decimal,
+    exact_percent,
+    metric_title,
+    percent,
+    series,
+)
 from stabcore.report.words.topics.base import Point, Section, Table, Topic
-from stabcore.report.words.topics.prediction import mostly_missed
+from stabcore.report.words.topics.prediction import aim_of, is_set, mostly_missed
 
 FIGURES = {
     "sensitivity": "Sensitivity",
@@ -92,7 +99,7 @@ def validation_size(metric: str, n_samples: int) -> str:
 
 def _mend_the_calls(findings: Findings) -> Iterator[str]:
     """A score can put samples in the right order and still miss most of a class."""
-    result, signature = findings.result, findings.signature
+    result = findings.result
     if not mostly_missed(result.calls) or not result.performance or result.performance.low <= 0.5:
         return
     lead = "The list's score puts samples in the right order, but its threshold"
@@ -101,7 +108,7 @@ def _mend_the_calls(findings: Findings) -> Iterator[str]:
             f"{lead} does not suit the new cohort. At each new site, set it again on some of that "
             "site's samples, with “stabcore transfer” or the console's transfer."
         )
-    elif not (signature and signature.decision) and len(result.calls) == 4:
+    elif not is_set(findings.spec.decision) and len(result.calls) == 4:
         yield (
             f"{lead} favours one class. To move it, run the study again with the share of the "
             "other class that you need to find (the sensitivity)."
@@ -151,6 +158,25 @@ def _sections(findings: FullFindings) -> Iterator[Section]:
         yield Section(slug, title, tables=[table] if table else [])
 
 
+def _threshold(rule: Threshold, asked: Decision, where: str) -> Iterator[str]:
+    cut = f"A sample was called {rule.positive} from a probability of {rule.threshold:.3g}"
+    prevalence = f"a prevalence of {exact_percent(rule.prevalence)}"
+    if aim := aim_of(asked):
+        yield f"{cut}. That threshold was set for {aim}, on the predictions {where}."
+    elif asked.prevalence:
+        yield (
+            f"{cut}. That threshold was not tuned: it is where {rule.positive} would have a "
+            f"probability of 0.5 at {prevalence}, in place of the study's "
+            f"{exact_percent(rule.study_prevalence)}."
+        )
+    else:
+        yield f"{cut}. That threshold is the default, and was not tuned."
+    yield (
+        "The sensitivity and the specificity have Wilson score intervals (Wilson 1927). The "
+        f"predictive values are for {prevalence}{', as in the study' * (not asked.prevalence)}."
+    )
+
+
 def _methods(findings: FullFindings) -> Iterator[str]:
     if not (signature := findings.signature) or not signature.performance:
         return
@@ -163,11 +189,10 @@ def _methods(findings: FullFindings) -> Iterator[str]:
             f"{series(signature.clinical.columns)}, with weights that were fitted to the two "
             f"models' predictions {where}."
         )
-    if signature.decision:
-        yield (
-            f"Its threshold was set on the predictions {where}, with Wilson score "
-            "intervals for the sensitivity and the specificity (Wilson 1927)."
-        )
+    if (rule := signature.decision) and (asked := findings.spec.decision):
+        yield from _threshold(rule, asked, where)
+    elif signature.classes:
+        yield "No threshold was tuned: each sample was given its most probable class."
     if horizon := signature.horizon:
         yield f"Risks by time {horizon.time:g} came from the baseline hazard (Breslow 1972)."
 

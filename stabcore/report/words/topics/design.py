@@ -138,6 +138,7 @@ def _methods(findings: FullFindings) -> Iterator[str]:
             f"each was summed up by {tested.get(findings.spec.pattern, both)}. Selection and "
             f"prediction used {used}."
         )
+        yield from _without_change(findings)
     if blocks := findings.result.blocks:
         yield (
             f"The blocks {series([each.name for each in blocks])} were each preprocessed and "
@@ -146,6 +147,22 @@ def _methods(findings: FullFindings) -> Iterator[str]:
         )
     if any(block.absent for block in findings.outline.blocks):
         yield "For selection and prediction, a sample that lacked a block took its features' means."
+
+
+def _without_change(findings: FullFindings) -> Iterator[str]:
+    """How many subjects have one visit, and what became of them."""
+    lack = "had only one visit, and so no change to analyse"
+    own, *tested = findings.without_change
+    if own.n_subjects:
+        text = f"Of the subjects, {own.n_subjects:,} {lack}. The tests of change left them out"
+        if findings.is_on_change and findings.signature:
+            text += (
+                ", and so did the signature's calibration and performance. In selection and "
+                "fitting, their change was taken to be zero"
+            )
+        yield f"{text}."
+    for each in (each for each in tested if each.n_subjects):
+        yield f"In the test set, {counted(each.n_subjects, 'subject')} {lack}."
 
 
 def _sections(findings: FullFindings) -> Iterator[Section]:

@@ -8,10 +8,20 @@ import numpy as np
 from stabcore.analyses.held_out import DRAWS
 from stabcore.analyses.signature.performance import WIDENING
 from stabcore.base.results import ALL_FEATURES, CROSS_COHORT, Calls, Performance
+from stabcore.base.signature import Signature
+from stabcore.base.validation import Decision
 from stabcore.predictors import PREDICTORS
 from stabcore.predictors.ridge import RIDGE
 from stabcore.report.findings import Findings, FullFindings, defined
-from stabcore.report.words.formatting import decimal, in_hundred, metric_title, percent, series
+from stabcore.report.words.formatting import (
+    counted,
+    decimal,
+    exact_percent,
+    in_hundred,
+    metric_title,
+    percent,
+    series,
+)
 from stabcore.report.words.topics.base import Point, Topic
 
 RULES = {
@@ -54,16 +64,17 @@ def _performance(findings: Findings) -> Iterator[Point]:
     if not performance or not outcome:
         return
     score, verdict = outcome.performance, findings.verdict
-    together = f", together with {series(known)}," if (known := _clinical(findings)) else ""
-    where = f"{together} {findings.tested_on(performance.basis)}"
+    where = findings.tested_on(performance.basis)
     interval = f"(95% interval {decimal(performance.low)} to {decimal(performance.high)})"
     if _is_corrected(performance):
         interval += f", corrected from {decimal(performance.uncorrected)} for picking the winner"
-    figure, text = decimal(performance.value), f"is its {score.title}{where} {interval}."
+    figure, text = decimal(performance.value), f"is its {score.title} {where} {interval}."
     if calls := findings.result.calls:
-        figure, errors = _errors(calls)
+        figure, errors = _errors(calls, findings.spec.decision)
         own = f"Its {score.title} is {decimal(performance.value)} {interval}."
-        text = f"{where.lstrip(', ')}{errors} {own}"
+        text = f"{where}{errors} {own}"
+    if known := _clinical(findings):
+        text += f" The model behind this uses {series(known)} as well as the list."
     text += f" {_meaning(performance)}"
     if performance.basis == "resampling":
         text += " A held-out sample had no part in picking the list or fitting its model."
@@ -76,7 +87,7 @@ def _performance(findings: Findings) -> Iterator[Point]:
     yield Point(f"How well does the list predict {findings.words_for(outcome).noun}?", figure, text)
 
 
-def _errors(calls: list[Calls]) -> tuple[str, str]:
+def _errors(calls: list[Calls], asked: Decision | None) -> tuple[str, str]:
     """The share of samples that get the wrong class, and the end of its sentence."""
     sizes = Counter[str]()
     for each in calls:
@@ -88,9 +99,32 @@ def _errors(calls: list[Calls]) -> tuple[str, str]:
     text = f": {parts}." if len(wrong) <= MOST_CLASSES else "."
     text += f" Naming every sample “{commonest}” would be wrong for "
     text += f"{in_hundred(1 - most / sizes.total())}."
-    if missed := mostly_missed(calls):
+    missed = mostly_missed(calls)
+    if asked and is_set(asked):
+        aim = aim_of(asked) or f"a prevalence of {exact_percent(asked.prevalence or 0)}"
+        text += f" These errors are at the threshold that you asked for, which is set for {aim}."
+        if missed:
+            text += (
+                f" At that threshold, most {missed} samples get the wrong class. Another would "
+                "trade those errors for others."
+            )
+    elif missed:
         text += f" It misses too many {missed} samples to be used as it is."
     return f"Wrong for {in_hundred(overall)}", text
+
+
+def is_set(asked: Decision | None) -> bool:
+    """Whether the job moves the threshold from the default."""
+    return bool(asked and (asked.sensitivity or asked.specificity or asked.prevalence))
+
+
+def aim_of(asked: Decision) -> str:
+    """The rate that the threshold is to reach, or nothing."""
+    name, rate = (
+        "sensitivity" if asked.sensitivity else "specificity",
+        asked.sensitivity or asked.specificity,
+    )
+    return f"a {name} of {exact_percent(rate)}" if rate else ""
 
 
 def mostly_missed(calls: list[Calls]) -> str:
@@ -158,6 +192,11 @@ def _predictors(findings: FullFindings) -> Iterator[str]:
             for name in spec.classifiers
         )
         yield f"Each list was scored with {models} on {where}."
+        if outcome.class_sizes:
+            each = "class" if spec.class_weight == "balanced" else "sample"
+            has_panel = any(own["method"] == "panel" for own in findings.job["selectors"])
+            but = ", except in Panel's own model" * (has_panel and each == "class")
+            yield f"In fitting, each {each} had the same weight{but}."
         if findings.design.adjusts_for_subjects:
             yield "Unlike the selectors, these took each sample by itself."
 
@@ -169,7 +208,11 @@ def _methods(findings: FullFindings) -> Iterator[str]:
     rule = RULES[recommendation.rule]
     if choice.accuracy is None and recommendation.rule in ("most_stable", "shortest"):
         rule = "Of the lists, the most stable was taken"
-    yield f"{rule}. The list was the top {findings.k:,} of {findings.titles[choice.selector]}."
+    title, length = findings.titles[choice.selector], counted(findings.k, "feature")
+    if recommendation.rule == "panel":
+        yield f"{rule}. The list was the first {length} that this search, called {title}, picked."
+    else:
+        yield f"{rule}. The list was the {length} that the selector {title} ranked highest."
     if recommendation.rule in ("panel", "most_stable"):
         yield (
             f"Its length was chosen without regard to performance, as the shortest of "
@@ -178,6 +221,16 @@ def _methods(findings: FullFindings) -> Iterator[str]:
         )
     yield "Each feature's probability of replication was estimated by empirical Bayes."
     yield from _signature(findings)
+
+
+def class_weighting(findings: FullFindings, signature: Signature) -> str:
+    """The job's `class_weight` is for ridge models. A projection follows its reference model."""
+    if (
+        findings.spec.class_weight == "balanced"
+        and signature.model == findings.outcome.wording.model
+    ):
+        return "In fitting the signature, samples were weighted so that each class counted equally."
+    return "In fitting the signature, the classes were not reweighted."
 
 
 def _signature(findings: FullFindings) -> Iterator[str]:
@@ -193,8 +246,10 @@ def _signature(findings: FullFindings) -> Iterator[str]:
         f"{'once it was locked' if is_locked else how}, and was {decimal(performance.value)} (95% "
         f"confidence interval {decimal(performance.low)} to {decimal(performance.high)})."
     )
+    if performance.basis == "cohorts":
+        yield "Each cohort in turn was left out for this, and the others were the training set."
     if findings.strata and not findings.is_earlier:
-        yield f"It compares samples only within each {series(findings.strata)}."
+        yield f"That figure compares samples only within each {series(findings.strata)}."
     interval = f"a percentile bootstrap interval from {DRAWS} draws of those predictions"
     if not findings.is_earlier:
         widened = f", widened by {percent(WIDENING - 1)} to allow for the refitting" * (
@@ -214,9 +269,14 @@ def _signature(findings: FullFindings) -> Iterator[str]:
     if (method := CALIBRATIONS.get(findings.outcome.kind)) and not findings.is_earlier:
         on = "the study's own held-out" if is_locked else "the same"
         yield f"The signature's scale was calibrated on {on} predictions, by {method}."
+    if signature.classes:
+        yield class_weighting(findings, signature)
     asked = {term.column for term in signature.terms}
     if unasked := [name for name in findings.terms if name not in asked]:
-        yield f"It does not read {series(unasked)}, and its performance was taken that way."
+        yield (
+            f"The signature does not use {series(unasked)}, for which the tests adjusted. Its "
+            f"performance was estimated without {'them' if unasked[1:] else 'it'} too."
+        )
     if added := signature.added_value:
         yield f"Its added value was taken against a model of {series(added.covariates)} alone."
 

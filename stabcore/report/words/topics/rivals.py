@@ -49,11 +49,9 @@ def ruled_out(findings: FullFindings) -> Iterator[str]:
         yield f"It counts {units} as evidence, {how}."
     if second := by_use["second"]:
         yield f"A second analysis also adjusts for {_some(second)}."
-    acting = {each.column for each in design.table.rivals if each.is_used}
-    acting |= set(findings.spec.decline)
-    if unused := [name for name in by_use["none"] if name in acting]:
+    if unused := _unused(findings):
         yield f"It does not rule out {_some(unused)}, for which it does not adjust."
-    if idle := [name for name in by_use["none"] if name not in acting]:
+    if idle := [name for name in by_use["none"] if name not in unused]:
         yield f"It examined {_some(idle)}, and left {'them' if idle[1:] else 'that'} alone."
     said = [*findings.terms, *unused, *(findings.verdict.not_ruled_out if findings.verdict else ())]
     if restating := [name for name in by_use["restates_outcome"] if name not in said]:
@@ -63,6 +61,25 @@ def ruled_out(findings: FullFindings) -> Iterator[str]:
         yield (
             f"It had no {other}facts about the samples, such as their batch or age, to check as "
             "another explanation."
+        )
+
+
+def _unused(findings: FullFindings) -> list[str]:
+    """The columns that act on the features, or were declined, and that nothing adjusts for."""
+    acting = {each.column for each in findings.design.table.rivals if each.is_used}
+    return [name for name in _by_use(findings)["none"] if name in {*acting, *findings.spec.decline}]
+
+
+def _open_columns(findings: FullFindings) -> Iterator[str]:
+    if unused := _unused(findings):
+        yield f"The analysis did not adjust for {series(unused)}, which cannot be ruled out."
+    named = findings.verdict.not_ruled_out if findings.verdict else []
+    said = {*findings.terms, *unused}
+    restating = (name for name in _by_use(findings)["restates_outcome"] if name not in said)
+    if columns := list(dict.fromkeys([*named, *restating])):
+        yield (
+            f"The outcome nearly coincides with {series(columns)}, which therefore cannot be ruled "
+            "out as the cause of any finding."
         )
 
 
@@ -113,6 +130,7 @@ def _methods(findings: FullFindings) -> Iterator[str]:
         yield f"Samples with the same {shared} were treated as one subject's."
     if findings.pairing:
         yield f"The study had {findings.pairing}."
+    yield from _open_columns(findings)
     if not findings.terms:
         return
     curves = {
@@ -127,8 +145,12 @@ def _methods(findings: FullFindings) -> Iterator[str]:
     asked = [term.column for term in findings.signature.terms] if findings.signature else []
     read = [name for name in findings.terms if name in asked and name not in design.clinical]
     if read and not findings.is_earlier:
-        only = f", and of the terms only {series(read)}" * (read != findings.terms)
-        yield f"For prediction, that regression had the training samples' outcome in it{only}."
+        yield (
+            f"For prediction, the features were corrected for {series(read)}"
+            f"{' alone' * (read != findings.terms)}. The correction was estimated on the training "
+            "samples, with the outcome in the model, so that it would leave the outcome's own "
+            "effect in the features."
+        )
 
 
 TOPIC = Topic(_methods, sections=_sections)

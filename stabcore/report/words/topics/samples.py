@@ -6,14 +6,16 @@ from stabcore.base.vocabulary import Exclusion
 from stabcore.data.table import Column, SampleTable
 from stabcore.report.findings import FullFindings
 from stabcore.report.words.characteristics import FEWEST_SUBJECTS, Characteristics, by_outcome
-from stabcore.report.words.formatting import capital, first_of
+from stabcore.report.words.formatting import capital, counted, first_of
 from stabcore.report.words.topics.base import Section, Table, Topic
 
 MOST_COLUMNS = 25
+ONE_VISIT = "Of these, from a subject with only one visit"
 # In the order in which a file is read.
 EXCLUSIONS: dict[Exclusion, str] = {
     "ignored": "Left out on request",
     "not_in_sheet": "Not in the sample sheet",
+    "not_in_file": "In the sample sheet, but not measured",
     "computed": "Totals, means or other figures, and no samples",
     "empty": "Without any measured value",
     "control": "Quality controls, or marked as failed",
@@ -23,13 +25,16 @@ EXCLUSIONS: dict[Exclusion, str] = {
 }
 
 
-def flow(findings: FullFindings) -> Table:
-    """Each column's first count, less those below it, is its last."""
+def _counts(findings: FullFindings) -> tuple[dict[str, list[int]], bool]:
+    """The lines of the flow, for the study and any test set, and whether they start at the files.
+
+    Each column's first count, less those below it, is its last.
+    """
     whole, n_studied = findings.archive.whole_outline.table, len(findings.outline.samples)
-    sets = {"Study": (whole, n_studied, len(whole.ids) - n_studied, 0)}
+    sets = [(whole, n_studied, len(whole.ids) - n_studied, 0)]
     if test := findings.archive.tested:
-        sets["Test set"] = test.table, len(test.table.ids), test.n_outside, test.n_copies
-    tables, analysed, outside, copies = zip(*sets.values(), strict=True)
+        sets.append((test.table, len(test.table.ids), test.n_outside, test.n_copies))
+    tables, analysed, outside, copies = zip(*sets, strict=True)
     is_counted = all(table.left_out is not None for table in tables)
     gone = {
         text: [(table.left_out or {}).get(why, 0) * is_counted for table in tables]
@@ -39,20 +44,37 @@ def flow(findings: FullFindings) -> Table:
     first = "In the files" if is_counted else "In the stored data set"
     lines = {first: list(map(sum, zip(analysed, *gone.values(), strict=True)))}
     lines |= {text: counts for text, counts in gone.items() if any(counts)}
-    lines["Analysed"] = [*analysed]
+    return lines | {"Analysed": [*analysed]}, is_counted
+
+
+def flow(findings: FullFindings) -> Table:
+    lines, is_counted = _counts(findings)
     caption = (
-        "The rows between the first and the last count the samples that were left out, each under "
-        "the first reason that applied."
+        "The rows between the first and “Analysed” count the samples that were left out, each "
+        "under the first reason that applied."
         if len(lines) > 2
         else "No sample was left out." * is_counted
     )
     if not is_counted:
         caption += " Samples that were left out as the files were read were not counted."
-    if whole.cells:
+    if findings.archive.whole_outline.table.cells:
         caption += " A sample is a specimen, whose single cells were taken together."
+    if n_subjects := sum(each.n_subjects for each in findings.without_change):
+        lines[ONE_VISIT] = [each.n_samples for each in findings.without_change]
+        caption += f" {counted(n_subjects, 'subject')} had no change to analyse."
     rows = [(text, "", [f"{count:,}" for count in own]) for text, own in lines.items()]
-    header = ["Samples", *(sets if test else ["Number"])]
+    header = ["Samples", *(["Study", "Test set"] if findings.archive.tested else ["Number"])]
     return Table("From the file to the analysis", header, rows, caption.strip())
+
+
+def _methods(findings: FullFindings) -> Iterator[str]:
+    (_, totals), *gone, _ = _counts(findings)[0].items()
+    for at, (total, whose) in enumerate(zip(totals, ("the", "the test set's"), strict=False)):
+        if reasons := {why[0].lower() + why[1:]: own[at] for why, own in gone if own[at]}:
+            n_gone = sum(reasons.values())
+            each = "; ".join(f"{why}: {count:,}" for why, count in reasons.items())
+            were = "was" if n_gone == 1 else "were"
+            yield f"Of {whose} {total:,} samples supplied, {n_gone:,} {were} excluded ({each})."
 
 
 def _outside(findings: FullFindings) -> str:
@@ -140,4 +162,4 @@ def _sections(findings: FullFindings) -> Iterator[Section]:
     yield Section("samples", "The samples", tables=tables, part="paper")
 
 
-TOPIC = Topic(sections=_sections)
+TOPIC = Topic(_methods, sections=_sections)

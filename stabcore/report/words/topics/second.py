@@ -104,7 +104,8 @@ def _methods(findings: FullFindings) -> Iterator[str]:
     if second := findings.result.adjusted:
         yield (
             f"As a sensitivity analysis, the tests were repeated with {series(second.columns)} in "
-            "the model, for going with the outcome (p ≤ 0.05) without being known to precede it."
+            "the model. This took in any column that was associated with the outcome (p ≤ 0.05), "
+            "but that the main analysis did not adjust for, as it might result from the outcome."
         )
 
 
