@@ -61,6 +61,7 @@ def test_an_ambiguous_upload_offers_choices_and_the_reply_says_how_it_was_read(c
         "sets": [],
         "metadata": [],
         "ignored": ["length", "g3"],
+        "ignored_samples": ["length"],
         "label_candidates": [],
         "preview": {
             "samples": ["s1", "s2", "s3", "s4"],
