@@ -155,9 +155,14 @@ def changed_validation(study, now, place=""):
     """The calibration slope is now that of `glm`, which has none where scores separate classes.
 
     It was about the class that came last in the alphabet, even if that was the control. A warning
-    said that a gap took the average, though it had a term of its own.
+    said that a gap took the average, though it had a term of its own. A subject with one visit
+    was judged, though it has no change, and the summary of survival times had other words.
     """
     then = study["validation"]
+    if n_alone := sum("one_visit" in each["reasons"] for each in study["scores"]):
+        return list(differences({"n_samples": then["n_samples"] - n_alone}, now, place))
+    summary = then["outcome_summary"].replace("in times up to", "longest follow-up")
+    then = then | {"outcome_summary": summary}
     then = then | {"warnings": [n for n in then["warnings"] if n["code"] != "unknown_design"]}
     now = now | {"warnings": [n for n in now["warnings"] if n["code"] != "unknown_design"]}
     kept = {name: own for name, own in then["calibration"].items() if name != "slope"}
