@@ -77,13 +77,17 @@ class Measurement:
             return False
         return bool(0.01 < bdtr(self._n_as_good, len(self._shuffles), LEVEL) < 0.99)
 
+    def could_pass(self, n_shuffles: int) -> bool:
+        """Whether its p-value could still be within the level, with so many shuffles in all."""
+        return 1 + self._n_as_good <= LEVEL * (1 + n_shuffles)
+
     @property
     def above_chance(self) -> bool | None:
         """None where the shuffles are too few to tell."""
         if self.p_value is None or self.p_value <= LEVEL:
             return None if self.p_value is None else True
-        is_open = not self._n_as_good or (self.is_close and len(self._shuffles) < DECISIVE_SHUFFLES)
-        return None if is_open else False
+        is_open = len(self._shuffles) < DECISIVE_SHUFFLES and self.could_pass(DECISIVE_SHUFFLES)
+        return None if not self._n_as_good or (self.is_close and is_open) else False
 
     @cached_property
     def _shuffles(self) -> Floats:

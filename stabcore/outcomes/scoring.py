@@ -27,6 +27,8 @@ class Score:
     title: str
     bounds: tuple[float, float] = (0, 1)
     chance: float = 0.5
+    has_fixed_chance: bool = True
+    """Whether predictions that know nothing have the same mean score, whatever they are."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -127,6 +127,10 @@ class AllFeatures(Lists):
         return np.ascontiguousarray(upper), test
 
 
+def all_features(training: TrainingSet, source: DataView, rows: Ints) -> Lists:
+    return AllFeatures(training, source, rows)
+
+
 @dataclass(frozen=True)
 class Predictor:
     name: str

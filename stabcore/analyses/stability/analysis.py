@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -13,15 +12,14 @@ from stabcore.analyses.base import (
     Fitting,
     Record,
     Run,
-    ShardOutput,
-    Stage,
     Workspace,
 )
 from stabcore.analyses.held_out import MOST_FOLDS
 from stabcore.analyses.measurement import Measurement, tabulate
 from stabcore.analyses.recommendation import ListComparison, stability_criterion
-from stabcore.analyses.stability import metrics, notices
+from stabcore.analyses.stability import close_calls, metrics, notices
 from stabcore.analyses.stability.chance import chance_notices
+from stabcore.analyses.stability.close_calls import CloseCalls
 from stabcore.analyses.stability.comparison import comparison
 from stabcore.analyses.stability.leading import contenders, leading_runs, run_name
 from stabcore.analyses.stability.measuring import Measured
@@ -33,8 +31,6 @@ from stabcore.selection.external import gives_sets
 
 # A job with more list lengths than this gets further shuffles for the recommended one alone.
 FEW_LENGTHS = 3
-# The share of the further shuffles that a job is expected to need.
-EXPECTED_CLOSE = 0.2
 # A feature of a shortlist, as JSON.
 LISTED_BYTES = 600
 
@@ -59,32 +55,22 @@ class StabilityAnalysis(Analysis[StabilityRecord]):
             for name, run in self._first_runs().items()
         ]
         measuring = [each.run(plan) for splits in plan.splits for each in self._measured(splits)]
-        further = [
-            Run(
-                run_name(name, True),
-                EXPECTED_CLOSE * run.seconds(plan),
-                partial(self._rerun, run),
-                Stage.CLOSE_CALLS,
-            )
-            for name, run in self._further_runs().items()
-        ]
+        further = [CloseCalls(plan, at).run(self._close) for at in self._with_further]
         return leading_runs(plan) + first + measuring + further
 
     def fittings(self) -> Iterator[Fitting]:
-        for run in (*self._first_runs().values(), *self._further_runs().values()):
+        for run in self._first_runs().values():
             for shuffle in run.permutations:
                 yield Fitting(run.replicate.train, run.replicate.key, shuffle, run.splits)
+        yield from close_calls.fittings(self.plan)
 
     def disk_bytes(self) -> int:
-        first, further = (
-            sum(run.disk_bytes(self.plan) for run in runs.values())
-            for runs in (self._first_runs(), self._further_runs())
-        )
+        first = sum(run.disk_bytes(self.plan) for run in self._first_runs().values())
         plan = self.plan
         listed = sum(min(len(plan.outline.features), 3 * k) for k in plan.top_k)
         shortlists = LISTED_BYTES * listed * len(plan.selectors) * len(plan.splits)
         memberships = 4 * len(plan.samples) * sum(len(each.replicates) for each in plan.splits)
-        return round(first + EXPECTED_CLOSE * further) + shortlists + memberships
+        return first + shortlists + memberships
 
     def memory_bytes(self) -> int:
         plan, n_features = self.plan, len(self.plan.outline.features)
@@ -100,7 +86,7 @@ class StabilityAnalysis(Analysis[StabilityRecord]):
         return 0.05 + 5e-8 * len(self.plan.samples) * len(self.plan.outline.features)
 
     def sum_up(self, work: Workspace) -> StabilityRecord:
-        plan, close = self.plan, self._close_calls(work)
+        plan = self.plan
         measurements: list[Measurement] = []
         separating, far = notices.scan(work)
         warnings = list(notices.about_data(work, separating, far))
@@ -108,17 +94,14 @@ class StabilityAnalysis(Analysis[StabilityRecord]):
         stored = contents_arrays(plan, shards)
         for splits in plan.splits:
             if has_baseline(plan):
-                unselected = metrics.SelectorRuns(work, splits, None, plan.spec.permutations)
+                unselected = metrics.SelectorRuns(work, splits, None)
                 measurements += metrics.performance(unselected)
             for each in self._measured(splits):
-                n_shuffles = plan.spec.permutations
-                if splits is plan.splits[-1] and each.position in close:
-                    n_shuffles = plan.spec.max_permutations or 0
-                    measurements += each.measure(work, n_shuffles)
-                else:
-                    measurements += each.measurements(work)
+                own, is_last = each.measurements(work), splits is plan.splits[-1]
+                further = CloseCalls(plan, each.position)
+                measurements += further.settled(work, own) if is_last else own
                 if gives_sets(plan.selectors[each.position]):
-                    runs = metrics.SelectorRuns(work, splits, each.position, n_shuffles)
+                    runs = metrics.SelectorRuns(work, splits, each.position)
                     measurements += metrics.whole_sets(runs)
                 warnings += each.notices(work)
                 stored |= each.shortlists(work)
@@ -138,24 +121,22 @@ class StabilityAnalysis(Analysis[StabilityRecord]):
         values = [[m.value for m in own if m.metric == name] for own in self._at_largest_size(work)]
         return work.shared("comparison", lambda: comparison(work, np.array(values)))
 
-    def _close_calls(self, work: Workspace) -> list[int]:
-        """Those selectors' positions. Without a signal there is no selector to choose."""
-        plan = self.plan
-        if (plan.spec.max_permutations or 0) <= plan.spec.permutations or not has_signal(work):
+    @property
+    def _with_further(self) -> range:
+        """The positions of the selectors that may get further shuffles."""
+        spec = self.plan.spec
+        return range(len(self.plan.selectors) * ((spec.max_permutations or 0) > spec.permutations))
+
+    def _close(self, work: Workspace, position: int) -> list[Measurement]:
+        """A selector's close calls. Without a signal there is no selector to choose."""
+        if not has_signal(work):
             return []
-        rivals = self._comparison(work)
+        plan, rivals = self.plan, self._comparison(work)
         lengths = plan.top_k if len(plan.top_k) <= FEW_LENGTHS else [plan.top_k[rivals.winner()[1]]]
         # Dice is what the report quotes.
         deciding = {rivals.performance_metric, rivals.stability_metric, "dice"}
-        return [
-            position
-            for position, own in enumerate(self._at_largest_size(work))
-            if any(m.is_close for m in own if m.metric in deciding and m.k in (None, *lengths))
-        ]
-
-    def _rerun(self, run: ReplicateRun, work: Workspace) -> ShardOutput:
-        positions = work.data.shared("close calls", lambda: self._close_calls(work))
-        return run.compute(work, positions) if positions else ShardOutput()
+        own = self._at_largest_size(work)[position]
+        return [m for m in own if m.metric in deciding and m.k in (None, *lengths) and m.is_close]
 
     def _first_runs(self) -> dict[ReplicateId, ReplicateRun]:
         """The ranking on all samples comes first, as it takes longest."""
@@ -165,19 +146,7 @@ class StabilityAnalysis(Analysis[StabilityRecord]):
         for splits in plan.splits:
             replicates = [*filter(None, [splits.reference]), *splits.replicates]
             runs |= {each.id: ReplicateRun(each, splits, [None]) for each in replicates}
-            _add_shuffles(runs, splits, range(plan.spec.permutations))
+            for permutation in range(plan.spec.permutations):
+                for each in [*filter(None, [splits.reference]), *splits.rerun_by(permutation)]:
+                    runs[each.id].permutations.append(permutation)
         return runs
-
-    def _further_runs(self) -> dict[ReplicateId, ReplicateRun]:
-        spec = self.plan.spec
-        runs: dict[ReplicateId, ReplicateRun] = {}
-        _add_shuffles(
-            runs, self.plan.splits[-1], range(spec.permutations, spec.max_permutations or 0)
-        )
-        return runs
-
-
-def _add_shuffles(runs: dict[ReplicateId, ReplicateRun], splits: Splits, shuffles: range) -> None:
-    for permutation in shuffles:
-        for each in [*filter(None, [splits.reference]), *splits.rerun_by(permutation)]:
-            runs.setdefault(each.id, ReplicateRun(each, splits)).permutations.append(permutation)

@@ -9,6 +9,12 @@ from stabcore.kernels.arrays import Ints
 from stabcore.kernels.ranking import Ranking
 from stabcore.measures import Context, Measure
 from stabcore.measures.base import Item
+from stabcore.selection.external import External
+from stabcore.selectors import Selector
+
+
+def as_for(selector: Selector, measure: Measure) -> Measure:
+    return for_any_answer(measure) if isinstance(selector, External) else measure
 
 
 def for_any_answer(measure: Measure) -> Measure:

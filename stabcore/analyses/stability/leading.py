@@ -24,19 +24,32 @@ from stabcore.planning.plan import Plan
 from stabcore.reference.prior import Prior
 from stabcore.sampling.resampling import FULL, Replicate, full_replicate
 from stabcore.sampling.training import TrainingSet
+from stabcore.selection.external import External
 from stabcore.selection.rules import select
 
 SIZES = "z-scores"
 
 
-def run_name(replicate: ReplicateId, is_further: bool = False) -> str:
-    return f"replicate/{replicate}" + "/further" * is_further
+def run_name(replicate: ReplicateId) -> str:
+    return f"replicate/{replicate}"
 
 
 def contenders(plan: Plan) -> list[int]:
     """The selectors that a list is recommended from, by position. `panel` has no rivals."""
     panels = [at for at, selector in enumerate(plan.selectors) if selector.method == "panel"]
     return panels or list(range(len(plan.selectors)))
+
+
+def scored_in_shuffles(plan: Plan, position: int | None) -> int | None:
+    """The selector whose predictions under shuffles stand for this one's. None is all features.
+
+    What chance gives of an AUC depends on the samples and the predictor, and hardly on the list. So
+    selectors that are there only to be compared with a contender borrow its figures.
+    """
+    own, is_fixed = contenders(plan), plan.samples.outcome.performance.has_fixed_chance
+    has_panel = plan.selectors[own[0]].method == "panel"
+    is_outside = position is not None and isinstance(plan.selectors[position], External)
+    return own[0] if has_panel and is_fixed and not is_outside and position not in own else position
 
 
 def leader(plan: Plan) -> int | None:

@@ -43,9 +43,6 @@ class Measured:
         scratch = work.output_of(self._name).scratch
         return {name: scratch[name] for name in scratch if name != FOUND}
 
-    def measure(self, work: Workspace, n_shuffles: int) -> list[Measurement]:
-        return _measure(SelectorRuns(work, self.splits, self.position, n_shuffles))
-
     @property
     def _name(self) -> str:
         return f"measured/{self.splits.sample_size}/{self.position}"
@@ -55,7 +52,7 @@ class Measured:
 
     def _compute(self, work: Workspace) -> ShardOutput:
         plan, splits = work.plan, self.splits
-        runs = SelectorRuns(work, splits, self.position, plan.spec.permutations)
+        runs = SelectorRuns(work, splits, self.position)
         found = {
             "measurements": [each.state() for each in _measure(runs)],
             "notices": [each.model_dump() for each in notices.about_lists(runs)],

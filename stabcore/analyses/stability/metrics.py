@@ -9,8 +9,8 @@ import numpy as np
 from stabcore.analyses.archive import address
 from stabcore.analyses.base import ShardOutput, Workspace
 from stabcore.analyses.measurement import Measurement
-from stabcore.analyses.stability.any_answer import for_any_answer
-from stabcore.analyses.stability.leading import run_name
+from stabcore.analyses.stability.any_answer import as_for
+from stabcore.analyses.stability.leading import run_name, scored_in_shuffles
 from stabcore.analyses.stability.runs import WHOLE_SET
 from stabcore.analyses.stored_rankings import ranking_in
 from stabcore.base.results import ALL_FEATURES, RECOVERY
@@ -20,7 +20,6 @@ from stabcore.measures import Context, Measure
 from stabcore.measures.base import Item
 from stabcore.planning.plan import Plan
 from stabcore.sampling.resampling import Replicate, Splits
-from stabcore.selection.external import External
 
 Rankings = dict[Replicate, Ranking]
 
@@ -32,11 +31,14 @@ class SelectorRuns:
     work: Workspace
     splits: Splits
     position: int | None
-    n_shuffles: int = 0
 
     @property
     def plan(self) -> Plan:
         return self.work.plan
+
+    @property
+    def n_shuffles(self) -> int:
+        return self.plan.spec.permutations
 
     @property
     def name(self) -> str:
@@ -50,7 +52,7 @@ class SelectorRuns:
     def load(self, replicates: list[Replicate], permutation: int | None) -> Rankings:
         loaded = {}
         for replicate in [*replicates, *filter(None, [self.splits.reference])]:
-            output = self._output(replicate, permutation)
+            output = self._output(replicate)
             arrays = output.kept if permutation is None else output.scratch
             prefix = address(replicate.id, self.position, permutation)
             loaded[replicate] = ranking_in(arrays, prefix)
@@ -62,7 +64,7 @@ class SelectorRuns:
         """A scratch array of each replicate."""
         return np.array(
             [
-                self._output(replicate, permutation).scratch[
+                self._output(replicate).scratch[
                     f"{address(replicate.id, self.position, permutation)}/{name}"
                 ]
                 for replicate in replicates
@@ -73,9 +75,8 @@ class SelectorRuns:
     def measurement(self) -> Callable[..., Measurement]:
         return partial(Measurement, selector=self.name, sample_size=self.splits.sample_size)
 
-    def _output(self, replicate: Replicate, permutation: int | None) -> ShardOutput:
-        is_further = permutation is not None and permutation >= self.plan.spec.permutations
-        return self.work.output_of(run_name(replicate.id, is_further))
+    def _output(self, replicate: Replicate) -> ShardOutput:
+        return self.work.output_of(run_name(replicate.id))
 
 
 def context_of(work: Workspace) -> Context:
@@ -90,8 +91,7 @@ def stability(
     assert runs.position is not None
     selector = plan.selectors[runs.position]
     wanted: list[tuple[Measure, int | None]] = []
-    if isinstance(selector, External):
-        measures = list(map(for_any_answer, measures))
+    measures = [as_for(selector, each) for each in measures]
     is_complete = all(len(each.order) == context.n_features for each in runs.rankings.values())
     for measure in measures:
         if measure.on == "sets":
@@ -102,30 +102,17 @@ def stability(
             reason = f"{selector.title} does not rank every feature."
             yield runs.measurement(metric=measure.name, k=None, undefined=reason)
 
-    def agreement(rerun: int, permutation: int | None) -> list[float]:
+    def of_rerun(rerun: int, permutation: int | None) -> list[float]:
         replicates = splits.rerun_by(rerun)
         rankings = runs.rankings if permutation is None else runs.load(replicates, permutation)
-        groups = [[rankings[each] for each in group] for group in splits.collections(replicates)]
-        return list(np.mean([of_group(group) for group in groups], axis=0))
-
-    def of_group(group: list[Ranking]) -> list[float]:
-        near = context
-        if any(_compares_members(measure) for measure, _ in wanted):
-            lists = [each.order[: None if whole else plan.top_k[-1]] for each in group]
-            near = replace(context, similarity=context.similarity.among(lists))
-        return [
-            measure.score(
-                _items(group, measure, k), near if _compares_members(measure) else context
-            )
-            for measure, k in wanted
-        ]
+        return agreement(splits.collections(replicates), rankings, wanted, context)
 
     def table(rows: list[list[float]]) -> Floats:
         return np.reshape(rows, (len(rows), len(wanted)))
 
-    shuffles = table([agreement(each, each) for each in range(runs.n_shuffles)])
+    shuffles = table([of_rerun(each, each) for each in range(runs.n_shuffles)])
     n_alike = splits.n_reruns if runs.n_shuffles or not splits.pooled else 0
-    alike = table([agreement(each, None) for each in range(n_alike)])
+    alike = table([of_rerun(each, None) for each in range(n_alike)])
     for column, (measure, k) in enumerate(wanted):
         if splits.pooled:
             items = _items(list(runs.rankings.values()), measure, k)
@@ -146,16 +133,45 @@ def stability(
         )
 
 
+def agreement(
+    groups: list[list[Replicate]],
+    rankings: Rankings,
+    wanted: list[tuple[Measure, int | None]],
+    context: Context,
+) -> list[float]:
+    """For each measure and k, the mean over the groups of how well their rankings agree."""
+    lengths = [k for measure, k in wanted if _compares_members(measure)]
+    longest = None if None in lengths else max(filter(None, lengths), default=0)
+    figures = []
+    for group in ([rankings[each] for each in own] for own in groups):
+        near = context
+        if lengths:
+            lists = [each.order[:longest] for each in group]
+            near = replace(context, similarity=context.similarity.among(lists))
+        figures.append(
+            [
+                measure.score(
+                    _items(group, measure, k), near if _compares_members(measure) else context
+                )
+                for measure, k in wanted
+            ]
+        )
+    return list(np.mean(figures, axis=0))
+
+
 def performance(runs: SelectorRuns, *, whole: bool = False) -> Iterator[Measurement]:
     plan, splits = runs.plan, runs.splits
     if not plan.predictors:
         return
 
+    lender = replace(runs, position=scored_in_shuffles(plan, runs.position))
+
     def mean(replicates: list[Replicate], permutation: int | None = None) -> Floats:
         runs.work.checkpoint()
-        return mean_of_defined(
-            runs.stacked(WHOLE_SET if whole else "performance", replicates, permutation)
-        )
+        own = runs if permutation is None else lender
+        figures = own.stacked(WHOLE_SET if whole else "performance", replicates, permutation)
+        # All features borrow from the longest list.
+        return mean_of_defined(figures[:, -1:] if runs.position is None else figures)
 
     repeats = alike = np.array([mean(repeat) for repeat in splits.repeats])
     if splits.pooled:
@@ -164,6 +180,7 @@ def performance(runs: SelectorRuns, *, whole: bool = False) -> Iterator[Measurem
     for permutation in range(len(shuffles)):
         shuffles[permutation] = mean(splits.rerun_by(permutation), permutation)
     values, scores = mean_of_defined(repeats), plan.samples.outcome.scores
+    is_own = lender.position == runs.position
     for index in np.ndindex(values.shape):
         size, predictor, score = index[0], plan.predictors[index[1]], scores[index[2]]
         yield runs.measurement(
@@ -171,7 +188,7 @@ def performance(runs: SelectorRuns, *, whole: bool = False) -> Iterator[Measurem
             k=None if whole or runs.position is None else plan.top_k[size],
             value=float(values[index]),
             repeats=repeats[:, *index],
-            shuffles=shuffles[:, *index],
+            shuffles=shuffles[:, *index] if is_own or score.has_fixed_chance else np.empty(0),
             alike=alike[:, *index],
             bounds=score.bounds,
             undefined="No replicate held out samples whose outcomes differ.",

@@ -1,6 +1,6 @@
 """Selectors and predictors on one training set, under the real outcome and under shuffles."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -8,21 +8,19 @@ from numpy.typing import NDArray
 
 from stabcore.analyses.archive import address
 from stabcore.analyses.base import ShardOutput, Workspace
-from stabcore.analyses.held_out import Fold, weighted_performance
 from stabcore.analyses.list_models import ALONE, Holdout, ListModel
 from stabcore.analyses.stability import leading
+from stabcore.analyses.stability.resample import Resample
 from stabcore.analyses.stored_rankings import bytes_of, ranking_arrays, ranking_in
-from stabcore.data.samples import Samples
-from stabcore.kernels.arrays import Floats, Ints
+from stabcore.kernels.arrays import Arrays, Floats
 from stabcore.kernels.ranking import Ranking
-from stabcore.outcomes import Outcome
 from stabcore.planning.costs import has_baseline, prediction_seconds, selection_seconds
 from stabcore.planning.plan import Plan
-from stabcore.predictors.base import AllFeatures, Lists
+from stabcore.predictors.base import Lists, all_features
 from stabcore.predictors.ridge import RIDGE
 from stabcore.sampling.resampling import FULL, Replicate, Splits
 from stabcore.selection.external import gives_sets
-from stabcore.selection.rules import Selection, select
+from stabcore.selection.rules import Selection
 from stabcore.selectors.base import DEFAULT_DEPTH, Selector
 
 WHOLE_SET = "performance of the whole set"
@@ -40,7 +38,10 @@ class ReplicateRun:
     def seconds(self, plan: Plan) -> float:
         n_train, labelings = len(self.replicate.train), len(self.permutations)
         selecting = selection_seconds(plan, plan.selectors, n_train, labelings)
-        return selecting + self._holds_out * labelings * prediction_seconds(plan, n_train)
+        everyone = [*range(len(plan.selectors)), *[None] * has_baseline(plan)]
+        scored = {leading.scored_in_shuffles(plan, each) for each in everyone}
+        share = 1 + (labelings - 1) * len(scored) / len(everyone)
+        return selecting + self._holds_out * share * prediction_seconds(plan, n_train)
 
     def disk_bytes(self, plan: Plan) -> int:
         n_real, longest = self.permutations.count(None), plan.top_k[-1]
@@ -67,109 +68,90 @@ class ReplicateRun:
     def _holds_out(self) -> bool:
         return isinstance(self.replicate.id, int)
 
-    def compute(self, work: Workspace, only: list[int] | None = None) -> ShardOutput:
-        """`only` holds the positions of the selectors to run, if not all."""
-        plan, replicate = work.plan, self.replicate
-        positions = only or range(len(plan.selectors))
-        training = work.training_set(replicate.train, replicate.key)
-        kept: dict[str, NDArray[Any]] = {}
+    def compute(self, work: Workspace) -> ShardOutput:
+        plan, replicate, real = work.plan, self.replicate, Resample.of(work, self.replicate)
+        holdout, kept = real.holdout, dict[str, NDArray[Any]]()
+        training, predicts = holdout.training, bool(plan.predictors) and self._holds_out
         scratch = {f"{address(replicate.id, None)}/candidates": np.array(training.n_features)}
         if replicate.id == FULL and leading.leader(plan) is None:
             scratch[leading.SIZES] = leading.z_scores(plan, training)
-        holdout = Holdout.of(work, training, replicate)
-        source, held_out = holdout.source, holdout.rows
-        signing = leading.may_get_a_signature(work) if self._locks(plan) else []
-        predicts = plan.predictors and self._holds_out
-        projects = predicts and RIDGE in plan.predictors
-        compares = predicts and has_baseline(plan) and not only
-        unselected = AllFeatures(training, source, held_out) if compares else None
+        unselected = None
+        if predicts and has_baseline(plan):
+            unselected = all_features(training, holdout.source, holdout.rows)
 
-        for permutation in self.permutations:
-            everyone = plan.samples.outcome
-            if permutation is not None:
-                everyone = self.splits.shuffled(permutation, plan.samples, plan.spec.seed)
-            outcome = everyone.take(replicate.train)
-            restoration = holdout.restoration(outcome) if predicts else None
-            by_position: dict[int | None, Floats] = {}
-            projected: dict[int | None, Floats] = {}
-            if unselected:
-                by_position[None] = _predict(plan, unselected.restored(restoration), outcome)
-            for position in positions:
-                work.checkpoint()
-                selector = plan.selectors[position]
-                prefix = address(replicate.id, position, permutation)
-                led = leading.led(work, replicate.id, position) if permutation is None else None
-                if led and not selector.groups:
-                    ranking = ranking_in(led, prefix)
-                    chosen = Selection(ranking, training, training.positions_of(ranking.order))
+        for shuffle in self.permutations:
+            resample = real if shuffle is None else real.shuffled(self.splits, shuffle)
+            selections = {at: self._selection(resample, at) for at in range(len(plan.selectors))}
+            for position, chosen in selections.items():
+                prefix = address(replicate.id, position, shuffle)
+                if shuffle is None:
+                    kept |= ranking_arrays(chosen.ranking, prefix)
+                    scratch |= self._for_the_answer(resample, position, chosen)
                 else:
-                    chosen = select(selector, training, outcome, permutation)
-                if permutation is None:
-                    kept.update(ranking_arrays(chosen.ranking, prefix))
-                    if selector.groups:
-                        scratch[f"{prefix}/ungrouped"] = np.array(chosen.n_ungrouped)
-                    if position in signing and not led:
-                        own = Holdout.for_signature(work, training, replicate)
-                        scratch |= own.predictions(prefix, selector, chosen.ranking.order)
-                else:
-                    needed = _as_needed(plan, selector, chosen.ranking)
-                    scratch.update(ranking_arrays(needed, prefix, _reads_scores(plan)))
-                if predicts:
-                    whole = [[max(1, len(chosen.positions))]] * gives_sets(selector)
-                    lists = (
-                        Lists.of_top(chosen.training, chosen.positions, sizes, source, held_out)
-                        for sizes in (plan.top_k, *whole)
-                    )
-                    by_position[position] = np.concatenate(
-                        [_predict(plan, each.restored(restoration), outcome) for each in lists]
-                    )
-                if projects and permutation is None and selector.method == "panel":
-                    known = led.get(f"{prefix}/{ALONE}") if led and not work.test else None
-                    own_model = _projections(holdout, selector, chosen) if known is None else known
-                    projected[position] = own_model[:, None]
-            tested = source.samples if work.test else replace(plan.samples, outcome=everyone)
-            assessed = _assess(tested, held_out, by_position)
-            # The panel's ridge model is its signature's: the projection, and no new fit.
-            for place, figures in _assess(tested, held_out, projected).items():
-                score = outcome.scores.index(outcome.performance)
-                assessed[place][:, plan.predictors.index(RIDGE), score] = figures[:, 0, score]
-            for place, figures in assessed.items():
-                prefix = address(replicate.id, place, permutation)
-                scratch[f"{prefix}/performance"] = figures[: len(plan.top_k)]
-                if len(figures) > len(plan.top_k):
-                    scratch[f"{prefix}/{WHOLE_SET}"] = figures[-1:]
+                    needed = _as_needed(plan, plan.selectors[position], chosen.ranking)
+                    scratch |= ranking_arrays(needed, prefix, _reads_scores(plan))
+            if predicts:
+                scratch |= self._performance(resample, selections, unselected)
         return ShardOutput(kept, scratch)
 
+    def _selection(self, resample: Resample, position: int) -> Selection:
+        """The first stage has made the leader's, under the real outcome."""
+        selector, training = resample.work.plan.selectors[position], resample.holdout.training
+        is_new = resample.permutation is not None or selector.groups
+        if is_new or not (led := leading.led(resample.work, self.replicate.id, position)):
+            return resample.select(selector)
+        ranking = ranking_in(led, address(self.replicate.id, position))
+        return Selection(ranking, training, training.positions_of(ranking.order))
 
-def _predict(plan: Plan, lists: Lists, outcome: Outcome) -> Floats:
-    """Lists × predictors × test samples × columns."""
-    weights = plan.weights(outcome)
-    return np.stack([each.predict(lists, outcome, weights) for each in plan.predictors], axis=1)
+    def _for_the_answer(self, real: Resample, position: int, chosen: Selection) -> Arrays:
+        work, replicate = real.work, self.replicate
+        selector, prefix = work.plan.selectors[position], address(replicate.id, position)
+        found = {f"{prefix}/ungrouped": np.array(chosen.n_ungrouped)} if selector.groups else {}
+        signs = self._locks(work.plan) and position in leading.may_get_a_signature(work)
+        if signs and not leading.led(work, replicate.id, position):
+            own = Holdout.for_signature(work, real.holdout.training, replicate)
+            found |= own.predictions(prefix, selector, chosen.ranking.order)
+        return found
 
+    def _performance(
+        self, resample: Resample, selections: dict[int, Selection], unselected: Lists | None
+    ) -> Arrays:
+        """Of each selector's lists and of all features, as lists × predictors × scores."""
+        plan, shuffle = resample.work.plan, resample.permutation
 
-def _projections(holdout: Holdout, selector: Selector, chosen: Selection) -> Floats:
-    plan = holdout.plan
-    outcome, listed = plan.samples.outcome.take(holdout.train), chosen.ranking.order
-    model = ListModel.of(selector, holdout.training, outcome, listed[: plan.top_k[-1]])
-    return holdout.of_model(model)[1][: len(plan.top_k)]
+        def is_scored(position: int | None) -> bool:
+            return shuffle is None or leading.scored_in_shuffles(plan, position) == position
 
+        lists: dict[tuple[int | None, str], Lists] = {}
+        if unselected and is_scored(None):
+            lists[None, "performance"] = unselected
+        for position in filter(is_scored, selections):
+            chosen = selections[position]
+            lists[position, "performance"] = resample.lists(chosen, plan.top_k)
+            if gives_sets(plan.selectors[position]):
+                lists[position, WHOLE_SET] = resample.lists(chosen, [len(chosen.positions) or 1])
+        # The panel's ridge model is its signature's: the projection, and no new fit.
+        projects = shuffle is None and RIDGE in plan.predictors
+        panels = [at for at in selections if projects and plan.selectors[at].method == "panel"]
+        assessed = resample.assess(
+            [resample.predict(each, plan.predictors) for each in lists.values()]
+            + [self._projected(resample, at, selections[at])[:, None] for at in panels]
+        )
+        figures, outcome = dict(zip(lists, assessed, strict=False)), resample.outcome
+        score = outcome.scores.index(outcome.performance)
+        for at, own in zip(panels, assessed[len(lists) :], strict=True):
+            figures[at, "performance"][:, plan.predictors.index(RIDGE), score] = own[:, 0, score]
+        prefixes = {at: address(self.replicate.id, at, shuffle) for at, _ in figures}
+        return {f"{prefixes[at]}/{name}": own for (at, name), own in figures.items()}
 
-def _assess(
-    samples: Samples, rows: Ints, predictions: dict[int | None, Floats]
-) -> dict[int | None, Floats]:
-    """For each selector, lists × predictors × scores. One call scores them all."""
-    if not predictions:
-        return {}
-    stacked = np.concatenate(list(predictions.values()))
-    n_lists, n_predictors, *rest = stacked.shape
-    outcome, flat = samples.outcome, stacked.reshape(n_lists * n_predictors, *rest)
-    figures = outcome.take(rows).scoring.assess(flat, samples.design.within(rows).cells)
-    if len(rows) and (samples.design.cells.any() or samples.design.adjusts_for_subjects):
-        (within,) = weighted_performance(samples, [Fold(rows, flat)])
-        figures[:, outcome.scores.index(outcome.performance)] = within
-    ends = np.cumsum([len(each) for each in predictions.values()])
-    parts = np.split(figures.reshape(n_lists, n_predictors, -1), ends[:-1])
-    return dict(zip(predictions, parts, strict=True))
+    def _projected(self, real: Resample, position: int, chosen: Selection) -> Floats:
+        work, holdout, name = real.work, real.holdout, address(self.replicate.id, position)
+        if not work.test and (led := leading.led(work, self.replicate.id, position)):
+            return led[f"{name}/{ALONE}"]
+        top_k, selector = work.plan.top_k, work.plan.selectors[position]
+        listed = chosen.ranking.order[: top_k[-1]]
+        model = ListModel.of(selector, holdout.training, real.outcome, listed)
+        return holdout.of_model(model)[1][: len(top_k)]
 
 
 def _as_needed(plan: Plan, selector: Selector, ranking: Ranking) -> Ranking:

@@ -11,7 +11,7 @@ from stabcore.kernels.ranking import mid_ranks
 from stabcore.outcomes.classes.calibration import calibration_slope, platt
 from stabcore.outcomes.scoring import Event, Score, Scoring, Within, effective_size, wilson
 
-ACCURACY = Score("accuracy", "accuracy")
+ACCURACY = Score("accuracy", "accuracy", has_fixed_chance=False)
 BALANCED_ACCURACY = Score("balanced_accuracy", "balanced accuracy")
 AUC = Score("auc", "AUC")
 

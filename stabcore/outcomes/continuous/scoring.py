@@ -9,7 +9,7 @@ from stabcore.kernels.arrays import Floats, Ints
 from stabcore.outcomes.adjustment import Adjustment
 from stabcore.outcomes.scoring import Event, Score, Scoring, Within, Z, effective_size
 
-R2 = Score("r2", "R²", (-np.inf, 1), chance=0)
+R2 = Score("r2", "R²", (-np.inf, 1), chance=0, has_fixed_chance=False)
 
 
 @dataclass(frozen=True, eq=False)
