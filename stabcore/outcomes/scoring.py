@@ -53,10 +53,17 @@ class Within:
         subjects. `leads` says which of the second some of the first are set against, if not all.
         """
         found, others = np.zeros((1 + len(scores), len(weights))), weights[:, second]
+        # Single precision holds whole weights, and their sums, exactly.
+        is_whole = (weights == weights.round()).all() and weights.sum(axis=1).max() < 1 << 22
+        precision = np.float32 if is_whole else np.float64
         for own in (first[span] for span in spans(len(first), len(second))):
             pairs = self._pairs(own, second) & (leads(own) if leads else True)
-            ahead = (1 + np.sign(scores[:, own, None] - scores[:, None, second])) / 2 * pairs
-            found += np.vecdot(weights[:, own] @ np.concatenate([pairs[None], ahead]), others)
+            ours, theirs = scores[:, own, None], scores[:, None, second]
+            halves = np.full((len(found), *pairs.shape), 2, np.uint8)
+            np.add(ours > theirs, ours >= theirs, out=halves[1:], dtype=np.uint8)
+            sums = weights[:, own].astype(precision) @ (halves * pairs).astype(precision)
+            found += np.vecdot(sums, others) / 2
+        found[1:][np.isnan(scores).any(axis=1)] = np.nan
         return found[1:].T, found[:1].T
 
     def areas(self, scores: Floats, members: Flags, shares: Floats) -> Floats:

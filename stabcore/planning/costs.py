@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from stabcore.data.outline import Outline
-from stabcore.planning.defaults import MANY_SAMPLES
 from stabcore.planning.plan import Plan
 from stabcore.predictors.svm import SVM
 from stabcore.selectors import Selector
 from stabcore.selectors.base import JobShape
 from stabcore.selectors.svm_weights import SvmBased
-from stabcore.solvers.tall_svm import MOST_FOR_GRAM
+
+# Past this, a study does nothing that needs a samples × samples matrix.
+MANY_SAMPLES = 3000
 
 
 def selection_seconds(
@@ -19,7 +20,7 @@ def selection_seconds(
     n_features = len(plan.outline.features)
     shape = _training_shape(plan, n_train)
     each = sum(
-        3e-4 + _selector_seconds(selector, shape) + 1e-8 * _bags(selector) * n_features
+        3e-4 + _selector_seconds(selector, shape) + 1e-8 * selector.n_bags * n_features
         for selector in selectors
     )
     finders = {selector.groups.search for selector in selectors if selector.groups}
@@ -50,21 +51,20 @@ def selection_bytes(plan: Plan, n_train: int) -> int:
     selectors, n_features = plan.selectors, len(plan.outline.features)
     # Groups are found among dense vectors, held in both precisions.
     points = 16 * n_train * n_features * any(selector.groups for selector in selectors)
-    scores = 8 * n_features * max(map(_bags, selectors))
+    scores = 8 * n_features * max(each.n_bags for each in selectors)
     shape = _training_shape(plan, n_train)
     is_dense = shape.density == 1
     columns = 8 * n_train * n_features if is_dense else matrix_bytes(plan.outline, n_train)
     held_out = is_dense * bool(plan.predictors) * 4 * n_train * n_features
     working = max(each.working_bytes(shape) for each in selectors)
     if plan.predictors and n_train <= MANY_SAMPLES:
-        # Products between samples: on all features, and on a list unless the samples are many.
-        working = max(working, 8 * (4 + 2 * (n_train <= MOST_FOR_GRAM)) * n_train**2)
+        working = max(working, 40 * n_train**2)  # Products between samples, on all features.
     return columns + held_out + points + scores + working
 
 
 def _selector_seconds(selector: Selector, shape: JobShape) -> float:
     is_svm = isinstance(selector, SvmBased)
-    return selector.seconds(_for_svm(shape) if is_svm else shape, _bags(selector))
+    return selector.seconds(_for_svm(shape) if is_svm else shape, selector.n_bags)
 
 
 def _for_svm(shape: JobShape) -> JobShape:
@@ -90,7 +90,3 @@ def matrix_bytes(outline: Outline, n_samples: int | None = None) -> int:
     n_all = len(outline.samples)
     whole = 8 * n_all * len(outline.features) if outline.n_stored is None else 24 * outline.n_stored
     return whole * (n_samples or n_all) // n_all
-
-
-def _bags(selector: Selector) -> int:
-    return selector.ensemble.bags if selector.ensemble else 1

@@ -22,8 +22,6 @@ from stabcore.selection.external import External
 from stabcore.selectors import SELECTORS, Selector
 from stabcore.selectors.base import JobShape
 
-# Past this, a default study does nothing that needs a samples × samples matrix.
-MANY_SAMPLES = 3000
 # Comparing two lists feature by feature takes k² memory and up to k³ time.
 MAX_K_WITH_SIMILARITY = 1000
 MAX_FEATURES_COMPARED = 100_000
@@ -196,9 +194,7 @@ def _selectors(spec: StudySpec, shape: JobShape, outcome: Outcome) -> list[Selec
     given = spec.selectors
     if given is None:
         methods = (shape.binary and outcome.usual_for_binary) or outcome.usual_selectors
-        given = [SELECTORS[method].model_validate({}) for method in methods]
-        if shape.n_samples > MANY_SAMPLES:
-            given = [selector.for_many_samples(shape.n_samples) for selector in given]
+        given = [SELECTORS[each].model_validate({}).usual_with(shape.n_samples) for each in methods]
     settled: dict[str, Selector] = {}
     for index, selector in enumerate(given):
         pointer, name = f"/selectors/{index}", selector.title

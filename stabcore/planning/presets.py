@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 PresetName = Literal["stability_study", "ses"]
 CONVENTIONAL = ("f_statistic", "relieff", "mrmr", "svm", "svm_rfe")
+EXACT = dict.fromkeys(("svm", "svm_rfe"), {"exact": True})
 FOR_BINARY = ("relief", "diff_criterion", "mutual_information")
 VARIANTS: list[dict[str, Any]] = [{}, {"ensemble": {}}, {"groups": {}}]
 # The papers normalise nothing, adjust for nothing, and weigh every sample the same. Their
@@ -32,7 +33,9 @@ PRESETS: dict[str, Preset] = {
         "cross-validation.",
         {
             "selectors": [
-                {"method": method, **variant} for variant in VARIANTS for method in CONVENTIONAL
+                {"method": method, **variant, **EXACT.get(method, {})}
+                for variant in VARIANTS
+                for method in CONVENTIONAL
             ],
             "resampling": {"scheme": "cv", "repeats": 10},
             "measures": ["dice", "matched_correlation", "spearman"],

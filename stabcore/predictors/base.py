@@ -17,7 +17,6 @@ from stabcore.outcomes.scoring import Score
 from stabcore.preprocessing.residualization import Restoration
 from stabcore.preprocessing.scaling import standardize
 from stabcore.sampling.training import TrainingSet
-from stabcore.solvers.tall_svm import MOST_FOR_GRAM
 
 
 @dataclass(eq=False)
@@ -40,17 +39,12 @@ class Lists:
         """With the outcome's part of what the adjustment took out put back."""
         if not restoration:
             return self
-        return Lists(*restoration.apply(self.train, self.test), self.sizes)
+        return type(self)(*restoration.apply(self.train, self.test), self.sizes)
 
     def after(self, other: "Lists") -> "Lists":
         """With all the features of `other` at the start of each list."""
         train, test = np.vstack([other.train, self.train]), np.vstack([other.test, self.test])
         return Lists(train, test, [len(other.train) + size for size in self.sizes])
-
-    @property
-    def is_tall(self) -> bool:
-        """Whether there are too many samples for `grams`."""
-        return bool(self.train.shape[1] > MOST_FOR_GRAM)
 
     def grams(self) -> Iterator[Floats]:
         """For each list, the training samples' dot products. Each overwrites the one before."""
@@ -80,10 +74,18 @@ class Lists:
         return train, (self.test - means) / spreads
 
 
-class AllFeatures(Lists):
-    """One list, held as dot products, so that it is no larger for a million features."""
+class FewFeatures(Lists):
+    """All features, where they are fewer than the samples. As in `DotProducts`, they are centred
+    and keep their scale."""
 
-    is_tall = False
+    @cached_property
+    def centred(self) -> tuple[Floats, Floats]:
+        means = self.train.mean(axis=1, keepdims=True)
+        return self.train - means, self.test - means
+
+
+class DotProducts(Lists):
+    """One list, held as dot products, so that it is no larger for a million features."""
 
     def __init__(self, training: TrainingSet, source: DataView, rows: Ints) -> None:
         self.sizes = [training.n_samples]
@@ -128,7 +130,9 @@ class AllFeatures(Lists):
 
 
 def all_features(training: TrainingSet, source: DataView, rows: Ints) -> Lists:
-    return AllFeatures(training, source, rows)
+    if not 0 < (n_features := training.n_features) < training.n_samples:
+        return DotProducts(training, source, rows)
+    return FewFeatures.of_top(training, np.arange(n_features), [n_features], source, rows)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from stabcore.kernels.arrays import Floats, Ints, aligned
 from stabcore.kernels.compiling import inner_kernel, lean_kernel
 from stabcore.kernels.lanes import DOUBLES, SINGLES, load, store
 from stabcore.outcomes import Outcome
-from stabcore.predictors.base import AllFeatures, Lists, Predictor
+from stabcore.predictors.base import DotProducts, Lists, Predictor
 from stabcore.solvers.coarse_search import OnGrid, in_blocks, least_of_blocks, near_blocks, on_grid
 
 # Of more training samples than this, each class gives its share, so that the time is not quadratic.
@@ -24,7 +24,7 @@ UNIT = 1e-8
 
 def _predict(lists: Lists, outcome: Outcome, weights: Floats) -> Floats:
     labels, n_classes = outcome.strata, len(outcome.groups)
-    if isinstance(lists, AllFeatures) or len(labels) < FEWEST_SEARCHED:
+    if isinstance(lists, DotProducts) or len(labels) < FEWEST_SEARCHED:
         tallies = np.array([_votes(each, labels, weights, n_classes) for each in lists.distances()])
     else:
         train, test = lists.train, lists.test

@@ -4,15 +4,16 @@ import numpy as np
 
 from stabcore.kernels.arrays import Floats
 from stabcore.outcomes import Outcome
-from stabcore.predictors.base import Lists, Predictor
+from stabcore.predictors.base import DotProducts, Lists, Predictor
 from stabcore.solvers import svm, tall_svm
 from stabcore.solvers.rows import rows_from
-from stabcore.solvers.tall_svm import MOST_FOR_GRAM
 
 
 def _predict(lists: Lists, outcome: Outcome, weights: Floats) -> Floats:
     problems = svm.one_against_rest(outcome.strata, len(outcome.groups))
-    margins = (_by_descent if lists.is_tall else _by_grams)(lists, problems, weights)
+    exact, descent = _costs(len(weights), lists.sizes[-1])
+    is_exact = isinstance(lists, DotProducts) or exact <= svm.WORTH_DESCENT * descent
+    margins = (_by_grams if is_exact else _by_descent)(lists, problems, weights)
     # Rounded, or the solver's last digits would order samples that tie.
     return np.round(
         margins if len(problems) > 1 else np.concatenate([-margins, margins], axis=2), 8
@@ -36,17 +37,17 @@ def _by_descent(lists: Lists, problems: Floats, bounds: Floats) -> Floats:
         rows = rows_from(lists.train[:k])
         for problem, (targets, beta) in enumerate(zip(problems, betas, strict=True)):
             weights, bias = tall_svm.solve(rows, targets, bounds, beta)
-            losses = np.maximum(0, 1 - targets * (weights @ lists.train[:k] + bias))
-            # The optimum is often flat. What the solver leaves of w must not then decide a class.
-            lead = np.round(targets @ bounds, 6)
-            if weights @ weights / 2 + bounds @ losses >= bounds.sum() - abs(lead) - 1e-6:
-                weights, bias = 0 * weights, float(np.sign(lead))
             margins[at, :, problem] = weights @ lists.test[:k] + bias
     return margins
 
 
+def _costs(n: int, k: int) -> tuple[float, float]:
+    """Of a fit on a list's Gram matrix, which must be built too, and of one by descent."""
+    return svm.seconds(n, k) + 1e-9 * n**2, tall_svm.seconds(n, k)
+
+
 def _seconds(n: int, k: int, n_columns: int) -> float:
-    return n_columns * (2e-5 + 1e-8 * n**2 if n <= MOST_FOR_GRAM else 1e-8 * n * (k + 20))
+    return n_columns * min(_costs(n, k))
 
 
 SVM = Predictor("svm", "a linear SVM (C = 1)", ("classes",), _predict, "svm_", _seconds)

@@ -68,6 +68,12 @@ class JobShape:
     density: float = 1
     """The share of a training set's values that are stored; below 1 only if it stays sparse."""
 
+    @classmethod
+    def of(cls, training: TrainingSet, bags: Bags) -> Self:
+        n, d = training.n_samples, training.n_features
+        density = training.columns.size / max(1, n * d)
+        return cls(n, d, bags.n_classes, training.binary, 0, density=density)
+
     @property
     def n_columns(self) -> int:
         """The linear predictors of a model: one, or one for each of several classes."""
@@ -127,9 +133,13 @@ class Selector(Model):
         """Roughly what it holds beside the training set and the scores, to estimate memory."""
         return 0
 
-    def for_many_samples(self, n_samples: int) -> Self:
-        """The settings under which a default study with thousands of samples runs it."""
+    def usual_with(self, n_samples: int) -> Self:
+        """The settings under which a default study of so many samples runs it."""
         return self
+
+    @property
+    def n_bags(self) -> int:
+        return self.ensemble.bags if self.ensemble else 1
 
     @property
     def title(self) -> str:

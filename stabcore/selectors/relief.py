@@ -27,8 +27,8 @@ class NeighborBased(Selector):
     probes: int | None = Field(default=None, ge=10)
     """Take only this many samples, drawn at random, as probes. All samples can be neighbours."""
 
-    def for_many_samples(self, n_samples: int) -> Self:
-        return self.model_copy(update={"probes": USUAL_PROBES})
+    def usual_with(self, n_samples: int) -> Self:
+        return self.model_copy(update={"probes": USUAL_PROBES} if n_samples > USUAL_PROBES else {})
 
     def seconds(self, shape: JobShape, n_bags: int) -> float:
         n, d = shape.n_samples, shape.n_features / (30 if shape.binary else 1)

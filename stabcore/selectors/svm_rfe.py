@@ -22,11 +22,10 @@ from stabcore.sampling.bags import Bags
 from stabcore.sampling.training import TrainingSet
 from stabcore.selectors.base import JobShape
 from stabcore.selectors.identical import share_best
-from stabcore.selectors.svm_weights import SvmBased
-from stabcore.solvers import svm, tall_svm
+from stabcore.selectors.svm_weights import IN_A_BAG, SvmBased, by_descent
+from stabcore.solvers import svm
 from stabcore.solvers.rows import only
 from stabcore.solvers.svm import NOISE
-from stabcore.solvers.tall_svm import MOST_FOR_GRAM
 
 # Subtraction leaves errors of the size of the Gram matrix as it was. Once it has shrunk this many
 # times over, it is built anew.
@@ -35,8 +34,9 @@ MAX_SHRINKAGE = 64
 SHARED_PRODUCT_SHARE = 0.27
 # Features that leave a Gram matrix together, and how far ahead their rows are asked for.
 CHUNK, AHEAD = 48, 6
-# Each fit then takes a hundred passes over the samples, so a default study makes fewer.
-STEP_FOR_MANY_SAMPLES = 0.25
+# Each fit takes a hundred passes over the samples, so a default study of many makes fewer fits: its
+# step grows by so much a sample, up to a limit.
+STEP_A_SAMPLE, LARGEST_USUAL_STEP = 1 / 12_000, 0.25
 _NOTHING = np.empty((0, 0))
 
 
@@ -51,7 +51,7 @@ class SvmRfe(SvmBased):
     def score(self, training: TrainingSet, bags: Bags) -> Floats:
         """A feature scores its place in the order of elimination, from 1."""
         scores = np.empty((len(bags), training.n_features))
-        if training.n_samples > MOST_FOR_GRAM:
+        if self._descends(JobShape.of(training, bags)):
             for counts, bag_scores in zip(bags.counts, scores, strict=True):
                 self._eliminate_tall(training, bags, counts, bag_scores)
         else:
@@ -59,22 +59,25 @@ class SvmRfe(SvmBased):
                 self._eliminate(training, batch, scores[span])
         return share_best(training, scores)
 
-    def seconds(self, shape: JobShape, n_bags: int) -> float:
-        if shape.n_samples > MOST_FOR_GRAM:
-            return n_bags * self._descent_seconds(shape) * (1 + 0.5 / self.step)
-        n = shape.n_samples * (1 if n_bags == 1 else 0.65)
-        rounds = np.log1p(shape.n_features * self.step) / self.step + 1
-        solving = rounds * shape.n_columns * (4e-6 + 3.5e-9 * n**2)
-        updating = shape.n_features * (3e-8 + 4e-11 * n**2 + 5e-11 * n / self.step)
-        return float(rounds * 2.5e-5 + n_bags * (solving + updating))
-
-    def for_many_samples(self, n_samples: int) -> Self:
-        return (
-            super().for_many_samples(n_samples).model_copy(update={"step": STEP_FOR_MANY_SAMPLES})
-        )
+    def usual_with(self, n_samples: int) -> Self:
+        step = min(LARGEST_USUAL_STEP, max(self.step, round(STEP_A_SAMPLE * n_samples, 2)))
+        return super().usual_with(n_samples).model_copy(update={"step": step})
 
     def working_bytes(self, shape: JobShape) -> int:
         return 2 * super().working_bytes(shape)
+
+    def _exact_seconds(self, shape: JobShape, n_bags: int) -> float:
+        n, rounds = shape.n_samples * (1 if n_bags == 1 else IN_A_BAG), self._n_rounds(shape)
+        solving = rounds * shape.n_columns * (4e-6 + 3.5e-9 * n**2)
+        updating = shape.n_features * (3e-8 + 4e-11 * n**2 + 5e-11 * n / self.step)
+        return rounds * 2.5e-5 + n_bags * (solving + updating)
+
+    def _descent_seconds(self, shape: JobShape, n_bags: int) -> float:
+        each = self._n_rounds(shape) * shape.n_columns * (6e-5 + 1.5e-7 * shape.n_samples)
+        return n_bags * each + (1 + 0.5 / self.step) * super()._descent_seconds(shape, n_bags)
+
+    def _n_rounds(self, shape: JobShape) -> float:
+        return float(np.log1p(shape.n_features * self.step) / self.step + 1)
 
     def _eliminate(self, training: TrainingSet, bags: Bags, scores: Floats) -> None:
         """All bags go through the rounds together.
@@ -136,11 +139,7 @@ class SvmRfe(SvmBased):
         left, bounds = np.arange(training.n_features), self.c * counts
         scores[:] = len(left)
         while len(left) > 1:
-            squares = np.zeros(len(left))
-            for target, beta in zip(targets, betas, strict=True):
-                weights, _ = tall_svm.solve(rows, target, bounds, beta, training.checkpoint)
-                squares += weights**2
-            order = order_of(squares)
+            order = order_of(by_descent(training, rows, targets, bounds, betas))
             scores[left[order]] = training.n_features - np.arange(len(left))
             # The first rows are the training set's own.
             stays, in_place = np.argsort(order) < self._kept(len(left)), len(left) < len(scores)

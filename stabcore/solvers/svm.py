@@ -28,6 +28,8 @@ from stabcore.kernels.lanes import (
 
 # Below this share of Σ|β|, the terms of a weight have cancelled and rounding is left.
 NOISE = 1e-9
+# This solver is exact, so `tall_svm` takes its place only where that is so many times as quick.
+WORTH_DESCENT = 1.5
 _TOLERANCE = 1e-10
 _AT_BOUND = 1e-13
 _RIDGE = 1e-12
@@ -48,6 +50,11 @@ def solve(gram: Floats, targets: Floats, bounds: Floats, beta: Floats) -> float:
     samples, sizes = np.arange(len(beta))[None], np.array([len(beta)])
     biases = solve_all(gram[None], targets[None], bounds[None], samples, sizes, beta[None, None])
     return float(biases[0, 0])
+
+
+def seconds(n_samples: float, n_features: int) -> float:
+    """A rough CPU time of one fit, once there is a Gram matrix."""
+    return 2e-5 + n_samples**2 * (3e-9 + 2e-11 * min(n_samples, n_features))
 
 
 @kernel

@@ -16,11 +16,10 @@ from stabcore.kernels.compiling import inner_kernel, lean_kernel
 from stabcore.kernels.lanes import prefetch
 from stabcore.solvers.rows import Rows, add_row, product, square
 
-# With more training samples than this, a Gram matrix is too slow to solve on.
-MOST_FOR_GRAM = 2000
 # How far the samples' margins may be from those that their β calls for, from end to end.
 TOLERANCE = 0.1
 MOST_PASSES = 1000
+NEAR_FLAT = 0.8
 # Values that are read between two checkpoints.
 STRETCH = 1 << 28
 # What is held of each sample, in one cache line. The overlap is its product with the means.
@@ -37,7 +36,11 @@ def solve(
     checkpoint: Callable[[], None] = lambda: None,
     tolerance: float = TOLERANCE,
 ) -> tuple[Floats, float]:
-    """Improve `beta` in place, from any start within its bounds. Returns w and the bias."""
+    """Improve `beta` in place, from any start within its bounds. Returns w and the bias.
+
+    The optimum is often flat. What the descent leaves of w would then rank features and decide
+    classes by chance, so a fit that is no better than a constant is returned as that constant.
+    """
     samples, weights = aligned((len(beta), 8)), aligned(rows.means.shape, np.float32)
     samples[:, _TARGET], samples[:, _BOUND], samples[:, _ALPHA] = targets, bounds, targets * beta
     active, weights[:] = np.flatnonzero(bounds), 0
@@ -55,7 +58,21 @@ def solve(
     beta[:] = targets * samples[:, _ALPHA]
     means = rows.unit * rows.means[: rows.n_features].astype(np.float64)
     centred = rows.unit * weights[: rows.n_features].astype(np.float64) - state[_IMBALANCE] * means
-    return centred, float(state[_BIAS] - centred @ means)
+    bias, lead = float(state[_BIAS] - centred @ means), np.round(targets @ bounds, 6)
+    constant, penalty = bounds.sum() - abs(lead) - 1e-6, centred @ centred / 2
+    # The dual's value is near the optimum's, which spares most fits a pass over the samples.
+    if targets @ beta - penalty > NEAR_FLAT * constant:
+        weights[: rows.n_features], state[_SHIFT] = centred / rows.unit, -bias
+        _gaps(rows, active, samples, weights, state, gaps := np.empty(len(active)))
+        if penalty + bounds[active] @ np.maximum(0, targets[active] * gaps) >= constant:
+            return 0 * centred, float(np.sign(lead))
+    return centred, bias
+
+
+def seconds(n_samples: float, n_features: int, density: float = 1) -> float:
+    """A rough CPU time of one fit at C = 1. With more features than samples it takes few passes."""
+    passing = 1e-9 * n_features + 4e-9 * min(n_features, 2 * n_samples)
+    return 1e-4 + n_samples * (5e-7 + passing * (1 if density == 1 else 16 * density))
 
 
 @lean_kernel
