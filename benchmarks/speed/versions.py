@@ -16,7 +16,7 @@ from types import SimpleNamespace
 
 from benchmarks.reference import RUNS
 
-RELEASE = "f89c001"
+RELEASE = "bc277f3"
 ROOT = Path(__file__).resolve().parents[2]
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # As in any installation, and as for the libraries that it is compared with.

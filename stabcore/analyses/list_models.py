@@ -1,6 +1,6 @@
 """The model that a signature puts on a list, and its predictions for held-out samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -21,6 +21,7 @@ from stabcore.reference.prior import Prior
 from stabcore.sampling.resampling import FULL, Replicate
 from stabcore.sampling.training import TrainingSet
 from stabcore.selectors import Selector
+from stabcore.selectors.panel import fitted_duals
 
 ALONE, WITH_COVARIATES, COVARIATES = "predictions", "with covariates", "covariates"
 CEILING, CLINICAL = "ceiling", "clinical"
@@ -34,6 +35,8 @@ class ListModel:
     """In the training set: the longest list, and then the reference's other features."""
     n_listed: int
     prior: Prior | None
+    duals: Floats | None = None
+    """The reference's, where the selector has fitted it to the values that the model gets."""
 
     @classmethod
     def of(cls, selector: Selector, training: TrainingSet, outcome: Outcome, listed: Ints) -> Self:
@@ -41,9 +44,13 @@ class ListModel:
         positions = training.positions_of(listed)
         if selector.method != "panel" or not len(positions):
             return cls(positions, len(positions), None)
-        prior = Prior.of(training, training.targets(outcome), training.counted)
+        targets = training.targets(outcome)
+        prior = Prior.of(training, targets, training.counted)
         others = np.setdiff1d(prior.likeliest(), positions, assume_unique=True)
-        return cls(np.concatenate([positions, others]), len(positions), prior)
+        is_as_selected = training.is_for_models and training.adjustment.freedom == len(targets) - 1
+        known = fitted_duals(training, targets) if is_as_selected else {}
+        fitted = np.concatenate([positions, others])
+        return cls(fitted, len(positions), prior, known.get(np.sort(fitted).tobytes()))
 
     @property
     def limit(self) -> float:
@@ -62,6 +69,7 @@ class ListModel:
         if not once.all():
             standardized, targets = standardized[:, once], targets[once]
         reference = Reference.of(standardized, targets, self.prior, self.positions)
+        reference = replace(reference, known_duals=self.duals)
         weights = [reference.projected(min(k, self.n_listed)) for k in plan.top_k]
         return np.array([reference.with_intercepts(each) for each in (*weights, reference.weights)])
 

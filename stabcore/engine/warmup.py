@@ -9,7 +9,6 @@ from stabcore.data.dataset import Dataset
 from stabcore.data.synthetic import SyntheticSpec, generate
 from stabcore.engine.study import run_study
 from stabcore.planning.spec import StudySpec
-from stabcore.predictors.knn import FEWEST_SEARCHED
 from stabcore.selectors import SELECTORS
 
 
@@ -63,8 +62,7 @@ def warm_up() -> None:
             "forecast": None,
         }
         run_study(StudySpec.model_validate(job), data)
-    job |= {"selectors": [{"method": "f_statistic"}], "forecast": {"multiples": [1]}}
-    many, _ = generate(
-        SyntheticSpec(n_features=6, n_samples=2 * FEWEST_SEARCHED + 2, n_true=2, group_size=3)
-    )
+    # Many samples have their own SVM, and their own search for neighbours.
+    job |= {"selectors": [{"method": "svm_rfe"}], "forecast": {"multiples": [1]}}
+    many, _ = generate(SyntheticSpec(n_features=6, n_samples=2000, n_true=2, group_size=3))
     run_study(StudySpec.model_validate(job), many)

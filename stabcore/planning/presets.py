@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 PresetName = Literal["stability_study", "ses"]
 CONVENTIONAL = ("f_statistic", "relieff", "mrmr", "svm", "svm_rfe")
-EXACT = dict.fromkeys(("svm", "svm_rfe"), {"exact": True})
+EXACT = {"svm": {"exact": True}, "svm_rfe": {"exact": True}}
 FOR_BINARY = ("relief", "diff_criterion", "mutual_information")
 VARIANTS: list[dict[str, Any]] = [{}, {"ensemble": {}}, {"groups": {}}]
 # The papers normalise nothing, adjust for nothing, and weigh every sample the same. Their

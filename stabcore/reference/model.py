@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.linalg import eigh
 
-from stabcore.kernels.arrays import MANY_ROWS, Floats, Ints
+from stabcore.kernels.arrays import Floats, Ints
 from stabcore.reference.prior import Prior, highest
 
 # In standard deviations.
@@ -34,6 +34,8 @@ class Reference:
     variances: Floats
     spreads: Floats
     squares: Floats
+    known_duals: Floats | None = None
+    """Those of a reference on the same features in another order."""
 
     @classmethod
     def of(cls, standardized: Floats, targets: Floats, prior: Prior, features: Ints) -> Self:
@@ -46,7 +48,13 @@ class Reference:
 
     @cached_property
     def weights(self) -> Floats:
-        """Features × columns. Each ratio of noise counts by its leave-one-out likelihood."""
+        """Features × columns."""
+        duals = self.duals if self.known_duals is None else self.known_duals
+        return np.asarray(self.variances[:, None] * (self.values @ duals))
+
+    @cached_property
+    def duals(self) -> Floats:
+        """Samples × columns. Each ratio of noise counts by its leave-one-out likelihood."""
         n, centred = len(self.targets), self.targets - self.targets.mean(axis=0)
         fits, leverages = self._ridge_fits(centred)
         residuals = centred - fits
@@ -55,8 +63,7 @@ class Reference:
         left_out = residuals / scales / np.maximum(1 - leverages, 1e-9)[:, :, None]
         errors = (left_out**2).sum(axis=(1, 2)) + 1e-12
         shares = (errors.min() / errors) ** (n / 2)
-        duals = np.tensordot(shares / shares.sum() / NOISES, residuals, 1)
-        return np.asarray(self.variances[:, None] * (self.values @ duals))
+        return np.tensordot(shares / shares.sum() / NOISES, residuals, 1)
 
     @cached_property
     def fitted(self) -> Floats:
@@ -133,8 +140,8 @@ class Reference:
         fits = (along.reshape(-1, len(sizes)) @ loadings.T @ self.values).reshape(
             *along.shape[:2], -1
         )
-        # Among thousands of samples all leverages are small, and seven digits of them are plenty.
-        precision = np.float32 if len(centred) >= MANY_ROWS else np.float64
+        # With many samples a feature the leverages are small, and seven digits of them are plenty.
+        precision = np.float32 if len(centred) >= 2 * len(sizes) else np.float64
         squares = loadings.T.astype(precision) @ self.values.astype(precision)
         squares *= squares
         return fits.transpose(0, 2, 1), (shrunk.astype(precision) @ squares).astype(np.float64)

@@ -34,8 +34,10 @@ class Panel(Picker):
             values = dense(training.columns[features])
             values = values if (counts == 1).all() else values.take(samples, axis=1)
             standardize(values)
-            picks = Reference.of(values, targets[samples], prior, features).forward_selection(depth)
-            row[features[picks]] = depth - np.arange(depth)
+            reference = Reference.of(values, targets[samples], prior, features)
+            row[features[reference.forward_selection(depth)]] = depth - np.arange(depth)
+            if (counts == 1).all():
+                fitted_duals(training, targets)[features.tobytes()] = reference.duals
         return share_best(training, scores)
 
     def seconds(self, shape: JobShape, n_bags: int) -> float:
@@ -46,6 +48,12 @@ class Panel(Picker):
 
     def working_bytes(self, shape: JobShape) -> int:
         return 40 * shape.n_samples * (_width(shape) + 10 * shape.n_columns) + 80 * shape.n_features
+
+
+def fitted_duals(training: TrainingSet, targets: Floats) -> dict[bytes, Floats]:
+    """Of the references that `panel` has fitted to this set, by their features in order. A list's
+    model needs the same one."""
+    return training.shared(("duals", targets.tobytes()), dict)
 
 
 def _width(shape: JobShape) -> int:

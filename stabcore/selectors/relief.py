@@ -20,7 +20,7 @@ from stabcore.selectors.base import JobShape, Selector
 from stabcore.selectors.near_distances import NearDistances
 
 # The probes of a default study with many samples.
-USUAL_PROBES = 500
+USUAL_PROBES = 1000
 
 
 class NeighborBased(Selector):
