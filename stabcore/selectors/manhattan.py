@@ -54,15 +54,6 @@ def add_differences(
         _weigh(np.ascontiguousarray(chunk), samples, *terms, tile, sums, span.start, totals)
 
 
-def of_pairs(training: TrainingSet, first: Ints, second: Ints) -> Floats:
-    """The distance of each pair of samples, as `distances` has it."""
-    (samples, offsets), found = _in_a_tile(first, second), np.zeros(len(first))
-    tile = aligned((len(samples), _TILE))
-    for _, chunk in training.chunks(_WIDTH):
-        _add_pairs(np.ascontiguousarray(chunk), samples, offsets, tile, found)
-    return np.round(found, 8)
-
-
 def _in_a_tile(first: Ints, second: Ints) -> tuple[Ints, Ints]:
     """The pairs' samples, and for each pair, where its two stand in a tile of those."""
     samples, rows = np.unique([first, second], return_inverse=True)
@@ -177,17 +168,6 @@ def _weigh(
             target_row = totals[bag, first_feature + first :]
             for j in range(len(chunk)):
                 target_row[j] += sums[j]
-
-
-@lean_kernel
-def _add_pairs(columns: Floats, samples: Ints, offsets: Ints, tile: Floats, found: Floats) -> None:
-    for first in range(0, len(columns), _TILE):
-        _fill(columns[first : first + _TILE], samples, tile)
-        for pair in range(len(found)):
-            one, other, sums = offsets[pair, 0], offsets[pair, 1], zeros(tile)
-            for j in range(0, _TILE, DOUBLES):
-                sums += abs(load(tile, one + j) - load(tile, other + j))
-            found[pair] += total(sums)
 
 
 @inlined_kernel

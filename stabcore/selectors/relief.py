@@ -17,7 +17,6 @@ from stabcore.sampling.bags import Bags
 from stabcore.sampling.training import TrainingSet
 from stabcore.selectors import manhattan
 from stabcore.selectors.base import JobShape, Selector
-from stabcore.selectors.near_distances import NearDistances
 
 # The probes of a default study with many samples.
 USUAL_PROBES = 1000
@@ -45,10 +44,9 @@ class NeighborBased(Selector):
 
     def _weights(self, training: TrainingSet, bags: Bags, n_neighbors: int) -> Floats:
         n = training.n_samples
-        near = training.shared(
+        probes, distances = training.shared(
             ("distances", self._n_probes(n)), lambda: _probed(training, self._n_probes(n))
         )
-        probes, distances = near.probes, near.values
         by_class = np.argsort(bags.labels, kind="stable")
         class_starts = np.searchsorted(bags.labels[by_class], np.arange(bags.n_classes + 1))
         slots = np.full(n, -1)
@@ -59,11 +57,7 @@ class NeighborBased(Selector):
         sizes = bags.class_sizes, bags.counts.sum(axis=1)
         classes = bags.labels, by_class, class_starts, bags.counts.take(by_class, axis=1), *sizes
         work = np.empty(n), np.empty(n_neighbors)
-        searching = distances, probes, slots, bags.counts, shares, *classes, *work, rings, used
-        _neighborhoods(*searching)
-        if near.extend(training, rings[0].max(axis=(1, 2))):
-            used[:] = False
-            _neighborhoods(*searching)
+        _neighborhoods(distances, probes, slots, bags.counts, shares, *classes, *work, rings, used)
         rows, others = np.divmod(np.flatnonzero(used), n)
         scores = np.zeros((len(bags), training.n_features))
         for span in spans(len(rows), len(bags), 1 << 21):
@@ -99,9 +93,11 @@ class Relief(NeighborBased):
         return self._weights(training, bags, 1)
 
 
-def _probed(training: TrainingSet, n_probes: int) -> NearDistances:
+def _probed(training: TrainingSet, n_probes: int) -> tuple[Ints, Floats]:
+    """The probes, and their distances from all samples."""
     rng = stream(training.seed, "probes", *training.key)
-    return NearDistances(training, np.sort(rng.permutation(training.n_samples)[:n_probes]))
+    probes = np.sort(rng.permutation(training.n_samples)[:n_probes])
+    return probes, manhattan.distances(training, probes)
 
 
 @lean_kernel

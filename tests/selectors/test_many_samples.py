@@ -10,20 +10,19 @@ from stabcore.outcomes.classes import Classes
 from stabcore.planning.defaults import settle
 from stabcore.planning.spec import StudySpec
 from stabcore.sampling.bags import Bags
-from stabcore.selectors import SELECTORS, near_distances, relief
+from stabcore.selectors import SELECTORS, relief
 from tests.making import as_classes, dataset, draw, scores_of, study, training_set
 from tests.selectors import twins
 
 
 @pytest.mark.parametrize("as_sparse", [False, True])
 @pytest.mark.parametrize("method", ["svm", "svm_rfe"])
-def test_the_tall_svms_rank_as_the_exact_ones_do(method, as_sparse, monkeypatch):
-    values, labels = draw(n=600, d=30, classes=3)
+def test_the_tall_svms_rank_as_the_exact_ones_do(method, as_sparse):
+    values, labels = draw(n=1500, d=30, classes=3)
     values = np.maximum(values, 0)
-    exact = scores_of(method, values, labels)
-    for module in ("svm_weights", "svm_rfe"):
-        monkeypatch.setattr(f"stabcore.selectors.{module}.MOST_FOR_GRAM", 100)
+    exact = scores_of(method, values, labels, exact=True)
     tall = scores_of(method, values, labels, as_sparse=as_sparse)
+    assert not np.array_equal(tall, exact)
     assert set(np.argsort(-tall)[:5]) == set(np.argsort(-exact)[:5]) == set(range(5))
     assert method == "svm_rfe" or np.abs(tall - exact).max() < 0.05 * exact.max()
 
@@ -32,45 +31,10 @@ def test_the_tall_svms_rank_as_the_exact_ones_do(method, as_sparse, monkeypatch)
 def test_sampled_probes_equal_the_twin_with_those_probes(binary):
     values, labels = draw(n=300, d=40, classes=3, binary=binary)
     training = training_set(values, labels)
-    probes = relief._probed(training, 25).probes
+    probes = relief._probed(training, 25)[0]
     scores = SELECTORS["relieff"](probes=25).score(training, Bags.whole(as_classes(labels)))
     expected = twins.relieff(dense(training.columns).T, labels, probes=probes)
     np.testing.assert_allclose(scores[0], expected, atol=1e-11)
-
-
-@pytest.mark.parametrize("probes", [25, 300])
-@pytest.mark.parametrize("kind", ["distinct", "genotypes", "finer than the rows"])
-def test_relieff_on_lower_bounds_equals_the_twin(kind, probes, monkeypatch):
-    """The third class is so rare that its nearest members lie beyond the first exact distances."""
-    for name, value in {"FEWEST_SAMPLES": 0, "FEWEST_FEATURES": 0, "NEAREST": 12}.items():
-        monkeypatch.setattr(near_distances, name, value)
-    values, labels = draw(n=300, d=40)
-    labels[:6] = 2
-    if kind == "genotypes":
-        values = values.clip(-1, 1).round()
-    elif kind != "distinct":
-        values[-1] = 1e4
-    training = training_set(values, labels)
-    probed = relief._probed(training, probes)
-    assert np.isfinite(probed.reach).all()
-    for shuffled in (labels, labels[::-1]):
-        scores = SELECTORS["relieff"](probes=probes).score(
-            training, Bags.whole(as_classes(shuffled))
-        )
-        expected = twins.relieff(dense(training.columns).T, shuffled, probes=probed.probes)
-        np.testing.assert_allclose(scores[0], expected, atol=1e-11)
-
-
-def test_bags_get_the_same_neighbours_from_lower_bounds_as_from_exact_distances(monkeypatch):
-    values, labels = draw(n=300, d=40, classes=3)
-    values[-1] = 1e4
-    counts = np.random.default_rng(0).poisson(1, (5, 300)).astype(float)
-    selector, bags = SELECTORS["relieff"](), Bags(as_classes(labels), counts)
-    expected = selector.score(training_set(values, labels), bags)
-    for name, value in {"FEWEST_SAMPLES": 0, "FEWEST_FEATURES": 0, "NEAREST": 12}.items():
-        monkeypatch.setattr(near_distances, name, value)
-    found = selector.score(training_set(values, labels), bags)
-    np.testing.assert_allclose(found, expected, atol=1e-11)
 
 
 def test_a_default_study_keeps_its_selectors_and_predictors_in_little_memory():
