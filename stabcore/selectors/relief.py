@@ -18,8 +18,8 @@ from stabcore.sampling.training import TrainingSet
 from stabcore.selectors import manhattan
 from stabcore.selectors.base import JobShape, Selector
 
-# The probes of a default study with many samples.
-USUAL_PROBES = 1000
+# A default study takes as many probes as keep its distances to this number, and no fewer than so.
+USUAL_DISTANCES, FEWEST_USUAL_PROBES = 4_500_000, 500
 
 
 class NeighborBased(Selector):
@@ -27,7 +27,8 @@ class NeighborBased(Selector):
     """Take only this many samples, drawn at random, as probes. All samples can be neighbours."""
 
     def usual_with(self, n_samples: int) -> Self:
-        return self.model_copy(update={"probes": USUAL_PROBES} if n_samples > USUAL_PROBES else {})
+        probes = max(FEWEST_USUAL_PROBES, USUAL_DISTANCES // n_samples)
+        return self.model_copy(update={"probes": probes} if probes < n_samples else {})
 
     def seconds(self, shape: JobShape, n_bags: int) -> float:
         n, d = shape.n_samples, shape.n_features / (30 if shape.binary else 1)

@@ -8,6 +8,7 @@ import stabcore
 from benchmarks.verdicts.answers import answer, uploaded
 from benchmarks.verdicts.known import judged
 from benchmarks.verdicts.sheet_scenarios import BEFORE, SCENARIOS
+from stabcore.analyses.measurement import Measurement
 from stabcore.intake import read_table
 from tests.making import dataset, draw, figure, public_table, study
 
@@ -133,8 +134,35 @@ def test_a_close_call_gets_more_shuffles_and_no_other_does():
         assert (brief.above_chance is None) == is_close
         assert full.above_chance is not None
         assert (full != brief) == is_close
-        assert round(full.p_value * (101 if is_close else 21), 9).is_integer()
+        # The shuffles come eight at a time, and stop once five were as good.
+        counts = range(28, 101, 8) if is_close else [20]
+        drawn = [n for n in counts if round(full.p_value * (n + 1), 9).is_integer()]
+        assert drawn
+        assert drawn[-1] in (20, 100) or full.p_value * (drawn[-1] + 1) > 5.5
     assert 0 < n_close < 8
+
+
+def test_stopping_the_shuffles_early_changes_no_call(monkeypatch):
+    job = {"selectors": [{"method": "f_statistic"}], "measures": ["dice"], "classifiers": []}
+    job |= {"resampling": {}, "permutations": 20, "top_k": [12]}
+    studies = [dataset(*draw(seed, d=100, signal=1.6)) for seed in range(16)]
+    stopped = [figure(study(data, **job), "f_statistic", "dice") for data in studies]
+    monkeypatch.setattr(Measurement, "could_pass", lambda self, n: True)
+    whole = [figure(study(data, **job), "f_statistic", "dice") for data in studies]
+    assert stopped != whole
+    assert [each.above_chance for each in stopped] == [each.above_chance for each in whole]
+
+
+def test_beside_the_panel_a_selector_has_its_own_stability_by_chance_and_the_panels_auc():
+    job = {"selectors": [{"method": "panel"}, {"method": "svm"}], "max_permutations": 0}
+    done = study(dataset(*draw(0, d=100)), **job, permutations=20)
+    panel, other = (
+        {name: figure(done, each, name) for name in ("dice", "auc", "accuracy")}
+        for each in ("panel", "svm")
+    )
+    assert other["auc"].chance == panel["auc"].chance == pytest.approx(0.5, abs=0.1)
+    assert other["dice"].chance != panel["dice"].chance
+    assert (other["accuracy"].chance, other["auc"].above_chance) == (None, True)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -74,8 +74,13 @@ class StabilityAnalysis(Analysis[StabilityRecord]):
 
     def memory_bytes(self) -> int:
         plan, n_features = self.plan, len(self.plan.outline.features)
-        labelings = 2 + (plan.spec.max_permutations or 0) // plan.splits[0].n_reruns
-        rankings = 12 * n_features * len(plan.selectors) * labelings
+        first, most = (
+            2 + each // plan.splits[0].n_reruns
+            for each in (plan.spec.permutations, plan.spec.max_permutations or 0)
+        )
+        # A round of close calls holds one selector's rankings on a whole repeat.
+        n_rankings = max(len(plan.selectors) * first, len(plan.splits[0].rerun_by(0)) * most)
+        rankings = 12 * n_features * n_rankings
         comparing = 28 * n_features * max(len(splits.replicates) for splits in plan.splits)
         # The summary holds the contenders' predictions, and copies of the winner's.
         largest = sorted(run.prediction_bytes(plan) for run in self._first_runs().values())

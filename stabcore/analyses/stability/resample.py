@@ -66,7 +66,7 @@ class Resample:
         own = replace(work.plan.samples, outcome=self.everyone)
         samples = work.test.samples if work.test else own
         outcome = samples.outcome
-        flat = np.concatenate([each.reshape(-1, *each.shape[2:]) for each in predictions])
+        flat = np.concatenate([own for each in predictions for own in each])
         figures = outcome.take(rows).scoring.assess(flat, samples.design.within(rows).cells)
         if len(rows) and (samples.design.cells.any() or samples.design.adjusts_for_subjects):
             (within,) = weighted_performance(samples, [Fold(rows, flat)])
