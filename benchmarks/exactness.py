@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 import numpy as np
 
+import stabcore
 from benchmarks import reference
 from benchmarks.markdown import table
 from stabcore.engine.study import run_study
@@ -53,9 +54,7 @@ def settings():
     data, methods = reference.part_of(cells, kept), ("relieff", "svm_rfe")
     quick = metrics(data, **NO_SHUFFLES)
     exact = metrics(data, selectors=[{"method": each} for each in methods], **NO_SHUFFLES)
-    for saving, method in zip(
-        ("Fewer probes", "A larger step and a smaller C"), methods, strict=True
-    ):
+    for saving, method in zip(("Fewer probes", "SVM-RFE's step and C"), methods, strict=True):
         yield from rows(saving, "3,000 of large_pbmc_cells", quick, exact, [method])
 
 
@@ -73,6 +72,17 @@ def borrowed_chance():
         yield "The panel's shuffles", name, "AUC by chance", *summed_up(changes, errors)
 
 
+def false_calls(n_draws=100):
+    """The share of AUCs that are called above chance where Colon's labels are shuffled."""
+    data, calls = reference.study("colon"), []
+    for seed in range(n_draws):
+        labels = np.random.default_rng(seed).permutation(data.outline.table.outcome().codes)
+        found = stabcore.evaluate(data.values, labels, seed=seed, forecast=None).result.metrics
+        calls += [m.p_value <= 0.05 for m in found if m.metric in SCORES and m.selector != "panel"]
+    return np.mean(calls)
+
+
 if __name__ == "__main__":
     header = "Saving", "Data", "Figure", "Mean change", "Largest", "Mean error", "Within its error"
     print(table([header, *descent(), *settings(), *borrowed_chance()]))
+    print(f"\nWith shuffled labels, {false_calls():.1%} of the AUCs are called above chance.")

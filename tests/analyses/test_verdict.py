@@ -155,7 +155,7 @@ def test_stopping_the_shuffles_early_changes_no_call(monkeypatch):
 
 def test_beside_the_panel_a_selector_has_its_own_stability_by_chance_and_the_panels_auc():
     job = {"selectors": [{"method": "panel"}, {"method": "svm"}], "max_permutations": 0}
-    done = study(dataset(*draw(0, d=100)), **job, permutations=20)
+    done = study(dataset(*draw(0, d=100, signal=4)), **job, permutations=20)
     panel, other = (
         {name: figure(done, each, name) for name in ("dice", "auc", "accuracy")}
         for each in ("panel", "svm")

@@ -106,6 +106,13 @@ def _ranking_methods(findings: FullFindings) -> Iterator[str]:
         yield from _selectors(own)
 
 
+def _share_a_chance_level(findings: FullFindings) -> bool:
+    """As `scored_in_shuffles` has it, but read from the figures, so that it fits older results."""
+    rows = findings.column(findings.accuracy_metric)
+    levels = [row.chance for row in rows if row.chance is not None]
+    return "panel" in findings.selectors and len(set(levels)) < len(levels)
+
+
 def _comparison_methods(findings: FullFindings) -> Iterator[str]:
     if shuffles := findings.spec.permutations:
         most = findings.spec.max_permutations or 0
@@ -114,6 +121,8 @@ def _comparison_methods(findings: FullFindings) -> Iterator[str]:
             f"The selectors' chance levels came from {counted(shuffles, 'permutation')} of the "
             f"outcome{more}."
         )
+        if _share_a_chance_level(findings):
+            yield "Every selector's performance was held against that of the panel under them."
     tested = {row.metric for row in findings.result.metrics if standing(row) in ("tied", "worse")}
     over = {"cohorts" if name.startswith(CROSS_COHORT) else "repeats" for name in tested}
     if findings.offers_list and over:
