@@ -4,7 +4,7 @@ import argparse
 
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks.speed import core, elastic_net, large, served, studies
+from benchmarks.speed import core, elastic_net, features, large, served, sizes, studies
 
 USUAL = (
     *(studies.standard, elastic_net.answer, studies.ten, studies.cores, served.workers),
@@ -12,6 +12,7 @@ USUAL = (
 )
 LARGE = (large.wide, large.tall, large.biobank, large.counts)
 FURTHER = (core.groups, core.ses, core.scaling, served.overhead, served.memory, served.methylation)
+FURTHER += (features.features, sizes.sizes)
 PARTS = {part.__name__: part for part in (*USUAL, *LARGE, *FURTHER)}
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -26,11 +26,15 @@ TINY = {"selectors": [{"method": "f_statistic"}, {"method": "svm"}]}
 def seconds(client, dataset, study, poll_seconds=0.05):
     """From submitting a job to holding its result."""
     start = time.perf_counter()
-    job = client.submit(dataset.id, **study)
+    finished(client, client.submit(dataset.id, **study), poll_seconds)
+    return time.perf_counter() - start
+
+
+def finished(client, job, poll_seconds=0.05):
     while not client.job(job.id).done:
         time.sleep(poll_seconds)
     client.result(job.id)
-    return time.perf_counter() - start
+    return job
 
 
 def tiny_dataset(client):

@@ -8,10 +8,10 @@ import pandas as pd
 from benchmarks import reference
 from benchmarks.speed import peers
 from benchmarks.speed.contest import PLAIN, TEN_SELECTORS, Contest
+from benchmarks.speed.large import STANDARD, dense_values
 from benchmarks.speed.rows import Row, against, duration
 from benchmarks.speed.versions import CURRENT, RELEASE, ROOT, released
 
-STANDARD = {"forecast": {}}
 USUAL_IMPORTS = "import pandas, sklearn.svm, matplotlib.pyplot"
 
 
@@ -44,9 +44,11 @@ def standard():
     for name, data, job in (
         ("Leukemia", microarray("leukemia"), STANDARD),
         ("SRP029880", rna_seq(), {}),
+        ("1,200 × 300", dense_values(1200, 300, 0.3), STANDARD),
+        ("2,500 × 400", dense_values(2500, 400, 0.3), STANDARD),
     ):
-        work = f"Standard study, {name}"
-        ours, before = (each.evaluate(*data, job, 3) for each in (CURRENT, released()))
+        work, runs = f"Standard study, {name}", 3 if len(data[1]) < 1000 else 1
+        ours, before = (each.evaluate(*data, job, runs) for each in (CURRENT, released()))
         yield against(f"{work}, against {RELEASE}", ours.cpu, before.cpu)
 
 
@@ -62,13 +64,15 @@ def command():
     example = ROOT / "docs" / "examples" / "cohort.csv"
     with TemporaryDirectory() as folder:
 
-        def run(version, cache):
+        def run(version, cache, until=None):
             arguments = "-m", "api", "run", example, "--report", f"{folder}/r.html"
-            return version.python(*arguments, NUMBA_CACHE_DIR=f"{folder}/{cache}")[1]
+            return version.seconds_until(until, *arguments, NUMBA_CACHE_DIR=f"{folder}/{cache}")
 
-        work = f"The first `stabcore run` ever, against {RELEASE}"
-        yield against(work, run(CURRENT, "current"), run(released(), "released"))
-        warm = min(run(CURRENT, "current") for _ in range(3))
+        (answer, whole), (_, before) = run(CURRENT, "new", "The answer"), run(released(), "old")
+        work = "The first `stabcore run` ever"
+        yield against(f"{work}: its answer, against all of {RELEASE}'s", answer, before)
+        yield against(f"{work}, against {RELEASE}", whole, before)
+        warm = min(run(CURRENT, "new")[1] for _ in range(3))
     imports = min(CURRENT.python("-c", USUAL_IMPORTS)[1] for _ in range(3))
     detail = f"{duration(warm)} against {duration(imports)}"
     yield Row("A later `stabcore run`", warm / imports, "× the usual imports", detail)

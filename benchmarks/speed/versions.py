@@ -33,7 +33,7 @@ class Version:
         done = subprocess.run(
             [sys.executable, *map(str, arguments)],
             cwd=self.folder,
-            env=os.environ | {"PYTHONPATH": str(self.folder)} | WITH_BYTECODE | variables,
+            env=self._environment(variables),
             capture_output=True,
             text=True,
             check=False,
@@ -41,6 +41,22 @@ class Version:
         if done.returncode:
             raise SystemExit(f"{arguments} failed in {self.folder}:\n{done.stderr}")
         return done.stdout, time.perf_counter() - start
+
+    def seconds_until(self, words, *arguments, **variables):
+        """The elapsed time until Python prints a line that starts so, and until it ends."""
+        start, told = time.perf_counter(), None
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        command, env = [sys.executable, *map(str, arguments)], self._environment(variables)
+        with subprocess.Popen(command, cwd=self.folder, env=env, **options) as running:
+            for line in running.stdout:
+                if words and not told and line.startswith(words):
+                    told = time.perf_counter() - start
+        if running.returncode:
+            raise SystemExit(f"{arguments} failed in {self.folder}:\n{line}")
+        return told, time.perf_counter() - start
+
+    def _environment(self, variables):
+        return os.environ | {"PYTHONPATH": str(self.folder)} | WITH_BYTECODE | variables
 
     def evaluate(self, values, labels, job, runs=1):
         """The figures that `timed_call` prints."""
