@@ -102,8 +102,8 @@ def elapsed(work):
 
 
 def row(title, size, library, command, http):
-    detail = f"library {duration(library)}, command {duration(command)}, HTTP {duration(http)}"
-    return Row(f"{title}, {size}", max(command, http) - library, " s more than the library", detail)
+    detail = f"command {duration(command)}, HTTP {duration(http)}"
+    return Row(f"{title}, {size}", library, " s in the library", detail)
 
 
 def features():
@@ -120,18 +120,19 @@ def features():
 def _after_a_study(folder, size, client):
     case, site, report = Case(folder / FILES[0]), folder / "site.csv", folder / "report.html"
     done, job, signature = case.in_library(), case.over_http(client), folder / "signature.json"
-    plain = elapsed(partial(case.by_command, "--signature", signature))
+    case.by_command("--signature", signature)
     yield row(
-        "The report",
+        "The report (the command runs the study too)",
         size,
         elapsed(partial(Evaluation(done.result, done.archive).report, report)),
-        elapsed(partial(case.by_command, "--report", report)) - plain,
+        elapsed(partial(case.by_command, "--report", report)),
         elapsed(partial(client.download, job.id, "report", report)),
     )
 
     def in_library():
         frame = pd.read_csv(site, index_col=0)
-        stabcore.LockedModel.load(signature).transfer(frame, frame.pop("class"))
+        model = stabcore.LockedModel.model_validate_json(signature.read_text())
+        model.transfer(frame, frame.pop("class"))
 
     arguments = "-m", "api", "transfer", signature, site, "--signature", folder / "site.json"
     over_http = partial(client.transfer, job.id, site, name="site")

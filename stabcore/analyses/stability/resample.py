@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from stabcore.analyses.base import Workspace
-from stabcore.analyses.held_out import Fold, weighted_performance
+from stabcore.analyses.held_out import Fold, scorable, weighted_performance
 from stabcore.analyses.list_models import Holdout
 from stabcore.kernels.arrays import Floats
 from stabcore.outcomes import Outcome
@@ -67,6 +67,7 @@ class Resample:
         samples = work.test.samples if work.test else own
         outcome = samples.outcome
         flat = np.concatenate([own for each in predictions for own in each])
+        ((rows, flat, _),) = scorable(samples, [Fold(rows, flat)])
         figures = outcome.take(rows).scoring.assess(flat, samples.design.within(rows).cells)
         if len(rows) and (samples.design.cells.any() or samples.design.adjusts_for_subjects):
             (within,) = weighted_performance(samples, [Fold(rows, flat)])
