@@ -22,6 +22,7 @@ from stabcore.sampling.training import TrainingSet, prepare
 Found = TypeVar("Found", bound="Record")
 # Of the data set, and of its test set.
 Views = tuple[DataView, DataView | None]
+KEPT_VALUES = 8_000_000
 
 
 @dataclass(frozen=True)
@@ -111,8 +112,16 @@ class Workspace:
         return cast(Found, self._records[analysis])
 
     def training_set(self, rows: Ints, key: tuple[int, ...]) -> TrainingSet:
-        pipeline = Pipeline(self.plan.spec.steps, self.data, rows)
-        return prepare(pipeline, self.plan.spec.seed, key, self.checkpoint)
+        """Each stage asks for the same ones, so those of a small study are prepared once."""
+
+        def prepared() -> TrainingSet:
+            pipeline = Pipeline(self.plan.spec.steps, self.data, rows)
+            return prepare(pipeline, self.plan.spec.seed, key, self.checkpoint)
+
+        n_sets = sum(len(each.replicates) for each in self.plan.splits)
+        if n_sets * len(self.plan.samples) * len(self.data.features) > KEPT_VALUES:
+            return prepared()
+        return self.data.shared((key, rows.tobytes()), prepared).anew(self.checkpoint)
 
 
 class Stage(IntEnum):

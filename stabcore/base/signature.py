@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
@@ -274,6 +275,7 @@ class Signature(Model):
         return Inputs(self.known_features, columns, self.blocks, lacked, *about)
 
 
+@lru_cache(1 << 16)  # The signatures of one study share most of their numbers.
 def _rounded(number: str) -> str:
     return f"{float(number) + 0:.11e}"
 

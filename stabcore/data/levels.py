@@ -28,7 +28,7 @@ def without_absent(texts: Sequence[str]) -> list[str]:
 
 def could_be_classes(texts: Sequence[str]) -> bool:
     """Two values or more, held by two samples each on average, or by the only two samples."""
-    levels = Counter(as_one_spelling([text for text in texts if not is_absent(text)]))
+    levels = Counter(as_one_spelling([text for text in without_absent(texts) if text]))
     return 2 <= len(levels) <= (levels.total() + 1) // 2 or len(levels) == len(texts) == 2
 
 

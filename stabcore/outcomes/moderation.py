@@ -35,8 +35,9 @@ def trend_basis(means: Floats) -> Floats:
     n_knots = 1 + sum(len(means) >= least for least in (3, 6, 30))
     x = (means - means.min()) / (np.ptp(means) or 1)
     knots = np.unique(np.quantile(x, np.linspace(0, 1, n_knots)))
-    cubes = np.maximum(x[:, None] - knots[:-1], 0) ** 3 / (knots[-1] - knots[:-1])
-    columns = np.column_stack([np.ones(len(x)), x, cubes[:, :-1] - cubes[:, -1:]])[:, :n_knots]
+    beyond = np.maximum(x - knots[:-1, None], 0)
+    cubes = beyond**2 * beyond / (knots[-1] - knots[:-1, None])
+    columns = np.vstack([np.ones(len(x)), x, cubes[:-1] - cubes[-1:]])[:n_knots].T
     vectors, sizes, _ = np.linalg.svd(columns, full_matrices=False)
     return vectors[:, sizes > 1e-10 * sizes[0]]
 

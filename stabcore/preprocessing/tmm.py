@@ -36,10 +36,7 @@ class Tmm(Normalization):
         seen = np.any([(chunk > 0).any(axis=0) for chunk in data.whole(rows)], axis=0)
         # Features that no sample has do not count, and they sort first.
         place = len(seen) - 1 - 0.25 * max(seen.sum() - 1, 0)
-        around, share = [int(np.floor(place)), int(np.ceil(place))], place % 1
-        ordered = (np.sort(np.nan_to_num(chunk), axis=1) for chunk in data.whole(rows))
-        quartiles = np.concatenate([chunk[:, around] @ [1 - share, share] for chunk in ordered])
-        quartiles /= usable(data.totals[rows])
+        quartiles = _quantiles(data, rows, place) / usable(data.totals[rows])
         merits = -abs(quartiles - quartiles.mean())
         if np.median(quartiles) < 1e-20:
             merits = np.concatenate([np.nansum(chunk**0.5, axis=1) for chunk in data.whole(rows)])
@@ -82,6 +79,17 @@ class Tmm(Normalization):
             weights = 1 / (1 / own - 1 / own_total + 1 / other - 1 / other_total)[kept]
             mean = weights @ ratios[kept] / weights.sum()
         return float(2**mean) if abs(mean) < 100 else 1
+
+
+def _quantiles(data: DataView, rows: Ints, place: float) -> Floats:
+    """Each sample's count at this place of its order. Most training sets ask for the same place."""
+    known = data.shared((Tmm, place), lambda: np.full(len(data.all_rows), np.nan))
+    if len(new := rows[np.isnan(known[rows])]):
+        ordered = (np.sort(np.nan_to_num(chunk), axis=1) for chunk in data.whole(new))
+        around, share = [int(np.floor(place)), int(np.ceil(place))], place % 1
+        low, high = np.concatenate([chunk[:, around] for chunk in ordered]).T
+        known[new] = (1 - share) * low + share * high
+    return known[rows]
 
 
 def _central(values: Floats, trim: float) -> Flags:

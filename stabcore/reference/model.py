@@ -23,12 +23,32 @@ CANDIDATES = 400
 
 
 @dataclass(frozen=True, eq=False)
-class Reference:
-    """A ridge regression in which each feature has a prior variance of its own."""
+class Inputs:
+    """What a reference is fitted on. It does not depend on the outcome."""
 
     values: Floats
     """Features × samples: standardised, clipped, and centred again."""
     centres: Floats
+
+    @classmethod
+    def of(cls, standardized: Floats) -> Self:
+        """`standardized` is used up."""
+        values = np.clip(standardized, -CLIP, CLIP, out=standardized)
+        centres = values.mean(axis=1)
+        values -= centres[:, None]
+        return cls(values, centres)
+
+    @cached_property
+    def products(self) -> Floats:
+        """Between features. With more samples than features, all else starts from these."""
+        return self.values @ self.values.T
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """A ridge regression in which each feature has a prior variance of its own."""
+
+    inputs: Inputs
     targets: Floats
     """Samples × columns."""
     variances: Floats
@@ -38,13 +58,14 @@ class Reference:
     """Those of a reference on the same features in another order."""
 
     @classmethod
-    def of(cls, standardized: Floats, targets: Floats, prior: Prior, features: Ints) -> Self:
-        """`standardized` is these features × samples. It is used up."""
-        values = np.clip(standardized, -CLIP, CLIP, out=standardized)
-        centres = values.mean(axis=1)
-        values -= centres[:, None]
+    def of(cls, inputs: Inputs, targets: Floats, prior: Prior, features: Ints) -> Self:
+        """The `inputs` are of these features."""
         beliefs = (each[features] for each in (prior.variances, prior.spreads, prior.squares))
-        return cls(values, centres, targets, *beliefs)
+        return cls(inputs, targets, *beliefs)
+
+    @property
+    def values(self) -> Floats:
+        return self.inputs.values
 
     @cached_property
     def weights(self) -> Floats:
@@ -82,7 +103,7 @@ class Reference:
         candidates = highest((pulls**2).sum(axis=1), max(CANDIDATES, depth))
         holds, pulls, values = holds[candidates], pulls[candidates], self.values
         if self._is_tall:
-            among = self._products[np.ix_(candidates, candidates)] * holds * holds[:, None]
+            among = self.inputs.products[np.ix_(candidates, candidates)] * holds * holds[:, None]
             lengths = among.diagonal() + SELECTION_PENALTY * values.shape[1]
         else:
             values = values[candidates] * holds[:, None]
@@ -115,16 +136,11 @@ class Reference:
     def with_intercepts(self, weights: Floats) -> Floats:
         """(Intercept, then all features) × columns, from the weights of the first few."""
         padded = np.pad(weights, ((0, len(self.values) - len(weights)), (0, 0)))
-        return np.vstack([self.targets.mean(axis=0) - self.centres @ padded, padded])
+        return np.vstack([self.targets.mean(axis=0) - self.inputs.centres @ padded, padded])
 
     @property
     def _is_tall(self) -> bool:
         return bool(len(self.values) < self.values.shape[1])
-
-    @cached_property
-    def _products(self) -> Floats:
-        """Between features. With more samples than features, all else starts from these."""
-        return self.values @ self.values.T
 
     def _ridge_fits(self, centred: Floats) -> tuple[Floats, Floats]:
         """For each ratio of noise, the fitted values, samples × columns, and the leverages."""
@@ -134,7 +150,7 @@ class Reference:
             sizes, vectors = _spectrum(scaled.T @ scaled)
             kept = sizes / (sizes + NOISES[:, None])
             return vectors @ (kept[:, :, None] * (vectors.T @ centred)), kept @ (vectors**2).T
-        sizes, loadings = _spectrum(self._products * roots * roots.T)
+        sizes, loadings = _spectrum(self.inputs.products * roots * roots.T)
         loadings, shrunk = loadings * roots, 1 / (sizes + NOISES[:, None])
         along = shrunk[:, None, :] * ((self.values @ centred).T @ loadings)
         fits = (along.reshape(-1, len(sizes)) @ loadings.T @ self.values).reshape(

@@ -62,7 +62,7 @@ class Prior:
         """The mean of three beliefs: that a block's features count alike, that each counts by its
         evidence, and that only the strongest count. None of the three is right for all data."""
         relative = self.squares / self.squares.max()
-        beliefs = self.spreads * np.array([self.promise, relative, relative**3])
+        beliefs = self.spreads * np.array([self.promise, relative, relative**2 * relative])
         return np.asarray((beliefs / beliefs.sum(axis=1, keepdims=True)).mean(axis=0))
 
     def only(self, kept: Flags) -> Self:

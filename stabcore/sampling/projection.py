@@ -45,6 +45,9 @@ class LazyProjector:
         train, rest = self._held[key]
         return train[which], rest[which]
 
+    def anew(self) -> "LazyProjector":
+        return LazyProjector(self.pipeline, self.features, self.columns, self.steps)
+
     def _is_worth_holding(self, other: DataView, rows: Ints, which: Ints | slice) -> bool:
         pipeline, n_features = self.pipeline, len(self.pipeline.data.features)
         if self.columns is None or not self._steps_fit(other) or len(rows) > len(pipeline.rows):

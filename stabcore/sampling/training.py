@@ -85,6 +85,11 @@ class TrainingSet:
             self._shared[name] = compute()
         return cast(Shared, self._shared[name])
 
+    def anew(self, checkpoint: Callable[[], None]) -> "TrainingSet":
+        """With nothing computed yet, so that no figure depends on which work came before."""
+        project = self.project.anew() if isinstance(self.project, LazyProjector) else self.project
+        return replace(self, project=project, checkpoint=checkpoint)
+
     def positions_of(self, features: Ints) -> Ints:
         """The rows of `columns` that hold these of the data set's features. Idle ones have none."""
         order = self.shared("by feature", lambda: np.argsort(self.features))

@@ -1,13 +1,14 @@
 """The features that reproduce a model of all features."""
 
+from functools import partial
 from typing import ClassVar, Literal
 
 import numpy as np
 
-from stabcore.kernels.arrays import Floats, dense
+from stabcore.kernels.arrays import Floats, Ints, dense
 from stabcore.outcomes import OUTCOMES
 from stabcore.preprocessing.scaling import standardize
-from stabcore.reference.model import Reference
+from stabcore.reference.model import Inputs, Reference
 from stabcore.reference.prior import Prior, n_fitted
 from stabcore.sampling.bags import Bags
 from stabcore.sampling.training import TrainingSet
@@ -31,12 +32,13 @@ class Panel(Picker):
             prior = Prior.of(training, targets, counts)
             features = prior.likeliest(at_least=depth)
             samples = np.repeat(np.arange(len(counts)), counts.astype(np.int64))
-            values = dense(training.columns[features])
-            values = values if (counts == 1).all() else values.take(samples, axis=1)
-            standardize(values)
-            reference = Reference.of(values, targets[samples], prior, features)
+            is_whole, find = (counts == 1).all(), partial(_inputs, training, features, samples)
+            # With all features, every shuffle has the same.
+            is_shared = is_whole and len(features) == training.n_features
+            inputs = training.shared(Inputs, find) if is_shared else find()
+            reference = Reference.of(inputs, targets[samples], prior, features)
             row[features[reference.forward_selection(depth)]] = depth - np.arange(depth)
-            if (counts == 1).all():
+            if is_whole:
                 fitted_duals(training, targets)[features.tobytes()] = reference.duals
         return share_best(training, scores)
 
@@ -54,6 +56,14 @@ def fitted_duals(training: TrainingSet, targets: Floats) -> dict[bytes, Floats]:
     """Of the references that `panel` has fitted to this set, by their features in order. A list's
     model needs the same one."""
     return training.shared(("duals", targets.tobytes()), dict)
+
+
+def _inputs(training: TrainingSet, features: Ints, samples: Ints) -> Inputs:
+    values = dense(training.columns[features])
+    if not np.array_equal(samples, np.arange(training.n_samples)):
+        values = values.take(samples, axis=1)
+    standardize(values)
+    return Inputs.of(values)
 
 
 def _width(shape: JobShape) -> int:

@@ -7,7 +7,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from stabcore.preprocessing.scaling import standardize
 from stabcore.reference import model
-from stabcore.reference.model import Reference
+from stabcore.reference.model import Inputs, Reference
 from stabcore.reference.prior import Prior
 from stabcore.reference.shrinkage import posterior_moments
 from stabcore.sampling.training import prepare
@@ -20,7 +20,7 @@ def fitted(n, d, classes=2):
     targets = training.targets(as_classes(labels))
     prior = Prior.of(training, targets, np.ones(n))
     standardize(values := training.columns.copy())
-    return Reference.of(values, targets, prior, np.arange(d))
+    return Reference.of(Inputs.of(values), targets, prior, np.arange(d))
 
 
 @pytest.mark.parametrize(("n", "d", "classes"), [(18, 40, 2), (24, 8, 3)])

@@ -28,7 +28,6 @@ from stabcore.selection.rules import Selection
 # The share of the further shuffles that a selector is expected to need.
 EXPECTED_CLOSE = 0.15
 SETTLED = "settled"
-KEPT_VALUES = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ class CloseCalls:
         rankings: list[dict[Replicate, Ranking]] = [{} for _ in shuffles]
         performances: list[list[Floats]] = [[] for _ in shuffles]
         for replicate in _rerun(plan, shuffles):
-            real = _prepared(work, replicate)
+            real = Resample.of(work, replicate)
             # A small training set has few distinct shuffles.
             known: dict[bytes, Selection] = {}
             for at, permutation in enumerate(shuffles):
@@ -112,14 +111,6 @@ def fittings(plan: Plan) -> Iterator[Fitting]:
         for replicate in _rerun(plan, shuffles):
             for each in shuffles:
                 yield Fitting(replicate.train, replicate.key, each, plan.splits[-1])
-
-
-def _prepared(work: Workspace, replicate: Replicate) -> Resample:
-    """Close calls come in small studies, whose training sets can be kept for the next selector."""
-    prepare = partial(Resample.of, work, replicate)
-    n_sets = len(work.plan.splits[-1].replicates)
-    is_small = n_sets * len(replicate.train) * len(work.data.features) <= KEPT_VALUES
-    return work.shared(f"resample/{replicate.id}", prepare) if is_small else prepare()
 
 
 def _rounds(plan: Plan) -> list[range]:
