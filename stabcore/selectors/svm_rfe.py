@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from stabcore.kernels.arrays import Floats, Ints, Words, aligned, dense, spans
-from stabcore.kernels.compiling import inner_kernel, lean_kernel
+from stabcore.kernels.compiling import inlined_kernel, inner_kernel, lean_kernel
 from stabcore.kernels.lanes import (
     DOUBLES,
     HOLDS_EIGHT,
@@ -31,13 +31,12 @@ from stabcore.solvers.svm import NOISE
 # times over, it is built anew.
 MAX_SHRINKAGE = 64
 # Above this share of the features, one product for all bags beats gathering each bag's own.
-SHARED_PRODUCT_SHARE = 0.27
+SHARED_PRODUCT_SHARE = 0.15
 # Features that leave a Gram matrix together, and how far ahead their rows are asked for.
 CHUNK, AHEAD = 48, 6
 # Each fit takes a hundred passes over the samples, so a default study of many makes fewer fits: its
 # step grows by so much a sample, up to a limit.
 STEP_A_SAMPLE, LARGEST_USUAL_STEP = 1 / 12_000, 0.25
-_NOTHING = np.empty((0, 0))
 
 
 class SvmRfe(SvmBased):
@@ -152,41 +151,49 @@ class SvmRfe(SvmBased):
 
 def _renew_keys(training: TrainingSet, betas: Floats, keys: Words, n_left: int) -> None:
     """Give the features that are left the sort keys of their squared weights."""
+    floors = (NOISE * np.abs(betas).sum(axis=(1, 2))) ** 2
     if training.is_sparse or (len(keys) > 1 and n_left > SHARED_PRODUCT_SHARE * keys.shape[1]):
         weights = training.combine(betas.reshape(-1, training.n_samples))
-        _set_keys(_NOTHING, weights, betas, keys, n_left)
+        if betas.shape[1] > 1:
+            weights = np.sqrt((weights**2).reshape(*betas.shape[:2], -1).sum(axis=1))
+        _keys_of_weights(weights, floors, keys, n_left)
     else:
-        _set_keys(training.columns, _NOTHING, betas, keys, n_left)
+        _keys_of_betas(training.columns, betas, floors, keys, n_left)
+
+
+@inlined_kernel
+def _key(square: float, floor: float, feature: np.uint64) -> np.uint64:
+    return sort_key(np.float64(square if square > floor else 0.0).view(np.uint64), feature)
 
 
 @lean_kernel
-def _set_keys(columns: Floats, weights: Floats, betas: Floats, keys: Words, n_left: int) -> None:
-    """The weights are computed from `columns`, or read from `weights` if those are empty."""
+def _keys_of_weights(weights: Floats, floors: Floats, keys: Words, n_left: int) -> None:
+    for bag in range(len(keys)):
+        own, row, floor = keys[bag], weights[bag], floors[bag]
+        for place in range(n_left):
+            feature = own[place] & POSITION_MASK
+            own[place] = _key(row[feature] * row[feature], floor, feature)
+
+
+@lean_kernel
+def _keys_of_betas(
+    columns: Floats, betas: Floats, floors: Floats, keys: Words, n_left: int
+) -> None:
     n_problems, n = betas.shape[1], betas.shape[2]
     whole = (n - 1) & -DOUBLES
     for bag in range(len(keys)):
-        length = 0.0
-        for problem in range(n_problems):
-            for i in range(n):
-                length += abs(betas[bag, problem, i])
-        floor = (NOISE * length) * (NOISE * length)
         for place in range(n_left):
             feature, square = keys[bag, place] & POSITION_MASK, 0.0
+            soon = keys[bag, place + AHEAD if place + AHEAD < n_left else 0] & POSITION_MASK
             for problem in range(bag * n_problems, (bag + 1) * n_problems):
-                if len(columns):
-                    row, beta = np.int64(feature) * n, problem * n
-                    soon = keys[bag, place + AHEAD if place + AHEAD < n_left else 0] & POSITION_MASK
-                    sums = load_first(columns, row + whole, n - whole)
-                    sums *= load_first(betas, beta + whole, n - whole)
-                    for i in range(0, whole, DOUBLES):
-                        prefetch(columns, np.int64(soon) * n + i)
-                        sums += load(columns, row + i) * load(betas, beta + i)
-                    weight = total(sums)
-                else:
-                    weight = weights[problem, feature]
-                square += weight * weight
-            kept = np.float64(square if square > floor else 0.0)
-            keys[bag, place] = sort_key(kept.view(np.uint64), feature)
+                row, beta = np.int64(feature) * n, problem * n
+                sums = load_first(columns, row + whole, n - whole)
+                sums *= load_first(betas, beta + whole, n - whole)
+                for i in range(0, whole, DOUBLES):
+                    prefetch(columns, np.int64(soon) * n + i)
+                    sums += load(columns, row + i) * load(betas, beta + i)
+                square += total(sums) ** 2
+            keys[bag, place] = _key(square, floors[bag], feature)
 
 
 @lean_kernel
