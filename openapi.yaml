@@ -6747,7 +6747,7 @@ components:
             minimum: 0.0
           - type: 'null'
           title: Max Permutations
-          description: 'A selector whose call is close is rerun up to this many times in all. By default
+          description: 'A figure whose call is close gets up to this many shuffles in all. By default
             100, where
 
             there are 19 `permutations` or more and no selector is `external`.'
@@ -11114,6 +11114,14 @@ components:
           title: C
           description: The soft margin's penalty, C.
           default: 1
+        exact:
+          type: boolean
+          title: Exact
+          description: 'Solve to the optimum with up to 2,000 training samples, even where coordinate
+            descent is much
+
+            quicker.'
+          default: false
       additionalProperties: false
       type: object
       title: Svm
@@ -11148,6 +11156,14 @@ components:
           title: C
           description: The soft margin's penalty, C.
           default: 1
+        exact:
+          type: boolean
+          title: Exact
+          description: 'Solve to the optimum with up to 2,000 training samples, even where coordinate
+            descent is much
+
+            quicker.'
+          default: false
         step:
           type: number
           maximum: 0.5

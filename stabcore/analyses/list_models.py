@@ -16,7 +16,7 @@ from stabcore.planning.plan import Plan
 from stabcore.predictors.base import Lists
 from stabcore.predictors.ridge import RIDGE, fit_ridge
 from stabcore.preprocessing.residualization import Restoration
-from stabcore.reference.model import CLIP, Inputs, Reference
+from stabcore.reference.model import CLIP, Reference, Regressors
 from stabcore.reference.prior import Prior
 from stabcore.sampling.resampling import FULL, Replicate
 from stabcore.sampling.training import TrainingSet
@@ -68,7 +68,7 @@ class ListModel:
         targets, once = outcome.scoring.targets, samples.design.counted_once(rows) > 0
         if not once.all():
             standardized, targets = standardized[:, once], targets[once]
-        reference = Reference.of(Inputs.of(standardized), targets, self.prior, self.positions)
+        reference = Reference.of(Regressors.of(standardized), targets, self.prior, self.positions)
         reference = replace(reference, known_duals=self.duals)
         weights = [reference.projected(min(k, self.n_listed)) for k in plan.top_k]
         return np.array([reference.with_intercepts(each) for each in (*weights, reference.weights)])

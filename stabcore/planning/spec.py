@@ -91,7 +91,7 @@ class StudySpec(Model):
     permutations: int = Field(default=20, ge=0, le=1000)
     """Reruns with shuffled outcomes, for `chance` and `p_value`. 0 turns off the verdict too."""
     max_permutations: int | None = Field(default=None, ge=0, le=1000)
-    """A selector whose call is close is rerun up to this many times in all. By default 100, where
+    """A figure whose call is close gets up to this many shuffles in all. By default 100, where
     there are 19 `permutations` or more and no selector is `external`."""
     sample_sizes: list[Positive] | None = Field(default=None, min_length=1, max_length=20)
     """Run the design on stratified subsets of these sizes; by default on all samples."""

@@ -20,10 +20,12 @@ SELECTION_PENALTY, WEIGHTS_PENALTY = 20, 0.3
 # Past this many samples the weights' penalty stops growing, so that the data outweighs it.
 PILOT_SIZE = 150
 CANDIDATES = 400
+# With so many samples a feature the leverages are small, and seven digits of them are plenty.
+SMALL_LEVERAGES = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
+class Regressors:
     """What a reference is fitted on. It does not depend on the outcome."""
 
     values: Floats
@@ -48,7 +50,7 @@ class Inputs:
 class Reference:
     """A ridge regression in which each feature has a prior variance of its own."""
 
-    inputs: Inputs
+    inputs: Regressors
     targets: Floats
     """Samples × columns."""
     variances: Floats
@@ -58,7 +60,7 @@ class Reference:
     """Those of a reference on the same features in another order."""
 
     @classmethod
-    def of(cls, inputs: Inputs, targets: Floats, prior: Prior, features: Ints) -> Self:
+    def of(cls, inputs: Regressors, targets: Floats, prior: Prior, features: Ints) -> Self:
         """The `inputs` are of these features."""
         beliefs = (each[features] for each in (prior.variances, prior.spreads, prior.squares))
         return cls(inputs, targets, *beliefs)
@@ -156,8 +158,7 @@ class Reference:
         fits = (along.reshape(-1, len(sizes)) @ loadings.T @ self.values).reshape(
             *along.shape[:2], -1
         )
-        # With many samples a feature the leverages are small, and seven digits of them are plenty.
-        precision = np.float32 if len(centred) >= 2 * len(sizes) else np.float64
+        precision = np.float32 if len(centred) >= SMALL_LEVERAGES * len(sizes) else np.float64
         squares = loadings.T.astype(precision) @ self.values.astype(precision)
         squares *= squares
         return fits.transpose(0, 2, 1), (shrunk.astype(precision) @ squares).astype(np.float64)

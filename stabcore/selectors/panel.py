@@ -8,7 +8,7 @@ import numpy as np
 from stabcore.kernels.arrays import Floats, Ints, dense
 from stabcore.outcomes import OUTCOMES
 from stabcore.preprocessing.scaling import standardize
-from stabcore.reference.model import Inputs, Reference
+from stabcore.reference.model import Reference, Regressors
 from stabcore.reference.prior import Prior, n_fitted
 from stabcore.sampling.bags import Bags
 from stabcore.sampling.training import TrainingSet
@@ -35,7 +35,7 @@ class Panel(Picker):
             is_whole, find = (counts == 1).all(), partial(_inputs, training, features, samples)
             # With all features, every shuffle has the same.
             is_shared = is_whole and len(features) == training.n_features
-            inputs = training.shared(Inputs, find) if is_shared else find()
+            inputs = training.shared(Regressors, find) if is_shared else find()
             reference = Reference.of(inputs, targets[samples], prior, features)
             row[features[reference.forward_selection(depth)]] = depth - np.arange(depth)
             if is_whole:
@@ -58,12 +58,12 @@ def fitted_duals(training: TrainingSet, targets: Floats) -> dict[bytes, Floats]:
     return training.shared(("duals", targets.tobytes()), dict)
 
 
-def _inputs(training: TrainingSet, features: Ints, samples: Ints) -> Inputs:
+def _inputs(training: TrainingSet, features: Ints, samples: Ints) -> Regressors:
     values = dense(training.columns[features])
     if not np.array_equal(samples, np.arange(training.n_samples)):
         values = values.take(samples, axis=1)
     standardize(values)
-    return Inputs.of(values)
+    return Regressors.of(values)
 
 
 def _width(shape: JobShape) -> int:

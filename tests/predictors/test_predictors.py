@@ -9,8 +9,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from stabcore.predictors import PREDICTORS, Lists
+from stabcore.predictors.base import DotProducts, all_features
 from stabcore.predictors.ridge import PENALTY
-from tests.making import as_classes
+from tests.making import as_classes, draw, pipeline, training_set
 from tests.selectors.references import drawn
 
 SIZES = [1, 4, 12]
@@ -153,3 +154,14 @@ def test_knn_gives_all_voters_a_share_where_no_feature_varies(n_features):
     lists = Lists(np.ones((n_features, 200)), np.ones((n_features, 5)), [1, 2])
     found = PREDICTORS["knn"].predict(lists, as_classes(np.arange(200) // 150), np.ones(200))
     np.testing.assert_allclose(found, np.broadcast_to([2.25, 0.75], (2, 5, 2)), atol=1e-7)
+
+
+@pytest.mark.parametrize("name", ["ridge", "svm", "knn"])
+def test_few_features_predict_as_their_dot_products_do(name):
+    values, labels = draw(n=200, d=30, classes=3)
+    training, outcome = training_set(values, labels), as_classes(labels)
+    others = pipeline(*draw(1, n=50, d=30, classes=3)).data
+    few, products = (each(training, others, np.arange(50)) for each in (all_features, DotProducts))
+    assert not isinstance(few, DotProducts)
+    found, expected = (PREDICTORS[name].predict(e, outcome, np.ones(200)) for e in (few, products))
+    np.testing.assert_allclose(found, expected, atol=1e-4)

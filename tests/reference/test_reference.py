@@ -7,7 +7,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from stabcore.preprocessing.scaling import standardize
 from stabcore.reference import model
-from stabcore.reference.model import Inputs, Reference
+from stabcore.reference.model import Reference, Regressors
 from stabcore.reference.prior import Prior
 from stabcore.reference.shrinkage import posterior_moments
 from stabcore.sampling.training import prepare
@@ -20,7 +20,7 @@ def fitted(n, d, classes=2):
     targets = training.targets(as_classes(labels))
     prior = Prior.of(training, targets, np.ones(n))
     standardize(values := training.columns.copy())
-    return Reference.of(Inputs.of(values), targets, prior, np.arange(d))
+    return Reference.of(Regressors.of(values), targets, prior, np.arange(d))
 
 
 @pytest.mark.parametrize(("n", "d", "classes"), [(18, 40, 2), (24, 8, 3)])
@@ -36,10 +36,11 @@ def test_the_reference_is_ridge_regressions_weighed_by_leaving_one_out(n, d, cla
     np.testing.assert_allclose(reference.weights, expected, atol=1e-8)
 
 
-def test_single_precision_in_the_leverages_of_many_samples_leaves_the_weights(monkeypatch):
-    single = fitted(2100, 60, 3).weights
-    monkeypatch.setattr(model, "MANY_ROWS", np.inf)
-    double = fitted(2100, 60, 3).weights
+@pytest.mark.parametrize("n", [120, 2100])
+def test_single_precision_in_the_leverages_of_many_samples_leaves_the_weights(n, monkeypatch):
+    single = fitted(n, 60, 3).weights
+    monkeypatch.setattr(model, "SMALL_LEVERAGES", np.inf)
+    double = fitted(n, 60, 3).weights
     assert 0 < np.abs(single - double).max() < 1e-6 * np.abs(double).max()
 
 

@@ -67,7 +67,7 @@ def _selectors(selectors: list[dict[str, Any]]) -> list[str]:
         own = [
             f"{key} = {value}"
             for key, value in selector.items()
-            if key not in Selector.model_fields and value is not None
+            if key not in Selector.model_fields and value is not None and value is not False
         ]
         source = SELECTORS[method].citation if method in SELECTORS else ""
         details = "; ".join(filter(None, [", ".join(own), source]))
