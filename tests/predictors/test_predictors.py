@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 from stabcore.predictors import PREDICTORS, Lists
 from stabcore.predictors.base import DotProducts, all_features
 from stabcore.predictors.ridge import PENALTY
-from tests.making import as_classes, draw, pipeline, training_set
+from tests.making import as_classes, dataset, draw, pipeline, training_set
 from tests.selectors.references import drawn
 
 SIZES = [1, 4, 12]
@@ -160,7 +160,7 @@ def test_knn_gives_all_voters_a_share_where_no_feature_varies(n_features):
 def test_few_features_predict_as_their_dot_products_do(name):
     values, labels = draw(n=200, d=30, classes=3)
     training, outcome = training_set(values, labels), as_classes(labels)
-    others = pipeline(*draw(1, n=50, d=30, classes=3)).data
+    others = pipeline(dataset(*draw(1, n=50, d=30, classes=3))).data
     few, products = (each(training, others, np.arange(50)) for each in (all_features, DotProducts))
     assert not isinstance(few, DotProducts)
     found, expected = (PREDICTORS[name].predict(e, outcome, np.ones(200)) for e in (few, products))
