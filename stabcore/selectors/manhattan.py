@@ -25,13 +25,15 @@ def distances(training: TrainingSet, probes: Ints) -> Floats:
         words = _packed(training)
         _count_differences(words[probes], words.T.copy(), np.empty(n, np.uint64), found)
         return found
-    is_square, samples = len(probes) == n, aligned((n, _WIDTH))
+    # The probes stand last, so that a pair of probes is measured once, below the diagonal.
+    places = np.argsort(np.isin(np.arange(n), probes), kind="stable").argsort()
+    samples = aligned((n, _WIDTH))
     for _, chunk in training.chunks(_WIDTH):
-        samples[:, : len(chunk)], samples[:, len(chunk) :] = chunk.T, 0
-        _add_distances(samples, len(chunk), probes, is_square, found)
-    if is_square:
-        found = np.tril(found, -1)
-        found += found.T
+        samples[places, : len(chunk)], samples[:, len(chunk) :] = chunk.T, 0
+        _add_distances(samples, len(chunk), found)
+    among = np.tril(found[:, -len(probes) :], -1)
+    found[:, -len(probes) :] = among + among.T
+    found = found.take(places, axis=1)
     # Rounded, so that distances that are equal on paper tie.
     return np.round(found, 8, out=found)
 
@@ -117,16 +119,15 @@ def _weigh_bits(words: Words, first: Ints, second: Ints, weights: Floats, totals
 
 
 @lean_kernel
-def _add_distances(
-    samples: Floats, width: int, probes: Ints, only_lower: bool, found: Floats
-) -> None:
-    """Four probes share each load of a sample. `only_lower` fills the lower triangle, and a
-    little above it."""
+def _add_distances(samples: Floats, width: int, found: Floats) -> None:
+    """From each of the last samples to those before it, and to a few after it. Four of them share
+    each load of a sample."""
+    first = len(samples) - len(found)
     for start in range(0, len(samples), _WIDTH):
-        for top in range(len(probes) - 1, -1, -4):
-            a, b = probes[top] * _WIDTH, probes[top - (top > 0)] * _WIDTH
-            c, d = probes[top - 2 * (top > 1)] * _WIDTH, probes[top - 3 * (top > 2)] * _WIDTH
-            for other in range(start, min(start + _WIDTH, top if only_lower else len(samples))):
+        for top in range(len(found) - 1, -1, -4):
+            a = (first + top) * _WIDTH
+            b, c, d = a - (top > 0) * _WIDTH, a - 2 * (top > 1) * _WIDTH, a - 3 * (top > 2) * _WIDTH
+            for other in range(start, min(start + _WIDTH, first + top)):
                 to_a = to_b = to_c = to_d = zeros(samples)
                 for j in range(0, width, DOUBLES):
                     values = load(samples, other * _WIDTH + j)
