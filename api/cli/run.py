@@ -259,7 +259,7 @@ def run(
         paths["paper.zip"] = paper
         if shortlist and not done.findings.offers_list:
             del paths["features.csv"]
-            click.echo("No shortlist was written, as the verdict advises none.", err=True)
+            click.echo("No shortlist was written, as the study offers no list.", err=True)
         if result.sets:
             paths["sets.csv"] = set_tests
         elif set_tests:

@@ -18,6 +18,8 @@ from stabcore.kernels.compiling import inner_kernel, lean_kernel
 MAX_FEATURES = 1 << 22
 POSITION_MASK = np.uint64(MAX_FEATURES - 1)
 _SIGN = np.uint64(1 << 63)
+# The keys of scores above 0 lie below this one.
+ZERO_KEY = _SIGN
 _HALF_STEP = np.uint64(MAX_FEATURES // 2)
 
 
@@ -46,6 +48,10 @@ class Ranking:
         arranged = np.empty(len(values))
         arranged[self.order] = values
         return arranged
+
+    def top(self, k: int) -> Ints:
+        """As a list to take. There is none where no feature has a score."""
+        return self.order[: k if self.scores.any() else 0]
 
     def tied_at(self, k: int) -> bool:
         """Whether a tie runs across the end of the top k."""

@@ -57,8 +57,9 @@ class Findings:
         self.k = (self.choice and self.choice.k) or self.top_k[-1]
         self.verdict = result.verdict
         self.has_signal = bool(self.verdict and self.verdict.has_signal)
+        self.why_no_list = next((n.message for n in result.warnings if n.code == "no_list"), None)
         # Without a verdict there is a list, though nothing vouches for it.
-        self.offers_list = self.has_signal or not self.verdict
+        self.offers_list = (self.has_signal and not self.why_no_list) or not self.verdict
         self.above_chance = (
             self.has_signal if self.verdict else self.choice and self.choice.above_chance
         )

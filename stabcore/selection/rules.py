@@ -89,7 +89,7 @@ def _merged(
         )
     if not np.isfinite(scores.sum()):
         raise ArithmeticError(f"{selector.title} gave a score that is not finite.")
-    if not ensemble or ensemble.aggregation == "mean_score":
+    if not ensemble or ensemble.aggregation == "mean_score" or not scores.any():
         merged = scores.mean(axis=0)
     elif ensemble.aggregation == "frequency":
         picked = selector.ranks_all | (scores > 0)
@@ -124,8 +124,11 @@ def _order(
 
 
 def _append_idle(order: Ints, scores: Floats, idle: Ints) -> tuple[Ints, Floats]:
-    """Idle features score 0, or just under the lowest score where that is not above 0."""
-    lowest = scores[-1] if len(scores) else 1.0
+    """Idle features score 0, or just under the lowest score where that is not above 0.
+
+    Where no feature has a score, they tie with the rest, so that two such rankings do not agree.
+    """
+    lowest = scores[-1] if scores.any() else 1.0
     floor = 0.0 if lowest > 0 else lowest - 1e-6 * max(1, -lowest)
     return np.concatenate([order, idle]), np.concatenate([scores, np.full(len(idle), floor)])
 

@@ -17,7 +17,7 @@ from stabcore.kernels.lanes import (
     total,
     zeros,
 )
-from stabcore.kernels.ranking import POSITION_MASK, order_of, sort_key
+from stabcore.kernels.ranking import POSITION_MASK, ZERO_KEY, order_of, sort_key
 from stabcore.sampling.bags import Bags
 from stabcore.sampling.training import TrainingSet
 from stabcore.selectors.base import JobShape
@@ -48,7 +48,10 @@ class SvmRfe(SvmBased):
     growth: ClassVar[float] = 0.6
 
     def score(self, training: TrainingSet, bags: Bags) -> Floats:
-        """A feature scores its place in the order of elimination, from 1."""
+        """A feature scores its place in the order of elimination, from 1.
+
+        Where the first fit is flat, so are all that follow, and every feature scores 0.
+        """
         scores = np.empty((len(bags), training.n_features))
         if self._descends(JobShape.of(training, bags)):
             for counts, bag_scores in zip(bags.counts, scores, strict=True):
@@ -112,11 +115,13 @@ class SvmRfe(SvmBased):
 
         # In each row, the features that are left come first.
         keys = np.tile(np.arange(training.n_features, dtype=np.uint64), (len(bags), 1))
-        n_left = training.n_features
+        n_left, is_flat = training.n_features, np.zeros(len(bags), dtype=bool)
         while n_left > 1:
             training.checkpoint()
             svm.solve_all(grams, targets, bounds, samples, sizes, betas)
             _renew_keys(training, betas, keys, n_left)
+            if n_left == training.n_features:
+                is_flat = keys.min(axis=1) >= ZERO_KEY
             n_before, n_left = n_left, self._kept(n_left)
             keys[:, :n_before].partition(n_left, axis=1)
             keys[:, n_left:n_before].sort(axis=1)
@@ -129,6 +134,7 @@ class SvmRfe(SvmBased):
         places = np.arange(training.n_features, 0, -1.0)
         for bag_scores, order in zip(scores, keys.view(np.int64), strict=True):
             bag_scores[order] = places
+        scores[is_flat] = 0
 
     def _eliminate_tall(
         self, training: TrainingSet, bags: Bags, counts: Floats, scores: Floats
@@ -138,7 +144,11 @@ class SvmRfe(SvmBased):
         left, bounds = np.arange(training.n_features), self.c * counts
         scores[:] = len(left)
         while len(left) > 1:
-            order = order_of(by_descent(training, rows, targets, bounds, betas))
+            squares = by_descent(training, rows, targets, bounds, betas)
+            if len(left) == len(scores) and not squares.any():
+                scores[:] = 0
+                return
+            order = order_of(squares)
             scores[left[order]] = training.n_features - np.arange(len(left))
             # The first rows are the training set's own.
             stays, in_place = np.argsort(order) < self._kept(len(left)), len(left) < len(scores)

@@ -18,6 +18,8 @@ from stabcore.solvers.rows import Rows, add_row, product, square
 
 # How far the samples' margins may be from those that their β calls for, from end to end.
 TOLERANCE = 0.1
+# A fit that seems flat is taken further, down to this tolerance, as small weights show only then.
+FLAT_TOLERANCE = 0.004
 MOST_PASSES = 1000
 NEAR_FLAT = 0.8
 # Values that are read between two checkpoints.
@@ -65,7 +67,9 @@ def solve(
         weights[: rows.n_features], state[_SHIFT] = centred / rows.unit, -bias
         _gaps(rows, active, samples, weights, state, gaps := np.empty(len(active)))
         if penalty + bounds[active] @ np.maximum(0, targets[active] * gaps) >= constant:
-            return 0 * centred, float(np.sign(lead))
+            if tolerance <= FLAT_TOLERANCE:
+                return 0 * centred, float(np.sign(lead))
+            return solve(rows, targets, bounds, beta, checkpoint, tolerance / 6)
     return centred, bias
 
 

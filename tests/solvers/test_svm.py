@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.datasets import load_breast_cancer
+from sklearn.preprocessing import minmax_scale
 from sklearn.svm import SVC
 
 from stabcore.solvers import svm, tall_svm
@@ -60,3 +62,19 @@ def test_coordinate_descent_on_some_features_in_many_stretches_approaches_libsvm
     expected = SVC(kernel="linear", tol=1e-8).fit(x[:, kept], targets).decision_function(x[:, kept])
     np.testing.assert_allclose(x[:, places] @ weights + bias, expected, atol=3e-3)
     assert len(stops) > 10
+
+
+def test_coordinate_descent_tells_small_weights_from_none():
+    """With shuffled labels of unequal classes, about half of the optima are flat."""
+    values, labels = load_breast_cancer(return_X_y=True)
+    rng, largest = np.random.default_rng(0), []
+    for _ in range(30):
+        rows = rng.permutation(len(labels))[:380]
+        x, targets = minmax_scale(values[rows]), 2.0 * rng.permutation(labels[rows]) - 1
+        exact = SVC(kernel="linear", tol=1e-7).fit(x, targets).coef_
+        found, _ = tall_svm.solve(rows_from(x.T), targets, np.ones(380), np.zeros(380))
+        largest.append([np.abs(exact).max(), np.abs(found).max()])
+    exact, found = np.array(largest).T
+    assert 5 < np.count_nonzero(exact > 0.05) < 25
+    assert found[exact > 0.05].all()
+    assert not found[exact < 1e-4].any()

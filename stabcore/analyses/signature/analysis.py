@@ -109,12 +109,12 @@ def _agreeing(row: Metric, pooled: Pooled) -> Metric:
     value = pooled.get((row.selector, row.metric, row.k, row.sample_size))
     if value is None or row.value is None:
         return row
-    ends = (
-        {}
-        if row.low is None or row.high is None
-        else {"low": min(row.low, value), "high": max(row.high, value)}
-    )
-    return row.model_copy(update={"value": value} | ends)
+    if row.low is None or row.high is None:
+        return row.model_copy(update={"value": value})
+    # The interval moves with the figure, and narrows towards 1 as the figure nears it.
+    scale = (1 - value) / (1 - row.value) if row.value < 1 else 1
+    low, high = (value + scale * (end - row.value) for end in (row.low, row.high))
+    return row.model_copy(update={"value": value, "low": low, "high": high})
 
 
 def _compute(work: Workspace) -> ShardOutput:

@@ -92,7 +92,14 @@ def answer_with(
     plan, basis = work.plan, basis_of(work)
     order = ranked_features(work, position)
     features = order[: plan.top_k[column]].tolist()
-    if not (verdict_of(work) and features and (plan.predictors or basis == "cohorts")):
+    if not features:
+        message = (
+            f"There is no list, because {plan.selectors[position].title} gave no feature a score "
+            "on all samples. An SVM does that where the signal is weak and one class is much "
+            "larger than the other. Run the study again without naming a selector."
+        )
+        return Answered(Figures(warnings=[Notice(code="no_list", message=message)]), {})
+    if not (verdict_of(work) and (plan.predictors or basis == "cohorts")):
         return Answered(Figures(features=features), {})
     return signatures(Evidence(work, basis), (position, column), won, order)
 
@@ -104,7 +111,7 @@ def basis_of(work: Workspace) -> Basis:
 
 def ranked_features(work: Workspace, position: int) -> Ints:
     """A selector's longest list on all samples, after any pair that gave the verdict."""
-    order = full_ranking(work, position).order[: work.plan.top_k[-1]].astype(np.int64)
+    order = full_ranking(work, position).top(work.plan.top_k[-1]).astype(np.int64)
     if (verdict := verdict_of(work)) and verdict.pair:
         pair = map(work.data.features.index, verdict.pair)
         return np.array(list(dict.fromkeys([*pair, *order])))

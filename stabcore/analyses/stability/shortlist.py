@@ -37,7 +37,7 @@ class Shortlists:
 
     def at(self, k: int) -> list[FeatureRecord]:
         """The features in any top k, most often selected first."""
-        final = self.on_all_samples.order[:k]
+        final = self.on_all_samples.top(k)
         features = np.unique(np.concatenate([final, *(each.order[:k] for each in self.rankings)]))
         if not len(features):
             return []

@@ -54,6 +54,8 @@ def answer(findings: Findings) -> Opening:
     if verdict and not findings.has_signal:
         headline, advice = WITHOUT_A_LIST[verdict.conclusion]
         return Opening(headline, verdict.text, advice)
+    if verdict and findings.why_no_list:
+        return Opening(_headline(verdict), verdict.text, findings.why_no_list)
     words = _with_signal(findings, verdict) if verdict else _without_verdict(findings)
     steps = [*_first_steps(findings), *(each for topic in TOPICS for each in topic.steps(findings))]
     return Opening(
@@ -78,6 +80,7 @@ def notices(findings: Findings) -> list[Notice]:
     """The warnings, less those that the headline has overtaken."""
     # One selector's test is not the verdict: a real signal can give an unstable list.
     overtaken = ["no_better_than_chance"] * (bool(findings.verdict) or not findings.above_chance)
+    overtaken += ["no_list"] * bool(findings.verdict)
     if findings.verdict and findings.verdict.conclusion == "confounded":
         overtaken.append("batch_predicts_class")
     return [
