@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ from stabcore.analyses.stability.leading import predicted_replicates, recommende
 from stabcore.base.lists import RECOMMENDED
 from stabcore.base.model import Notice, listing
 from stabcore.base.results import ListResult
-from stabcore.kernels.arrays import Arrays, Floats
+from stabcore.kernels.arrays import Arrays, Floats, spans
 from stabcore.kernels.randomness import stream
 from stabcore.planning.costs import selection_bytes
 from stabcore.planning.lists import MatchedList
@@ -30,6 +31,7 @@ from stabcore.sampling.resampling import Replicate, full_replicate
 RUN, RANDOM = "lists", "random"
 # Random lists are drawn from a pool of this many features, and scored on this many folds.
 POOL, MOST_FOLDS = 4000, 9
+PROJECTED_AT_ONCE = 1 << 21
 N_RANDOM, N_RANDOM_UNASKED = 400, 100
 
 
@@ -62,7 +64,9 @@ class ListAnalysis(Analysis[ListsRecord]):
         ]
 
     def memory_bytes(self) -> int:
-        return selection_bytes(self.plan, len(self.plan.samples))
+        plan, n_samples = self.plan, len(self.plan.samples)
+        pool = 8 * n_samples * min(POOL, len(plan.outline.features))
+        return selection_bytes(plan, n_samples) + pool * bool(self.runs())
 
     def summary_seconds(self) -> float:
         cells = len(self.plan.samples) * len(self.plan.outline.features)
@@ -202,13 +206,19 @@ def _of_random(
 ) -> Iterator[tuple[int, Floats]]:
     """For each length, lists × samples × columns, by the model that a given list gets."""
     training, outcome = holdout.training, holdout.plan.samples.outcome.take(holdout.train)
-    values = training.project(holdout.source, holdout.rows, training.positions_of(pool))
-    every = Lists(*values, []).restored(holdout.restoration(outcome))
-    is_held, weights = np.isin(pool, training.features), holdout.plan.weights(outcome)
+    is_drawn = np.isin(np.arange(len(pool)), np.concatenate([*chain(*drawn.values())]))
+    is_held, weights = is_drawn & np.isin(pool, training.features), holdout.plan.weights(outcome)
+    positions, restoration = training.positions_of(pool[is_held]), holdout.restoration(outcome)
+    train, test = (np.empty((len(positions), len(each))) for each in (holdout.train, holdout.rows))
+    # In parts, as preprocessing makes several dense copies.
+    for span in spans(len(positions), len(holdout.plan.samples), PROJECTED_AT_ONCE):
+        values = training.project(holdout.source, holdout.rows, positions[span])
+        part = Lists(*values, []).restored(restoration)
+        train[span], test[span] = part.train, part.test
     places = np.cumsum(is_held) - 1
     for k, lists in drawn.items():
         chosen = (places[each[is_held[each]]] for each in lists)
-        own = (Lists(every.train[rows], every.test[rows], [k]) for rows in chosen)
+        own = (Lists(train[rows], test[rows], [k]) for rows in chosen)
         yield k, np.concatenate([RIDGE.predict(each, outcome, weights) for each in own])
 
 
