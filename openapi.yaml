@@ -2579,7 +2579,7 @@ paths:
         '200':
           description: Successful Response
           content:
-            application/zip:
+            application/octet-stream:
               schema:
                 type: string
                 format: binary

@@ -44,11 +44,11 @@ CSV: dict[str, Any] = {
     "response_class": StreamingResponse,
     "responses": {200: {"content": {"text/csv": {"schema": {"type": "string"}}}}},
 }
+# Client generators know no `application/zip`. The file's name says what it is.
+BYTES = "application/octet-stream"
 ZIP: dict[str, Any] = {
     "response_class": Response,
-    "responses": {
-        200: {"content": {"application/zip": {"schema": {"type": "string", "format": "binary"}}}}
-    },
+    "responses": {200: {"content": {BYTES: {"schema": {"type": "string", "format": "binary"}}}}},
 }
 
 
@@ -262,7 +262,7 @@ def download_paper(
 ) -> Response:
     """The report with its tables and figures, every discovery, the methods and a checklist."""
     content = render_paper(result, archive, **about)
-    return Response(content, headers=_saved_as(job, "paper.zip"), media_type="application/zip")
+    return Response(content, headers=_saved_as(job, "paper.zip"), media_type=BYTES)
 
 
 @router.get("/metrics.csv", **CSV)

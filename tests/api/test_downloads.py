@@ -78,7 +78,7 @@ def test_the_report_is_served_as_a_page_with_the_jobs_tags(url, job_id):
 
 def test_the_download_for_a_paper_holds_what_the_other_routes_serve(client, job_id, tmp_path):
     reply = client.http.get(f"/v1/jobs/{job_id}/paper.zip")
-    assert reply.headers["content-type"] == "application/zip"
+    assert reply.headers["content-type"] == "application/octet-stream"
     assert reply.headers["content-disposition"] == f'attachment; filename="{job_id}-paper.zip"'
     files = unzipped(reply.content)
     for name, route in {"report.html": "report", "all-features.csv": "associations.csv"}.items():
