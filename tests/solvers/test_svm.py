@@ -71,9 +71,9 @@ def test_coordinate_descent_tells_small_weights_from_none():
     for _ in range(30):
         rows = rng.permutation(len(labels))[:380]
         x, targets = minmax_scale(values[rows]), 2.0 * rng.permutation(labels[rows]) - 1
-        exact = SVC(kernel="linear", tol=1e-7).fit(x, targets).coef_
+        svm.solve(x @ x.T, targets, np.ones(380), beta := np.zeros(380))
         found, _ = tall_svm.solve(rows_from(x.T), targets, np.ones(380), np.zeros(380))
-        largest.append([np.abs(exact).max(), np.abs(found).max()])
+        largest.append([np.abs(beta @ x).max(), np.abs(found).max()])
     exact, found = np.array(largest).T
     assert 5 < np.count_nonzero(exact > 0.05) < 25
     assert found[exact > 0.05].all()
