@@ -15,8 +15,9 @@ from api.cli.exits import Exit, stop
 from api.cli.terminal import print_notices, print_reading
 from stabcore.base.errors import InputError
 from stabcore.base.outside import CommandError, Programs
+from stabcore.base.records import FeatureRecord
 from stabcore.base.resources import DatasetInfo, Job
-from stabcore.base.results import Answer, FeatureRecord, Result, Verdict
+from stabcore.base.results import Answer, Result, Verdict
 from stabcore.base.signature import Signature
 from stabcore.library.progress import announcing_compilation, progress_bar
 from stabcore.report.findings import Findings

@@ -10,8 +10,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from stabcore.base.model import Notice
+from stabcore.base.records import FeatureRecord
 from stabcore.base.resources import DatasetInfo
-from stabcore.base.results import LEVEL, FeatureRecord, Metric, Verdict
+from stabcore.base.results import LEVEL, Metric, Verdict
 from stabcore.base.rivals import CHOICE_OF_FEATURES
 from stabcore.base.signature import Signature
 from stabcore.report.findings import Findings, standing

@@ -14,18 +14,13 @@ from api.problems import ApiError, problems
 from api.results.schemas import FeatureFilter, FeatureQuery, RankingFilter, RankingQuery, Shortlist
 from stabcore.analyses.archive import Archive, signature_in
 from stabcore.analyses.associations.table import Associations
+from stabcore.base.cohorts import Cohorts
 from stabcore.base.errors import InputError
+from stabcore.base.records import Association, RankingRecord, ReplicateRecord
 from stabcore.base.resources import JobStatus
-from stabcore.base.results import (
-    Association,
-    RankingRecord,
-    ReplicateId,
-    ReplicateRecord,
-    Result,
-    Verdict,
-)
+from stabcore.base.results import ReplicateId, Result, Verdict
 from stabcore.base.sets import SetRecord
-from stabcore.base.signature import Cohorts, Signature, why_none_from
+from stabcore.base.signature import Signature, why_none_from
 from stabcore.kernels.arrays import Arrays
 from stabcore.report import spreadsheets
 from stabcore.report.findings import Findings

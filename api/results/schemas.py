@@ -2,7 +2,7 @@ from pydantic import Field
 
 from api.paging import Page, PageQuery
 from stabcore.base.model import Model
-from stabcore.base.results import FeatureRecord
+from stabcore.base.records import FeatureRecord
 
 
 class RankingFilter(Model):

@@ -16,18 +16,14 @@ from pydantic import TypeAdapter
 from stabcore.analyses.associations.procedure import PROCEDURES, Procedure, Procedures
 from stabcore.analyses.associations.table import Associations
 from stabcore.analyses.stored_rankings import ranking_in
+from stabcore.base.cohorts import Cohorts
 from stabcore.base.errors import InputError
 from stabcore.base.lists import RECOMMENDED
 from stabcore.base.model import Model, listing
-from stabcore.base.results import (
-    ALL_FEATURES,
-    FeatureRecord,
-    RankingRecord,
-    ReplicateId,
-    ReplicateRecord,
-)
+from stabcore.base.records import FeatureRecord, RankingRecord, ReplicateRecord
+from stabcore.base.results import ALL_FEATURES, ReplicateId
 from stabcore.base.sets import SetRecord
-from stabcore.base.signature import Cohorts, HeldOut, Signature
+from stabcore.base.signature import HeldOut, Signature
 from stabcore.base.validation import Validation
 from stabcore.data.outline import Outline
 from stabcore.data.table import SampleTable

@@ -26,8 +26,8 @@ from stabcore.analyses.measurement import Measurement, tabulate
 from stabcore.analyses.random_effects import pooled
 from stabcore.analyses.recommendation import ListComparison
 from stabcore.analyses.stability.analysis import StabilityAnalysis
+from stabcore.base.cohorts import CohortEffect, CohortRecord, Cohorts
 from stabcore.base.results import CROSS_COHORT
-from stabcore.base.signature import CohortEffect, CohortRecord, Cohorts
 from stabcore.kernels.arrays import Floats, Ints, finite_or_none, mean_of_defined
 from stabcore.planning.costs import prediction_seconds, selection_bytes, selection_seconds
 from stabcore.planning.plan import Plan

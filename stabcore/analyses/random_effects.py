@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import chdtrc
 
-from stabcore.base.signature import PooledEffect
+from stabcore.base.cohorts import PooledEffect
 from stabcore.kernels.arrays import Floats
 from stabcore.outcomes.scoring import Z
 

@@ -12,13 +12,15 @@ from urllib.parse import quote
 import httpx
 from pydantic import ValidationError
 
+from stabcore.base.cohorts import Cohorts
 from stabcore.base.model import Model
 from stabcore.base.outside import Errand, Programs, run_errands
 from stabcore.base.problems import Problem, make_problem
+from stabcore.base.records import Association, FeatureRecord, RankingRecord, ReplicateRecord
 from stabcore.base.resources import DatasetInfo, Job, Task
-from stabcore.base.results import Association, FeatureRecord, RankingRecord, ReplicateRecord, Result
+from stabcore.base.results import Result
 from stabcore.base.sets import SetRecord
-from stabcore.base.signature import Cohorts, Predictions, Signature, SiteNames, Transferred
+from stabcore.base.signature import Predictions, Signature, SiteNames, Transferred
 from stabcore.base.validation import Validation
 from stabcore.client.retries import retrying
 

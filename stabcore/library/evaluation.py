@@ -10,16 +10,16 @@ import numpy as np
 import pandas as pd  # type: ignore[import-untyped]
 from rich.console import Console
 
+from stabcore.base.cohorts import CohortRecord
 from stabcore.base.errors import InputError
 from stabcore.base.layout import Layout
 from stabcore.base.model import Model, Notice
 from stabcore.base.options import DateOrder
 from stabcore.base.outside import Programs, with_external
+from stabcore.base.records import Association, FeatureRecord
 from stabcore.base.results import (
-    Association,
     BlockResult,
     EvidenceCell,
-    FeatureRecord,
     ListResult,
     Metric,
     Performance,
@@ -29,7 +29,7 @@ from stabcore.base.results import (
 from stabcore.base.rivals import Rival
 from stabcore.base.sets import SetRecord
 from stabcore.base.shorthand import selector_fields
-from stabcore.base.signature import CohortRecord, why_no_signature
+from stabcore.base.signature import why_no_signature
 from stabcore.base.validation import Validation
 from stabcore.base.vocabulary import Assay, Role
 from stabcore.data.dataset import Dataset

@@ -8,15 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from stabcore.analyses.archive import Archive
-from stabcore.base.results import (
-    CROSS_COHORT,
-    REPLICATION,
-    FeatureEffect,
-    FeatureRecord,
-    Metric,
-    Result,
-    SampleSizeNeed,
-)
+from stabcore.base.records import FeatureEffect, FeatureRecord
+from stabcore.base.results import CROSS_COHORT, REPLICATION, Metric, Result, SampleSizeNeed
 from stabcore.base.signature import Signature
 from stabcore.data.design import Design
 from stabcore.data.design_words import pairing

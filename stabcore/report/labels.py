@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self, TypeVar
 
-from stabcore.base.results import FeatureEffect
+from stabcore.base.records import FeatureEffect
 
 if TYPE_CHECKING:
     from stabcore.data.outline import Outline

@@ -9,7 +9,8 @@ from typing import Final
 
 from stabcore.analyses.associations.table import Associations
 from stabcore.base.cells import inert
-from stabcore.base.results import FeatureRecord, Metric, RankingRecord
+from stabcore.base.records import FeatureRecord, RankingRecord
+from stabcore.base.results import Metric
 from stabcore.base.sets import SetRecord
 from stabcore.base.signature import Prediction
 from stabcore.report.labels import Labels

@@ -8,7 +8,8 @@ import json
 from stabcore.analyses.archive import Archive
 from stabcore.analyses.associations.procedure import Procedure
 from stabcore.base.model import Notice
-from stabcore.base.results import FeatureRecord, Result, Test, Verdict
+from stabcore.base.records import FeatureRecord
+from stabcore.base.results import Result, Test, Verdict
 from stabcore.data.outline import Outline
 from stabcore.sampling.resampling import FULL
 from stabcore.store.outlines import from_version_3

@@ -5,7 +5,7 @@ import httpx
 import pandas as pd
 import pytest
 
-from stabcore.base.results import RankingRecord
+from stabcore.base.records import RankingRecord
 from stabcore.client import ServiceError
 from stabcore.report import spreadsheets
 from stabcore.report.labels import Labels

@@ -16,7 +16,7 @@ from sklearn.feature_selection import SelectKBest
 import stabcore
 from api.cli.terminal import print_findings
 from stabcore.base.model import Notice
-from stabcore.base.results import Substitute
+from stabcore.base.records import Substitute
 from stabcore.report.findings import Findings, FullFindings
 from stabcore.report.page import render_report
 from stabcore.report.words.answer import answer

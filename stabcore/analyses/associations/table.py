@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from stabcore.base.results import Association, FeatureEffect
+from stabcore.base.records import Association, FeatureEffect
 from stabcore.kernels.arrays import Arrays, Floats, Ints, finite_or_none
 from stabcore.outcomes.contrast import Effects
 

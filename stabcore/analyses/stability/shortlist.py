@@ -7,7 +7,7 @@ import numpy as np
 
 from stabcore.analyses.associations.table import Associations
 from stabcore.analyses.stability.false_picks import expected_false
-from stabcore.base.results import FeatureRecord, Substitute
+from stabcore.base.records import FeatureRecord, Substitute
 from stabcore.kernels.arrays import Flags, Floats, Ints, finite_or_none, spans
 from stabcore.kernels.ranking import Ranking
 from stabcore.measures.similarity import Correlations

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from stabcore.base.results import ALL_FEATURES, CROSS_COHORT, RECOVERY, Metric, RankingRecord
+from stabcore.base.records import RankingRecord
+from stabcore.base.results import ALL_FEATURES, CROSS_COHORT, RECOVERY, Metric
 from stabcore.measures import MEASURES
 from stabcore.predictors import PREDICTORS
 from stabcore.report.findings import Findings, FullFindings, defined

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from stabcore.base.question import Question
-from stabcore.base.results import FeatureEffect
+from stabcore.base.records import FeatureEffect
 from stabcore.outcomes import Outcome
 from stabcore.outcomes.classes import Classes
 from stabcore.outcomes.classes.positive import control_first

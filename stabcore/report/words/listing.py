@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from stabcore.base.results import LEVEL, FeatureRecord
+from stabcore.base.records import FeatureRecord
+from stabcore.base.results import LEVEL
 from stabcore.data.numbers import is_plain_number
 from stabcore.report.findings import FullFindings
 from stabcore.report.words.formatting import series

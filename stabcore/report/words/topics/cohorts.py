@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from stabcore.base.cohorts import PooledEffect
 from stabcore.base.results import CROSS_COHORT
-from stabcore.base.signature import PooledEffect
 from stabcore.report.findings import Findings, FullFindings
 from stabcore.report.words.formatting import decimal, percent, shared_by
 from stabcore.report.words.topics.base import Point, Section, Table, Topic
